@@ -1,0 +1,139 @@
+#' Signal a classed error or warning
+#'
+#' Users' text goes in `...` and is never pasted into `message`, so that cli
+#' does not read it as markup.
+#' @param .kind A string that ends the condition's class.
+#' @param .message A character vector of cli templates.
+#' @param ... The named values that the templates use.
+#' @param .parent A condition that caused this one, or `NULL`.
+#' @noRd
+refuse <- function(.kind, .message, ..., .parent = NULL) {
+  cli::cli_abort(
+    .message,
+    class = c(paste0("vouch_error_", .kind), "vouch_error"),
+    call = user_call(),
+    parent = .parent,
+    .envir = list2env(list(...), parent = baseenv()),
+    .frame = parent.frame()
+  )
+}
+
+caution <- function(.kind, .message, ...) {
+  cli::cli_warn(
+    .message,
+    class = c(paste0("vouch_warning_", .kind), "vouch_warning"),
+    .envir = list2env(list(...), parent = baseenv())
+  )
+}
+
+#' @return The environment of the outermost call into this package.
+#' @noRd
+user_call <- function() {
+  for (frame in seq_len(sys.nframe())) {
+    if (identical(environment(sys.function(frame)), environment(user_call))) {
+      return(sys.frame(frame))
+    }
+  }
+}
+
+#' @param bad A logical vector over `rows`.
+#' @param rows A list from [new_rows()].
+#' @return A string that places the first bad rows in the user's data.
+#' @noRd
+where_bad <- function(bad, rows) {
+  if (rows$counted) {
+    return("in the database table")
+  }
+  at <- which(bad)
+  at <- if (is.null(rows$kept)) at else rows$kept[at]
+  paste0(
+    if (length(at) == 1) "in row " else "in rows ",
+    paste(utils::head(at, 5), collapse = ", "),
+    if (length(at) > 5) ", ..."
+  )
+}
+
+refuse_argument <- function(arg, needs, value, hint = NULL) {
+  simple <- is.atomic(value) && length(value) %in% 1:6
+  refuse(
+    "argument",
+    c(
+      if (simple) {
+        "{.arg {arg}} must be {needs}, not {.val {value}}."
+      } else {
+        "{.arg {arg}} must be {needs}, not {.obj_type_friendly {value}}."
+      },
+      i = if (!is.null(hint)) "{hint}"
+    ),
+    arg = arg,
+    needs = needs,
+    value = value,
+    hint = hint
+  )
+}
+
+refuse_absent_column <- function(column, data) {
+  refuse(
+    "column",
+    c(
+      "Column {.field {column}} is not in the data.",
+      i = "The columns are {.val {present}}.",
+      i = if (any(grepl("[;\t]|\\..*\\.", names(data))) && ncol(data) <= 2) {
+        "A file with semicolons or tabs needs {.fn read.csv2} or {.arg sep}."
+      } else {
+        "Check its spelling, and that the header was read from the right line."
+      }
+    ),
+    column = column,
+    present = cli::cli_vec(names(data), list("vec-trunc" = 12))
+  )
+}
+
+refuse_moving_region <- function(code) {
+  refuse(
+    "moving_region",
+    c(
+      "{.code {code}} may depend on the other rows, so it could move with the
+     data.",
+      i = "Fix the value first, as in {.code limit <- median(train$age)} and
+         {.code age > limit}, or give {.fn cut} its breaks.",
+      i = "If it looks at one row at a time, add it to the data as a column."
+    ),
+    code = code
+  )
+}
+
+refuse_size <- function(asked, limit, what) {
+  refuse(
+    "limit",
+    c(
+      "This asks for {asked} {what}; the limit is {limit}.",
+      i = "Use fewer or coarser ones."
+    ),
+    asked = format_count(asked),
+    limit = format_count(limit),
+    what = what
+  )
+}
+
+refuse_needs_rows <- function(what) {
+  refuse(
+    "needs_rows",
+    c(
+      "{what} needs the rows themselves, and this is a database table.",
+      i = "Call {.fn dplyr::collect} on it first, if it fits in memory."
+    ),
+    what = what
+  )
+}
+
+refuse_damaged <- function(parent = NULL) {
+  refuse(
+    "damaged_fit",
+    c(
+      "This fit is damaged: a part of it is missing or has been changed.",
+      i = "Read it again from a good copy, or fit it again."
+    ),
+    .parent = parent
+  )
+}

@@ -1,0 +1,91 @@
+# The fields that each class of fit must have, and the test of each.
+is_number <- function(x) is.numeric(x) && length(x) == 1
+
+fit_fields <- function(class) {
+  switch(
+    class,
+    vouch_fit = list(
+      n = is_number,
+      n_dropped = is_number,
+      delta = is_number,
+      method = rlang::is_string,
+      guarantee = rlang::is_string,
+      columns = is.list,
+      table = is_whole_table,
+      labels = is_whole_labels
+    ),
+    vouch_region_fit = list(
+      alpha = is_number,
+      share_trusted = is_number,
+      threshold = is_number,
+      metric = is.character,
+      layers = is_whole_layers
+    )
+  )
+}
+
+is_whole_table <- function(table) {
+  is.data.frame(table) && all(lengths(table) == nrow(table))
+}
+
+is_whole_labels <- function(labels) {
+  is.list(labels) &&
+    is.character(labels$levels) &&
+    rlang::is_bool(labels$zero_one) &&
+    isTRUE(labels$event %in% c(NA, seq_along(labels$levels)))
+}
+
+is_whole_layers <- function(layers) {
+  is.list(layers) &&
+    all(vapply(
+      layers,
+      function(layer) {
+        is.list(layer) &&
+          rlang::is_string(layer$kind) &&
+          is.list(layer$terms) &&
+          length(layer$names) == NROW(layer$keys %||% 1)
+      },
+      logical(1)
+    ))
+}
+
+#' @return A flag: do the parts of the fit agree with each other?
+#' @noRd
+is_consistent <- function(fit) {
+  UseMethod("is_consistent")
+}
+
+#' Check a fit that may have come from a file
+#'
+#' A later format will add its migration here.
+#' @param fit A `vouch_fit`.
+#' @return The fit.
+#' @noRd
+check_fit <- function(fit) {
+  version <- if (is.list(fit)) fit[["format_version"]]
+  if (!is_number(version) || !isTRUE(version >= 1)) {
+    refuse_damaged()
+  }
+  if (version > format_version) {
+    refuse(
+      "format_version",
+      c(
+        "This fit has format {found}, and this version of vouch reads formats up
+       to {known}.",
+        i = "Update vouch."
+      ),
+      found = version,
+      known = format_version
+    )
+  }
+  fields <- unlist(lapply(class(fit), fit_fields), recursive = FALSE)
+  whole <- tryCatch(
+    all(mapply(function(ok, name) ok(fit[[name]]), fields, names(fields))) &&
+      is_consistent(fit),
+    error = function(cause) FALSE
+  )
+  if (!isTRUE(whole)) {
+    refuse_damaged()
+  }
+  fit
+}

@@ -1,0 +1,196 @@
+format_version <- 1L
+
+#' Build a fit, which is plain data
+#'
+#' @param class A character vector of classes, the most specific first.
+#' @param rows A list from [new_rows()].
+#' @param labels A list from [find_labels()].
+#' @param ... The other named fields.
+#' @noRd
+new_fit <- function(class, rows, labels, ...) {
+  fit <- list(
+    format_version = format_version,
+    package_version = unname(getNamespaceVersion("vouch")),
+    n = row_total(rows),
+    n_dropped = rows$n_dropped,
+    labels = labels,
+    ...
+  )
+  structure(fit, class = c(class, "vouch_fit"))
+}
+
+add_rows <- function(fit, rows) {
+  fit$n <- fit$n + row_total(rows)
+  fit$n_dropped <- fit$n_dropped + rows$n_dropped
+  fit
+}
+
+#' What a fit says, in words
+#'
+#' @param fit A `vouch_fit`.
+#' @return A list of plain text: `title`; `finding`; `guarantee`; `notes`, to
+#'   print beside them; `assumes`; and `limits`, what it does not promise.
+#' @noRd
+describe <- function(fit) {
+  UseMethod("describe")
+}
+
+#' @return A data frame of text, with bounds rounded outward.
+#' @noRd
+display_table <- function(fit) {
+  UseMethod("display_table")
+}
+
+common_notes <- function(fit) {
+  c(
+    if (!is.na(fit$labels$event)) {
+      paste0(
+        "The event is ",
+        fit$columns$truth,
+        " = ",
+        event_label(fit$labels),
+        "."
+      )
+    },
+    if (fit$n_dropped > 0) {
+      paste0(
+        "Dropped for missing values: ",
+        count_of(fit$n_dropped, "row"),
+        ". The result speaks only of complete rows."
+      )
+    }
+  )
+}
+
+sampling_assumption <- paste(
+  "The rows are independent, and come from the population in which the result",
+  "will be used."
+)
+
+holdout_assumption <- "The model was not trained or tuned on these rows."
+
+#' Read a fit
+#'
+#' Every fit has these methods, and those in [predict.vouch_region_fit()] and
+#' [autoplot.vouch_region_fit()]. Printed bounds are rounded outward; `tidy()`
+#' has them in full. In R Markdown or Quarto a fit prints as a table with its
+#' guarantee as the caption.
+#'
+#' A fit is plain data, so `saveRDS()` keeps it whole, and later versions of
+#' vouch read it.
+#'
+#' @param x A fit.
+#' @param n A whole number: the most rows of the table to print.
+#' @param row.names,optional Not used.
+#' @param ... Not used.
+#' @return `tidy()` gives a tibble with one row for each region, bin or cell;
+#'   each fitting function lists its columns. `as.data.frame()` gives the same
+#'   as a data frame. `glance()` gives a tibble of one row. `print()` returns
+#'   `x` invisibly.
+#' @examples
+#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
+#' fit <- certify_regions(cars, manual, guess, alpha = 0.3)
+#' fit
+#' tidy(fit)
+#' glance(fit)
+#' @name vouch_fit
+NULL
+
+#' @rdname vouch_fit
+#' @export
+tidy.vouch_fit <- function(x, ...) {
+  check_no_dots(...)
+  check_fit(x)$table
+}
+
+#' @rdname vouch_fit
+#' @export
+glance.vouch_fit <- function(x, ...) {
+  check_no_dots(...)
+  x <- check_fit(x)
+  tibble::new_tibble(
+    c(
+      list(n = x$n, n_dropped = x$n_dropped),
+      headline(x),
+      list(
+        delta = x$delta,
+        method = x$method,
+        guarantee = x$guarantee,
+        event = event_label(x$labels)
+      )
+    ),
+    nrow = 1L
+  )
+}
+
+#' @return A named list of single values: the columns of `glance()` that are
+#'   particular to a kind of fit.
+#' @noRd
+headline <- function(fit) {
+  UseMethod("headline")
+}
+
+#' @rdname vouch_fit
+#' @export
+# nolint start: object_name_linter. The generic names the argument.
+as.data.frame.vouch_fit <- function(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...
+) {
+  # nolint end
+  as.data.frame(tidy(x))
+}
+
+#' @rdname vouch_fit
+#' @export
+print.vouch_fit <- function(x, ..., n = 30) {
+  if (!identical(n, Inf)) {
+    check_whole(n)
+  }
+  fit <- check_fit(x)
+  words <- describe(fit)
+  table <- display_table(fit)
+  say <- function(text) writeLines(strwrap(text, min(getOption("width"), 80)))
+  say(c(words$title, "", words$finding, ""))
+  if (nrow(table) > 0) {
+    print_table(utils::head(table, n))
+    if (nrow(table) > n) {
+      say(paste0(
+        "... and ",
+        format_count(nrow(table) - n),
+        " more; see tidy()."
+      ))
+    }
+    say("")
+  }
+  say(c(words$guarantee, words$notes))
+  invisible(x)
+}
+
+text_columns <- c("region", "rule", "metric", "status", "verdict", "bin")
+
+print_table <- function(table) {
+  for (at in which(names(table) %in% text_columns)) {
+    padded <- format(c(names(table)[[at]], table[[at]]))
+    names(table)[[at]] <- padded[[1]]
+    table[[at]] <- padded[-1]
+  }
+  cells <- as.matrix(table)
+  rownames(cells) <- rep("", nrow(cells))
+  print(cells, quote = FALSE, right = TRUE)
+}
+
+#' @rdname predict.vouch_region_fit
+#' @export
+augment.vouch_fit <- function(x, new_data, ...) {
+  added <- predict(x, new_data, ...)
+  frame <- check_data(new_data, arg = "new_data")
+  kept <- unclass(frame)[!names(frame) %in% names(added)]
+  tibble::new_tibble(c(kept, added), nrow = nrow(frame))
+}
+
+new_data_rows <- function(new_data) {
+  new_rows(check_data(new_data, arg = "new_data"))
+}

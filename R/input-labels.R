@@ -1,0 +1,229 @@
+zero_one <- c("0" = "0", "1" = "1", "FALSE" = "0", "TRUE" = "1")
+
+#' Read the true labels
+#'
+#' @param rows A list from [new_rows()].
+#' @param column A string.
+#' @return A list: `levels` (character), `zero_one` (a flag: are they logical or
+#'   0/1?), `seen` (the levels that occur), `event` (an index into `levels`, so
+#'   far `NA`) and `unseen` (the index of a label whose name is not yet known).
+#' @noRd
+find_labels <- function(rows, column) {
+  truth <- rows$frame[[column]]
+  found <- encode_text(truth, column)
+  if (is.double(truth) && any(found$values != floor(unclass(found$values)))) {
+    refuse(
+      "labels",
+      c(
+        "{.field {column}} must hold labels, not fractions.",
+        i = "{.arg truth} comes before {.arg estimate}; are they swapped?"
+      ),
+      column = column
+    )
+  }
+  seen <- unique(found$text[order(found$values, method = "radix")])
+  check_spelling(seen, column)
+  levels <- if (is.factor(truth)) enc2utf8(levels(truth)) else seen
+  levels <- levels[!is_blank(levels)]
+  pair <- Find(
+    function(pair) all(levels %in% pair),
+    list(c("0", "1"), c("FALSE", "TRUE"))
+  )
+  if (length(levels) < 2 && !is.null(pair)) {
+    levels <- pair
+  }
+  list(
+    levels = levels,
+    zero_one = !is.null(pair),
+    seen = seen,
+    event = NA_integer_,
+    unseen = NA_integer_
+  )
+}
+
+check_spelling <- function(text, column) {
+  alike <- lookalikes(text)
+  if (length(alike) > 0) {
+    refuse(
+      "labels",
+      c(
+        "Labels in {.field {column}} differ only in case or spaces:
+       {.val {alike}}.",
+        i = "Give each one spelling, as with {.code tolower(trimws(x))}."
+      ),
+      column = column,
+      alike = alike
+    )
+  }
+}
+
+#' @return The index in `labels$levels` of each string, or `NA`.
+#' @noRd
+match_labels <- function(text, labels) {
+  at <- match(text, labels$levels)
+  if (labels$zero_one) {
+    at[is.na(at)] <- match(
+      zero_one[text[is.na(at)]],
+      zero_one[labels$levels],
+      incomparables = NA
+    )
+  }
+  at
+}
+
+#' @return An integer vector: each row's index in `labels$levels`.
+#' @noRd
+label_codes <- function(rows, column, labels) {
+  found <- encode_text(get_column(rows$frame, column), column, TRUE)
+  at <- match_labels(found$text, labels)
+  unknown <- is.na(at) & !is.na(found$text)
+  if (any(unknown)) {
+    refuse(
+      "labels",
+      c(
+        "{.field {column}} holds {.val {values}} {where}, but the labels are
+       {.val {levels}}.",
+        i = "Spell them alike. To allow for a label that the first rows lack,
+           make the truth a factor with every level."
+      ),
+      column = column,
+      values = utils::head(found$text[unknown], 5),
+      levels = labels$levels,
+      where = where_bad(unknown[found$codes], rows)
+    )
+  }
+  cpp_recode(found$codes, at)
+}
+
+#' Settle which label is the event; it is never guessed
+#'
+#' @param labels A list from [find_labels()].
+#' @param event The user's value, or `NULL`.
+#' @param estimate The name of a column of probabilities, or `NULL`.
+#' @param needed A flag: is it an error to find none?
+#' @return `labels`, with `event`.
+#' @noRd
+with_event <- function(labels, event, estimate = NULL, needed = TRUE) {
+  event <- event_text(labels, event, estimate)
+  if (is.null(event)) {
+    if (needed) {
+      refuse_event(labels, "Say which label is the event.")
+    }
+    return(labels)
+  }
+  if (length(labels$levels) == 1 && is.na(match_labels(event, labels))) {
+    check_spelling(c(labels$levels, event), "event")
+    labels$levels <- sort(c(labels$levels, event), method = "radix")
+  }
+  labels$event <- match_labels(event, labels)
+  if (is.na(labels$event)) {
+    refuse_event(labels, "The event {.val {event}} is not a label.", event)
+  }
+  labels
+}
+
+event_text <- function(labels, event, estimate) {
+  named <- label_in_name(labels, estimate)
+  if (is.null(event)) {
+    return(named %||% if (labels$zero_one) "1")
+  }
+  if (!is.atomic(event) || length(event) != 1 || is.na(event)) {
+    refuse_argument("event", "one label", event)
+  }
+  event <- as_text(event)
+  if (
+    !is.null(named) &&
+      event != named &&
+      !isTRUE(match_labels(event, labels) == match_labels(named, labels))
+  ) {
+    refuse(
+      "event",
+      c(
+        "{.field {estimate}} is the probability of {.val {named}}, but
+       {.arg event} is {.val {event}}.",
+        i = "Give the column that holds the probability of the event."
+      ),
+      estimate = estimate,
+      named = named,
+      event = event
+    )
+  }
+  event
+}
+
+label_in_name <- function(labels, estimate) {
+  if (is.null(estimate) || !startsWith(estimate, ".pred_")) {
+    return(NULL)
+  }
+  named <- substring(estimate, nchar(".pred_") + 1)
+  if (length(labels$levels) == 1 || !is.na(match_labels(named, labels))) named
+}
+
+refuse_event <- function(labels, problem, event = NULL) {
+  refuse(
+    "event",
+    c(
+      problem,
+      i = "The labels are {.val {levels}}. Name one, as in {.code {example}}.",
+      i = "A glm predicts the second level and tidymodels the first, so it is
+         never guessed."
+    ),
+    levels = labels$levels,
+    event = event,
+    example = paste("event =", quote_text(utils::tail(labels$levels, 1)))
+  )
+}
+
+#' The labels of a job that has two, with the event settled
+#' @noRd
+two_labels <- function(
+  rows,
+  column,
+  event,
+  estimate = NULL,
+  needed = TRUE,
+  labels = find_labels(rows, column)
+) {
+  if (length(labels$seen) > 2) {
+    refuse(
+      "labels",
+      c(
+        "{.field {column}} has {n} labels, and this needs two: {.val {shown}}.",
+        i = "Recode it to the event and the rest, with {.code NA} for missing.
+           {.fn certify_regions} takes predicted classes with more labels."
+      ),
+      column = column,
+      n = length(labels$seen),
+      shown = utils::head(labels$seen, 8)
+    )
+  }
+  if (length(labels$levels) > 2) {
+    labels$levels <- intersect(labels$levels, labels$seen)
+  }
+  labels <- with_event(labels, event, estimate, needed)
+  if (length(labels$levels) == 1) {
+    labels$levels <- c(labels$levels, paste("not", labels$levels))
+    labels$unseen <- 2L
+  }
+  labels
+}
+
+#' Name the second label, where the first rows showed only the event
+#' @noRd
+name_unseen_label <- function(labels, rows, column) {
+  if (is.na(labels$unseen)) {
+    return(labels)
+  }
+  known <- labels$levels[-labels$unseen]
+  new <- setdiff(find_labels(rows, column)$seen, known)
+  if (length(new) == 1) {
+    check_spelling(c(known, new), column)
+    labels$levels[[labels$unseen]] <- new
+    labels$unseen <- NA_integer_
+  }
+  labels
+}
+
+event_label <- function(labels) {
+  labels$levels[labels$event]
+}

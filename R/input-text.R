@@ -1,0 +1,86 @@
+#' One spelling for a value, whatever its type
+#'
+#' @param x A vector from [as_plain()].
+#' @return A character vector, `NA` where `x` is missing.
+#' @noRd
+as_text <- function(x) {
+  text <- if (inherits(x, "POSIXct")) {
+    sub("[.]0+$", "", format(x, "%Y-%m-%d %H:%M:%OS6", tz = "UTC"))
+  } else if (is.numeric(x)) {
+    sprintf(ifelse(!is.na(x) & x == floor(x), "%.0f", "%.15g"), x + 0)
+  } else {
+    enc2utf8(as.character(x))
+  }
+  text[is.na(x)] <- NA
+  text
+}
+
+quote_text <- function(text) {
+  encodeString(text, quote = "\"")
+}
+
+check_encoding <- function(text, column) {
+  if (!all(validUTF8(text))) {
+    refuse(
+      "encoding",
+      c(
+        "{.field {column}} holds bytes that are not valid text.",
+        i = "Read the file again in its own encoding, such as
+           {.code fileEncoding = \"latin1\"}."
+      ),
+      column = column
+    )
+  }
+}
+
+squish <- function(text) {
+  trimws(gsub("(*UCP)\\s+", " ", text, perl = TRUE))
+}
+
+is_blank <- function(text) {
+  is.na(text) | !grepl("[^ \t\r\n]", text, useBytes = TRUE)
+}
+
+#' @return The distinct strings that differ from another only in case or spaces.
+#' @noRd
+lookalikes <- function(text) {
+  text <- unique(text[!is.na(text)])
+  text[vctrs::vec_duplicate_detect(tolower(squish(text)))]
+}
+
+#' @return A list: `text`, the spelling of each distinct value of `x`, and
+#'   `codes`, each row's place in it.
+#' @noRd
+encode_text <- function(x, column, with_codes = FALSE) {
+  encoded <- cpp_encode(x, with_codes)
+  values <- x[encoded$first]
+  text <- as_text(values)
+  check_encoding(text, column)
+  text[is_blank(text)] <- NA
+  list(codes = encoded$codes, text = text, values = values)
+}
+
+#' @return A string that says why text may have been meant as numbers, or `NULL`
+#'   when most of it does not look like numbers.
+#' @noRd
+number_text_cause <- function(text) {
+  text <- squish(as.character(text[!is_blank(text)]))
+  numeric <- grepl("^[-+]?[0-9., ]*[0-9]([eE][-+]?[0-9]+)? ?%?$", text)
+  if (length(text) == 0 || mean(numeric) < 0.5) {
+    return(NULL)
+  }
+  if (any(grepl(",", text[numeric], fixed = TRUE))) {
+    "They look like decimal commas: use read.csv2() or dec = \",\"."
+  } else if (any(endsWith(text[numeric], "%"))) {
+    "They look like percentages: remove the % and divide by 100."
+  } else if (all(numeric)) {
+    "They look like numbers stored as text: convert them with as.numeric()."
+  } else {
+    paste0(
+      "Values such as ",
+      quote_text(text[!numeric][[1]]),
+      " made the column ",
+      "text: if they mean missing, list them in na.strings."
+    )
+  }
+}

@@ -1,0 +1,80 @@
+#' Plot a fit
+#'
+#' For regions, each one's error and bounds against `alpha`, coloured by status.
+#' Long tables continue in further columns.
+#'
+#' @param object A fit.
+#' @param ... Not used.
+#' @param regions A character vector of the names of the regions to draw. By
+#'   default all are, up to what a page can hold.
+#' @return A ggplot.
+#' @examples
+#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
+#' autoplot(certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35))
+#' @export
+autoplot.vouch_region_fit <- function(object, ..., regions = NULL) {
+  check_no_dots(...)
+  fit <- check_fit(object)
+  if (nrow(fit$table) == 0) {
+    return(plot_words(describe(fit)$finding))
+  }
+  drawn <- regions_to_draw(fit, regions, most = 150)
+  table <- fit$table[fit$table$region %in% drawn, ]
+  several <- length(fit$metric) > 1
+  columns <- if (several) 1 else min(3, ceiling(length(drawn) / 50))
+  marks <- data.frame(
+    region = factor(table$region, rev(unique(table$region))),
+    table[c("error", "error_lower", "error_upper", "status")],
+    panel = if (several) {
+      in_order(gsub("_", " ", table$metric))
+    } else {
+      ceiling(seq_len(nrow(table)) * columns / nrow(table))
+    }
+  )
+  plot_bounds(marks, fit, dense = length(drawn) > 25) +
+    if (several) {
+      ggplot2::facet_wrap("panel", nrow = 1)
+    } else if (columns > 1) {
+      list(
+        ggplot2::facet_wrap("panel", nrow = 1, scales = "free_y"),
+        ggplot2::theme(strip.text = ggplot2::element_blank())
+      )
+    }
+}
+
+plot_bounds <- function(marks, fit, dense) {
+  rate <- if (length(fit$metric) > 1) "rate" else metric_words[[fit$metric]]
+  ggplot2::ggplot(
+    marks,
+    ggplot2::aes(y = .data$region, colour = .data$status)
+  ) +
+    ggplot2::geom_vline(xintercept = fit$alpha, linetype = "dashed") +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$error_lower, xmax = .data$error_upper),
+      linewidth = if (dense) 0.5 else 0.9,
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(x = .data$error, shape = .data$status),
+      size = if (dense) 1.3 else 2.4,
+      na.rm = TRUE
+    ) +
+    status_scales() +
+    ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)) +
+    ggplot2::scale_y_discrete(labels = function(x) wrap_text(x, 45)) +
+    ggplot2::labs(
+      x = paste0(rate, "; the dashed line is alpha, ", format_alpha(fit$alpha)),
+      y = NULL,
+      caption = wrap_text(describe(fit)$guarantee)
+    ) +
+    plot_theme() +
+    ggplot2::theme(
+      axis.text.y = ggplot2::element_text(size = if (dense) 6 else 9)
+    )
+}
+
+plot_words <- function(text) {
+  ggplot2::ggplot() +
+    ggplot2::annotate("text", x = 0, y = 0, label = wrap_text(text, 60)) +
+    ggplot2::theme_void()
+}

@@ -1,0 +1,78 @@
+# From Okabe and Ito's palette. Shapes repeat the colours, for print in grey.
+status_colours <- c(
+  trusted = "#0072B2",
+  undecided = "#8C8C8C",
+  untrusted = "#D55E00"
+)
+status_shapes <- c(trusted = 16, undecided = 1, untrusted = 17)
+
+status_scales <- function(name = NULL, levels = names(status_colours)) {
+  list(
+    ggplot2::scale_colour_manual(
+      name = name,
+      values = rlang::set_names(status_colours, levels)
+    ),
+    ggplot2::scale_shape_manual(
+      name = name,
+      values = rlang::set_names(status_shapes, levels)
+    )
+  )
+}
+
+plot_theme <- function() {
+  ggplot2::theme_minimal(base_size = 11) +
+    ggplot2::theme(
+      legend.position = "bottom",
+      plot.title.position = "plot",
+      plot.caption.position = "plot",
+      panel.grid.minor = ggplot2::element_blank(),
+      panel.spacing = ggplot2::unit(1, "lines"),
+      plot.caption = ggplot2::element_text(hjust = 0, colour = "grey30"),
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA)
+    )
+}
+
+wrap_text <- function(text, width = 90) {
+  vapply(strwrap(text, width, simplify = FALSE), paste, "", collapse = "\n")
+}
+
+percent_labels <- function(x) {
+  format_percent(x, decimals = 4)
+}
+
+in_order <- function(text) {
+  factor(text, unique(text))
+}
+
+region_panels <- function(fit, ...) {
+  if (length(region_names(fit$layers)) > 1) {
+    ggplot2::facet_wrap("region", labeller = ggplot2::label_wrap_gen(28), ...)
+  }
+}
+
+#' @param most The most regions that one picture can hold.
+#' @return The names of the regions to draw: those asked for, else all.
+#' @noRd
+regions_to_draw <- function(fit, regions, most) {
+  names <- region_names(fit$layers)
+  if (!is.null(regions)) {
+    if (
+      !is.character(regions) || length(regions) == 0 || !all(regions %in% names)
+    ) {
+      refuse_argument("regions", "names from tidy(fit)$region", regions)
+    }
+    return(regions)
+  }
+  if (length(names) > most) {
+    caution(
+      "crowded_plot",
+      c(
+        "Only the first {most} of {n} regions are drawn.",
+        i = "Choose others by name with {.arg regions}."
+      ),
+      most = most,
+      n = length(names)
+    )
+  }
+  utils::head(names, most)
+}

@@ -1,0 +1,119 @@
+group_keys <- function(values) {
+  vctrs::new_data_frame(lapply(values, as_text))
+}
+
+#' Fix the list of a layer's groups
+#'
+#' @param values A named list of vectors: the distinct combinations seen.
+#' @return `layer`, with `values`, `keys` (their text) and `names`.
+#' @noRd
+list_groups <- function(layer, values) {
+  values <- vctrs::new_data_frame(lapply(values, function(x) {
+    x[is.na(x)] <- NA
+    attributes(x) <- attributes(empty_column(x))
+    x
+  }))
+  if (nrow(values) > most_regions) {
+    refuse_size(nrow(values), most_regions, "regions")
+  }
+  if (!layer$drop) {
+    values <- vctrs::vec_rbind(values, all_combinations(values))
+  }
+  keys <- group_keys(values)
+  for (name in names(keys)) {
+    check_group_text(values[[name]], keys[[name]], name)
+  }
+  sorted <- do.call(order, c(unname(as.list(values)), method = "radix"))
+  sorted <- sorted[vctrs::vec_unique_loc(vctrs::vec_slice(keys, sorted))]
+  layer$values <- vctrs::vec_slice(values, sorted)
+  layer$keys <- vctrs::vec_slice(keys, sorted)
+  layer$names <- group_names(layer$keys)
+  layer
+}
+
+all_combinations <- function(values) {
+  levels <- lapply(values, function(x) {
+    if (is.factor(x)) {
+      structure(seq_len(nlevels(x)), levels = levels(x), class = class(x))
+    } else if (is.logical(x)) {
+      c(FALSE, TRUE)
+    } else {
+      unique(x[!is.na(x)])
+    }
+  })
+  size <- prod(lengths(levels))
+  if (size > most_regions) {
+    refuse_size(size, most_regions, "regions")
+  }
+  vctrs::vec_expand_grid(!!!levels, .name_repair = "minimal")
+}
+
+check_group_text <- function(values, text, name) {
+  if (!is.character(values) && !is.factor(values)) {
+    return(invisible())
+  }
+  check_encoding(text, name)
+  alike <- lookalikes(text)
+  if (length(alike) > 0) {
+    caution(
+      "lookalike_groups",
+      c(
+        "Values of {.field {name}} differ only in case or spaces, and are
+       separate regions: {.val {alike}}.",
+        i = "If they are one group, use {.code tolower(trimws(x))}."
+      ),
+      name = name,
+      alike = utils::head(alike, 8)
+    )
+  }
+}
+
+# Text is quoted where it could pass for a missing value or for another group.
+group_names <- function(keys) {
+  parts <- Map(
+    function(name, text) {
+      unclear <- grepl("^(NA)?$|^\\s|\\s$| = |^\"", text)
+      text[unclear] <- quote_text(text[unclear])
+      paste(name, "=", text)
+    },
+    names(keys),
+    keys
+  )
+  do.call(paste, c(unname(parts), sep = ", "))
+}
+
+#' Put each row's region and its grouping variables before a table
+#'
+#' @param table A data frame.
+#' @param region An integer vector: the region of each row of `table`.
+#' @return A tibble.
+#' @noRd
+with_region_columns <- function(table, layers, region) {
+  by <- vctrs::vec_slice(group_values(layers), region)
+  taken <- c("region", "status", "n", names(table))
+  for (i in which(names(by) %in% taken)) {
+    while (names(by)[[i]] %in% c(taken, names(by)[-i])) {
+      names(by)[[i]] <- paste0("by_", names(by)[[i]])
+    }
+  }
+  tibble::new_tibble(
+    c(list(region = region_names(layers)[region]), by, table),
+    nrow = length(region)
+  )
+}
+
+group_values <- function(layers) {
+  frames <- lapply(layers, function(layer) {
+    layer$values %||% vctrs::new_data_frame(n = 1L)
+  })
+  if (length(frames) == 1) {
+    return(frames[[1]])
+  }
+  stack <- function(frames) vctrs::vec_rbind(!!!frames, .name_repair = "unique")
+  # Two sets may use one name for variables of different types.
+  tryCatch(stack(frames), vctrs_error_incompatible_type = function(cause) {
+    stack(lapply(layers, function(layer) {
+      layer$keys %||% vctrs::new_data_frame(n = 1L)
+    }))
+  })
+}

@@ -1,0 +1,36 @@
+# Shared by the benchmarks, which run from the top of the checkout.
+
+suppressPackageStartupMessages(library(vouch))
+options(cli.progress_show_after = Inf, width = 120)
+
+seconds <- function(work) {
+  gc()
+  start <- Sys.time()
+  work()
+  as.numeric(Sys.time() - start, units = "secs")
+}
+
+# Runs both in turn, and reports the medians.
+race <- function(name, ours, baseline, target, rounds = 5) {
+  times <- replicate(rounds, c(seconds(ours), seconds(baseline)))
+  times <- apply(times, 1, stats::median)
+  cat(sprintf(
+    "%s: %.3f s, baseline %.3f s, ratio %.3f (target %s)\n",
+    name,
+    times[[1]],
+    times[[2]],
+    times[[1]] / times[[2]],
+    target
+  ))
+}
+
+report <- function(name, value, target) {
+  cat(sprintf("%s: %.4f (target %s)\n", name, value, target))
+}
+
+scored_rows <- function(n) {
+  rows <- data.frame(p = stats::rbeta(n, 0.15, 0.15))
+  rows$y <- as.integer(stats::runif(n) < rows$p)
+  rows$group <- sprintf("g%03d", 1:100)[sample.int(100, n, replace = TRUE)]
+  rows
+}

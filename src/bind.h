@@ -1,0 +1,95 @@
+#ifndef VOUCH_BIND_H
+#define VOUCH_BIND_H
+
+#include <Rcpp/Lightest>
+
+#include <chrono>
+#include <cstddef>
+#include <vector>
+
+#include "core/base/monitor.h"
+#include "core/base/view.h"
+#include "core/bounds/binomial.h"
+
+namespace bind {
+
+inline std::size_t length(SEXP x) {
+  return static_cast<std::size_t>(Rf_xlength(x));
+}
+
+// These views borrow R's memory, so they never coerce. NULL is an empty view.
+inline vouch::View<double> doubles(SEXP x) {
+  if (Rf_isNull(x)) return {};
+  vouch::require(TYPEOF(x) == REALSXP, "expected a double vector");
+  return {REAL_RO(x), length(x)};
+}
+
+inline vouch::View<int> integers(SEXP x) {
+  if (Rf_isNull(x)) return {};
+  if (TYPEOF(x) == LGLSXP) return {LOGICAL_RO(x), length(x)};
+  vouch::require(TYPEOF(x) == INTSXP, "expected an integer vector");
+  return {INTEGER_RO(x), length(x)};
+}
+
+inline vouch::Columns columns(const Rcpp::List& list) {
+  vouch::Columns views;
+  for (R_xlen_t i = 0; i < list.size(); ++i) {
+    views.push_back(doubles(VECTOR_ELT(list, i)));
+  }
+  return views;
+}
+
+inline std::size_t count(int value) {
+  vouch::require(value >= 0, "a size is negative or missing");
+  return static_cast<std::size_t>(value);
+}
+
+inline vouch::Span<int> output(Rcpp::IntegerVector& x) {
+  return {x.begin(), length(x)};
+}
+
+inline vouch::Span<double> output(Rcpp::NumericVector& x) {
+  return {x.begin(), length(x)};
+}
+
+// Polls for Ctrl-C, and tells an R function (or NULL) the share that is done.
+inline vouch::Monitor monitor(SEXP progress = R_NilValue) {
+  using Clock = std::chrono::steady_clock;
+  return [progress, last = Clock::now()](double share) mutable {
+    if (Clock::now() - last < std::chrono::milliseconds(50)) return;
+    last = Clock::now();
+    Rcpp::checkUserInterrupt();
+    if (!Rf_isNull(progress)) Rcpp::Function{progress}(share);
+  };
+}
+
+// Applies a function of (k, n) to each pair of counts.
+template <typename Function>
+auto map_counts(SEXP k, SEXP n, const Function& function) {
+  const vouch::View<double> events = doubles(k);
+  const vouch::View<double> rows = doubles(n);
+  vouch::require(events.size() == rows.size(), "counts differ in length");
+  const vouch::Monitor poll = monitor();
+  std::vector<decltype(function(0.0, 0.0))> results(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    poll(0);
+    vouch::require(events[i] >= 0 && events[i] <= rows[i], "impossible counts");
+    results[i] = function(events[i], rows[i]);
+  }
+  return results;
+}
+
+inline Rcpp::List wrap_limits(const std::vector<vouch::Limits>& limits) {
+  std::vector<double> lower;
+  std::vector<double> upper;
+  for (const vouch::Limits& pair : limits) {
+    lower.push_back(pair.lower);
+    upper.push_back(pair.upper);
+  }
+  return Rcpp::List::create(Rcpp::Named("lower") = lower,
+                            Rcpp::Named("upper") = upper);
+}
+
+}  // namespace bind
+
+#endif

@@ -1,0 +1,64 @@
+#include <vector>
+
+#include "bind.h"
+#include "core/bounds/binomial.h"
+#include "core/bounds/planning.h"
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level) {
+  return bind::wrap_limits(bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::Limits{vouch::exact_lower(x, rows, level),
+                         vouch::exact_upper(x, rows, level)};
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_unequal_limits(SEXP k, SEXP n, double level) {
+  return bind::wrap_limits(bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::Limits{vouch::unequal_lower(x, rows, level),
+                         vouch::unequal_upper(x, rows, level)};
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_anytime_limits(SEXP k, SEXP n, double level) {
+  return bind::wrap_limits(bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::anytime_limits(x, rows, level);
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_bernstein_limits(SEXP k, SEXP n, double level) {
+  return bind::wrap_limits(bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::bernstein_limits(x, rows, level);
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_conformal_answers(SEXP k, SEXP n, double total,
+                                        double alpha) {
+  return bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::conformal_answers(x, rows, total, alpha);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_rows_to_decide(SEXP k, SEXP n, double alpha,
+                                       double level, bool anytime) {
+  const vouch::Certifies test =
+      anytime ? vouch::anytime_test(level) : vouch::exact_test(level);
+  return bind::map_counts(k, n, [&](double x, double rows) {
+    return vouch::rows_to_decide(x, rows, alpha, test);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_rows_for_power(double alpha, double error, double level,
+                          double power) {
+  return vouch::rows_for_power(alpha, error, level, power, bind::monitor());
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_rows_for_width(double width, double level) {
+  return vouch::rows_for_width(width, level);
+}

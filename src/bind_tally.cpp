@@ -1,0 +1,74 @@
+#include <vector>
+
+#include "bind.h"
+#include "core/tally/answers.h"
+#include "core/tally/dictionary.h"
+#include "core/tally/outcomes.h"
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_encode(SEXP x, bool with_codes = true) {
+  Rcpp::IntegerVector codes = Rcpp::no_init(with_codes ? Rf_xlength(x) : 0);
+  std::vector<int> first;
+  if (TYPEOF(x) == STRSXP) {
+    // R keeps one copy of each string, so its address is its key.
+    const vouch::View<SEXP> strings(STRING_PTR_RO(x), bind::length(x));
+    first = vouch::encode(strings, bind::output(codes));
+  } else if (TYPEOF(x) == REALSXP) {
+    first = vouch::encode(bind::doubles(x), bind::output(codes));
+  } else {
+    first = vouch::encode(bind::integers(x), bind::output(codes));
+  }
+  return Rcpp::List::create(Rcpp::Named("codes") = codes,
+                            Rcpp::Named("first") = first);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
+                              SEXP predicted, int event, SEXP counts) {
+  const vouch::Outcomes tally = vouch::tally_outcomes(
+      bind::integers(region), bind::count(regions), bind::integers(truth),
+      bind::integers(predicted), event, bind::doubles(counts));
+  return Rcpp::List::create(
+      Rcpp::Named("rows") = tally.rows, Rcpp::Named("wrong") = tally.wrong,
+      Rcpp::Named("events") = tally.events,
+      Rcpp::Named("alarms") = tally.alarms, Rcpp::Named("hits") = tally.hits);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_tally_codes(SEXP codes, int size, SEXP counts) {
+  return vouch::tally_codes(bind::integers(codes), bind::count(size),
+                            bind::doubles(counts));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_label_scores(SEXP scores, double threshold, int event) {
+  Rcpp::IntegerVector labels = Rcpp::no_init(Rf_xlength(scores));
+  const bool in_range = vouch::label_scores(bind::doubles(scores), threshold,
+                                            event, bind::output(labels));
+  return Rcpp::List::create(Rcpp::Named("labels") = labels,
+                            Rcpp::Named("in_range") = in_range);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted,
+                           int labels, SEXP confidence, SEXP cutoff) {
+  Rcpp::IntegerVector label = Rcpp::no_init(Rf_xlength(region));
+  Rcpp::IntegerVector set = Rcpp::no_init(Rf_xlength(region));
+  Rcpp::IntegerVector status = Rcpp::no_init(Rf_xlength(region));
+  vouch::answer_rows(
+      bind::integers(region), bind::integers(region_status),
+      bind::integers(predicted), labels, bind::doubles(confidence),
+      bind::doubles(cutoff),
+      {bind::output(label), bind::output(set), bind::output(status)});
+  return Rcpp::List::create(Rcpp::Named("label") = label,
+                            Rcpp::Named("set") = set,
+                            Rcpp::Named("status") = status);
+}
+
+// Gives map[codes] in the memory of `codes`, which must come from cpp_encode()
+// and have no other use.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_recode(Rcpp::IntegerVector codes, SEXP map) {
+  vouch::recode(bind::output(codes), bind::integers(map));
+  return codes;
+}

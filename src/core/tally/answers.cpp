@@ -1,0 +1,49 @@
+#include "core/tally/answers.h"
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+
+namespace vouch {
+
+bool label_scores(View<double> scores, double threshold, int event,
+                  Span<int> labels) {
+  require(is_code(event, 2), "the event is not one of two labels");
+  const std::array<int, 2> choice = {3 - event, event};
+  bool in_range = true;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const double score = scores[i];
+    if (score < 0 || score > 1) in_range = false;
+    labels[i] = std::isnan(score) ? kMissing : choice[score > threshold];
+  }
+  return in_range;
+}
+
+void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
+                 int labels, View<double> confidence, View<double> cutoff,
+                 const Answers& answers) {
+  require(predicted.size() == region.size() &&
+              (cutoff.empty() || (cutoff.size() == region_status.size() &&
+                                  confidence.size() == region.size())),
+          "columns differ in length");
+  for (std::size_t i = 0; i < region.size(); ++i) {
+    int status = kOutside;
+    if (predicted[i] == kMissing) {
+      status = kNoScore;
+    } else if (is_code(region[i], region_status.size())) {
+      status = region_status[region[i] - 1];
+      if (!cutoff.empty() && status == kTrusted &&
+          !(confidence[i] >= cutoff[region[i] - 1])) {
+        status = kBelowCutoff;
+      }
+    }
+    // Indexing, since a branch on the status would mispredict half the time.
+    const std::array<int, 2> label = {kMissing, predicted[i]};
+    const std::array<int, 2> set = {labels + 1, predicted[i]};
+    answers.label[i] = label[status == kTrusted];
+    answers.set[i] = set[status == kTrusted];
+    answers.status[i] = status;
+  }
+}
+
+}  // namespace vouch

@@ -1,0 +1,42 @@
+#ifndef VOUCH_CORE_TALLY_ANSWERS_H
+#define VOUCH_CORE_TALLY_ANSWERS_H
+
+#include <limits>
+
+#include "core/base/view.h"
+
+namespace vouch {
+
+// R's missing integer.
+constexpr int kMissing = std::numeric_limits<int>::min();
+
+// The codes of the levels of `.status`.
+enum Status : int {
+  kTrusted = 1,
+  kUndecided,
+  kUntrusted,
+  kOutside,
+  kBelowCutoff,
+  kNoScore
+};
+
+// `event` above the threshold, else the other of the codes 1 and 2. Returns
+// whether every score that is not missing lies in [0, 1].
+bool label_scores(View<double> scores, double threshold, int event,
+                  Span<int> labels);
+
+struct Answers {
+  Span<int> label;
+  Span<int> set;
+  Span<int> status;
+};
+
+// A row keeps its label only where its region is trusted; the full set has the
+// code after the last label. An empty `cutoff` asks for no confidence.
+void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
+                 int labels, View<double> confidence, View<double> cutoff,
+                 const Answers& answers);
+
+}  // namespace vouch
+
+#endif

@@ -1,0 +1,80 @@
+#ifndef VOUCH_CORE_TALLY_DICTIONARY_H
+#define VOUCH_CORE_TALLY_DICTIONARY_H
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "core/base/view.h"
+
+namespace vouch {
+
+// Numbers distinct keys in order of appearance. It compares bits and nothing
+// else: R merges equal values afterwards, on the few that are distinct.
+class Dictionary {
+ public:
+  int code(std::uint64_t key) {
+    Slot& slot = find(key);
+    if (slot.code != 0) return slot.code;
+    slot = {key, ++size_};
+    if (static_cast<std::size_t>(size_) * 8 > slots_.size()) grow();
+    return size_;
+  }
+
+ private:
+  struct Slot {
+    std::uint64_t key = 0;
+    int code = 0;
+  };
+
+  Slot& find(std::uint64_t key) {
+    std::size_t at = ((key ^ (key >> 32U)) * 0x9E3779B97F4A7C15ULL) >> shift_;
+    while (slots_[at].code != 0 && slots_[at].key != key) {
+      at = (at + 1) & (slots_.size() - 1);
+    }
+    return slots_[at];
+  }
+
+  void grow() {
+    std::vector<Slot> old(slots_.size() * 2);
+    old.swap(slots_);
+    --shift_;
+    for (const Slot& slot : old) {
+      if (slot.code != 0) find(slot.key) = slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(2048);
+  unsigned shift_ = 64 - 11;
+  int size_ = 0;
+};
+
+// Returns the first row of each code, from 1, and writes each value's code
+// unless `codes` is empty.
+template <typename T>
+std::vector<int> encode(View<T> values, Span<int> codes) {
+  Dictionary dictionary;
+  std::vector<int> first;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::uint64_t key = 0;
+    std::memcpy(&key, &values[i], sizeof(T));
+    const int code = dictionary.code(key);
+    if (!codes.empty()) codes[i] = code;
+    if (!is_code(code, first.size())) {
+      first.push_back(static_cast<int>(i + 1));
+    }
+  }
+  return first;
+}
+
+inline void recode(Span<int> codes, View<int> map) {
+  for (int& code : codes) {
+    require(is_code(code, map.size()), "a code has no entry");
+    code = map[code - 1];
+  }
+}
+
+}  // namespace vouch
+
+#endif

@@ -1,0 +1,4 @@
+library(testthat)
+library(vouch)
+
+test_check("vouch")

@@ -1,0 +1,39 @@
+make_people <- function(n = 3000, seed = 1) {
+  withr::local_seed(seed)
+  people <- data.frame(
+    age = round(runif(n, 20, 90)),
+    sex = sample(c("F", "M"), n, replace = TRUE),
+    site = sample(1:3, n, replace = TRUE)
+  )
+  people$risk <- plogis((people$age - 80) / 8 + rnorm(n, sd = 0.3))
+  people$died <- runif(n) < people$risk
+  people
+}
+
+by_band <- function() {
+  regions_by(sex, band = cut(age, c(0, 50, 70, Inf))) # nolint
+}
+
+# One region with k errors in n rows.
+with_errors <- function(k, n) {
+  data.frame(y = TRUE, guess = c(FALSE, TRUE), rows = c(k, n - k))
+}
+
+awkward_names <- c(
+  "o'neil",
+  "<b>",
+  "{x}",
+  "`r 1`",
+  "50%_a",
+  "a|b",
+  "<script>",
+  "s\u00ed"
+)
+
+bounds_of <- function(fit) {
+  tidy(fit)[c("n", "errors", "error_lower", "error_upper", "status")]
+}
+
+printed <- function(x) {
+  gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
+}

@@ -1,0 +1,40 @@
+expect_refusal <- function(object, kind, regexp = NULL) {
+  error <- testthat::expect_error(object, class = paste0("vouch_error_", kind))
+  testthat::expect_s3_class(error, "vouch_error")
+  if (!is.null(regexp)) {
+    testthat::expect_match(gsub("\\s+", " ", conditionMessage(error)), regexp)
+  }
+}
+
+# A valid method fails in more runs than this once in a thousand seeds.
+most_failures <- function(runs, delta) {
+  qbinom(0.999, runs, delta)
+}
+
+expect_valid <- function(failed, delta) {
+  testthat::expect_lte(sum(failed), most_failures(length(failed), delta))
+}
+
+# The same test must catch a method that is known to be wrong.
+expect_invalid <- function(failed, delta) {
+  testthat::expect_gt(sum(failed), most_failures(length(failed), delta))
+}
+
+expect_draws <- function(plot) {
+  withr::local_pdf(NULL)
+  testthat::expect_no_warning(ggplot2::ggplotGrob(plot))
+}
+
+holds_code <- function(x) {
+  if (is.environment(x) || is.function(x) || typeof(x) == "externalptr") {
+    return(TRUE)
+  }
+  parts <- c(if (is.list(x) || is.call(x)) as.list(unclass(x)), attributes(x))
+  any(vapply(
+    parts,
+    function(part) {
+      !is.character(part) && holds_code(part)
+    },
+    logical(1)
+  ))
+}

@@ -1,0 +1,197 @@
+test_that("bounds equal those of binom.test()", {
+  table <- tidy(certify_regions(make_people(), died, risk, by_band()))
+  for (i in seq_len(nrow(table))) {
+    limits <- binom.test(table$errors[i], table$n[i], conf.level = 1 - 0.1 / 6)
+    expect_equal(
+      c(table$error_lower[i], table$error_upper[i]),
+      c(limits$conf.int)
+    )
+  }
+  expect_named(
+    table,
+    c(
+      "region",
+      "sex",
+      "band",
+      "n",
+      "errors",
+      "error",
+      "error_lower",
+      "error_upper",
+      "status",
+      "n_needed",
+      "alpha",
+      "delta",
+      "method",
+      "guarantee",
+      "metric"
+    )
+  )
+  expect_setequal(table$status, c("trusted", "undecided", "untrusted"))
+})
+
+test_that("small and empty regions keep honest bounds", {
+  table <- tidy(certify_regions(with_errors(0, 10), y, guess, counts = rows))
+  expect_equal(table$error_upper, 0.2589, tolerance = 2e-4)
+  expect_equal(table$n_needed, 29)
+  empty <- tidy(certify_regions(make_people(), died, risk, regions(age > 200)))
+  expect_equal(
+    unlist(empty[c("n", "error", "error_lower", "error_upper")], FALSE, FALSE),
+    c(0, NA, 0, 1)
+  )
+})
+
+test_that("n_needed is the least size that decides the region", {
+  decided <- function(k, n, method) {
+    fit <- certify_regions(
+      with_errors(k, n),
+      y,
+      guess,
+      counts = rows,
+      method = method
+    )
+    tidy(fit)
+  }
+  for (method in c("exact", "anytime")) {
+    for (k in c(2, 3, 4, 6, 8)) {
+      needed <- decided(k, 50, method)$n_needed
+      toward_alpha <- if (k < 5) ceiling else floor
+      at <- function(n) decided(toward_alpha(k * n / 50), n, method)$status
+      expect_true(at(needed) == if (k < 5) "trusted" else "untrusted")
+      expect_true(at(needed - 1) == "undecided")
+    }
+  }
+  expect_equal(decided(5, 50, "exact")$n_needed, Inf)
+  sizes <- 1:500
+  enough <- pbinom(ceiling(2 * sizes / 50), sizes, 0.1) <= 0.05
+  expect_equal(decided(2, 50, "exact")$n_needed, sizes[enough][1])
+})
+
+test_that("each metric counts its own rate, under one delta", {
+  people <- make_people()
+  metric <- names(metric_words)
+  table <- tidy(certify_regions(people, died, risk, metric = metric))
+  flag <- people$risk > 0.5
+  y <- people$died
+  expect_equal(table$metric, metric)
+  expect_equal(
+    table$error,
+    c(
+      mean(flag != y),
+      mean(!flag[y]),
+      mean(flag[!y]),
+      mean(!y[flag]),
+      mean(y[!flag])
+    )
+  )
+  expect_equal(
+    table$error_upper,
+    qbeta(0.01, table$errors + 1, table$n - table$errors, lower.tail = FALSE)
+  )
+})
+
+test_that("a row needs every metric and every region to be trusted", {
+  people <- make_people()
+  young <- regions(young = age < 50)
+  row <- data.frame(age = 30, risk = 0.01)
+  status <- function(...) {
+    as.character(predict(certify_regions(people, died, risk, ...), row)$.status)
+  }
+  expect_equal(status(young), "trusted")
+  expect_false(
+    status(young, metric = c("error", "false_negative")) == "trusted"
+  )
+  fit <- certify_regions(
+    people,
+    died,
+    risk,
+    c(young, regions(ends = age < 35 | age > 75))
+  )
+  answers <- predict(
+    fit,
+    data.frame(age = c(30, 40, 60, 40), risk = c(0, 0, 0, NA))
+  )
+  expect_equal(
+    as.character(answers$.status),
+    c("untrusted", "trusted", "outside", "missing")
+  )
+  expect_equal(as.character(answers$.region), c("ends", "young", NA, "young"))
+  expect_equal(as.character(answers$.pred_class), c(NA, "FALSE", NA, NA))
+  expect_equal(
+    as.character(answers$.pred_set[1:2]),
+    c("{FALSE, TRUE}", "{FALSE}")
+  )
+  expect_equal(glance(fit)$share_trusted, mean(people$age %in% 35:49))
+})
+
+test_that("classes may have more than two labels", {
+  flowers <- data.frame(
+    truth = iris$Species,
+    guess = as.character(iris$Species)
+  )
+  flowers$guess[c(1, 51, 52)] <- c("versicolor", "virginica", "setosa")
+  fit <- certify_regions(flowers, truth, guess)
+  expect_equal(tidy(fit)$errors, 3)
+  expect_equal(nlevels(predict(fit, flowers)$.pred_set), 4)
+  missed <- certify_regions(
+    flowers,
+    truth,
+    guess,
+    metric = c("false_negative", "false_positive"),
+    event = "versicolor"
+  )
+  expect_equal(tidy(missed)$errors, c(2, 1))
+})
+
+test_that("counts may pass the integer range", {
+  table <- tidy(certify_regions(
+    with_errors(1e8, 5e4^2),
+    y,
+    guess,
+    counts = rows
+  ))
+  expect_equal(table$n, 2.5e9)
+  expect_equal(table$error_upper, 0.04, tolerance = 1e-3)
+})
+
+test_that("the conformal rule is Algorithm 2, guarded against rounding", {
+  answered <- function(k, n, total, alpha) {
+    cpp_conformal_answers(k, n, total, alpha)
+  }
+  # (1 - 0.19 + 1 / 100) * 150 is 123 on paper, and a little more in doubles.
+  expect_equal(answered(c(26, 27), c(149, 149), 100, 0.19), c(TRUE, FALSE))
+  fit <- certify_regions(
+    with_errors(98, 1000),
+    y,
+    guess,
+    counts = rows,
+    method = "conformal"
+  )
+  expect_true(tidy(fit)$status == "trusted")
+  expect_equal(tidy(fit)$error_upper, NA_real_)
+  expect_equal(tidy(fit)$guarantee, "on average")
+  expect_false(answered(99, 1000, 1000, 0.1))
+})
+
+test_that("update() equals one anytime fit, and keeps its regions", {
+  people <- make_people()
+  set <- c(by_band(), regions(early = site == 1))
+  fit <- function(data) {
+    certify_regions(data, died, risk, set, method = "anytime")
+  }
+  topped <- update(
+    update(fit(people[1:500, ]), people[501:3000, ]),
+    people[0, ]
+  )
+  expect_equal(tidy(topped), tidy(fit(people)))
+  expect_equal(
+    glance(topped)$share_trusted,
+    mean(predict(topped, people)$.status == "trusted")
+  )
+  later <- transform(people[1:9, ], sex = "X", site = 2)
+  expect_equal(tidy(update(topped, later)), tidy(topped))
+  expect_refusal(
+    update(certify_regions(people, died, risk), people),
+    "not_anytime"
+  )
+})

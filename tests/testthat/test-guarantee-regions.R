@@ -1,0 +1,101 @@
+test_that("coverage holds exactly at small n", {
+  for (n in c(1, 2, 7, 30)) {
+    k <- as.double(0:n)
+    limits <- cpp_exact_limits(k, rep(n, n + 1), 0.05)
+    rates <- c(limits$lower - 1e-9, limits$upper + 1e-9)
+    misses <- vapply(
+      rates[rates > 0 & rates < 1],
+      function(p) {
+        chance <- dbinom(k, n, p)
+        c(sum(chance[limits$upper < p]), sum(chance[limits$lower > p]))
+      },
+      numeric(2)
+    )
+    expect_lte(max(misses), 0.05)
+    expect_gt(max(misses), 0.0499)
+  }
+})
+
+test_that("anytime limits hold over every path of 400 looks, exactly", {
+  ever_missed <- function(limits_of, p) {
+    alive <- 1
+    for (n in 1:400) {
+      alive <- c(alive * (1 - p), 0) + c(0, alive * p)
+      limits <- limits_of(as.double(0:n), rep(n + 0, n + 1), 0.05)
+      alive[limits$upper < p | limits$lower > p] <- 0
+    }
+    1 - sum(alive)
+  }
+  skip_on_cran()
+  expect_lte(ever_missed(cpp_anytime_limits, 0.101), 0.05)
+  expect_gt(ever_missed(cpp_exact_limits, 0.101), 0.3)
+})
+
+# Every rate of every metric is `error`, in each of 8 cells.
+draw_cells <- function(n, error) {
+  cells <- expand.grid(y = c(TRUE, FALSE), wrong = c(TRUE, FALSE), cell = 1:8)
+  cells$guess <- xor(cells$y, cells$wrong)
+  cells$rows <- c(rmultinom(1, n, ifelse(cells$wrong, error, 1 - error)))
+  cells
+}
+
+test_that("overlapping regions and several metrics share delta", {
+  skip_on_cran()
+  set.seed(1)
+  set <- c(regions_by(cell), regions(low = cell <= 4, odd = cell %% 2 == 1))
+  runs <- replicate(300, {
+    table <- tidy(certify_regions(
+      draw_cells(8000, 0.1001),
+      y,
+      guess,
+      set,
+      counts = rows,
+      delta = 0.1,
+      metric = names(metric_words)
+    ))
+    unshared <- pbinom(table$errors, table$n, 0.1) <= 0.1
+    c(
+      any(table$status == "trusted"),
+      any(table$error_lower > 0.1001),
+      any(unshared)
+    )
+  })
+  expect_valid(runs[1, ], 0.1)
+  expect_valid(runs[2, ], 0.1)
+  expect_invalid(runs[3, ], 0.1)
+})
+
+test_that("repeated looks are safe for anytime fits alone", {
+  skip_on_cran()
+  set.seed(2)
+  runs <- replicate(150, {
+    fit <- certify_regions(
+      draw_cells(50, 0.101),
+      y,
+      guess,
+      counts = rows,
+      method = "anytime",
+      delta = 0.2
+    )
+    ever <- c(FALSE, FALSE)
+    for (look in 1:7) {
+      fit <- update(fit, draw_cells(25 * 2^look, 0.101))
+      table <- tidy(fit)
+      ever <- ever |
+        c(table$status == "trusted", pbinom(table$errors, table$n, 0.1) <= 0.2)
+    }
+    ever
+  })
+  expect_valid(runs[1, ], 0.2)
+  expect_invalid(runs[2, ], 0.2)
+})
+
+test_that("the conformal rule holds on average, and only on average", {
+  k <- as.double(0:1000)
+  answered <- cpp_conformal_answers(k, rep(1000, 1001), 1000, 0.15)
+  chance <- function(error) sum(dbinom(k, 1000, error)[answered])
+  for (error in seq(0.1, 0.3, 0.005)) {
+    expect_lte(error * chance(error), 0.15)
+  }
+  expect_gt(chance(0.1501), 0.4)
+})
