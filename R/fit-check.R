@@ -1,26 +1,15 @@
-# The fields that each class of fit must have, and the test of each.
 is_number <- function(x) is.numeric(x) && length(x) == 1
 
-fit_fields <- function(class) {
-  switch(
-    class,
-    vouch_fit = list(
-      n = is_number,
-      n_dropped = is_number,
-      delta = is_number,
-      method = rlang::is_string,
-      guarantee = rlang::is_string,
-      columns = is.list,
-      table = is_whole_table,
-      labels = is_whole_labels
-    ),
-    vouch_region_fit = list(
-      alpha = is_number,
-      share_trusted = is_number,
-      threshold = is_number,
-      metric = is.character,
-      layers = is_whole_layers
-    )
+common_fields <- function() {
+  list(
+    n = is_number,
+    n_dropped = is_number,
+    delta = is_number,
+    method = rlang::is_string,
+    guarantee = rlang::is_string,
+    columns = is.list,
+    table = is_whole_table,
+    labels = is_whole_labels
   )
 }
 
@@ -49,12 +38,6 @@ is_whole_layers <- function(layers) {
     ))
 }
 
-#' @return A flag: do the parts of the fit agree with each other?
-#' @noRd
-is_consistent <- function(fit) {
-  UseMethod("is_consistent")
-}
-
 #' Check a fit that may have come from a file
 #'
 #' A later format will add its migration here.
@@ -78,10 +61,11 @@ check_fit <- function(fit) {
       known = format_version
     )
   }
-  fields <- unlist(lapply(class(fit), fit_fields), recursive = FALSE)
+  kind <- kind_of(fit)
+  fields <- c(common_fields(), kind$fields)
   whole <- tryCatch(
     all(mapply(function(ok, name) ok(fit[[name]]), fields, names(fields))) &&
-      is_consistent(fit),
+      kind$agrees(fit),
     error = function(cause) FALSE
   )
   if (!isTRUE(whole)) {

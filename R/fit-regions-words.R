@@ -3,11 +3,10 @@ metric_words <- c(
   false_negative = "false negative rate (the share of events missed)",
   false_positive = "false positive rate (the share of non-events flagged)",
   false_discovery = "false discovery rate (the share of flags that are wrong)",
-  false_omission = "false omission rate (the share of unflagged rows that are events)"
+  false_omission = "false omission rate (events among the unflagged rows)"
 )
 
-#' @export
-describe.vouch_region_fit <- function(fit) {
+describe_regions <- function(fit) {
   list(
     title = paste0(
       "Certified regions: ",
@@ -34,7 +33,7 @@ describe.vouch_region_fit <- function(fit) {
 }
 
 region_finding <- function(fit) {
-  counts <- headline(fit)
+  counts <- region_headline(fit)
   paste0(
     format_count(counts$n_trusted),
     " of ",
@@ -148,8 +147,7 @@ region_limits <- function(fit) {
   )
 }
 
-#' @export
-display_table.vouch_region_fit <- function(fit) {
+display_regions <- function(fit) {
   table <- fit$table
   decimals <- decimals_for(fit$alpha)
   drop_empty_columns(list(

@@ -7,6 +7,27 @@ status_levels <- c(
   "missing"
 )
 
+region_kind <- function(..., fields = list()) {
+  utils::modifyList(
+    list(
+      fields = c(
+        fields,
+        alpha = is_number,
+        share_trusted = is_number,
+        threshold = is_number,
+        metric = is.character,
+        layers = is_whole_layers
+      ),
+      agrees = regions_agree,
+      describe = describe_regions,
+      display = display_regions,
+      headline = region_headline,
+      answers = given_answers
+    ),
+    list(...)
+  )
+}
+
 new_factor <- function(codes, levels) {
   attributes(codes) <- list(levels = levels, class = "factor")
   codes
@@ -84,8 +105,7 @@ share_trusted <- function(fit, rows, ...) {
   sum(sizes[verdicts$status == 1]) / row_total(rows)
 }
 
-#' @export
-is_consistent.vouch_region_fit <- function(fit) {
+regions_agree <- function(fit) {
   table <- fit$table
   proved <- table$error_upper[table$status == "trusted"] <= fit$alpha
   identical(
@@ -98,8 +118,7 @@ is_consistent.vouch_region_fit <- function(fit) {
     all(proved, na.rm = TRUE)
 }
 
-#' @export
-headline.vouch_region_fit <- function(fit) {
+region_headline <- function(fit) {
   counts <- tabulate(region_verdicts(fit)$status, 3)
   list(
     n_regions = sum(counts),
@@ -143,11 +162,11 @@ predict.vouch_region_fit <- function(object, new_data, ...) {
   fit <- check_fit(object)
   rows <- new_data_rows(new_data)
   verdicts <- region_verdicts(fit)
-  model <- model_answers(fit, rows)
+  model <- kind_of(fit)$answers(fit, rows)
   label_sets(
     fit$labels,
     model$labels,
-    place_rows(fit, rows, verdicts$rank),
+    leading_region(fit$layers, rows, verdicts$rank),
     region_names(fit$layers),
     verdicts$status,
     model$confidence,
@@ -155,18 +174,8 @@ predict.vouch_region_fit <- function(object, new_data, ...) {
   )
 }
 
-place_rows <- function(fit, rows, rank) {
-  leading_region(fit$layers, rows, rank)
-}
 
-#' @return A list: the model's `labels`, as codes, and perhaps its `confidence`.
-#' @noRd
-model_answers <- function(fit, rows) {
-  UseMethod("model_answers")
-}
-
-#' @export
-model_answers.vouch_region_fit <- function(fit, rows) {
+given_answers <- function(fit, rows) {
   list(labels = predicted_codes(rows, fit$columns$estimate, fit))
 }
 

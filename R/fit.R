@@ -25,20 +25,29 @@ add_rows <- function(fit, rows) {
   fit
 }
 
-#' What a fit says, in words
+#' What is particular to each kind of fit
 #'
 #' @param fit A `vouch_fit`.
-#' @return A list of plain text: `title`; `finding`; `guarantee`; `notes`, to
-#'   print beside them; `assumes`; and `limits`, what it does not promise.
+#' @return A list of `fields`, a test for each part of the fit, and of functions
+#'   of the fit:
+#'   * `agrees`: a flag, do its parts agree with each other?
+#'   * `describe`: plain text, as `title`; `finding`; `guarantee`; `notes`, to
+#'     print beside them; `assumes`; and `limits`, what it does not promise.
+#'   * `display`: a data frame of text, with bounds rounded outward.
+#'   * `headline`: a list of its own columns of `glance()`.
+#'   * `answers`, for regions: the model's `labels` on new rows, as codes, and
+#'     perhaps its `confidence`.
 #' @noRd
-describe <- function(fit) {
-  UseMethod("describe")
+kind_of <- function(fit) {
+  switch(
+    grep("^vouch_", class(fit), value = TRUE)[[1]],
+    vouch_region_fit = region_kind(),
+    refuse_damaged()
+  )
 }
 
-#' @return A data frame of text, with bounds rounded outward.
-#' @noRd
-display_table <- function(fit) {
-  UseMethod("display_table")
+describe <- function(fit) {
+  kind_of(fit)$describe(fit)
 }
 
 common_notes <- function(fit) {
@@ -111,7 +120,7 @@ glance.vouch_fit <- function(x, ...) {
   tibble::new_tibble(
     c(
       list(n = x$n, n_dropped = x$n_dropped),
-      headline(x),
+      kind_of(x)$headline(x),
       list(
         delta = x$delta,
         method = x$method,
@@ -121,13 +130,6 @@ glance.vouch_fit <- function(x, ...) {
     ),
     nrow = 1L
   )
-}
-
-#' @return A named list of single values: the columns of `glance()` that are
-#'   particular to a kind of fit.
-#' @noRd
-headline <- function(fit) {
-  UseMethod("headline")
 }
 
 #' @rdname vouch_fit
@@ -151,7 +153,7 @@ print.vouch_fit <- function(x, ..., n = 30) {
   }
   fit <- check_fit(x)
   words <- describe(fit)
-  table <- display_table(fit)
+  table <- kind_of(fit)$display(fit)
   say <- function(text) writeLines(strwrap(text, min(getOption("width"), 80)))
   say(c(words$title, "", words$finding, ""))
   if (nrow(table) > 0) {

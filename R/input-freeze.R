@@ -4,7 +4,7 @@
 #' needs no environment.
 #' @param quo A quosure.
 #' @param frame A data frame.
-#' @return A term: a list of `expr`, and `types`, the empty columns that it uses.
+#' @return A term: a list of `expr`, and `types`, its columns without rows.
 #' @noRd
 freeze_term <- function(quo, frame) {
   symbols <- rlang::syms(rlang::set_names(setdiff(names(frame), c("", NA))))
@@ -13,7 +13,7 @@ freeze_term <- function(quo, frame) {
     refuse(
       "regions",
       c(
-        "{.code {code}} uses no column of the data, so new rows cannot be placed.",
+        "{.code {code}} uses no column, so new rows cannot be placed.",
         i = "Use bare column names, as in {.code age > 60}."
       ),
       code = code_text(quo)

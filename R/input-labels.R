@@ -131,11 +131,7 @@ event_text <- function(labels, event, estimate) {
     refuse_argument("event", "one label", event)
   }
   event <- as_text(event)
-  if (
-    !is.null(named) &&
-      event != named &&
-      !isTRUE(match_labels(event, labels) == match_labels(named, labels))
-  ) {
+  if (!same_label(event, named %||% event, labels)) {
     refuse(
       "event",
       c(
@@ -149,6 +145,10 @@ event_text <- function(labels, event, estimate) {
     )
   }
   event
+}
+
+same_label <- function(a, b, labels) {
+  a == b || isTRUE(match_labels(a, labels) == match_labels(b, labels))
 }
 
 label_in_name <- function(labels, estimate) {

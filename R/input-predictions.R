@@ -57,8 +57,8 @@ zero_one_is_probability <- function(x, column, labels, event) {
     refuse(
       "event",
       c(
-        "{.field {column}} holds only 0 and 1, and the event is 0, so it could be
-       the predicted class or the probability of 0.",
+        "{.field {column}} holds only 0 and 1, and the event is 0, so it could
+         be the predicted class or the probability of 0.",
         i = "Make it a factor if it is the class, or name it {.field .pred_0}."
       ),
       column = column
@@ -80,7 +80,7 @@ add_predicted_labels <- function(labels, rows, column) {
     refuse(
       "labels",
       c(
-        "The predicted labels in {.field {column}} match none of the true ones.",
+        "The predicted labels in {.field {column}} match no true label.",
         x = "Predicted: {.val {predicted}}. True: {.val {levels}}.",
         i = "Recode one to match the other, or make both factors with the same
            levels."

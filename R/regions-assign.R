@@ -33,7 +33,7 @@ condition_codes <- function(holds, name) {
       c(
         "Region {.val {name}} must be TRUE or FALSE for each row, not
        {.cls {class}}.",
-        i = "Write a comparison, or use {.fn regions_by} for one region a value."
+        i = "Write a comparison, or use {.fn regions_by} for each value."
       ),
       name = name,
       class = class(holds)[[1]]
@@ -147,7 +147,8 @@ check_no_overlap <- function(region, codes, layers, rows, job) {
     refuse(
       "overlap",
       c(
-        "{job} needs regions that do not overlap, but {.val {pair}} do, {where}.",
+        "{job} needs regions that do not overlap, but {.val {pair}} do,
+         {where}.",
         i = "Use one {.fn regions_by}, or conditions that exclude each other."
       ),
       job = job,
