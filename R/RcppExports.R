@@ -33,6 +33,46 @@ cpp_rows_for_width <- function(width, level) {
     .Call(`_vouch_cpp_rows_for_width`, width, level)
 }
 
+cpp_class_fit <- function(name, x, y, progress) {
+    .Call(`_vouch_cpp_class_fit`, name, x, y, progress)
+}
+
+cpp_class_predict <- function(name, hypothesis, x) {
+    .Call(`_vouch_cpp_class_predict`, name, hypothesis, x)
+}
+
+cpp_class_disagreement <- function(name, hypothesis, x, y, allowance, unlabelled, region, regions, pairwise, budget, progress) {
+    .Call(`_vouch_cpp_class_disagreement`, name, hypothesis, x, y, allowance, unlabelled, region, regions, pairwise, budget, progress)
+}
+
+cpp_class_contested <- function(name, hypothesis, x, y, allowance, points, budget) {
+    .Call(`_vouch_cpp_class_contested`, name, hypothesis, x, y, allowance, points, budget)
+}
+
+cpp_uniform_deviation <- function(name, features, rows, delta, constant) {
+    .Call(`_vouch_cpp_uniform_deviation`, name, features, rows, delta, constant)
+}
+
+cpp_uniform_limits <- function(name, features, k, n, level) {
+    .Call(`_vouch_cpp_uniform_limits`, name, features, k, n, level)
+}
+
+cpp_uniform_rows_to_decide <- function(name, features, k, n, alpha, level) {
+    .Call(`_vouch_cpp_uniform_rows_to_decide`, name, features, k, n, alpha, level)
+}
+
+cpp_binomial_allowance <- function(level, n, rate) {
+    .Call(`_vouch_cpp_binomial_allowance`, level, n, rate)
+}
+
+cpp_sharp_decisiveness <- function(approx_error, differing, inside, unlabelled, level) {
+    .Call(`_vouch_cpp_sharp_decisiveness`, approx_error, differing, inside, unlabelled, level)
+}
+
+cpp_over_mass <- function(joint_error, inside, unlabelled, level) {
+    .Call(`_vouch_cpp_over_mass`, joint_error, inside, unlabelled, level)
+}
+
 cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }

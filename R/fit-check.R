@@ -24,6 +24,11 @@ is_whole_labels <- function(labels) {
     isTRUE(labels$event %in% c(NA, seq_along(labels$levels)))
 }
 
+is_whole_terms <- function(terms) {
+  whole <- function(term) !is.null(term[["expr"]]) && is.list(term[["types"]])
+  rlang::is_named(terms) && all(vapply(terms, whole, logical(1)))
+}
+
 is_whole_layers <- function(layers) {
   is.list(layers) &&
     all(vapply(
@@ -31,7 +36,7 @@ is_whole_layers <- function(layers) {
       function(layer) {
         is.list(layer) &&
           rlang::is_string(layer$kind) &&
-          is.list(layer$terms) &&
+          is_whole_terms(layer$terms) &&
           length(layer$names) == NROW(layer$keys %||% 1)
       },
       logical(1)

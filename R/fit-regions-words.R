@@ -32,7 +32,7 @@ describe_regions <- function(fit) {
   )
 }
 
-region_finding <- function(fit) {
+region_finding <- function(fit, rows = count_of(fit$n, "row")) {
   counts <- region_headline(fit)
   paste0(
     format_count(counts$n_trusted),
@@ -42,7 +42,7 @@ region_finding <- function(fit) {
     " trusted, covering ",
     format_percent(fit$share_trusted),
     " of the ",
-    count_of(fit$n, "row"),
+    rows,
     "; ",
     format_count(counts$n_undecided),
     " undecided, ",

@@ -42,6 +42,7 @@ kind_of <- function(fit) {
   switch(
     grep("^vouch_", class(fit), value = TRUE)[[1]],
     vouch_region_fit = region_kind(),
+    vouch_class_fit = class_kind(),
     refuse_damaged()
   )
 }

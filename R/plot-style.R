@@ -76,3 +76,11 @@ regions_to_draw <- function(fit, regions, most) {
   }
   utils::head(names, most)
 }
+
+#' @param limits A named list of ranges.
+#' @return A data frame of `size` points along each; the first varies fastest.
+#' @noRd
+feature_grid <- function(limits, size) {
+  axes <- lapply(limits, function(x) seq(x[[1]], x[[2]], length.out = size))
+  expand.grid(axes, KEEP.OUT.ATTRS = FALSE)
+}

@@ -47,3 +47,9 @@ tally_patterns <- function(layers, rows, earlier = NULL) {
     )
   )
 }
+
+tally_rows <- function(layers, rows) {
+  visit_layers(layers, rows, function(codes, size) {
+    vctrs::data_frame(n = cpp_tally_codes(codes, size, rows$counts))
+  })
+}

@@ -109,6 +109,149 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_class_fit
+std::vector<double> cpp_class_fit(const std::string& name, const Rcpp::List& x, SEXP y, SEXP progress);
+RcppExport SEXP _vouch_cpp_class_fit(SEXP nameSEXP, SEXP xSEXP, SEXP ySEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_fit(name, x, y, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_class_predict
+std::vector<int> cpp_class_predict(const std::string& name, const std::vector<double>& hypothesis, const Rcpp::List& x);
+RcppExport SEXP _vouch_cpp_class_predict(SEXP nameSEXP, SEXP hypothesisSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type hypothesis(hypothesisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_predict(name, hypothesis, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_class_disagreement
+Rcpp::List cpp_class_disagreement(const std::string& name, const std::vector<double>& hypothesis, const Rcpp::List& x, SEXP y, double allowance, const Rcpp::List& unlabelled, SEXP region, int regions, bool pairwise, double budget, SEXP progress);
+RcppExport SEXP _vouch_cpp_class_disagreement(SEXP nameSEXP, SEXP hypothesisSEXP, SEXP xSEXP, SEXP ySEXP, SEXP allowanceSEXP, SEXP unlabelledSEXP, SEXP regionSEXP, SEXP regionsSEXP, SEXP pairwiseSEXP, SEXP budgetSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type hypothesis(hypothesisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< double >::type allowance(allowanceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type unlabelled(unlabelledSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
+    Rcpp::traits::input_parameter< bool >::type pairwise(pairwiseSEXP);
+    Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_disagreement(name, hypothesis, x, y, allowance, unlabelled, region, regions, pairwise, budget, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_class_contested
+std::vector<bool> cpp_class_contested(const std::string& name, const std::vector<double>& hypothesis, const Rcpp::List& x, SEXP y, double allowance, const Rcpp::List& points, double budget);
+RcppExport SEXP _vouch_cpp_class_contested(SEXP nameSEXP, SEXP hypothesisSEXP, SEXP xSEXP, SEXP ySEXP, SEXP allowanceSEXP, SEXP pointsSEXP, SEXP budgetSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type hypothesis(hypothesisSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< double >::type allowance(allowanceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_contested(name, hypothesis, x, y, allowance, points, budget));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniform_deviation
+double cpp_uniform_deviation(const std::string& name, int features, double rows, double delta, double constant);
+RcppExport SEXP _vouch_cpp_uniform_deviation(SEXP nameSEXP, SEXP featuresSEXP, SEXP rowsSEXP, SEXP deltaSEXP, SEXP constantSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< int >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    Rcpp::traits::input_parameter< double >::type constant(constantSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniform_deviation(name, features, rows, delta, constant));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniform_limits
+Rcpp::List cpp_uniform_limits(const std::string& name, int features, SEXP k, SEXP n, double level);
+RcppExport SEXP _vouch_cpp_uniform_limits(SEXP nameSEXP, SEXP featuresSEXP, SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< int >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniform_limits(name, features, k, n, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniform_rows_to_decide
+std::vector<double> cpp_uniform_rows_to_decide(const std::string& name, int features, SEXP k, SEXP n, double alpha, double level);
+RcppExport SEXP _vouch_cpp_uniform_rows_to_decide(SEXP nameSEXP, SEXP featuresSEXP, SEXP kSEXP, SEXP nSEXP, SEXP alphaSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< int >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniform_rows_to_decide(name, features, k, n, alpha, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_binomial_allowance
+double cpp_binomial_allowance(double level, double n, double rate);
+RcppExport SEXP _vouch_cpp_binomial_allowance(SEXP levelSEXP, SEXP nSEXP, SEXP rateSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type rate(rateSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_binomial_allowance(level, n, rate));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sharp_decisiveness
+Rcpp::List cpp_sharp_decisiveness(double approx_error, SEXP differing, SEXP inside, double unlabelled, double level);
+RcppExport SEXP _vouch_cpp_sharp_decisiveness(SEXP approx_errorSEXP, SEXP differingSEXP, SEXP insideSEXP, SEXP unlabelledSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type approx_error(approx_errorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type differing(differingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inside(insideSEXP);
+    Rcpp::traits::input_parameter< double >::type unlabelled(unlabelledSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sharp_decisiveness(approx_error, differing, inside, unlabelled, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_over_mass
+Rcpp::List cpp_over_mass(const std::vector<double>& joint_error, const std::vector<double>& inside, double unlabelled, double level);
+RcppExport SEXP _vouch_cpp_over_mass(SEXP joint_errorSEXP, SEXP insideSEXP, SEXP unlabelledSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type joint_error(joint_errorSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type inside(insideSEXP);
+    Rcpp::traits::input_parameter< double >::type unlabelled(unlabelledSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_over_mass(joint_error, inside, unlabelled, level));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::List cpp_encode(SEXP x, bool with_codes);
 RcppExport SEXP _vouch_cpp_encode(SEXP xSEXP, SEXP with_codesSEXP) {
@@ -195,6 +338,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_rows_to_decide", (DL_FUNC) &_vouch_cpp_rows_to_decide, 5},
     {"_vouch_cpp_rows_for_power", (DL_FUNC) &_vouch_cpp_rows_for_power, 4},
     {"_vouch_cpp_rows_for_width", (DL_FUNC) &_vouch_cpp_rows_for_width, 2},
+    {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},
+    {"_vouch_cpp_class_predict", (DL_FUNC) &_vouch_cpp_class_predict, 3},
+    {"_vouch_cpp_class_disagreement", (DL_FUNC) &_vouch_cpp_class_disagreement, 11},
+    {"_vouch_cpp_class_contested", (DL_FUNC) &_vouch_cpp_class_contested, 7},
+    {"_vouch_cpp_uniform_deviation", (DL_FUNC) &_vouch_cpp_uniform_deviation, 5},
+    {"_vouch_cpp_uniform_limits", (DL_FUNC) &_vouch_cpp_uniform_limits, 5},
+    {"_vouch_cpp_uniform_rows_to_decide", (DL_FUNC) &_vouch_cpp_uniform_rows_to_decide, 6},
+    {"_vouch_cpp_binomial_allowance", (DL_FUNC) &_vouch_cpp_binomial_allowance, 3},
+    {"_vouch_cpp_sharp_decisiveness", (DL_FUNC) &_vouch_cpp_sharp_decisiveness, 5},
+    {"_vouch_cpp_over_mass", (DL_FUNC) &_vouch_cpp_over_mass, 4},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},

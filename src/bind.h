@@ -79,15 +79,20 @@ auto map_counts(SEXP k, SEXP n, const Function& function) {
   return results;
 }
 
+// One member of each record, as a column.
+template <typename Record, typename Value>
+std::vector<Value> field(const std::vector<Record>& records,
+                         Value Record::*member) {
+  std::vector<Value> values;
+  values.reserve(records.size());
+  for (const Record& record : records) values.push_back(record.*member);
+  return values;
+}
+
 inline Rcpp::List wrap_limits(const std::vector<vouch::Limits>& limits) {
-  std::vector<double> lower;
-  std::vector<double> upper;
-  for (const vouch::Limits& pair : limits) {
-    lower.push_back(pair.lower);
-    upper.push_back(pair.upper);
-  }
-  return Rcpp::List::create(Rcpp::Named("lower") = lower,
-                            Rcpp::Named("upper") = upper);
+  return Rcpp::List::create(
+      Rcpp::Named("lower") = field(limits, &vouch::Limits::lower),
+      Rcpp::Named("upper") = field(limits, &vouch::Limits::upper));
 }
 
 }  // namespace bind

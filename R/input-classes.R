@@ -1,0 +1,116 @@
+class_labels <- function(rows, model, hypotheses, event) {
+  if (hypotheses$name != "finite") {
+    return(two_labels(
+      rows,
+      model$truth,
+      event,
+      needed = hypotheses$needs_event
+    ))
+  }
+  labels <- find_labels(rows, model$truth)
+  for (name in names(model$features)) {
+    if (
+      is_probability(rows, name, labels, NULL) &&
+        !all(rows$frame[[name]] %in% 0:1)
+    ) {
+      refuse(
+        "labels",
+        c(
+          "{.field {name}} must hold one model's predicted labels, not scores.",
+          i = "Apply its threshold first, as in {.code I(score > 0.5)}."
+        ),
+        name = name
+      )
+    }
+    labels <- add_predicted_labels(labels, rows, name)
+  }
+  if (length(labels$levels) == 1) {
+    return(two_labels(rows, model$truth, event, NULL, FALSE, labels))
+  }
+  with_event(labels, event, needed = FALSE)
+}
+
+#' @return An integer vector: the label that each of the core's codes stands
+#'   for. The core calls its second code the event.
+#' @noRd
+core_codes <- function(labels, hypotheses) {
+  codes <- seq_along(labels$levels)
+  if (hypotheses$name != "finite" && labels$event %in% 1) rev(codes) else codes
+}
+
+#' @param rows A list from [with_terms()].
+#' @return A named list of double vectors.
+#' @noRd
+class_features <- function(fit, rows, terms = fit$features) {
+  if (fit$hypotheses$name == "finite") {
+    return(lapply(rlang::set_names(names(terms)), function(name) {
+      as.double(label_codes(rows, name, fit$labels))
+    }))
+  }
+  numeric_features(
+    rows,
+    terms,
+    "Use it in `regions`, or make a logical feature such as I(x == \"a\")."
+  )
+}
+
+#' @return A list of the features `x` and the core's codes `y`. The rows are
+#'   sorted where rounding could otherwise make their order matter.
+#' @noRd
+class_sample <- function(fit, rows) {
+  x <- class_features(fit, rows)
+  y <- match(label_codes(rows, fit$columns$truth, fit$labels), fit$codes)
+  if (fit$hypotheses$name != "halfspaces") {
+    return(list(x = x, y = y))
+  }
+  if (fit$method == "decisiveness") {
+    check_full_rank(x)
+  }
+  sorted <- do.call(order, c(unname(x), list(y)))
+  list(x = lapply(x, `[`, sorted), y = y[sorted])
+}
+
+check_full_rank <- function(x) {
+  parts <- qr(scale(do.call(cbind, x), scale = FALSE))
+  if (parts$rank < length(x)) {
+    refuse(
+      "features",
+      c(
+        "In the labelled rows, {.field {spare}} {?is/are} constant or a linear
+       combination of the other features.",
+        i = "The labels then say nothing of one slope. Leave out what is spare."
+      ),
+      spare = names(x)[parts$pivot[seq_along(x) > parts$rank]]
+    )
+  }
+}
+
+read_unlabelled <- function(unlabelled, fit, na_rm) {
+  if (is.null(unlabelled)) {
+    return(NULL)
+  }
+  frame <- check_data(unlabelled, arg = "unlabelled")
+  naming_table("unlabelled", {
+    pool <- read_term_rows(
+      frame,
+      fit$features,
+      layer_columns(fit$layers),
+      na_rm
+    )
+    pool$x <- class_features(fit, pool)
+    pool
+  })
+}
+
+#' Say which of two tables a refusal is about
+#' @noRd
+naming_table <- function(arg, code) {
+  withCallingHandlers(code, vouch_error = function(cause) {
+    refuse(
+      sub("vouch_error_", "", class(cause)[[1]]),
+      "{.arg {arg}} cannot be used.",
+      arg = arg,
+      .parent = cause
+    )
+  })
+}

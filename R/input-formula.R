@@ -1,0 +1,141 @@
+#' Read a formula into plain data
+#'
+#' @param formula The user's argument.
+#' @param frame A data frame.
+#' @return A list: `truth`, the response's name; `response`, its term; and
+#'   `features`, a named list of terms from [freeze_term()].
+#' @noRd
+read_formula <- function(formula, frame) {
+  if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
+    refuse("formula", "{.arg formula} must be a formula, as in {.code y ~ x}.")
+  }
+  parsed <- tryCatch(
+    stats::terms(formula, data = frame),
+    error = function(cause) {
+      refuse("formula", "{.arg formula} could not be read.", .parent = cause)
+    }
+  )
+  order <- attr(parsed, "order")
+  if (
+    length(order) == 0 || any(order > 1) || !is.null(attr(parsed, "offset"))
+  ) {
+    refuse(
+      "formula",
+      c(
+        "{.arg formula} must list one or more features, joined by {.code +}.",
+        i = "Write a product as {.code I(a * b)}."
+      )
+    )
+  }
+  variables <- as.list(attr(parsed, "variables"))[-1]
+  kept <- c(1, which(rowSums(attr(parsed, "factors")) > 0))
+  terms <- lapply(variables[kept], function(expr) {
+    freeze_term(rlang::new_quosure(expr, environment(formula)), frame)
+  })
+  names(terms) <- vapply(variables[kept], code_text, character(1))
+  check_formula_columns(terms)
+  list(truth = names(terms)[[1]], response = terms[[1]], features = terms[-1])
+}
+
+check_formula_columns <- function(terms) {
+  fixed <- !vapply(terms, function(term) is.language(term$expr), logical(1))
+  if (any(fixed)) {
+    refuse(
+      "formula",
+      "{.code {code}} is no column of the data.",
+      code = names(terms)[fixed][[1]]
+    )
+  }
+  shared <- intersect(term_columns(terms[1]), term_columns(terms[-1]))
+  if (length(shared) > 0) {
+    refuse(
+      "formula",
+      "A feature may not use the truth, {.field {shared}}: new rows have none.",
+      shared = shared
+    )
+  }
+}
+
+#' Read the complete rows that some terms need
+#'
+#' @param terms A named list of terms; each becomes a column of that name.
+#' @param others The names of further columns, which may have missing values.
+#' @return A list from [new_rows()].
+#' @noRd
+read_term_rows <- function(frame, terms, others, na_rm) {
+  rows <- read_rows(frame, c(term_columns(terms), others))
+  drop_missing(with_terms(rows, terms), names(terms), na_rm)
+}
+
+read_formula_rows <- function(frame, model, na_rm, others = NULL) {
+  response <- rlang::set_names(list(model$response), model$truth)
+  read_term_rows(frame, c(response, model$features), others, na_rm)
+}
+
+with_terms <- function(rows, terms) {
+  values <- lapply(terms, term_values, rows = rows)
+  for (name in names(values)) {
+    rows$frame[[name]] <- values[[name]]
+  }
+  rows
+}
+
+#' @param rows A list from [with_terms()].
+#' @param remedy A string that says what to do with a feature of categories.
+#' @return A named list of double vectors.
+#' @noRd
+numeric_features <- function(rows, terms, remedy = NULL) {
+  Map(
+    function(name, term) {
+      x <- rows$frame[[name]]
+      if (is.factor(x) || is.character(x)) {
+        if (all(is.na(x))) {
+          return(rep(NA_real_, length(x)))
+        }
+        refuse_categories(x, name, remedy)
+      }
+      if (is.symbol(term$expr)) {
+        x <- conform_column(name, term$types[[1]], rows$frame)
+      }
+      if (inherits(x, "difftime")) {
+        x <- as.double(x, units = "days")
+      }
+      check_finite(as.double(x), name, rows)
+    },
+    names(terms),
+    terms
+  )
+}
+
+refuse_categories <- function(x, name, remedy) {
+  values <- as_text(unique(x))
+  check_encoding(values, name)
+  if (!is.null(number_text_cause(values)) || is.null(remedy)) {
+    refuse_not_numbers(x, name)
+  }
+  refuse(
+    "features",
+    c(
+      "{.field {name}} holds categories, which have no order or distance.",
+      i = "{remedy}"
+    ),
+    name = name,
+    remedy = remedy
+  )
+}
+
+check_feature_count <- function(terms, most, job, remedy) {
+  if (length(terms) > most) {
+    refuse(
+      "features",
+      c("{job} takes one feature, not {n}.", i = "{remedy}"),
+      job = job,
+      n = length(terms),
+      remedy = remedy
+    )
+  }
+}
+
+any_missing <- function(columns) {
+  Reduce(`|`, lapply(columns, find_missing), FALSE)
+}

@@ -1,0 +1,240 @@
+#' Learn label sets from a hypothesis class
+#'
+#' Fits the best classifier of a class, and certifies its error in each region
+#' with no held-out rows (chapter 5 of the thesis). With many unlabelled rows
+#' and a class known to fit well, it can certify regions that hold hardly any
+#' labelled row.
+#'
+#' @details
+#' * `"baseline"` (Theorem 3) bounds the error of every hypothesis at once, from
+#'   a region's own labelled rows.
+#' * `"decisiveness"` (Theorem 4) trusts a region where all the hypotheses that
+#'   fit the labels about as well as the best agree. It needs `unlabelled` and
+#'   `approx_error`. The guarantee rests on `approx_error`: labels can refute
+#'   it, which gives a warning and no certificate, but never confirm it.
+#' * `"conformal"` (Algorithm 2) fits on a random share `split` of the rows and
+#'   judges on the rest. Its promise holds only on average.
+#'
+#' `bound = "thesis"` gives the theorems as printed, which are much looser and
+#' need `unlabelled` for the baseline too.
+#'
+#' The list of regions may not depend on the unlabelled rows. Where those rows
+#' enter the bound, [regions_by()] lists every combination of the levels of its
+#' factors and of the other values among the labelled rows. Use factors for
+#' groups that may hold no labelled row.
+#'
+#' See `vignette("label-sets")`, and `vignette("guarantees")` for the proofs.
+#'
+#' @inheritParams certify_regions
+#' @param data A data frame of labelled rows. Its groups, if any, are the
+#'   regions.
+#' @param formula A formula, `truth ~ features`. The features are numbers,
+#'   logicals or dates, and may be transformed one row at a time, as in
+#'   `log(x)`.
+#' @param hypotheses A class, such as [class_stumps()].
+#' @param method A string: `"baseline"`, `"decisiveness"` or `"conformal"`.
+#' @param unlabelled A data frame of further rows from the same population,
+#'   independent of `data`. It needs no truth.
+#' @param approx_error A number from 0 to 1: an upper bound, known beforehand,
+#'   on the error of the best hypothesis of the class in the whole population.
+#'   Only `"decisiveness"` uses it.
+#' @param bound A string: `"sharp"` or `"thesis"`.
+#' @param constant A positive number: the thesis's unstated constant C, for
+#'   `bound = "thesis"`. It makes the guarantee `as printed`. With `NULL` a
+#'   proved bound takes its place.
+#' @param event The label that is the event. Only intervals and thresholds of
+#'   one direction need it; by default it is `TRUE` or 1.
+#' @param split A number between 0 and 1: the share of rows that `"conformal"`
+#'   fits on.
+#' @param budget A positive number: about how many arithmetic operations the
+#'   search for disagreement may take. Past it the bound is looser but still
+#'   valid, and a warning says so.
+#' @return A fit of class `vouch_class_fit`, which is a `vouch_region_fit`.
+#'   `tidy()` has the columns of [certify_regions()], where `n`, `errors` and
+#'   `error` are of the labelled rows, and these in place of `metric`:
+#'
+#'   * `bound`, as you chose it.
+#'   * `n_unlabelled`, `mass` and `mass_lower`: the region's unlabelled rows,
+#'     their share, and the lower bound on it that was used.
+#'   * `disagreement`: the most of those rows, as a share of them, on which a
+#'     near-best hypothesis differs from the fitted one (`"sharp"`) or from
+#'     another (`"thesis"`).
+#'   * `decisiveness`: one minus the same count as a share of all unlabelled
+#'     rows (Definition 9).
+#'   * `part_error`, `part_labelled` and `part_unlabelled`, which sum to the
+#'     upper bound before it is capped at 1. More rows do not lower the first;
+#'     more labelled rows lower the second, and more unlabelled rows the third.
+#' @examples
+#' set.seed(1)
+#' few <- data.frame(x = runif(100))
+#' few$y <- few$x > 0.5
+#' many <- data.frame(x = runif(20000))
+#'
+#' fit <- learn_label_sets(few, y ~ x, class_thresholds(),
+#'   regions(edge = x <= 0.02, middle = abs(x - 0.5) < 0.02),
+#'   method = "decisiveness", unlabelled = many, approx_error = 0.001
+#' )
+#' fit
+#' predict(fit, data.frame(x = c(0.01, 0.5, 0.9)))
+#' @export
+learn_label_sets <- function(
+  data,
+  formula,
+  hypotheses,
+  regions = NULL,
+  ...,
+  alpha = 0.1,
+  delta = 0.05,
+  method = c("baseline", "decisiveness", "conformal"),
+  unlabelled = NULL,
+  approx_error = NULL,
+  bound = c("sharp", "thesis"),
+  constant = NULL,
+  event = NULL,
+  split = 0.5,
+  budget = 5e10,
+  na_rm = FALSE
+) {
+  check_no_dots(...)
+  check_rate(alpha)
+  check_rate(delta)
+  check_rate(split)
+  check_positive(budget)
+  check_class(hypotheses)
+  method <- check_choice(method, c("baseline", "decisiveness", "conformal"))
+  bound <- check_choice(bound, c("sharp", "thesis"))
+  check_class_settings(method, bound, unlabelled, approx_error, constant)
+  frame <- check_data(data)
+  model <- read_formula(formula, frame)
+  check_feature_count(
+    model$features,
+    hypotheses$most_features,
+    paste("The class of", hypotheses$title),
+    "Use class_stumps() or class_halfspaces() for more."
+  )
+  layers <- freeze_regions(regions, data, frame, names(model$response$types))
+  rows <- read_formula_rows(frame, model, na_rm, layer_columns(layers))
+  labels <- class_labels(rows, model, hypotheses, event)
+  fit <- new_fit(
+    c("vouch_class_fit", "vouch_region_fit"),
+    rows,
+    labels,
+    columns = list(truth = model$truth),
+    features = model$features,
+    hypotheses = unclass(hypotheses),
+    codes = core_codes(labels, hypotheses),
+    layers = list_regions(layers, rows, uses_unlabelled(method, bound)),
+    threshold = NA_real_,
+    metric = "error",
+    alpha = alpha,
+    delta = delta,
+    method = method,
+    bound = bound,
+    guarantee = class_guarantee(method, constant),
+    approx_error = if (method == "decisiveness") approx_error else NA_real_,
+    constant = constant %||% NA_real_
+  )
+  pool <- read_unlabelled(unlabelled, fit, na_rm)
+  parts <- if (method == "conformal") split_rows(nrow(rows$frame), split)
+  sample <- class_sample(
+    fit,
+    if (is.null(parts)) rows else slice_rows(rows, parts$first)
+  )
+  fit <- with_hypothesis(fit, sample)
+  judged <- if (is.null(parts)) rows else slice_rows(rows, parts$second)
+  fit <- certify_hypothesis(fit, sample, judged, pool, budget)
+  with_picture(fit, sample, pool, budget)
+}
+
+uses_unlabelled <- function(method, bound) {
+  method == "decisiveness" || (method == "baseline" && bound == "thesis")
+}
+
+class_guarantee <- function(method, constant) {
+  if (method == "conformal") {
+    return("on average")
+  }
+  if (is.null(constant)) "finite-sample" else "as printed"
+}
+
+check_class_settings <- function(
+  method,
+  bound,
+  unlabelled,
+  approx_error,
+  constant
+) {
+  if (uses_unlabelled(method, bound) && is.null(unlabelled)) {
+    refuse(
+      "argument",
+      c(
+        "This method needs {.arg unlabelled}, to measure each region's mass.",
+        i = "Give further rows without labels, or use the sharp baseline."
+      )
+    )
+  }
+  if (method == "decisiveness" && is.null(approx_error)) {
+    refuse(
+      "argument",
+      c(
+        "Decisiveness needs {.arg approx_error}: a bound, known beforehand, on
+       the error of the best hypothesis of the class.",
+        i = "If you know none, use {.code method = \"baseline\"}."
+      )
+    )
+  }
+  if (!is.null(approx_error)) {
+    check_rate(approx_error, closed = TRUE)
+  }
+  if (!is.null(constant)) {
+    check_positive(constant)
+    if (bound != "thesis") {
+      refuse("argument", "{.arg constant} needs {.code bound = \"thesis\"}.")
+    }
+  }
+}
+
+list_regions <- function(layers, rows, every_level) {
+  if (every_level) {
+    layers <- lapply(layers, utils::modifyList, list(drop = FALSE))
+  }
+  tally_rows(layers, rows)$layers
+}
+
+with_hypothesis <- function(fit, sample) {
+  name <- fit$hypotheses$name
+  fit$hypothesis <- with_progress("Fitting", function(progress) {
+    cpp_class_fit(name, sample$x, sample$y, progress)
+  })
+  fit$n_fitted <- length(sample$y)
+  fitted <- cpp_class_predict(name, fit$hypothesis, sample$x)
+  fit$errors <- sum(fitted != sample$y)
+  fit
+}
+
+#' @param judged The labelled rows that the table counts.
+#' @param pool The unlabelled rows, or `NULL`.
+#' @noRd
+certify_hypothesis <- function(fit, sample, judged, pool, budget) {
+  tally <- tally_outcomes(
+    fit$layers,
+    judged,
+    label_codes(judged, fit$columns$truth, fit$labels),
+    class_answers(fit, judged)$labels
+  )$results
+  counts <- list(errors = tally$wrong, n = tally$rows)
+  fit$n_unlabelled <- if (is.null(pool)) 0 else row_total(pool)
+  fit$n_dropped <- fit$n_dropped + (pool$n_dropped %||% 0)
+  fit$allowance <- error_allowance(fit)
+  spread <- tally_unlabelled(fit, sample, pool, budget)
+  bounds <- bound_hypothesis(fit, counts, spread, row_total(judged))
+  fit <- with_region_table(
+    fit,
+    bounds,
+    bound = fit$bound,
+    !!!bound_parts(fit, bounds, spread)
+  )
+  fit$n_share <- row_total(pool %||% judged)
+  fit$share_trusted <- share_trusted(fit, pool %||% judged)
+  fit
+}
