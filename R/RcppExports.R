@@ -73,6 +73,30 @@ cpp_over_mass <- function(joint_error, inside, unlabelled, level) {
     .Call(`_vouch_cpp_over_mass`, joint_error, inside, unlabelled, level)
 }
 
+cpp_multiscale <- function(x, event, lambda, euclidean, delta, threads, progress) {
+    .Call(`_vouch_cpp_multiscale`, x, event, lambda, euclidean, delta, threads, progress)
+}
+
+cpp_envelope <- function(centre, spread, height, lambda, euclidean, x, cap, threads) {
+    .Call(`_vouch_cpp_envelope`, centre, spread, height, lambda, euclidean, x, cap, threads)
+}
+
+cpp_grid_cells <- function(x, low, high, cells) {
+    .Call(`_vouch_cpp_grid_cells`, x, low, high, cells)
+}
+
+cpp_algorithm_one_limits <- function(k, n, total, cells, delta) {
+    .Call(`_vouch_cpp_algorithm_one_limits`, k, n, total, cells, delta)
+}
+
+cpp_monotone_band <- function(x, event, delta, threads) {
+    .Call(`_vouch_cpp_monotone_band`, x, event, delta, threads)
+}
+
+cpp_slots <- function(x, edges) {
+    .Call(`_vouch_cpp_slots`, x, edges)
+}
+
 cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }

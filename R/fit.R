@@ -43,6 +43,9 @@ kind_of <- function(fit) {
     grep("^vouch_", class(fit), value = TRUE)[[1]],
     vouch_region_fit = region_kind(),
     vouch_class_fit = class_kind(),
+ vouch_bin_fit = bin_kind(),
+    vouch_lipschitz_fit = lipschitz_kind(),
+    vouch_monotone_fit = monotone_kind(),
     refuse_damaged()
   )
 }
@@ -172,7 +175,15 @@ print.vouch_fit <- function(x, ..., n = 30) {
   invisible(x)
 }
 
-text_columns <- c("region", "rule", "metric", "status", "verdict", "bin")
+text_columns <- c(
+  "region",
+  "rule",
+  "metric",
+  "status",
+  "verdict",
+  "bin",
+  "feature"
+)
 
 print_table <- function(table) {
   for (at in which(names(table) %in% text_columns)) {

@@ -230,7 +230,7 @@ certify_hypothesis <- function(fit, sample, judged, pool, budget) {
   bounds <- bound_hypothesis(fit, counts, spread, row_total(judged))
   fit <- with_region_table(
     fit,
-    bounds,
+    bounds = bounds,
     bound = fit$bound,
     !!!bound_parts(fit, bounds, spread)
   )

@@ -53,3 +53,11 @@ tally_rows <- function(layers, rows) {
     vctrs::data_frame(n = cpp_tally_codes(codes, size, rows$counts))
   })
 }
+
+#' @param event A logical vector.
+#' @return A list with the `n` and the `events` of each code.
+#' @noRd
+tally_events <- function(codes, size, event, counts = NULL) {
+  tally <- cpp_tally_outcomes(codes, size, event, event, 1L, counts)
+  list(n = tally$rows, events = tally$events)
+}

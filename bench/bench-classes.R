@@ -6,10 +6,17 @@ noisy <- function(label) xor(label, stats::runif(length(label)) < 0.001)
 example_one <- function(pool) {
   rows <- data.frame(x = stats::runif(100))
   rows$y <- noisy(rows$x > 0.5)
-  suppressWarnings(learn_label_sets(rows, y ~ x, class_thresholds("increasing"),
+  suppressWarnings(learn_label_sets(
+    rows,
+    y ~ x,
+    class_thresholds("increasing"),
     regions(.data$x <= 0.01), # nolint
-    method = "decisiveness", unlabelled = pool, approx_error = 0.001,
-    alpha = 0.15, delta = 0.15))
+    method = "decisiveness",
+    unlabelled = pool,
+    approx_error = 0.001,
+    alpha = 0.15,
+    delta = 0.15
+  ))
 }
 
 trusted <- replicate(1000, {
@@ -18,8 +25,12 @@ trusted <- replicate(1000, {
 report("Example 1, 2e4 unlabelled rows, share of runs", mean(trusted), 0.9)
 
 pool <- data.frame(x = stats::runif(1e7))
-race("Example 1, 1e7 unlabelled rows", function() example_one(pool),
-  function() sort(pool$x), 0.5)
+race(
+  "Example 1, 1e7 unlabelled rows",
+  function() example_one(pool),
+  function() sort(pool$x),
+  0.5
+)
 
 for (d in c(2, 5)) {
   cube <- function(n) as.data.frame(matrix(stats::runif(n * d), n))
@@ -30,13 +41,25 @@ for (d in c(2, 5)) {
     rows$total <- rowSums(rows[1:d])
     pool <- cube(1e5)
     pool$total <- rowSums(pool)
-    time <- system.time(fit <- learn_label_sets(rows, y ~ . - total,
-      class_halfspaces(), regions(total <= corner), method = "decisiveness",
-      unlabelled = pool, approx_error = 0.001))
+    time <- system.time(
+      fit <- learn_label_sets(
+        rows,
+        y ~ . - total,
+        class_halfspaces(),
+        regions(total <= corner),
+        method = "decisiveness",
+        unlabelled = pool,
+        approx_error = 0.001
+      )
+    )
     c(tidy(fit)$error_upper, time[["elapsed"]])
   })
   name <- paste("Halfspaces, d =", d)
   report(paste0(name, ", median bound"), stats::median(runs[1, ]), 0.1)
-  report(paste0(name, ", share of runs at most 0.1"), mean(runs[1, ] <= 0.1), "none")
+  report(
+    paste0(name, ", share of runs at most 0.1"),
+    mean(runs[1, ] <= 0.1),
+    "none"
+  )
   report(paste0(name, ", seconds"), stats::median(runs[2, ]), "none")
 }

@@ -252,6 +252,90 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_multiscale
+Rcpp::List cpp_multiscale(const Rcpp::List& x, SEXP event, const std::vector<double>& lambda, bool euclidean, double delta, int threads, SEXP progress);
+RcppExport SEXP _vouch_cpp_multiscale(SEXP xSEXP, SEXP eventSEXP, SEXP lambdaSEXP, SEXP euclideanSEXP, SEXP deltaSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< bool >::type euclidean(euclideanSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_multiscale(x, event, lambda, euclidean, delta, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_envelope
+Rcpp::NumericVector cpp_envelope(const Rcpp::List& centre, const Rcpp::List& spread, SEXP height, const std::vector<double>& lambda, bool euclidean, const Rcpp::List& x, double cap, int threads);
+RcppExport SEXP _vouch_cpp_envelope(SEXP centreSEXP, SEXP spreadSEXP, SEXP heightSEXP, SEXP lambdaSEXP, SEXP euclideanSEXP, SEXP xSEXP, SEXP capSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type spread(spreadSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< bool >::type euclidean(euclideanSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type cap(capSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_envelope(centre, spread, height, lambda, euclidean, x, cap, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_grid_cells
+Rcpp::IntegerVector cpp_grid_cells(const Rcpp::List& x, SEXP low, SEXP high, SEXP cells);
+RcppExport SEXP _vouch_cpp_grid_cells(SEXP xSEXP, SEXP lowSEXP, SEXP highSEXP, SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type high(highSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_grid_cells(x, low, high, cells));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_algorithm_one_limits
+Rcpp::List cpp_algorithm_one_limits(SEXP k, SEXP n, double total, double cells, double delta);
+RcppExport SEXP _vouch_cpp_algorithm_one_limits(SEXP kSEXP, SEXP nSEXP, SEXP totalSEXP, SEXP cellsSEXP, SEXP deltaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type total(totalSEXP);
+    Rcpp::traits::input_parameter< double >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_algorithm_one_limits(k, n, total, cells, delta));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_monotone_band
+Rcpp::List cpp_monotone_band(SEXP x, SEXP event, double delta, int threads);
+RcppExport SEXP _vouch_cpp_monotone_band(SEXP xSEXP, SEXP eventSEXP, SEXP deltaSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_monotone_band(x, event, delta, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_slots
+Rcpp::IntegerVector cpp_slots(SEXP x, SEXP edges);
+RcppExport SEXP _vouch_cpp_slots(SEXP xSEXP, SEXP edgesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type edges(edgesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_slots(x, edges));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::List cpp_encode(SEXP x, bool with_codes);
 RcppExport SEXP _vouch_cpp_encode(SEXP xSEXP, SEXP with_codesSEXP) {
@@ -348,6 +432,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_binomial_allowance", (DL_FUNC) &_vouch_cpp_binomial_allowance, 3},
     {"_vouch_cpp_sharp_decisiveness", (DL_FUNC) &_vouch_cpp_sharp_decisiveness, 5},
     {"_vouch_cpp_over_mass", (DL_FUNC) &_vouch_cpp_over_mass, 4},
+    {"_vouch_cpp_multiscale", (DL_FUNC) &_vouch_cpp_multiscale, 7},
+    {"_vouch_cpp_envelope", (DL_FUNC) &_vouch_cpp_envelope, 8},
+    {"_vouch_cpp_grid_cells", (DL_FUNC) &_vouch_cpp_grid_cells, 4},
+    {"_vouch_cpp_algorithm_one_limits", (DL_FUNC) &_vouch_cpp_algorithm_one_limits, 5},
+    {"_vouch_cpp_monotone_band", (DL_FUNC) &_vouch_cpp_monotone_band, 4},
+    {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},

@@ -3,12 +3,16 @@ all_labellings <- function(name, x) {
   cuts <- function(j) c(-Inf, unique(x[, j]))
   rising <- function(j) outer(x[, j], cuts(j), ">")
   every <- do.call(cbind, lapply(seq_len(ncol(x)), rising))
-  switch(name,
+  switch(
+    name,
     increasing = every,
     decreasing = !every,
     stumps = cbind(every, !every),
     finite = x == 2,
-    intervals = do.call(cbind, lapply(cuts(1), function(to) every & x[, 1] <= to)),
+    intervals = do.call(
+      cbind,
+      lapply(cuts(1), function(to) every & x[, 1] <= to)
+    ),
     halfspaces = planar_labellings(x)
   )
 }

@@ -14,24 +14,52 @@ both_ways <- function(name, d, m = 14, u = 16, budget = 1e12) {
   near <- every[-labelled, errors <= allowance, drop = FALSE]
   differs <- near != (cpp_class_predict(name, h, pool) == 2)
   count <- function(pairwise) {
-    cpp_class_disagreement(name, h, train, y + 1L, allowance, pool, rep(1L, u),
-      1L, pairwise, budget, NULL)$differing
+    cpp_class_disagreement(
+      name,
+      h,
+      train,
+      y + 1L,
+      allowance,
+      pool,
+      rep(1L, u),
+      1L,
+      pairwise,
+      budget,
+      NULL
+    )$differing
   }
   list(
-    core = c(made, count(FALSE), count(TRUE),
-      cpp_class_contested(name, h, train, y + 1L, allowance, pool, budget)),
-    brute = c(min(errors), max(colSums(differs)),
-      max(0, dist(t(near + 0), "manhattan")), rowSums(differs) > 0)
+    core = c(
+      made,
+      count(FALSE),
+      count(TRUE),
+      cpp_class_contested(name, h, train, y + 1L, allowance, pool, budget)
+    ),
+    brute = c(
+      min(errors),
+      max(colSums(differs)),
+      max(0, dist(t(near + 0), "manhattan")),
+      rowSums(differs) > 0
+    )
   )
 }
 
 
 test_that("errors, disagreement and its zone equal brute force", {
   withr::local_seed(1)
-  sizes <- c(increasing = 1, decreasing = 1, stumps = 1, stumps = 3,
-    intervals = 1, finite = 6)
+  sizes <- c(
+    increasing = 1,
+    decreasing = 1,
+    stumps = 1,
+    stumps = 3,
+    intervals = 1,
+    finite = 6
+  )
   for (i in seq_along(sizes)) {
-    gaps <- replicate(150, Reduce(`-`, both_ways(names(sizes)[[i]], sizes[[i]])))
+    gaps <- replicate(
+      150,
+      Reduce(`-`, both_ways(names(sizes)[[i]], sizes[[i]]))
+    )
     expect_equal(range(gaps), c(0, 0), label = names(sizes)[[i]])
   }
 })
@@ -61,10 +89,16 @@ test_that("growth functions bound the labellings that can be counted", {
   x <- cbind(sample(9), sample(9))
   for (name in c("intervals", "stumps", "halfspaces")) {
     d <- if (name == "intervals") 1 else 2
-    counted <- ncol(unique(all_labellings(name, x[, 1:d, drop = FALSE]), MARGIN = 2))
+    counted <- ncol(unique(
+      all_labellings(name, x[, 1:d, drop = FALSE]),
+      MARGIN = 2
+    ))
     deviation <- cpp_uniform_deviation(name, d, 9, 2 / exp(18), NA)
     growth <- exp((deviation - 1)^2 * 9 / 2)
-    expect_equal(growth, c(intervals = 46, stumps = 34, halfspaces = 74)[[name]])
+    expect_equal(
+      growth,
+      c(intervals = 46, stumps = 34, halfspaces = 74)[[name]]
+    )
     expect_lte(counted, growth + 1e-9)
   }
 })

@@ -1,6 +1,7 @@
 #ifndef VOUCH_CORE_BASE_WORK_H
 #define VOUCH_CORE_BASE_WORK_H
 
+#include <cstddef>
 #include <utility>
 
 #include "core/base/monitor.h"
@@ -25,15 +26,22 @@ class Work {
     return true;
   }
 
-  void poll() const { monitor_(done_); }
-  void set_done(double share) { done_ = share; }
+  void poll() const { monitor_((part_ + within_) / parts_); }
+  void start_part(std::size_t part, std::size_t parts) {
+    part_ = static_cast<double>(part);
+    parts_ = static_cast<double>(parts);
+    within_ = 0;
+  }
+  void advance(double share_of_part) { within_ += share_of_part; }
   bool ran_out() const { return ran_out_; }
 
  private:
   double budget_;
   Monitor monitor_;
   double spent_ = 0;
-  double done_ = 0;
+  double part_ = 0;
+  double parts_ = 1;
+  double within_ = 0;
   bool ran_out_ = false;
 };
 

@@ -42,7 +42,7 @@ std::vector<double> disagreement_by_region(const HypothesisClass& hypotheses,
   }
   std::vector<double> differing(regions);
   for (std::size_t r = 0; r < regions; ++r) {
-    work.set_done(static_cast<double>(r) / static_cast<double>(regions));
+    work.start_part(r, regions);
     const std::vector<bool> open = near.contested(
         Subset(hypotheses, fitted, x, members[r]).sample(), work);
     // All members agree on the other rows, so those add to no count.

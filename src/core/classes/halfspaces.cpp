@@ -82,6 +82,7 @@ class NearHalfspaces : public NearBest {
       if (row != last) last_open = !settle(row, settled, work);
       open[entry.second] = last_open;
       last = row;
+      work.advance(1 / static_cast<double>(open.size()));
     }
     return open;
   }

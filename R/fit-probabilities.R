@@ -1,0 +1,168 @@
+#' @param limits A function of a fit and of rows. It gives a list of vectors
+#'   with a value for each row: `lower`, `upper`, `estimate`, and optionally the
+#'   logical `missing` and `outside`, and the factor `region`.
+#' @param ... The other parts of a kind; see [kind_of()].
+#' @noRd
+probability_kind <- function(limits, agrees, ...) {
+  list(
+    limits = limits,
+    agrees = function(fit) {
+      table <- fit$table
+      is.double(table[["lower"]]) &&
+        is.double(table[["upper"]]) &&
+        is.double(table[["estimate"]]) &&
+        all(table$lower >= 0 & table$lower <= table$upper & table$upper <= 1) &&
+        length(fit$labels$levels) == 2 &&
+        !is.na(fit$labels$event) &&
+        agrees(fit)
+    },
+    ...
+  )
+}
+
+#' The columns that every table of bins or cells has
+#'
+#' @param counts A list of `n` and `events`.
+#' @param limits A list of `lower` and `upper`.
+#' @noRd
+probability_columns <- function(
+  fit,
+  counts,
+  limits,
+  estimate = rate_of(counts$events, counts[["n"]])
+) {
+  vctrs::df_list(
+    n = counts[["n"]],
+    events = counts$events,
+    estimate = estimate,
+    lower = limits$lower,
+    upper = limits$upper,
+    delta = fit$delta,
+    method = fit$method,
+    guarantee = fit$guarantee
+  )
+}
+
+#' @param table A list of `estimate`, `lower` and `upper`.
+#' @param at An integer vector of places in it; `NA` where nothing is known.
+#' @noRd
+limits_at <- function(table, at) {
+  limits <- list(
+    estimate = table$estimate[at],
+    lower = table$lower[at],
+    upper = table$upper[at]
+  )
+  if (anyNA(at)) {
+    limits$lower[is.na(at)] <- 0
+    limits$upper[is.na(at)] <- 1
+  }
+  limits
+}
+
+#' Predict a probability with its interval
+#'
+#' Rows keep their number and their order. Where a fit knows nothing, as for a
+#' missing value or an unseen group, `.pred` is `NA` and the interval is 0 to 1.
+#'
+#' For [learn_lipschitz()] and [learn_monotone()] the interval is for the point
+#' itself, so the label sets are valid point by point. For bins it is for the
+#' bin's average, not for one person, and so are the label sets.
+#'
+#' @inheritParams predict.vouch_region_fit
+#' @param object A fit from [learn_lipschitz()], [learn_monotone()],
+#'   [calibrate_bins()], [calibrate_online()] or [calibrate_shift()].
+#' @param ... Not used.
+#' @param type A string: `"prob"`, `"set"` or `"class"`.
+#' @param alpha A number between 0 and 1: the error that `"set"` tolerates.
+#' @return A tibble.
+#'
+#'   * `"prob"`: `.pred`, `.pred_lower` and `.pred_upper`. For the multiscale
+#'     method `.pred` is the interval's midpoint.
+#'   * `"set"`: the columns of [predict.vouch_region_fit()]. The set is the event
+#'     where the lower limit is at least `1 - alpha`, the other label where the
+#'     upper limit is at most `alpha`, and else both. `.status` is `untrusted`
+#'     where the interval shows that neither label would do.
+#'   * `"class"`: `.pred_class`, the event where the interval's midpoint is above
+#'     a half (Lemma 2 of the thesis, mended). It never abstains, and has no
+#'     error bound of its own.
+#' @examples
+#' set.seed(1)
+#' doses <- data.frame(dose = runif(4000, -6, 6))
+#' doses$cured <- runif(4000) < plogis(doses$dose)
+#' fit <- learn_monotone(doses, cured ~ dose)
+#'
+#' new_doses <- data.frame(dose = c(-5, 0, 2, 5, NA))
+#' predict(fit, new_doses)
+#' predict(fit, new_doses, type = "set", alpha = 0.1)
+#' @export
+predict.vouch_probability_fit <- function(
+  object,
+  new_data,
+  ...,
+  type = c("prob", "set", "class"),
+  alpha = 0.1
+) {
+  check_no_dots(...)
+  check_rate(alpha)
+  type <- check_choice(type, c("prob", "set", "class"))
+  fit <- check_fit(object)
+  shape_limits(
+    fit,
+    kind_of(fit)$limits(fit, new_data_rows(new_data)),
+    type,
+    alpha
+  )
+}
+
+shape_limits <- function(fit, limits, type, alpha) {
+  switch(
+    type,
+    prob = interval_columns(limits),
+    set = sets_from_limits(fit$labels, limits, alpha),
+    class = tibble::tibble(
+      .pred_class = new_factor(
+        midpoint_codes(fit$labels, limits),
+        fit$labels$levels
+      )
+    )
+  )
+}
+
+interval_columns <- function(limits) {
+  tibble::new_tibble(list(
+    .pred = limits$estimate,
+    .pred_lower = limits$lower,
+    .pred_upper = limits$upper
+  ))
+}
+
+midpoint_codes <- function(labels, limits) {
+  above <- limits$lower + limits$upper > 1
+  above[which(limits$missing %||% FALSE)] <- NA
+  c(3L - labels$event, labels$event)[above + 1L]
+}
+
+sets_from_limits <- function(labels, limits, alpha) {
+  status <- rep(2L, length(limits$lower))
+  status[limits$lower > alpha & limits$upper < 1 - alpha] <- 3L
+  status[limits$lower >= 1 - alpha | limits$upper <= alpha] <- 1L
+  status[which(limits$outside %||% FALSE)] <- NA
+  sets <- label_sets(
+    labels,
+    midpoint_codes(labels, limits),
+    status,
+    status_levels[1:3],
+    1:3
+  )
+  known <- !is.na(status) & sets$.status != "missing"
+  sets$.region <- limits$region %||% new_factor(c(NA, 1L)[known + 1L], "all")
+  sets
+}
+
+display_limits <- function(table, decimals = 4) {
+  list(
+    estimate = format_rate(table$estimate, 0, decimals),
+    lower = format_rate(table$lower, -1, decimals),
+    upper = format_rate(table$upper, 1, decimals)
+  )
+}
