@@ -1,6 +1,7 @@
 #' @param limits A function of a fit and of rows. It gives a list of vectors
 #'   with a value for each row: `lower`, `upper`, `estimate`, and optionally the
-#'   logical `missing` and `outside`, and the factor `region`.
+#'   logical `missing` and `outside`, and a `region` code among the names
+#'   `regions`.
 #' @param ... The other parts of a kind; see [kind_of()].
 #' @noRd
 probability_kind <- function(limits, agrees, ...) {
@@ -154,8 +155,10 @@ sets_from_limits <- function(labels, limits, alpha) {
     status_levels[1:3],
     1:3
   )
-  known <- !is.na(status) & sets$.status != "missing"
-  sets$.region <- limits$region %||% new_factor(c(NA, 1L)[known + 1L], "all")
+  sets$.region <- new_factor(
+    limits[["region"]] %||% rep(1L, length(status)),
+    limits[["regions"]] %||% "all"
+  )
   sets
 }
 

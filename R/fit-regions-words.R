@@ -24,9 +24,7 @@ describe_regions <- function(fit) {
       sampling_assumption,
       holdout_assumption,
       "The regions were chosen without looking at these labels.",
-      if (fit$method != "anytime") {
-        "The number of rows was not chosen by looking at the result."
-      }
+      if (fit$method != "anytime") fixed_size_assumption
     ),
     limits = region_limits(fit)
   )

@@ -43,7 +43,7 @@ kind_of <- function(fit) {
     grep("^vouch_", class(fit), value = TRUE)[[1]],
     vouch_region_fit = region_kind(),
     vouch_class_fit = class_kind(),
- vouch_bin_fit = bin_kind(),
+    vouch_bin_fit = bin_kind(),
     vouch_lipschitz_fit = lipschitz_kind(),
     vouch_monotone_fit = monotone_kind(),
     refuse_damaged()
@@ -79,6 +79,8 @@ sampling_assumption <- paste(
   "The rows are independent, and come from the population in which the result",
   "will be used."
 )
+
+fixed_size_assumption <- "The sample's size was not chosen by its result."
 
 holdout_assumption <- "The model was not trained or tuned on these rows."
 

@@ -139,3 +139,36 @@ check_feature_count <- function(terms, most, job, remedy) {
 any_missing <- function(columns) {
   Reduce(`|`, lapply(columns, find_missing), FALSE)
 }
+
+#' @param quo A quosure of a tidyselect expression.
+#' @return A named list of terms, one for each chosen column.
+#' @noRd
+pick_features <- function(quo, frame, truth) {
+  names <- pick_columns(quo, frame, "features")
+  if (truth %in% names) {
+    refuse(
+      "region_on_truth",
+      c(
+        "{.arg features} may not include the truth, {.field {truth}}: new rows have none.",
+        i = "Leave it out, as in {.code features = !{truth}}."
+      ),
+      truth = truth
+    )
+  }
+  if (length(names) == 0) {
+    refuse("column", "{.arg features} must name at least one column.")
+  }
+  lapply(rlang::set_names(names), function(name) {
+    freeze_term(rlang::quo(!!rlang::sym(name)), frame)
+  })
+}
+
+# Decimal commas, or a stray word, turn numbers into a great many categories.
+check_not_number_text <- function(x, name) {
+  values <- as_text(unique(x))
+  check_encoding(values, name)
+  fractions <- grepl("^ *[-+]?[0-9]*[.,][0-9]+ ?%? *$", values)
+  if (is.character(x) && length(values) > 2 && mean(fractions) > 0.5) {
+    refuse_not_numbers(x, name)
+  }
+}

@@ -186,7 +186,11 @@ lambda_text <- function(fit, lambda = fit$lambda, digits = 4) {
   if (fit$euclidean && length(along) > 1) {
     along <- "Euclidean distance"
   }
-  join_words(paste(format_number(lambda[seq_along(along)], digits), "for each unit of", along))
+  join_words(paste(
+    format_number(lambda[seq_along(along)], digits),
+    "for each unit of",
+    along
+  ))
 }
 
 lambda_refutation <- function(fit) {

@@ -180,3 +180,9 @@ layer_columns <- function(layers) {
 term_columns <- function(terms) {
   unique(unlist(lapply(terms, function(term) names(term$types))))
 }
+
+is_whole_domain <- function(layers) {
+  length(layers) == 1 &&
+    layers[[1]]$kind == "condition" &&
+    isTRUE(layers[[1]]$terms[[1]]$expr)
+}

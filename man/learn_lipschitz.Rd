@@ -50,7 +50,7 @@ with \code{FALSE} they are an error.}
 \value{
 A fit of class \code{vouch_lipschitz_fit}; see \link{vouch_fit} and
 \code{\link[=predict.vouch_probability_fit]{predict.vouch_probability_fit()}}. \code{tidy()} has a row for each occupied
-cell, or each box that no other improves on, with these columns:
+cell, or each box that is of use, with these columns:
 \itemize{
 \item \verb{<feature>_from} and \verb{<feature>_to}, its edges.
 \item \code{n}, \code{events} and their ratio \code{estimate}.

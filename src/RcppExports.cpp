@@ -10,6 +10,59 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_uniform_mass_edges
+Rcpp::List cpp_uniform_mass_edges(SEXP score, SEXP region, SEXP counts, SEXP bins);
+RcppExport SEXP _vouch_cpp_uniform_mass_edges(SEXP scoreSEXP, SEXP regionSEXP, SEXP countsSEXP, SEXP binsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type bins(binsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniform_mass_edges(score, region, counts, bins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_place_scores
+Rcpp::IntegerVector cpp_place_scores(SEXP score, SEXP region, SEXP edges, SEXP sizes);
+RcppExport SEXP _vouch_cpp_place_scores(SEXP scoreSEXP, SEXP regionSEXP, SEXP edgesSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type edges(edgesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_scores(score, region, edges, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weighted_rates
+Rcpp::List cpp_weighted_rates(SEXP bin, int bins, SEXP event, SEXP weight, double most, double level);
+RcppExport SEXP _vouch_cpp_weighted_rates(SEXP binSEXP, SEXP binsSEXP, SEXP eventSEXP, SEXP weightSEXP, SEXP mostSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type bin(binSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_rates(bin, bins, event, weight, most, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_logistic_scores
+std::vector<double> cpp_logistic_scores(const Rcpp::List& x, SEXP sign, double penalty);
+RcppExport SEXP _vouch_cpp_logistic_scores(SEXP xSEXP, SEXP signSEXP, SEXP penaltySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sign(signSEXP);
+    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_logistic_scores(x, sign, penalty));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_exact_limits
 Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level);
 RcppExport SEXP _vouch_cpp_exact_limits(SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP) {
@@ -414,6 +467,10 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
+    {"_vouch_cpp_place_scores", (DL_FUNC) &_vouch_cpp_place_scores, 4},
+    {"_vouch_cpp_weighted_rates", (DL_FUNC) &_vouch_cpp_weighted_rates, 6},
+    {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_exact_limits", (DL_FUNC) &_vouch_cpp_exact_limits, 3},
     {"_vouch_cpp_unequal_limits", (DL_FUNC) &_vouch_cpp_unequal_limits, 3},
     {"_vouch_cpp_anytime_limits", (DL_FUNC) &_vouch_cpp_anytime_limits, 3},

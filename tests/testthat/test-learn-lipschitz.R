@@ -74,7 +74,8 @@ test_that("the grid has exact limits plus lambda times the diameter", {
   rows <- slope_rows(2000, 2)
   fit <- learn_lipschitz(
     rows,
-    y ~ a + b, c(0.5, 0.5),
+    y ~ a + b,
+    c(0.5, 0.5),
     method = "grid",
     cells = 4,
     limits = c(0, 1)
@@ -86,10 +87,17 @@ test_that("the grid has exact limits plus lambda times the diameter", {
     conf.level = 1 - 0.05 / 16
   )$conf.int
   limits <- predict(fit, data.frame(a = c(0.5, 1.01), b = 0.6))
-  expect_equal(limits$.pred_lower, c(exact[[1]] - 0.25, 0))
+  expect_equal(limits$.pred_lower, c(max(0, exact[[1]] - 0.25), 0))
   expect_equal(limits$.pred_upper, c(exact[[2]] + 0.25, 1))
-round <- learn_lipschitz(rows, y ~ a + b, 0.8, method = "grid", cells = 4, limits = c(0, 1))
-expect_equal(tidy(round)$upper, pmin(1, tidy(fit)$mean_upper + 0.2 * sqrt(2)))
+  round <- learn_lipschitz(
+    rows,
+    y ~ a + b,
+    0.8,
+    method = "grid",
+    cells = 4,
+    limits = c(0, 1)
+  )
+  expect_equal(tidy(round)$upper, pmin(1, tidy(fit)$mean_upper + 0.2 * sqrt(2)))
   expect_equal(
     unlist(subset(tidy(fit), a_to == 0.5 & b_from == 0.5)$n),
     nrow(cell)

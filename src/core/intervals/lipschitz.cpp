@@ -31,7 +31,8 @@ class Side {
         places_.begin() + static_cast<std::ptrdiff_t>(places_.size() / 2);
     std::vector<double> bound(height_.size());
     std::vector<int> source(height_.size(), -1);
-    lower_envelope({{places_.begin(), middle}, {middle, places_.end()}, height_},
+    lower_envelope(
+        {{places_.begin(), middle}, {middle, places_.end()}, height_},
         smoothness, {places_.begin(), for_mean ? places_.end() : middle},
         upper_ ? 1 : 0, {bound.data(), bound.size()},
         {source.data(), source.size()}, threads, monitor);
@@ -66,7 +67,8 @@ double least_for_limits(const std::vector<Group>& groups,
   double multiple = 1;
   for (double tried = 0; multiple > tried && std::isfinite(multiple);) {
     tried = multiple;
-    const std::vector<int> source = above.tightest(times(smoothness, tried), true, threads, monitor);
+    const std::vector<int> source =
+        above.tightest(times(smoothness, tried), true, threads, monitor);
     for (std::size_t g = 0; g < groups.size(); ++g) {
       if (source[g] < 0) continue;
       const Group& other = groups[source[g]];
@@ -99,10 +101,14 @@ std::vector<Group> useful_groups(const std::vector<Group>& groups,
                                  const Smoothness& smoothness, int threads,
                                  const Monitor& monitor) {
   std::vector<bool> kept(groups.size());
-  const auto fewer = [](const Group& a, const Group& b) { return a.rows < b.rows; };
-  kept[std::max_element(groups.begin(), groups.end(), fewer) - groups.begin()] = true;
+  const auto fewer = [](const Group& a, const Group& b) {
+    return a.rows < b.rows;
+  };
+  kept[std::max_element(groups.begin(), groups.end(), fewer) - groups.begin()] =
+      true;
   for (const bool upper : {true, false}) {
-    for (const int g : Side(groups, upper).tightest(smoothness, false, threads, monitor)) {
+    for (const int g :
+         Side(groups, upper).tightest(smoothness, false, threads, monitor)) {
       if (g >= 0) kept[g] = true;
     }
   }

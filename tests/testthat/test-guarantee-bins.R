@@ -1,0 +1,120 @@
+# P(event) is a^2, so a bin's true rate is known from its edges.
+square_rows <- function(n) {
+  a <- runif(n)
+  data.frame(a, y = runif(n) < a^2)
+}
+
+square_missed <- function(table) {
+  rate <- (table$to^2 + table$to * table$from + table$from^2) / 3
+  any(rate < table$lower | rate > table$upper)
+}
+
+test_that("bins cover together with continuous scores", {
+  withr::local_seed(1)
+  settings <- list(
+    list(),
+    list(split = 0.5),
+    list(breaks = 0:8 / 8),
+    list(bound = "bernstein")
+  )
+  for (setting in settings) {
+    failed <- replicate(
+      100,
+      square_missed(tidy(rlang::inject(
+        calibrate_bins(square_rows(600), y, a, delta = 0.1, !!!setting)
+      )))
+    )
+    expect_valid(failed, 0.1)
+  }
+  unshared <- replicate(100, {
+    square_missed(tidy(calibrate_bins(square_rows(600), y, a, delta = 8 * 0.1)))
+  })
+  expect_invalid(unshared, 0.1)
+})
+
+test_that("bins cover with heavy ties and rows sorted by label", {
+  withr::local_seed(2)
+  values <- 0:10 / 10
+  mass <- c(30, 1, 1, 1, 1, 20, 1, 1, 1, 1, 10)
+  rate <- c(0.2, 0.9, 0.1, 0.9, 0.1, 0.5, 0.9, 0.1, 0.9, 0.1, 0.7)
+  runs <- replicate(200, {
+    at <- sample(11, 400, replace = TRUE, prob = mass)
+    rows <- data.frame(a = values[at], y = runif(400) < rate[at], at)
+    rows <- rows[order(rows$y), ]
+    limits <- predict(
+      calibrate_bins(rows, y, a, bins = 8, delta = 0.1),
+      data.frame(a = values)
+    )
+    bin <- cumsum(c(
+      TRUE,
+      diff(limits$.pred_upper) != 0 | diff(limits$.pred_lower) != 0
+    ))
+    truth <- ave(mass * rate, bin) / ave(mass, bin)
+    first <- rows$y[order(rows$a)][1:50]
+    c(
+      any(truth < limits$.pred_lower | truth > limits$.pred_upper),
+      qbeta(1 - 0.1 / 16, sum(first) + 1, 50 - sum(first)) < 0.2
+    )
+  })
+  expect_valid(runs[1, ], 0.1)
+  expect_invalid(runs[2, ], 0.1)
+})
+
+test_that("online bins survive repeated looks, and fixed-size ones do not", {
+  withr::local_seed(3)
+  looks <- round(10 * 1.5^(0:13))
+  runs <- replicate(60, {
+    rows <- square_rows(max(looks))
+    fit <- calibrate_online(rows[1:10, ], y, a, breaks = 0:2 / 2, delta = 0.1)
+    failed <- c(FALSE, FALSE)
+    for (i in seq_along(looks)[-1]) {
+      fit <- update(fit, rows[(looks[[i - 1]] + 1):looks[[i]], ])
+      table <- tidy(fit)
+      fixed <- c(
+        table[c("from", "to")],
+        cpp_exact_limits(table$events, table$n, 0.1 / 4)
+      )
+      failed <- failed | c(square_missed(table), square_missed(fixed))
+    }
+    failed
+  })
+  expect_valid(runs[1, ], 0.1)
+  expect_invalid(runs[2, ], 0.1)
+})
+
+test_that("weighted bins cover a shift with a rare, heavy stratum", {
+  withr::local_seed(4)
+  for (rare in c(0.2, 0.002)) {
+    # The stratum is half of the target, and there every row is an event.
+    runs <- replicate(80, {
+      rows <- square_rows(500)
+      heavy <- runif(500) < rare
+      rows$y <- rows$y | heavy
+      rows$w <- ifelse(heavy, 0.5 / rare, 0.5 / (1 - rare))
+      missed <- function(fit) {
+        table <- tidy(fit)
+        table[c("lower", "upper")] <- 2 * table[c("lower", "upper")] - 1
+        square_missed(table)
+      }
+      shift <- function(most) {
+        suppressWarnings(calibrate_shift(
+          rows,
+          y,
+          a,
+          weights = w,
+          max_weight = most,
+          bins = 2,
+          delta = 0.1
+        ))
+      }
+      c(
+        missed(shift(0.5 / rare)),
+        missed(calibrate_bins(rows, y, a, bins = 2)),
+        missed(shift(max(rows$w)))
+      )
+    })
+    expect_valid(runs[1, ], 0.1)
+    expect_invalid(runs[2, ], 0.1)
+  }
+  expect_invalid(runs[3, ], 0.1)
+})
