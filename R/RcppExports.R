@@ -113,6 +113,14 @@ cpp_slots <- function(x, edges) {
     .Call(`_vouch_cpp_slots`, x, edges)
 }
 
+cpp_propose_rules <- function(features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress) {
+    .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress)
+}
+
+cpp_test_chains <- function(k, n, chain, share, alpha, delta) {
+    .Call(`_vouch_cpp_test_chains`, k, n, chain, share, alpha, delta)
+}
+
 cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }

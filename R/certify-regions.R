@@ -39,7 +39,8 @@
 #' @param estimate The column of predicted classes, or of probabilities of the
 #'   event.
 #' @param regions A set from [regions()] or [regions_by()]. `NULL` is the whole
-#'   domain, or the groups of `data`.
+#'   domain, or the groups of `data`. A fit from [discover_regions()] stands for
+#'   its rules, which must then meet fresh rows.
 #' @param ... Not used; the arguments after it must be named.
 #' @param alpha A number between 0 and 1: the error rate that you tolerate.
 #' @param delta A number between 0 and 1: the chance that the sample misleads.
@@ -189,7 +190,7 @@ read_holdout <- function(
   threshold,
   may_be_empty = FALSE
 ) {
-  complete <- c(columns$truth, columns$estimate)
+  complete <- c(columns$truth, columns$estimate, columns$confidence)
   rows <- read_rows(frame, c(complete, layer_columns(layers)), columns$counts)
   drop_missing(rows, complete, na_rm, may_be_empty)
 }

@@ -13,16 +13,11 @@ describe_bins <- function(fit) {
     finding = bin_finding(fit, counts),
     guarantee = bin_guarantee(fit),
     notes = c(common_notes(fit), bin_notes(counts)),
-    assumes = c(
-      if (fit$method == "weighted") {
-        shift_assumptions(fit)
-      } else {
-        sampling_assumption
-      },
-      holdout_assumption,
-      "The regions and the settings were chosen without looking at these labels.",
-      if (fit$method != "anytime") fixed_size_assumption
-    ),
+    assumes = if (fit$method == "weighted") {
+      c(shift_assumptions(fit), holdout_assumptions(fit)[-1])
+    } else {
+      holdout_assumptions(fit)
+    },
     limits = c(
       "Each interval is for a bin's average, not for one case within it.",
       "It does not say that the scores rank the cases well.",

@@ -20,12 +20,7 @@ describe_regions <- function(fit) {
     finding = region_finding(fit),
     guarantee = region_guarantee(fit),
     notes = c(common_notes(fit), threshold_note(fit), undecided_note(fit)),
-    assumes = c(
-      sampling_assumption,
-      holdout_assumption,
-      "The regions were chosen without looking at these labels.",
-      if (fit$method != "anytime") fixed_size_assumption
-    ),
+    assumes = holdout_assumptions(fit),
     limits = region_limits(fit)
   )
 }
@@ -49,8 +44,10 @@ region_finding <- function(fit, rows = count_of(fit$n, "row")) {
   )
 }
 
-region_guarantee <- function(fit) {
-  rates <- join_words(paste("the", metric_words[fit$metric]))
+region_guarantee <- function(
+  fit,
+  rates = join_words(paste("the", metric_words[fit$metric]))
+) {
   verb <- if (length(fit$metric) == 1) " is" else " are each"
   most <- paste(" at most", format_alpha(fit$alpha))
   switch(
@@ -115,7 +112,7 @@ undecided_note <- function(fit) {
   )
 }
 
-region_limits <- function(fit) {
+region_limits <- function(fit, overlap = length(fit$layers) > 1) {
   c(
     paste(
       "It is about each region's average. A subgroup or a single case within a",
@@ -131,7 +128,7 @@ region_limits <- function(fit) {
         "."
       )
     },
-    if (length(fit$layers) > 1) {
+    if (overlap) {
       paste(
         "Where regions overlap, a row is answered only if all its regions are",
         "trusted. The bound then covers the share of a region's rows that are",
@@ -163,4 +160,13 @@ display_regions <- function(fit) {
 
 drop_empty_columns <- function(columns) {
   vctrs::new_data_frame(Filter(function(text) any(nzchar(text)), columns))
+}
+
+holdout_assumptions <- function(fit) {
+  c(
+    sampling_assumption,
+    holdout_assumption,
+    "The regions and the settings were chosen without looking at these labels.",
+    if (fit$guarantee != "anytime") fixed_size_assumption
+  )
 }

@@ -22,7 +22,8 @@ region_kind <- function(..., fields = list()) {
       describe = describe_regions,
       display = display_regions,
       headline = region_headline,
-      answers = given_answers
+      answers = given_answers,
+      place = function(fit, rows, rank) leading_region(fit$layers, rows, rank)
     ),
     list(...)
   )
@@ -159,14 +160,16 @@ region_headline <- function(fit) {
 #' @export
 predict.vouch_region_fit <- function(object, new_data, ...) {
   check_no_dots(...)
-  fit <- check_fit(object)
-  rows <- new_data_rows(new_data)
+  predict_labels(check_fit(object), new_data_rows(new_data))
+}
+
+predict_labels <- function(fit, rows) {
   verdicts <- region_verdicts(fit)
   model <- kind_of(fit)$answers(fit, rows)
   label_sets(
     fit$labels,
     model$labels,
-    leading_region(fit$layers, rows, verdicts$rank),
+    kind_of(fit)$place(fit, rows, verdicts$rank),
     region_names(fit$layers),
     verdicts$status,
     model$confidence,

@@ -37,11 +37,15 @@ add_rows <- function(fit, rows) {
 #'   * `headline`: a list of its own columns of `glance()`.
 #'   * `answers`, for regions: the model's `labels` on new rows, as codes, and
 #'     perhaps its `confidence`.
+#'   * `place`, for regions: each new row's region, given the regions' ranks.
+#'   * `limits`, for probabilities; see [probability_kind()].
 #' @noRd
 kind_of <- function(fit) {
   switch(
     grep("^vouch_", class(fit), value = TRUE)[[1]],
     vouch_region_fit = region_kind(),
+    vouch_cutoff_fit = cutoff_kind(),
+    vouch_rule_fit = rule_kind(),
     vouch_class_fit = class_kind(),
     vouch_bin_fit = bin_kind(),
     vouch_lipschitz_fit = lipschitz_kind(),

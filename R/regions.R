@@ -65,7 +65,13 @@ c.vouch_regions <- function(...) {
 print.vouch_regions <- function(x, ...) {
   cat("<vouch regions>\n")
   for (layer in x$layers) {
-    code <- vapply(layer$terms, code_text, character(1))
+    code <- vapply(
+      layer$terms,
+      function(term) {
+        code_text(if (rlang::is_quosure(term)) term else term$expr)
+      },
+      character(1)
+    )
     named <- ifelse(names(code) == code, code, paste(names(code), "=", code))
     cat(
       if (layer$kind == "groups") "* each of: " else "* ",
@@ -84,6 +90,13 @@ new_regions <- function(layers) {
 }
 
 check_regions <- function(regions) {
+  if (inherits(regions, "vouch_rule_fit")) {
+    layers <- check_fit(regions)$layers
+    if (length(layers) == 0) {
+      refuse("regions", "The search found no rule, so there is no region.")
+    }
+    return(new_regions(layers))
+  }
   if (!inherits(regions, "vouch_regions")) {
     refuse_argument("regions", "made by regions() or regions_by()", regions)
   }
@@ -140,7 +153,9 @@ freeze_regions <- function(regions, data, frame, truth) {
     regions <- regions(all = TRUE)
   }
   layers <- lapply(check_regions(regions)$layers, function(layer) {
-    layer$terms <- lapply(layer$terms, freeze_term, frame = frame)
+    layer$terms <- lapply(layer$terms, function(term) {
+      if (rlang::is_quosure(term)) freeze_term(term, frame) else term
+    })
     layer
   })
   if (any(truth %in% layer_columns(layers))) {

@@ -34,3 +34,14 @@ scored_rows <- function(n) {
   rows$group <- sprintf("g%03d", 1:100)[sample.int(100, n, replace = TRUE)]
   rows
 }
+
+# Twenty features, of which three drive the model's score.
+wide_rows <- function(n) {
+  rows <- as.data.frame(
+    replicate(20, stats::rnorm(n), simplify = FALSE),
+    col.names = paste0("x", 1:20)
+  )
+  rows$p <- stats::plogis(2 * rows$x1 + rows$x2 - rows$x3)
+  rows$y <- stats::runif(n) < rows$p
+  rows
+}

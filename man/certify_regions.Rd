@@ -34,7 +34,8 @@ Blank text is missing.}
 event.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}.}
+domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
 

@@ -389,6 +389,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_propose_rules
+Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong, SEXP expected, double alpha, double critical, double test_ratio, int max_conditions, int max_rules, int threads, SEXP progress);
+RcppExport SEXP _vouch_cpp_propose_rules(SEXP featuresSEXP, SEXP wrongSEXP, SEXP expectedSEXP, SEXP alphaSEXP, SEXP criticalSEXP, SEXP test_ratioSEXP, SEXP max_conditionsSEXP, SEXP max_rulesSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type wrong(wrongSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type expected(expectedSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< double >::type test_ratio(test_ratioSEXP);
+    Rcpp::traits::input_parameter< int >::type max_conditions(max_conditionsSEXP);
+    Rcpp::traits::input_parameter< int >::type max_rules(max_rulesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_propose_rules(features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_test_chains
+std::vector<bool> cpp_test_chains(SEXP k, SEXP n, SEXP chain, SEXP share, double alpha, double delta);
+RcppExport SEXP _vouch_cpp_test_chains(SEXP kSEXP, SEXP nSEXP, SEXP chainSEXP, SEXP shareSEXP, SEXP alphaSEXP, SEXP deltaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_test_chains(k, n, chain, share, alpha, delta));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::List cpp_encode(SEXP x, bool with_codes);
 RcppExport SEXP _vouch_cpp_encode(SEXP xSEXP, SEXP with_codesSEXP) {
@@ -495,6 +529,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_algorithm_one_limits", (DL_FUNC) &_vouch_cpp_algorithm_one_limits, 5},
     {"_vouch_cpp_monotone_band", (DL_FUNC) &_vouch_cpp_monotone_band, 4},
     {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
+    {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 10},
+    {"_vouch_cpp_test_chains", (DL_FUNC) &_vouch_cpp_test_chains, 6},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},

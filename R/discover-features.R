@@ -1,0 +1,93 @@
+# The search sees each feature as at most 64 bins, the last for missing values.
+missing_bin <- 63L
+most_cuts <- 62L
+
+#' Bin a feature, looking only at the rows of the search
+#'
+#' @return A list: `name`; `bin`, a raw vector; `size`; `ordered`; `gaps`, does
+#'   any row lack a value?; and either the `cuts` or the `levels` of its bins.
+#' @noRd
+bin_feature <- function(name, rows, search) {
+  column <- rows$frame[[name]]
+  x <- column[search]
+  feature <- if (is.character(x) || is.factor(x) || is.logical(x)) {
+    bin_categories(x, name)
+  } else {
+    bin_numbers(x)
+  }
+  feature$bin <- as.raw(replace(feature$bin, is.na(feature$bin), missing_bin))
+  c(feature, list(name = name, gaps = anyNA(column), type = empty_column(x)))
+}
+
+bin_numbers <- function(x) {
+  unit <- if (inherits(x, "POSIXct")) 86400 else 1
+  cuts <- round_cuts(as.double(x) / unit)
+  cuts <- if (inherits(x, "Date")) unique(floor(cuts)) else cuts * unit
+  if (inherits(x, "POSIXct")) {
+    cuts <- unique(round(cuts))
+  }
+  list(
+    bin = findInterval(as.double(x), cuts, left.open = TRUE),
+    size = length(cuts) + 1L,
+    ordered = TRUE,
+    cuts = cuts
+  )
+}
+
+# Near each of some evenly spaced quantiles, the number with the fewest digits.
+round_cuts <- function(x) {
+  x <- sort(x[is.finite(x)])
+  values <- unique(x)
+  starts <- if (length(values) <= most_cuts + 1) {
+    values
+  } else {
+    unique(x[ceiling(
+      length(x) * (seq_len(most_cuts + 1) - 0.5) / (most_cuts + 1)
+    )])
+  }
+  if (length(starts) < 2) {
+    return(values[seq_len(min(1, length(values) - 1))])
+  }
+  low <- utils::head(starts, -1)
+  # A value that many rows share stays a cut of its own.
+  tied <- findInterval(low, x) - findInterval(low, x, left.open = TRUE) >
+    length(x) / 20
+  high <- ifelse(tied, values[match(low, values) + 1], starts[-1])
+  sort(unique(mapply(roundest, low, high)))
+}
+
+#' @return The number with the fewest digits from `low` up to, not with, `high`.
+#' @noRd
+roundest <- function(low, high) {
+  steps <- 10^(ceiling(log10(max(abs(low), abs(high)))) - 0:14)
+  options <- as.numeric(sprintf(
+    "%.15g",
+    c(ceiling(signif(low / steps, 14)) * steps, low)
+  )) +
+    0
+  fits <- is.finite(options) & options >= low & options < high
+  options[[c(which(fits), length(options))[[1]]]]
+}
+
+bin_categories <- function(x, name) {
+  check_not_number_text(x, name)
+  found <- encode_text(x, name, with_codes = TRUE)
+  text <- as_text(found$values)
+  check_group_text(x, text, name)
+  ordered <- is.ordered(x) && nlevels(x) <= most_cuts && !anyNA(levels(x))
+  levels <- if (ordered) levels(x) else common_levels(text[found$codes])
+  bin <- match(text, levels, nomatch = length(levels) + 1L) - 1L
+  bin[is.na(text)] <- NA
+  list(
+    bin = bin[found$codes],
+    size = length(levels),
+    ordered = ordered,
+    levels = levels
+  )
+}
+
+common_levels <- function(text) {
+  counts <- vctrs::vec_count(text[!is.na(text)], sort = "none")
+  counts <- counts[order(-counts$count, counts$key, method = "radix"), ]
+  sort(utils::head(counts$key[counts$count >= 3], most_cuts), method = "radix")
+}

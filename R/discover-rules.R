@@ -1,0 +1,88 @@
+#' Write a rule of the search as R code
+#'
+#' @param conditions A list, each of a `feature` number and its `bins`.
+#' @param features A list from [bin_feature()].
+#' @return A list of the rule's `text`, `term` and `conditions`.
+#' @noRd
+write_rule <- function(conditions, features, frame) {
+  parts <- unlist(lapply(unique(feature_numbers(conditions)), function(j) {
+    write_feature(allowed_bins(conditions, j), features[[j]])
+  }))
+  code <- Reduce(function(a, b) call("&", a, b), parts) %||% TRUE
+  list(
+    text = gsub("\n *", " ", deparse1(code, collapse = "\n", backtick = TRUE)),
+    term = freeze_term(rlang::new_quosure(code, baseenv()), frame),
+    conditions = conditions
+  )
+}
+
+feature_numbers <- function(conditions) {
+  vapply(conditions, `[[`, integer(1), "feature")
+}
+
+allowed_bins <- function(conditions, feature) {
+  own <- conditions[feature_numbers(conditions) == feature]
+  Reduce(intersect, lapply(own, `[[`, "bins"), 0:missing_bin)
+}
+
+rules_disjoint <- function(a, b) {
+  both <- c(a$conditions, b$conditions)
+  any(
+    lengths(lapply(feature_numbers(both), allowed_bins, conditions = both)) == 0
+  )
+}
+
+#' @return A list of calls that all hold in just these bins. None is ever `NA` on
+#'   the rows of the fit.
+#' @noRd
+write_feature <- function(bins, feature) {
+  x <- as.symbol(feature$name)
+  missing <- missing_bin %in% bins
+  bins <- setdiff(bins, missing_bin)
+  is_missing <- call("is.na", x)
+  if (length(bins) == 0) {
+    return(list(is_missing))
+  }
+  if (is.null(feature$cuts)) {
+    return(list(write_levels(x, feature$levels[bins + 1], missing, feature)))
+  }
+  limits <- c(
+    if (min(bins) > 0) call(">", x, write_cut(feature, min(bins))),
+    if (max(bins) < feature$size - 1) {
+      call("<=", x, write_cut(feature, max(bins) + 1))
+    }
+  )
+  if (missing) {
+    return(lapply(limits, function(limit) {
+      call("(", call("|", is_missing, limit))
+    }))
+  }
+  c(if (feature$gaps || length(limits) == 0) call("!", is_missing), limits)
+}
+
+write_levels <- function(x, levels, missing, feature) {
+  if (is.logical(feature$type)) {
+    levels <- as.logical(levels)
+  }
+  if (length(levels) > 1 || missing || feature$gaps) {
+    return(call("%in%", x, as.call(c(quote(c), levels, if (missing) NA))))
+  }
+  if (!is.logical(levels)) {
+    call("==", x, levels)
+  } else if (levels) {
+    x
+  } else {
+    call("!", x)
+  }
+}
+
+write_cut <- function(feature, at) {
+  cut <- feature$cuts[[at]]
+  if (inherits(feature$type, "Date")) {
+    call("as.Date", format(.Date(cut)))
+  } else if (inherits(feature$type, "POSIXct")) {
+    call("as.POSIXct", format(.POSIXct(cut, "UTC")), tz = "UTC")
+  } else {
+    cut
+  }
+}

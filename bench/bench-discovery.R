@@ -1,0 +1,96 @@
+source("bench/helpers.R")
+
+dataset <- function(name, package) {
+  as.data.frame(get(utils::data(list = name, package = package)))
+}
+task <- function(rows, label, drop, alpha) {
+  list(rows = cbind(rows[setdiff(names(rows), drop)], label), alpha = alpha)
+}
+
+spam <- dataset("spam", "kernlab")
+flchain <- survival::flchain
+diamonds <- dataset("diamonds", "ggplot2")
+tasks <- list(
+  spam = task(spam, spam$type == "spam", "type", 0.05),
+  flchain = task(
+    flchain,
+    flchain$death == 1,
+    c("death", "futime", "chapter", "creatinine"),
+    0.1
+  ),
+  diamonds = task(diamonds, diamonds$cut == "Ideal", "cut", 0.1)
+)
+
+tree_share <- function(cp, holdout, fresh, features, alpha) {
+  holdout$wrong <- as.numeric((holdout$p > 0.5) != holdout$label)
+  search <- sample(nrow(holdout), 0.4 * nrow(holdout))
+  tree <- rpart::rpart(
+    wrong ~ .,
+    holdout[search, c(features, "wrong")],
+    maxdepth = 3,
+    cp = cp,
+    xval = 0
+  )
+  tree$frame$yval <- seq_len(nrow(tree$frame))
+  leaf <- predict(tree, holdout[-search, ])
+  k <- tapply(holdout$wrong[-search], leaf, sum)
+  n <- table(leaf)
+  upper <- stats::qbeta(1 - 0.05 / length(n), k + 1, n - k)
+  mean(predict(tree, fresh) %in% names(n)[upper <= alpha])
+}
+
+shares <- function(seed, task) {
+  set.seed(seed)
+  rows <- task$rows
+  features <- setdiff(names(rows), "label")
+  part <- sample(rep_len(c("train", "holdout", "holdout", "fresh"), nrow(rows)))
+  model <- suppressWarnings(stats::glm(
+    label ~ .,
+    stats::binomial,
+    rows[part == "train", ]
+  ))
+  rows$p <- suppressWarnings(predict(model, rows, type = "response"))
+  parts <- split(rows, part)
+  fit <- discover_regions(
+    parts$holdout,
+    "label",
+    "p",
+    tidyselect::all_of(features),
+    alpha = task$alpha
+  )
+  c(
+    mean(predict(fit, parts$fresh)$.status == "trusted"),
+    sapply(
+      c(0, 0.003, 0.01),
+      tree_share,
+      parts$holdout,
+      parts$fresh,
+      features,
+      task$alpha
+    )
+  )
+}
+
+means <- sapply(tasks, function(task) rowMeans(sapply(1:10, shares, task)))
+# The tree gets the best of three prunings on each data set.
+means[2, ] <- apply(means[-1, ], 2, max)
+for (name in names(tasks)) {
+  report(paste("Discovery, share,", name), means[1, name], "none")
+  report("  the tree's leaves", means[2, name], "none")
+}
+report(
+  "Discovery, mean share over the tree's",
+  mean(means[1, ]) / mean(means[2, ]),
+  1.5
+)
+
+set.seed(1)
+rows <- wide_rows(1e6)
+errors <- data.frame(rows[1:20], wrong = as.numeric((rows$p > 0.5) != rows$y))
+race(
+  "discover_regions(), 1e6 rows, 20 features",
+  function() discover_regions(rows, "y", "p", 1:20),
+  function() rpart::rpart(wrong ~ ., errors, maxdepth = 3, xval = 0),
+  0.2,
+  3
+)

@@ -1,0 +1,71 @@
+#ifndef VOUCH_CORE_SEARCH_TABLE_H
+#define VOUCH_CORE_SEARCH_TABLE_H
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/base/view.h"
+#include "core/search/rule.h"
+
+namespace vouch {
+
+struct Tally {
+  double rows = 0;
+  double errors = 0;
+  // The errors that the model's own confidence leads one to expect.
+  double expected = 0;
+
+  Tally& operator+=(const Tally& other) {
+    rows += other.rows;
+    errors += other.errors;
+    expected += other.expected;
+    return *this;
+  }
+};
+
+struct Option {
+  Condition condition;
+  Tally tally;
+};
+
+struct Feature {
+  // Each row's bin: below `size`, or kMissingBin. Categories too rare to name
+  // are in bin `size`, which no condition includes.
+  View<std::uint8_t> bin;
+  unsigned size;
+  bool ordered;
+};
+
+// The rows that the search may look at.
+class Table {
+ public:
+  using Rows = std::vector<unsigned>;
+
+  Table(std::vector<Feature> features, View<int> wrong, View<double> expected);
+
+  std::size_t features() const { return features_.size(); }
+  Rows rows_in(const Rule& rule) const;
+  Tally tally(const Rows& rows) const;
+
+  // The conditions on a feature that are worth trying on these rows: each
+  // threshold, or each number of the best or of the worst categories.
+  std::vector<Option> options(const Rows& rows, std::size_t feature) const;
+
+  // The conditions that hold only where this one fails.
+  std::vector<Condition> opposites(const Condition& condition) const;
+
+  // The log of the number of rules like this that the search chose among.
+  double freedom(const Rule& rule) const;
+
+ private:
+  std::vector<Feature> features_;
+  View<int> wrong_;
+  View<double> expected_;
+  std::vector<bool> has_missing_;
+};
+
+}  // namespace vouch
+
+#endif

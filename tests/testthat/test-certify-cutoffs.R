@@ -1,0 +1,80 @@
+test_that("coverage takes the lowest cutoff that passes, with a Bonferroni share", {
+  rows <- slope_rows(3000)
+  table <- tidy(certify_cutoffs(rows, y, a, target = "coverage"))
+  wrong_at <- function(cutoff) {
+    sum((rows$a > 0.5) != rows$y & pmax(rows$a, 1 - rows$a) >= cutoff)
+  }
+  expect_equal(table$errors, wrong_at(table$cutoff))
+  expect_lte(pbinom(table$errors, 3000, 0.1), 0.05)
+  expect_gt(pbinom(wrong_at(table$cutoff - 0.005), 3000, 0.1), 0.05)
+  expect_equal(c(table$error, table$error_upper), c(table$errors / 3000, 0.1))
+})
+
+test_that("a row is answered at or above its region's cutoff, and sets are never empty", {
+  people <- make_people()
+  fit <- certify_cutoffs(
+    people,
+    died,
+    risk,
+    regions_by(old = age > 70),
+    alpha = 0.05
+  )
+  table <- tidy(fit)
+  expect_equal(table$cutoff[[2]], Inf)
+  expect_match(printed(fit), "no cutoff could be certified at 5%")
+  answers <- augment(fit, people)
+  sure <- pmax(people$risk, 1 - people$risk) >= table$cutoff[[1]]
+  expect_equal(
+    as.character(answers$.status),
+    ifelse(
+      people$age > 70,
+      "undecided",
+      ifelse(sure, "trusted", "below cutoff")
+    )
+  )
+  expect_false(anyNA(answers$.pred_set))
+  expect_equal(glance(fit)$share_trusted, sum(table$n_answered) / 3000)
+  expect_draws(autoplot(fit))
+  expect_draws(autoplot(certify_cutoffs(people[1:5, ], died, risk)))
+})
+
+test_that("overlapping regions take the highest cutoff, for coverage alone", {
+  rows <- slope_rows(4000, 2)
+  both <- regions(all = TRUE, unsure = abs(a - 0.5) < 0.3)
+  fit <- certify_cutoffs(rows, y, a, both, target = "coverage")
+  cutoff <- tidy(fit)$cutoff
+  expect_gt(cutoff[[2]], cutoff[[1]])
+  answers <- predict(fit, data.frame(a = c(mean(cutoff), cutoff[[2]])))
+  expect_equal(as.character(answers$.status), c("below cutoff", "trusted"))
+  expect_refusal(certify_cutoffs(rows, y, a, both), "overlap")
+})
+
+test_that("classes need a confidence, and may then be many", {
+  withr::local_seed(1)
+  rows <- data.frame(
+    y = sample(c("a", "b", "c"), 3000, TRUE),
+    sure = runif(3000)
+  )
+  rows$guess <- ifelse(runif(3000) < rows$sure, rows$y, "a")
+  expect_refusal(certify_cutoffs(rows, y, guess), "scores", "confidence")
+  table <- tidy(certify_cutoffs(rows, y, guess, confidence = sure))
+  expect_equal(table$n_answered, sum(rows$sure >= table$cutoff))
+  expect_gt(table$share_answered, 0.1)
+})
+
+test_that("a chain stops at its first failure, and passes on what it has left", {
+  passes <- function(k, chain, share) {
+    cpp_test_chains(k, rep(100, length(k)), as.integer(chain), share, 0.1, 0.03)
+  }
+  # In 100 rows, 4 errors pass at 0.03 and 3 at 0.01.
+  expect_equal(
+    passes(c(0, 9, 0), c(1, 1, 1), c(1, 0, 0)),
+    c(TRUE, FALSE, FALSE)
+  )
+  expect_equal(passes(c(4, 3), 1:2, c(1, 1)), c(TRUE, TRUE))
+  expect_equal(passes(c(4, 4), 1:2, c(1, 1)), c(FALSE, FALSE))
+  expect_equal(
+    passes(c(4, 3, 9), c(1, 2, 2), c(1, 1, 0)),
+    c(FALSE, TRUE, FALSE)
+  )
+})
