@@ -46,7 +46,7 @@ round_cuts <- function(x) {
     )])
   }
   if (length(starts) < 2) {
-    return(values[seq_len(min(1, length(values) - 1))])
+    return(if (length(values) > 1) starts else numeric())
   }
   low <- utils::head(starts, -1)
   # A value that many rows share stays a cut of its own.

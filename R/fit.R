@@ -205,8 +205,13 @@ print_table <- function(table) {
 #' @rdname predict.vouch_region_fit
 #' @export
 augment.vouch_fit <- function(x, new_data, ...) {
-  added <- predict(x, new_data, ...)
-  frame <- check_data(new_data, arg = "new_data")
+  if (!missing(new_data) && is_lazy(new_data)) {
+    return(augment_lazily(check_fit(x), new_data, ...))
+  }
+  add_columns(check_data(new_data, arg = "new_data"), predict(x, new_data, ...))
+}
+
+add_columns <- function(frame, added) {
   kept <- unclass(frame)[!names(frame) %in% names(added)]
   tibble::new_tibble(c(kept, added), nrow = nrow(frame))
 }

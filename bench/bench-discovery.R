@@ -61,7 +61,7 @@ shares <- function(seed, task) {
   c(
     mean(predict(fit, parts$fresh)$.status == "trusted"),
     sapply(
-      c(0, 0.003, 0.01),
+      c(0.01, 0.003, 0),
       tree_share,
       parts$holdout,
       parts$fresh,
@@ -72,17 +72,15 @@ shares <- function(seed, task) {
 }
 
 means <- sapply(tasks, function(task) rowMeans(sapply(1:10, shares, task)))
-# The tree gets the best of three prunings on each data set.
-means[2, ] <- apply(means[-1, ], 2, max)
+hindsight <- apply(means[-1, ], 2, max)
 for (name in names(tasks)) {
   report(paste("Discovery, share,", name), means[1, name], "none")
-  report("  the tree's leaves", means[2, name], "none")
+  report("  the tree, as rpart prunes it", means[2, name], "none")
+  report("  the tree, at the best of three prunings", hindsight[[name]], "none")
 }
-report(
-  "Discovery, mean share over the tree's",
-  mean(means[1, ]) / mean(means[2, ]),
-  1.5
-)
+ours <- mean(means[1, ])
+report("Discovery, mean share over the tree's", ours / mean(means[2, ]), 1.5)
+report("  over the best-pruned trees'", ours / mean(hindsight), "none")
 
 set.seed(1)
 rows <- wide_rows(1e6)

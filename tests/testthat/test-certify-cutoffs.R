@@ -39,8 +39,8 @@ test_that("a row is answered at or above its region's cutoff, and sets are never
 })
 
 test_that("overlapping regions take the highest cutoff, for coverage alone", {
-  rows <- slope_rows(4000, 2)
-  both <- regions(all = TRUE, unsure = abs(a - 0.5) < 0.3)
+  rows <- slope_rows(4000)
+  both <- regions(all = TRUE, unsure = abs(a - 0.5) < 0.45)
   fit <- certify_cutoffs(rows, y, a, both, target = "coverage")
   cutoff <- tidy(fit)$cutoff
   expect_gt(cutoff[[2]], cutoff[[1]])

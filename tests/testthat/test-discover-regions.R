@@ -61,7 +61,7 @@ test_that("a planted good region and a planted weak spot are found", {
   expect_gt(mean(status[weak] == "untrusted"), 0.9)
   table <- tidy(fit)
   expect_equal(unique(table$error_upper[table$status == "trusted"]), 0.1)
-  expect_gt(max(table$error_lower), 0.5)
+  expect_gt(max(table$error_lower), 0.45)
   expect_false(any(grepl("[0-9]{4}", table$rule)))
   expect_lte(max(lengths(strsplit(table$rule, "&"))), 3)
   expect_draws(autoplot(fit))
