@@ -17,6 +17,8 @@
 #' so that is the `error_upper` of a trusted region.
 #'
 #' @inheritParams certify_regions
+#' @param data A data frame of held-out rows. Its groups, if any, are the
+#'   regions.
 #' @param estimate The column of probabilities of the event; or of predicted
 #'   classes, with `confidence`.
 #' @param target A string: `"answered"` or `"coverage"`.

@@ -32,8 +32,9 @@
 #' only if its regions are trusted on all. With more than two labels, the event
 #' is set against the rest.
 #'
-#' @param data A data frame of held-out rows. Its groups, if any, are the
-#'   regions.
+#' @param data A data frame of held-out rows, or a dbplyr table, of which only
+#'   counts are fetched; see `vignette("databases-and-reports")`. Its groups, if
+#'   any, are the regions.
 #' @param truth The column of true labels: logical, 0/1, factor or character.
 #'   Blank text is missing.
 #' @param estimate The column of predicted classes, or of probabilities of the
@@ -181,19 +182,6 @@ check_anytime <- function(fit, remedy) {
   fit
 }
 
-read_holdout <- function(
-  data,
-  frame,
-  columns,
-  layers,
-  na_rm,
-  threshold,
-  may_be_empty = FALSE
-) {
-  complete <- c(columns$truth, columns$estimate, columns$confidence)
-  rows <- read_rows(frame, c(complete, layer_columns(layers)), columns$counts)
-  drop_missing(rows, complete, na_rm, may_be_empty)
-}
 
 #' Add rows to a fit's counts, and bound them
 #' @noRd

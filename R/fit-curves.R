@@ -214,7 +214,7 @@ curve_slices <- function(
   }
 ) {
   slices <- lapply(names(fit$features), function(name) {
-    value <- values(fit$ranges[[name]])
+    value <- as.double(values(fit$ranges[[name]]))
     x <- lapply(fit$centres, rep, length(value))
     x[[name]] <- value
     limits <- kind_of(fit)$at(fit, x)

@@ -139,7 +139,8 @@ region_headline <- function(fit) {
 #'
 #' @param object,x A fit.
 #' @param new_data A data frame with the columns that the fit uses; it needs no
-#'   truth.
+#'   truth. `augment()` also takes a dbplyr table, and then returns one, with
+#'   text in place of factors.
 #' @param ... Not used by `predict()`; `augment()` passes them on to it.
 #' @return A tibble. Label sets have these factors:
 #'

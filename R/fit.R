@@ -188,7 +188,9 @@ text_columns <- c(
   "status",
   "verdict",
   "bin",
-  "feature"
+  "feature",
+  "setting",
+  "choice"
 )
 
 print_table <- function(table) {

@@ -17,7 +17,7 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
     if (!lazy) {
       refuse_needs_rows("This function")
     }
-    data <- dplyr::collect(utils::head(data, 0))
+    data <- lazy_frame(data)
   }
   if (!is.data.frame(data)) {
     refuse_argument(arg, "a data frame", data)

@@ -20,6 +20,9 @@ row_total <- function(rows, which = NULL) {
 slice_rows <- function(rows, at) {
   rows$frame <- vctrs::vec_slice(rows$frame, at)
   rows["counts"] <- list(rows$counts[at])
+  if (rows$counted) {
+    rows$terms <- vctrs::vec_slice(rows$terms, at)
+  }
   rows$kept <- if (is.null(rows$kept)) at else rows$kept[at]
   rows
 }
@@ -131,4 +134,27 @@ split_rows <- function(n, share, most = Inf) {
   in_first <- logical(n)
   in_first[sample.int(n, min(max(1, round(n * share)), n - 1, most))] <- TRUE
   list(first = which(in_first), second = which(!in_first))
+}
+
+#' Read held-out rows, from memory or by counting them in a database
+#'
+#' @param scores How the estimate will be used; see [read_counted()].
+#' @return A list from [new_rows()].
+#' @noRd
+read_holdout <- function(
+  data,
+  frame,
+  columns,
+  layers,
+  na_rm,
+  scores,
+  may_be_empty = FALSE
+) {
+  complete <- c(columns$truth, columns$estimate, columns$confidence)
+  rows <- if (is_lazy(data)) {
+    read_counted(data, frame, columns, layers, scores)
+  } else {
+    read_rows(frame, c(complete, layer_columns(layers)), columns$counts)
+  }
+  drop_missing(rows, complete, na_rm, may_be_empty)
 }

@@ -81,6 +81,6 @@ regions_to_draw <- function(fit, regions, most) {
 #' @return A data frame of `size` points along each; the first varies fastest.
 #' @noRd
 feature_grid <- function(limits, size) {
-  axes <- lapply(limits, function(x) seq(x[[1]], x[[2]], length.out = size))
+  axes <- lapply(limits, function(x) seq(x[[1]], x[[2]], length.out = size) + 0)
   expand.grid(axes, KEEP.OUT.ATTRS = FALSE)
 }

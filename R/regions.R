@@ -130,7 +130,14 @@ check_region_names <- function(names) {
 
 code_text <- function(expr) {
   expr <- rlang::quo_squash(expr)
-  if (is.symbol(expr)) rlang::as_string(expr) else deparse1(expr)
+  if (is.symbol(expr)) rlang::as_string(expr) else deparse1(spell_dates(expr))
+}
+
+spell_dates <- function(expr) {
+  if (inherits(expr, "Date")) {
+    return(call("as.Date", format(expr)))
+  }
+  if (is.call(expr)) as.call(lapply(expr, spell_dates)) else expr
 }
 
 #' Fix a set of regions for good

@@ -24,8 +24,9 @@ certify_regions(
 \method{update}{vouch_region_fit}(object, new_data, ..., na_rm = object$na_rm)
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the
-regions.}
+\item{data}{A data frame of held-out rows, or a dbplyr table, of which only
+counts are fetched; see \code{vignette("databases-and-reports")}. Its groups, if
+any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}

@@ -11,7 +11,8 @@
 \code{\link[=calibrate_bins]{calibrate_bins()}}, \code{\link[=calibrate_online]{calibrate_online()}} or \code{\link[=calibrate_shift]{calibrate_shift()}}.}
 
 \item{new_data}{A data frame with the columns that the fit uses; it needs no
-truth.}
+truth. \code{augment()} also takes a dbplyr table, and then returns one, with
+text in place of factors.}
 
 \item{...}{Not used.}
 

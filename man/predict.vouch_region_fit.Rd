@@ -13,7 +13,8 @@
 \item{object, x}{A fit.}
 
 \item{new_data}{A data frame with the columns that the fit uses; it needs no
-truth.}
+truth. \code{augment()} also takes a dbplyr table, and then returns one, with
+text in place of factors.}
 
 \item{...}{Not used by \code{predict()}; \code{augment()} passes them on to it.}
 }

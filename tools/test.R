@@ -2,7 +2,11 @@
 # Usage: Rscript tools/test.R [filter]
 
 Sys.setenv(NOT_CRAN = "true")
-filter <- commandArgs(trailingOnly = TRUE)
+filter <- get0(
+  "only",
+  inherits = FALSE,
+  ifnotfound = commandArgs(trailingOnly = TRUE)
+)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
   filter = if (length(filter) > 0) filter,

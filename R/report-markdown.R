@@ -1,0 +1,95 @@
+#' Make text stay text in Markdown
+#'
+#' Character references are safe in every dialect; a backslash before a bracket
+#' would start mathematics in R Markdown's.
+#' @param text A character vector.
+#' @noRd
+escape_markdown <- function(text) {
+  text <- gsub("[\r\n\t]", " ", enc2utf8(text))
+  marks <- gregexpr(
+    "[][\\\\`*{}<>#|$^~@&\"'!]|(?<![[:alnum:]])_|_(?![[:alnum:]])|:(?=\\S)|-(?=-)|[.](?=[.])",
+    text,
+    perl = TRUE
+  )
+  regmatches(text, marks) <- lapply(regmatches(text, marks), function(found) {
+    sprintf("&#%d;", vapply(found, utf8ToInt, integer(1)))
+  })
+  text
+}
+
+most_shown_rows <- 500
+
+#' @param table A data frame of text.
+#' @param caption A string, or `NULL`.
+#' @return A character vector of lines.
+#' @noRd
+markdown_table <- function(table, caption = NULL) {
+  if (nrow(table) == 0) {
+    return(paragraphs(caption))
+  }
+  shown <- utils::head(table, most_shown_rows)
+  widths <- pmax(
+    nchar(names(shown)),
+    vapply(shown, function(x) max(nchar(x)), 0)
+  )
+  rule <- strrep("-", pmin(widths, 40) + 3)
+  rule <- ifelse(
+    names(shown) %in% text_columns,
+    paste0(":", rule),
+    paste0(rule, ":")
+  )
+  cells <- Map(
+    function(name, rule, x) c(escape_markdown(name), rule, escape_markdown(x)),
+    names(shown),
+    rule,
+    shown
+  )
+  c(
+    if (!is.null(caption)) c(paste("Table:", escape_markdown(caption)), ""),
+    paste("|", do.call(paste, c(unname(cells), sep = " | ")), "|"),
+    "",
+    if (nrow(table) > nrow(shown)) {
+      paragraphs(paste0(
+        "These are the first ",
+        nrow(shown),
+        " of ",
+        count_of(nrow(table), "row"),
+        "; tidy() has them all."
+      ))
+    }
+  )
+}
+
+paragraphs <- function(text) {
+  if (length(text) > 0) vctrs::vec_interleave(escape_markdown(text), "")
+}
+
+bullets <- function(text) {
+  c(paste("-", escape_markdown(text)), "")
+}
+
+as_is <- function(lines) {
+  knitr::asis_output(paste(c("", "", lines, ""), collapse = "\n"))
+}
+
+# nolint start: object_name_linter. These are methods of knitr's generic.
+
+#' @exportS3Method knitr::knit_print
+knit_print.vouch_fit <- function(x, ...) {
+  fit <- check_fit(x)
+  words <- describe(fit)
+  as_is(c(
+    paragraphs(words$finding),
+    markdown_table(kind_of(fit)$display(fit), words$guarantee),
+    paragraphs(if (length(words$notes) > 0) paste(words$notes, collapse = " "))
+  ))
+}
+
+#' @exportS3Method knitr::knit_print
+knit_print.vouch_report <- function(x, ...) {
+  as_is(report_lines(x$fits, function(i) {
+    knitr::fig_path(".png", number = paste0("fit", i))
+  }))
+}
+
+# nolint end

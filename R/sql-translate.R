@@ -1,0 +1,245 @@
+# Only what means the same in R and in every engine is translated. dbplyr's own
+# translations differ from R on integer division, missing values and cut().
+
+#' @param expr A frozen expression.
+#' @param db A list from [sql_source()].
+#' @return A string of SQL.
+#' @noRd
+to_sql <- function(expr, db) {
+  if (is.symbol(expr)) {
+    return(sql_column(rlang::as_string(expr), db))
+  }
+  if (!is.call(expr)) {
+    return(sql_values(expr, db))
+  }
+  name <- rlang::call_name(expr)
+  args <- as.list(expr)[-1]
+  switch(
+    name,
+    "(" = ,
+    "I" = to_sql(args[[1]], db),
+    "!" = paste0("(NOT ", to_sql(args[[1]], db), ")"),
+    "&" = sql_infix(args, "AND", db),
+    "|" = sql_infix(args, "OR", db),
+    "==" = ,
+    "!=" = ,
+    "<" = ,
+    "<=" = ,
+    ">" = ,
+    ">=" = sql_compare(expr, db),
+    "+" = ,
+    "-" = ,
+    "*" = ,
+    "/" = ,
+    "abs" = sql_arithmetic(expr, db),
+    "is.na" = paste0("(", to_sql(args[[1]], db), " IS NULL)"),
+    "%in%" = sql_in(expr, db),
+    "cut" = sql_cut(expr, db),
+    "factor" = ,
+    "as.factor" = sql_factor(expr, db),
+    "ifelse" = ,
+    "if_else" = ,
+    "between" = ,
+    "coalesce" = sql_choice(expr, db),
+    refuse_untranslatable(expr)
+  )
+}
+
+refuse_untranslatable <- function(expr) {
+  refuse(
+    "untranslatable",
+    c(
+      "{.code {code}} cannot be translated to SQL that is sure to mean the same.",
+      i = "Make it a column with {.fn dplyr::mutate} first, or {.fn dplyr::collect} the rows."
+    ),
+    code = code_text(expr)
+  )
+}
+
+sql_infix <- function(args, operator, db) {
+  paste0(
+    "(",
+    to_sql(args[[1]], db),
+    " ",
+    operator,
+    " ",
+    to_sql(args[[2]], db),
+    ")"
+  )
+}
+
+#' @return "numeric", "logical", "character", "Date" or "POSIXct".
+#' @noRd
+value_kind <- function(expr, db) {
+  columns <- lapply(
+    rlang::set_names(all.vars(expr)),
+    get_column,
+    frame = db$frame
+  )
+  kind <- column_kind(tryCatch(
+    eval(expr, columns, baseenv()),
+    error = function(cause) refuse_evaluation(expr, cause)
+  ))
+  if (rlang::is_call(expr, "ifelse", n = 3)) {
+    return(value_kind(match.call(ifelse, expr)$yes, db))
+  }
+  if (rlang::is_call(expr, c("factor", "as.factor"))) {
+    return(value_kind(match.call(factor, expr)$x, db))
+  }
+  if (kind == "factor") "character" else kind
+}
+
+#' Give fixed values the type of what they are compared with, as R would
+#' @noRd
+as_kind <- function(value, kind) {
+  if (is.language(value)) {
+    return(value)
+  }
+  if (kind == "character" && !inherits(value, c("Date", "POSIXct"))) {
+    return(as_text(value))
+  }
+  if (kind == "Date" && is.character(value)) {
+    return(as.Date(value))
+  }
+  if (kind == "numeric" && !is.character(value) && !is.factor(value)) {
+    return(as.double(value))
+  }
+  if (kind == "logical" && all(value %in% c(0, 1, NA))) {
+    as.logical(value)
+  } else {
+    value
+  }
+}
+
+#' @return The two sides in one type, where the engine can compare them as R does.
+#' @noRd
+comparable <- function(sides, expr, db, ordering = FALSE) {
+  kind <- value_kind(Find(is.language, sides), db)
+  sides <- lapply(sides, as_kind, kind)
+  same <- all(vapply(sides, value_kind, character(1), db) == kind)
+  # Text is ordered by a collation, and times are read in a time zone.
+  if (!same || kind == "POSIXct" || (ordering && kind == "character")) {
+    refuse_untranslatable(expr)
+  }
+  sides
+}
+
+sql_compare <- function(expr, db) {
+  name <- rlang::call_name(expr)
+  sides <- comparable(
+    as.list(expr)[-1],
+    expr,
+    db,
+    ordering = !name %in% c("==", "!=")
+  )
+  sql_infix(sides, switch(name, "==" = "=", "!=" = "<>", name), db)
+}
+
+sql_in <- function(expr, db) {
+  # %in% matches by text where == would convert a date.
+  if (
+    is.object(expr[[3]]) &&
+      !is.factor(expr[[3]]) &&
+      value_kind(expr[[2]], db) != "Date"
+  ) {
+    refuse_untranslatable(expr)
+  }
+  values <- comparable(list(expr[[2]], expr[[3]] %||% logical()), expr, db)[[2]]
+  x <- to_sql(expr[[2]], db)
+  known <- sql_values(values[!is.na(values)], db)
+  tests <- c(
+    if (anyNA(values)) paste(x, "IS NULL"),
+    if (length(known) > 0) paste0(x, " IN (", toString(known), ")")
+  )
+  paste0("(", sql_case(tests, 1, 0), " = 1)")
+}
+
+sql_arithmetic <- function(expr, db) {
+  name <- rlang::call_name(expr)
+  sides <- vapply(
+    as.list(expr)[-1],
+    function(side) {
+      switch(
+        value_kind(side, db),
+        numeric = sql_double(to_sql(side, db), db),
+        logical = sql_double(
+          sql_case(paste(c("", "NOT"), to_sql(side, db)), 1:0),
+          db
+        ),
+        refuse_untranslatable(expr)
+      )
+    },
+    character(1)
+  )
+  if (length(sides) == 1) {
+    return(paste0("(", toupper(name), "(", sides, "))"))
+  }
+  result <- paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")")
+  if (name != "/") {
+    return(result)
+  }
+  by_zero <- sql_case(
+    paste(sides[[1]], c("> 0", "< 0")),
+    sql_values(c(Inf, -Inf), db)
+  )
+  sql_case(paste(sides[[2]], "= 0"), by_zero, result)
+}
+
+sql_cut <- function(expr, db) {
+  call <- match.call(cut.default, expr)
+  if (value_kind(call$x, db) != "numeric" || !is.numeric(call$breaks)) {
+    refuse_untranslatable(expr)
+  }
+  x <- to_sql(call$x, db)
+  breaks <- sort(call$breaks)
+  right <- call$right %||% TRUE
+  # Each break lies in the piece that it closes, so R can label the pieces.
+  call$x <- c(NA, breaks, NA)
+  labels <- sql_values(eval(call, baseenv()), db)
+  edges <- sql_values(breaks, db)
+  tests <- if (right) {
+    c(paste(x, "<", edges[[1]]), paste(x, "<=", edges))
+  } else {
+    c(paste(x, "<", edges), paste(x, "<=", edges[[length(edges)]]))
+  }
+  sql_case(paste(x, "IS NOT NULL"), sql_case(tests, utils::head(labels, -1)))
+}
+
+sql_factor <- function(expr, db) {
+  args <- as.list(match.call(factor, expr))[-1]
+  if (!all(names(args) %in% c("x", "levels"))) {
+    refuse_untranslatable(expr)
+  }
+  x <- to_sql(args$x, db)
+  if (is.null(args$levels)) {
+    x
+  } else {
+    sql_case(sql_in(call("%in%", args$x, args$levels), db), x)
+  }
+}
+
+sql_choice <- function(expr, db) {
+  name <- rlang::call_name(expr)
+  args <- as.list(expr)[-1]
+  if (
+    any(nzchar(names(args))) ||
+      (name != "coalesce" && length(args) != 3)
+  ) {
+    refuse_untranslatable(expr)
+  }
+  if (name == "between") {
+    return(to_sql(
+      call(
+        "&",
+        call(">=", args[[1]], args[[2]]),
+        call("<=", args[[1]], args[[3]])
+      ),
+      db
+    ))
+  }
+  sql <- vapply(args, to_sql, character(1), db)
+  if (name == "coalesce") {
+    return(paste0("COALESCE(", toString(sql), ")"))
+  }
+  sql_case(paste(c("", "NOT"), sql[[1]]), sql[2:3])
+}

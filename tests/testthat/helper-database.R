@@ -1,0 +1,45 @@
+# The engine under test: SQLite, unless an option gives another's connection.
+local_database <- function(env = parent.frame()) {
+  testthat::skip_if_not_installed("dbplyr")
+  testthat::skip_if_not_installed("RSQLite")
+  getOption("vouch.test_connection") %||%
+    withr::local_db_connection(
+      DBI::dbConnect(RSQLite::SQLite()),
+      .local_envir = env
+    )
+}
+
+upload <- function(con, rows) {
+  name <- basename(tempfile("t"))
+  if (inherits(con, "spark_connection")) {
+    # sparklyr would respell the names.
+    safe <- paste0("c", seq_along(rows))
+    table <- dplyr::copy_to(con, stats::setNames(rows, safe), name)
+    return(dplyr::select(table, !!!stats::setNames(safe, names(rows))))
+  }
+  types <- NULL
+  if (inherits(con, "PostgreSQLConnection")) {
+    # This driver would write only 15 digits.
+    types <- lapply(rows, DBI::dbDataType, dbObj = con)
+    exact <- function(x) ifelse(is.na(x) & !is.nan(x), NA, sprintf("%.17g", x))
+    rows[] <- lapply(rows, function(x) if (is.numeric(x)) exact(x + 0) else x)
+  }
+  DBI::dbWriteTable(con, name, rows, row.names = FALSE, field.types = types)
+  dplyr::tbl(con, name)
+}
+
+warehouse_rows <- function(n = 1500) {
+  rows <- make_people(n)[c("age", "site", "risk")] # nolint
+  withr::local_seed(1)
+  names <- c(awkward_names, "back\\slash", "Zebra", "", NA) # nolint
+  rows$`the name` <- sample(names, n, replace = TRUE)
+  rows$died <- ifelse(runif(n) < rows$risk, "s\u00ed", "not ok")
+  rows$guess <- ifelse(rows$risk > 0.5, "s\u00ed", "not ok")
+  rows$tied <- round(rows$risk, 1)
+  rows$visits <- sample(0:3, n, replace = TRUE)
+  rows$id <- seq_len(n)
+  rows$age[1:20] <- NA
+  rows$risk[21:25] <- c(NA, NaN, 0, 1, 0.1 + 0.2)
+  rows$died[26:28] <- c(NA, "", " ")
+  rows
+}

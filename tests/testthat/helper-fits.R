@@ -1,0 +1,70 @@
+# One small fit of every kind, all from the columns of make_people().
+fit_makers <- list(
+  regions = function(data, ...) {
+    certify_regions(data, "died", "risk", regions_by("sex"), ...)
+  },
+  anytime = function(data, ...) {
+    certify_regions(
+      data,
+      "died",
+      "risk",
+      c(regions(.data$age < 60), regions_by("sex")),
+      method = "anytime",
+      metric = c("error", "false_positive"),
+      ...
+    )
+  },
+  cutoffs = function(data, ...) {
+    certify_cutoffs(data, "died", "risk", regions_by("sex"), ...)
+  },
+  rules = function(data, ...) {
+    discover_regions(data, "died", "risk", c("age", "sex"), ...)
+  },
+  stumps = function(data, ...) {
+    learn_label_sets(
+      data,
+      died ~ age + risk,
+      class_stumps(),
+      regions(.data$age < 60),
+      ...
+    )
+  },
+  halfspaces = function(data, ...) {
+    learn_label_sets(
+      data,
+      died ~ age + risk,
+      class_halfspaces(),
+      regions_by("sex"),
+      method = "decisiveness",
+      unlabelled = make_people(200, 2),
+      approx_error = 0.3,
+      ...
+    ) # nolint
+  },
+  multiscale = function(data, ...) {
+    learn_lipschitz(data, died ~ age + risk, c(0.01, 1), ...)
+  },
+  grid = function(data, ...) {
+    learn_lipschitz(data, died ~ risk, 1, method = "grid", ...)
+  },
+  monotone = function(data, ...) learn_monotone(data, died ~ risk, ...),
+  bins = function(data, ...) {
+    calibrate_bins(data, "died", "risk", regions_by("sex"), ...)
+  },
+  online = function(data, ...) {
+    calibrate_online(data, "died", "risk", breaks = 0:4 / 4, ...)
+  },
+  shift = function(data, ...) {
+    calibrate_shift(data, "died", "risk", weights = "age", max_weight = 90, ...)
+  }
+)
+
+make_fit <- function(kind, data = make_people(600), ...) {
+  # nolint
+  force(data)
+  withr::with_seed(1, fit_makers[[kind]](data, ...))
+}
+
+every_fit <- function(...) {
+  lapply(stats::setNames(nm = names(fit_makers)), make_fit, ...)
+}

@@ -1,0 +1,256 @@
+same_fit <- function(verb, rows, table, ...) {
+  settings <- rlang::enquos(...)
+  both <- lapply(list(rows, table), function(data) {
+    rlang::eval_tidy(rlang::quo(verb(
+      data,
+      died,
+      !!!settings,
+      event = "s\u00ed",
+      na_rm = TRUE
+    ))) # nolint
+  })
+  testthat::expect_equal(tidy(both[[2]]), tidy(both[[1]]), tolerance = 1e-14)
+  testthat::expect_equal(glance(both[[2]]), glance(both[[1]]))
+  both[[1]]
+}
+
+same_predictions <- function(fit, rows, table, ...) {
+  lazy <- augment(fit, table, ...)
+  testthat::expect_s3_class(lazy, "tbl_lazy")
+  found <- as.data.frame(dplyr::collect(lazy))
+  expected <- lapply(predict(fit, rows, ...), function(x) {
+    if (is.factor(x)) as.character(x) else x
+  })
+  testthat::expect_equal(names(found), c(names(rows), names(expected)))
+  testthat::expect_equal(
+    Map(
+      function(x, like) as.vector(x, typeof(like)),
+      found[order(found$id), names(expected)],
+      expected
+    ),
+    expected,
+    tolerance = 1e-14
+  )
+}
+
+test_that("regions count the same in the database as in memory", {
+  rows <- warehouse_rows()
+  table <- upload(local_database(), rows)
+  sets <- list(
+    NULL,
+    regions_by(`the name`, old = age > 60),
+    regions_by(band = cut(age, c(30, 50, 70), include.lowest = TRUE), site),
+    regions_by(
+      cut(age, c(-Inf, 50, 70, 90), right = FALSE, labels = c("a'", "b", "c")),
+      .drop = FALSE
+    ),
+    regions_by(
+      f = factor(site, levels = c(3, 1, 9)),
+      kind = ifelse(age < 40, "y", "o")
+    ),
+    c(
+      regions(
+        `the name` %in% c("o'neil", "back\\slash", NA),
+        !`the name` %in% "a|b",
+        site / 2L > 1,
+        site / visits > 2,
+        -abs(age - 50) >= -10,
+        is.na(age) | age != 30,
+        risk > 0.3,
+        `the name` == "zebra",
+        dplyr::between(age, 30, 40),
+        (age > 50) + (site == 1) >= 1,
+        dplyr::coalesce(age, 0) < 25
+      ),
+      regions_by(site)
+    )
+  )
+  for (set in sets) {
+    fit <- same_fit(
+      certify_regions,
+      rows,
+      table,
+      risk,
+      set,
+      metric = c("error", "false_positive")
+    )
+    same_predictions(fit, rows, table)
+  }
+  same_fit(certify_regions, rows, table, risk, threshold = 0.3)
+  same_fit(certify_regions, rows, table, risk, counts = visits)
+  same_fit(
+    certify_regions,
+    dplyr::group_by(rows, site),
+    dplyr::group_by(table, site),
+    risk
+  )
+  halved <- function(data) {
+    dplyr::rename(dplyr::mutate(data, half = risk * 0.5), x = age)
+  }
+  same_fit(certify_regions, halved(rows), halved(table), half, regions(x > 50))
+  same_predictions(
+    same_fit(certify_regions, rows, table, guess, regions(age < 60)),
+    rows,
+    table
+  )
+})
+
+test_that("bins are the same in the database as in memory", {
+  rows <- warehouse_rows()
+  table <- upload(local_database(), rows)
+  fit <- same_fit(calibrate_bins, rows, table, risk, regions_by(site))
+  same_predictions(fit, rows, table)
+  same_predictions(fit, rows, table, type = "set", alpha = 0.2)
+  same_predictions(
+    same_fit(calibrate_bins, rows, table, tied, bins = 12),
+    rows,
+    table
+  )
+  same_fit(calibrate_bins, rows, table, age, regions_by(`the name`), bins = 400)
+  same_fit(
+    calibrate_bins,
+    rows,
+    table,
+    risk,
+    regions(age < 40, age > 60 & site == 1),
+    counts = visits
+  )
+  same_fit(calibrate_bins, rows, table, tied, breaks = 0:10 / 10)
+  online <- same_fit(calibrate_online, rows, table, risk, breaks = c(0, 0.3, 1))
+  expect_equal(tidy(update(online, table)), tidy(update(online, rows)))
+})
+
+test_that("cutoffs and rules score in the database", {
+  rows <- warehouse_rows()
+  table <- upload(local_database(), rows)
+  same_predictions(
+    certify_cutoffs(
+      rows,
+      died,
+      risk,
+      regions_by(site),
+      alpha = 0.12,
+      event = "s\u00ed",
+      na_rm = TRUE
+    ),
+    rows,
+    table
+  )
+  same_predictions(
+    withr::with_seed(
+      1,
+      discover_regions(
+        rows,
+        died,
+        risk,
+        c(age, `the name`),
+        event = "s\u00ed",
+        na_rm = TRUE
+      )
+    ),
+    rows,
+    table
+  )
+})
+
+test_that("logicals, dates and counts past 32 bits keep their meaning", {
+  rows <- data.frame(
+    y = c(TRUE, FALSE, TRUE, TRUE),
+    guess = c(TRUE, TRUE, TRUE, NA),
+    flag = c(TRUE, NA, FALSE, TRUE),
+    day = as.Date("2020-01-01") + 0:3,
+    k = c(2e9L, 2e9L, 2e9L, 1L)
+  )
+  table <- upload(local_database(), rows)
+  set <- regions(
+    flag,
+    !flag,
+    flag == TRUE,
+    day > as.Date("2020-01-01"),
+    k / 1L + k > 10
+  )
+  certify <- function(data) {
+    tidy(certify_regions(data, y, guess, set, counts = k, na_rm = TRUE))
+  }
+  expect_equal(certify(table), certify(rows))
+  expect_equal(certify(table)$n[[5]], 6e9)
+})
+
+test_that("numbers reach the engine to the last bit", {
+  con <- local_database()
+  x <- c(
+    0.3,
+    0.1 + 0.2,
+    1 / 3,
+    -2^-40 / 3,
+    1e18 + 256,
+    123456789012.5,
+    1e-40,
+    1e40
+  )
+  table <- upload(con, data.frame(x, y = 1, guess = 1))
+  each <- lapply(x, function(value) rlang::expr(x == !!value))
+  fit <- certify_regions(
+    table,
+    y,
+    guess,
+    regions(!!!stats::setNames(each, seq_along(x)))
+  )
+  expect_equal(tidy(fit)$n, rep(1, length(x)))
+})
+
+test_that("what cannot be done in the engine is refused, not collected", {
+  table <- upload(local_database(), warehouse_rows())
+  certify <- function(...) {
+    certify_regions(table, died, ..., event = "s\u00ed", na_rm = TRUE)
+  }
+  expect_refusal(
+    certify(risk, regions(grepl("a", `the name`))),
+    "untranslatable",
+    "mutate"
+  )
+  expect_refusal(certify(risk, regions(`the name` > "a")), "untranslatable")
+  expect_refusal(certify(risk, regions(visits)), "regions", "TRUE or FALSE")
+  expect_refusal(certify(age), "scores", "outside 0 to 1")
+  expect_refusal(certify(risk, counts = tied), "counts")
+  expect_refusal(
+    certify_regions(table, died, risk, event = "s\u00ed"),
+    "missing",
+    "5 rows"
+  )
+  expect_refusal(
+    certify_regions(dplyr::filter(table, id < 0), died, guess),
+    "empty"
+  )
+  expect_refusal(calibrate_bins(table, died, risk, split = 0.5), "needs_rows")
+  expect_refusal(learn_monotone(table, died ~ risk), "needs_rows", "collect")
+  expect_refusal(predict(certify(risk), table), "needs_rows")
+  expect_refusal(
+    augment(learn_monotone(slope_rows(50), y ~ a), table),
+    "needs_rows"
+  )
+})
+
+test_that("SQLite's loose types and collations change nothing silently", {
+  con <- local_database()
+  skip_if_not(inherits(con, "SQLiteConnection"))
+  DBI::dbExecute(
+    con,
+    "CREATE TABLE t (g TEXT COLLATE NOCASE, age REAL, y INT, p REAL)"
+  )
+  DBI::dbExecute(
+    con,
+    "INSERT INTO t VALUES ('a', 1, 1, 0.7), ('A', '', 1, 0.2)"
+  )
+  table <- dplyr::tbl(con, "t")
+  expect_warning(
+    fit <- certify_regions(table, y, p, regions_by(g)),
+    class = "vouch_warning_lookalike_groups"
+  )
+  expect_equal(tidy(fit)$errors, c(1, 0))
+  expect_refusal(
+    certify_regions(table, y, p, regions(age > 60)),
+    "scores",
+    "age.*text"
+  )
+})
