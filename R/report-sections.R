@@ -59,7 +59,10 @@ joint_confidence <- function(fits) {
 
 fit_section <- function(fit, words, figure) {
   c(
-    scrolling(markdown_table(kind_of(fit)$display(fit), words$guarantee)),
+    scrolling(markdown_table(
+      verdict_first(kind_of(fit)$display(fit)),
+      words$guarantee
+    )),
     paragraphs(paste(c(reading_guide(fit), words$notes), collapse = " ")),
     report_figure(fit, figure, words$finding),
     undecided_section(fit),
@@ -75,6 +78,11 @@ fit_section <- function(fit, words, figure) {
   )
 }
 
+# On a narrow screen the last columns are out of sight.
+verdict_first <- function(table) {
+  table[order(!names(table) %in% text_columns)]
+}
+
 scrolling <- function(table) {
   c("::: {.scrolling}", table, ":::", "")
 }
@@ -83,6 +91,11 @@ reading_guide <- function(fit) {
   if (!inherits(fit, "vouch_region_fit")) {
     return(
       "The true probability lies between lower and upper, which are rounded outward."
+    )
+  }
+  if (inherits(fit, "vouch_cutoff_fit")) {
+    return(
+      "A region is trusted when a cutoff is certified for it, and else undecided."
     )
   }
   if (fit$guarantee == "on average") {

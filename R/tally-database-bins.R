@@ -3,14 +3,18 @@
 #' @param rows A query of the terms, `truth`, `score`, `w` and `stray`.
 #' @param plan A list from [plan_binning()].
 #' @param truth_kind A string from [value_kind()].
-#' @return A list: the query to count `from`, its grouping `keys`, and the `score`.
+#' @return A plan for [run_counts()].
 #' @noRd
 bin_query <- function(rows, terms, plan, truth_kind, db) {
   shared <- sql_case(c("score IS NULL", "score > 1"), 1:2, 0)
   if (!is.null(plan$breaks)) {
     tests <- paste("score <=", sql_values(plan$breaks, db))
     bin <- sql_search(tests, seq_len(length(tests) + 1))
-    return(list(from = rows, keys = c(shared, bin), score = "MIN(score)"))
+    return(list(
+      from = rows,
+      keys = c(shared, bin),
+      totals = c(score = "MIN(score)")
+    ))
   }
   # Edge b has rank ceiling(b (n + 1) / B), so floor(r B / (n + 1)) edges have a
   # rank up to r. A score is an edge just where that steps up among its ties.
@@ -19,9 +23,9 @@ bin_query <- function(rows, terms, plan, truth_kind, db) {
   }
   list(
     from = ranked_query(rows, terms, plan$bins, truth_kind, db),
-    ranked = TRUE,
+
     keys = c(shared, edges_up_to("(reached - ties)"), edges_up_to("reached")),
-    score = "MIN(score)"
+    totals = c(score = "MIN(score)")
   )
 }
 

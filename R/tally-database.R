@@ -1,5 +1,5 @@
 # One query groups a table's rows by all that the result depends on. Each group
-# comes back as one row with a count, and goes on as rows in memory do.
+# comes back as a row with a count, and goes on as rows in memory do.
 
 most_groups <- 4e6
 
@@ -12,36 +12,42 @@ most_groups <- 4e6
 read_counted <- function(data, frame, columns, layers, scores) {
   db <- sql_source(data, frame)
   terms <- layer_sql(layers, db)
-  numeric <- is.numeric(get_column(frame, columns$estimate))
+  others <- c(layer_columns(layers), columns$counts)
   rows <- sql_select(
     c(
       terms,
       truth = sql_column(columns$truth, db),
       score = sql_column(columns$estimate, db),
       weight_sql(columns$counts, db),
-      stray_text_sql(c(unlist(columns), layer_columns(layers)), db)
+      stray = stray_text_sql(vapply(others, sql_name, "", db), others, db)
     ),
     db$from
   )
-  plan <- if (!numeric) {
-    list(from = rows, keys = "score", score = "score")
+  count <- function(plan) run_counts(plan, names(terms), columns, db)
+  by_value <- list(from = rows, keys = "score", totals = c(score = "score"))
+  found <- if (!is.numeric(get_column(frame, columns$estimate))) {
+    count(by_value)
   } else if (is.list(scores)) {
-    bin_query(
+    count(bin_query(
       rows,
       names(terms),
       scores,
       value_kind(as.symbol(columns$truth), db),
       db
-    )
+    ))
+  } else if (is.na(scores) || is.integer(frame[[columns$estimate]])) {
+    count(by_value)
   } else {
-    threshold_query(rows, scores, db)
+    split_at_threshold(count(threshold_query(rows, scores, db)), scores) %||%
+      count(by_value)
   }
-  found <- run_counts(plan, names(terms), !is.null(columns$counts), db)
-  check_stray_text(found)
-  if (numeric && !is.list(scores)) {
-    found$score <- stand_in_scores(found$score, scores)
-  }
-  counted_rows(found, columns, layers, frame, exact_groups = plan$ranked)
+  counted_rows(
+    found,
+    columns,
+    layers,
+    frame,
+    ranked = is.list(scores) && is.null(scores$breaks)
+  )
 }
 
 #' @return The SQL of each term, named t1, t2 and so on. A condition is 0 or 1.
@@ -78,67 +84,74 @@ weight_sql <- function(counts, db) {
 
 # SQLite lets a numeric column hold text, such as '' from a file, and holds any
 # text to be above every number.
-stray_text_sql <- function(names, db) {
-  names <- Filter(function(name) is.numeric(db$frame[[name]]), unique(names))
-  if (db$engine != "sqlite" || length(names) == 0) {
-    return(c(stray = "0"))
-  }
-  sql <- vapply(names, sql_name, character(1), db)
-  c(stray = sql_case(paste(sql, ">= ''"), sql_values(names, db)))
-}
-
-check_stray_text <- function(found) {
-  if (is.character(found$stray) && !all(is.na(found$stray))) {
-    refuse(
-      "scores",
-      c(
-        "{.field {column}} is a column of numbers that also holds text.",
-        i = "Store a missing value as NULL, not as empty text, and use decimal points."
-      ),
-      column = stats::na.omit(found$stray)[[1]]
-    )
-  }
-}
-
-# Whole numbers stay, since they may be classes. Any other score only tells its
-# side of 0, the threshold and 1.
-threshold_query <- function(rows, threshold, db) {
-  side <- sql_case(
-    c(
-      "score > 0 AND score < 1",
-      "score = ROUND(score)",
-      "score < 0",
-      "score > 1"
+#' @return SQL for the name of a column whose `values` are such text, or NULL.
+#' @noRd
+stray_text_sql <- function(values, names, db) {
+  risky <- db$engine == "sqlite" &
+    vapply(db$frame[names], is.numeric, logical(1))
+  sql_text(
+    sql_case(
+      paste(values, ">= ''")[which(risky)],
+      sql_values(names[risky], db)
     ),
-    c(
-      sql_case(
-        paste("score >", sql_number(threshold %|% 0.5, db)),
-        "0.75",
-        "0.25"
-      ),
-      "score",
-      "-0.5",
-      "1.5"
+    db
+  )
+}
+
+# Sums beside few keys cost an engine far less than one key more.
+threshold_query <- function(rows, threshold, db) {
+  rows_where <- function(condition) {
+    sql_double(paste0("SUM(", sql_case(condition, "w", 0), ")"), db)
+  }
+  list(
+    from = rows,
+    totals = c(
+      score = "MIN(score)",
+      highest = "MAX(score)",
+      unscored = rows_where("score IS NULL"),
+      above = rows_where(paste("score >", sql_number(threshold, db))),
+      fractions = rows_where("score > 0 AND score < 1")
     )
   )
-  side <- sql_double(side, db)
-  list(from = rows, keys = side, score = side)
 }
 
-stand_in_scores <- function(score, threshold) {
-  threshold <- threshold %|% 0.5
-  sides <- match(score, c(0.25, 0.75))
-  ifelse(
-    is.na(sides),
-    as.double(score),
-    c(threshold / 2, (1 + threshold) / 2)[sides]
+#' @return A row for each side of the threshold and for missing scores; `NULL` if
+#'   no score is a fraction, since they may then be classes.
+#' @noRd
+split_at_threshold <- function(found, threshold) {
+  if (anyNA(found$n) || !any(found$fractions > 0)) {
+    return(NULL)
+  }
+  sides <- vctrs::vec_rep(found, 3)
+  # A score out of range stands for its side, so that it is refused as usual.
+  sides$score <- c(
+    ifelse(found$score < 0, found$score, threshold / 2),
+    ifelse(found$highest > 1, found$highest, (1 + threshold) / 2),
+    rep(NA, nrow(found))
   )
+  sides$n <- c(
+    found$n - found$above - found$unscored,
+    found$above,
+    found$unscored
+  )
+  sides
 }
 
-run_counts <- function(plan, terms, weighted, db) {
+#' @param plan A list: the query to count `from`, its further grouping `keys`, and
+#'   its `totals`, among them a `score` that stands for the group's.
+#' @noRd
+run_counts <- function(plan, terms, columns, db) {
+  stray <- stray_text_sql(
+    c("truth", "MAX(score)"),
+    c(columns$truth, columns$estimate),
+    db
+  )
+  weighted <- !is.null(columns$counts)
   totals <- c(
-    score = plan$score,
-    stray = "MAX(stray)",
+    plan$totals,
+    stray = if (db$engine == "sqlite") {
+      paste0("COALESCE(MAX(stray), ", stray, ")")
+    },
     n = sql_double(if (weighted) "SUM(w)" else "COUNT(*)", db),
     whole = if (weighted) {
       paste0("MIN(", sql_flag("w >= 0 AND w = ROUND(w)"), ")")
@@ -158,14 +171,24 @@ run_counts <- function(plan, terms, weighted, db) {
   if (nrow(found) > most_groups) {
     refuse_size(nrow(found), most_groups, "groups or more")
   }
+  if (!all(is.na(found$stray))) {
+    refuse(
+      "scores",
+      c(
+        "{.field {column}} is a column of numbers that also holds text.",
+        i = "Store a missing value as NULL, not as empty text, and use decimal points."
+      ),
+      column = stats::na.omit(found$stray)[[1]]
+    )
+  }
   found$n[which(found$whole == 0)] <- NA
   found
 }
 
-#' @param exact_groups A flag, or `NULL`: did the engine rank rows within groups,
+#' @param ranked A flag: did the engine rank rows within groups,
 #'   so that its groups must be R's?
 #' @noRd
-counted_rows <- function(found, columns, layers, frame, exact_groups) {
+counted_rows <- function(found, columns, layers, frame, ranked) {
   values <- list(found$truth, found$score, found$n)
   names(values) <- c(
     columns$truth,
@@ -189,7 +212,7 @@ counted_rows <- function(found, columns, layers, frame, exact_groups) {
     n = nrow(found)
   )
   if (
-    isTRUE(exact_groups) &&
+    ranked &&
       vctrs::vec_unique_count(rows$terms) !=
         vctrs::vec_unique_count(group_keys(rows$terms))
   ) {

@@ -12,7 +12,11 @@ connect_spark <- function() {
   config$spark.sql.shuffle.partitions <- 2
   config$spark.sql.warehouse.dir <- tempfile()
   withr::with_dir(tempdir(), {
-    sparklyr::spark_connect("local[2]", spark_home = Sys.getenv("SPARK_HOME"), config = config)
+    sparklyr::spark_connect(
+      "local[2]",
+      spark_home = Sys.getenv("SPARK_HOME"),
+      config = config
+    )
   })
 }
 
