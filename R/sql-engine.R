@@ -3,25 +3,43 @@
 #' @param data A lazy table.
 #' @param frame Its columns without rows, from [check_data()].
 #' @return A list: `con`, `frame`, the `engine`'s name, its type for `double`, and
-#'   the query that the table comes `from`.
+#'   the query that the table comes `from`, and whether it may be `collated`.
 #' @noRd
 sql_source <- function(data, frame) {
   con <- dbplyr::remote_con(data)
   engine <- sql_engine(con)
+  from <- as.character(dbplyr::sql_render(dplyr::arrange(dplyr::ungroup(data))))
   list(
     con = con,
     frame = frame,
     engine = engine,
+    from = from,
     double = switch(
       engine,
       sqlite = "REAL",
       spark = "DOUBLE",
       "DOUBLE PRECISION"
     ),
-    from = as.character(dbplyr::sql_render(dplyr::arrange(dplyr::ungroup(
-      data
-    ))))
+    collated = engine == "sqlite" && mentions_collation(con, from)
   )
+}
+
+# Naming a collation slows SQLite's sort by a fifth, so it is named only where
+# another may be in force.
+mentions_collation <- function(con, query) {
+  schemas <- DBI::dbGetQuery(con, "PRAGMA database_list")$name
+  definitions <- lapply(DBI::dbQuoteIdentifier(con, schemas), function(schema) {
+    DBI::dbGetQuery(
+      con,
+      paste0("SELECT sql FROM ", schema, ".sqlite_master")
+    )$sql
+  })
+  any(grepl(
+    "collate",
+    c(query, unlist(definitions)),
+    ignore.case = TRUE,
+    useBytes = TRUE
+  ))
 }
 
 sql_engine <- function(con) {
@@ -159,7 +177,7 @@ sql_column <- function(name, db) {
   if (is.character(type) || is.factor(type)) {
     return(switch(
       db$engine,
-      sqlite = paste0("(", sql, " COLLATE BINARY)"),
+      sqlite = if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql,
       postgres = paste0("(CAST(", sql, " AS TEXT) COLLATE \"C\")"),
       sql
     ))

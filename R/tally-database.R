@@ -12,21 +12,23 @@ most_groups <- 4e6
 read_counted <- function(data, frame, columns, layers, scores) {
   db <- sql_source(data, frame)
   terms <- layer_sql(layers, db)
-  others <- c(layer_columns(layers), columns$counts)
+  named <- c(layer_columns(layers), columns$counts)
+  stray <- stray_text_sql(vapply(named, sql_name, "", db), named, db)
   rows <- sql_select(
     c(
       terms,
       truth = sql_column(columns$truth, db),
       score = sql_column(columns$estimate, db),
       weight_sql(columns$counts, db),
-      stray = stray_text_sql(vapply(others, sql_name, "", db), others, db)
+      stray = stray
     ),
     db$from
   )
-  count <- function(plan) run_counts(plan, names(terms), columns, db)
-  by_value <- list(from = rows, keys = "score", totals = c(score = "score"))
+  count <- function(plan) {
+    run_counts(plan, names(terms), columns, stray != "NULL", db)
+  }
   found <- if (!is.numeric(get_column(frame, columns$estimate))) {
-    count(by_value)
+    count(list(from = rows, keys = "score", totals = c(score = "score")))
   } else if (is.list(scores)) {
     count(bin_query(
       rows,
@@ -35,11 +37,17 @@ read_counted <- function(data, frame, columns, layers, scores) {
       value_kind(as.symbol(columns$truth), db),
       db
     ))
-  } else if (is.na(scores) || is.integer(frame[[columns$estimate]])) {
-    count(by_value)
   } else {
-    split_at_threshold(count(threshold_query(rows, scores, db)), scores) %||%
-      count(by_value)
+    count_sides(
+      count,
+      rows,
+      scores,
+      !is.null(columns$counts),
+      db
+    )
+  }
+  if (is.integer(frame[[columns$estimate]]) && !is.list(scores)) {
+    found$score <- as.integer(found$score)
   }
   counted_rows(
     found,
@@ -89,68 +97,99 @@ weight_sql <- function(counts, db) {
 stray_text_sql <- function(values, names, db) {
   risky <- db$engine == "sqlite" &
     vapply(db$frame[names], is.numeric, logical(1))
-  sql_text(
+  sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
+}
+
+#' Count numeric estimates: classes by value, probabilities by their side
+#'
+#' Sums cost an engine far less than one more key. Only if some scores are
+#' missing or out of range does a second query list those.
+#' @param count A function of a plan for [run_counts()].
+#' @noRd
+count_sides <- function(count, rows, threshold, weighted, db) {
+  if (is.na(threshold) || !has_fraction(rows, db)) {
+    return(count(value_query(rows, db)))
+  }
+  edge <- sql_number(threshold, db)
+  sides <- c(
+    below = paste("score >= 0 AND score <=", edge),
+    above = paste("score >", edge, "AND score <= 1")
+  )
+  totals <- vapply(
+    sides,
+    function(side) {
+      sql_double(
+        paste0(if (weighted) "SUM(" else "COUNT(", sql_case(side, "w"), ")"),
+        db
+      )
+    },
+    character(1)
+  )
+  found <- count(list(from = rows, totals = totals))
+  summed <- vctrs::vec_rep(found[setdiff(names(found), names(sides))], 2)
+  summed$score <- rep(c(threshold, 1 + threshold) / 2, each = nrow(found))
+  summed$n <- replace(
+    pmax(c(found$below, found$above), 0, na.rm = TRUE),
+    is.na(summed$n),
+    NA
+  )
+  left <- sum(found$n) - sum(summed$n)
+  if (is.na(left) || left == 0) {
+    return(summed)
+  }
+  others <- count(c(
+    value_query(rows, db),
+    where = "score IS NULL OR score < 0 OR score > 1"
+  ))
+  if (sum(others$n) != left) {
+    refuse(
+      "database",
+      c(
+        "The table changed while it was being counted.",
+        i = "Store it first, with {.fn dplyr::compute}."
+      )
+    )
+  }
+  rbind(summed, others[names(summed)])
+}
+
+has_fraction <- function(rows, db) {
+  query <- paste(
+    sql_select(c(found = "1"), rows),
+    "WHERE score > 0 AND score < 1 LIMIT 1"
+  )
+  NROW(asking_database(DBI::dbGetQuery(db$con, query))) > 0
+}
+
+# A fraction is here a mistake, and only its kind matters to the message.
+value_query <- function(rows, db) {
+  value <- sql_double(
     sql_case(
-      paste(values, ">= ''")[which(risky)],
-      sql_values(names[risky], db)
+      c("score = ROUND(score)", "score < 0", "score > 1", "score > 0"),
+      c("score", "-0.5", "1.5", "0.5")
     ),
     db
   )
+  list(from = rows, keys = value, totals = c(score = value))
 }
 
-# Sums beside few keys cost an engine far less than one key more.
-threshold_query <- function(rows, threshold, db) {
-  rows_where <- function(condition) {
-    sql_double(paste0("SUM(", sql_case(condition, "w", 0), ")"), db)
-  }
-  list(
-    from = rows,
-    totals = c(
-      score = "MIN(score)",
-      highest = "MAX(score)",
-      unscored = rows_where("score IS NULL"),
-      above = rows_where(paste("score >", sql_number(threshold, db))),
-      fractions = rows_where("score > 0 AND score < 1")
-    )
-  )
-}
-
-#' @return A row for each side of the threshold and for missing scores; `NULL` if
-#'   no score is a fraction, since they may then be classes.
+#' @param plan A list: the query to count `from`, and any condition `where`;
+#'   further grouping `keys`; and `totals`.
 #' @noRd
-split_at_threshold <- function(found, threshold) {
-  if (anyNA(found$n) || !any(found$fractions > 0)) {
-    return(NULL)
-  }
-  sides <- vctrs::vec_rep(found, 3)
-  # A score out of range stands for its side, so that it is refused as usual.
-  sides$score <- c(
-    ifelse(found$score < 0, found$score, threshold / 2),
-    ifelse(found$highest > 1, found$highest, (1 + threshold) / 2),
-    rep(NA, nrow(found))
-  )
-  sides$n <- c(
-    found$n - found$above - found$unscored,
-    found$above,
-    found$unscored
-  )
-  sides
-}
-
-#' @param plan A list: the query to count `from`, its further grouping `keys`, and
-#'   its `totals`, among them a `score` that stands for the group's.
-#' @noRd
-run_counts <- function(plan, terms, columns, db) {
+run_counts <- function(plan, terms, columns, may_stray, db) {
+  # The highest score of a group is text if any is.
   stray <- stray_text_sql(
-    c("truth", "MAX(score)"),
+    c("truth", if ("score" %in% names(plan$totals)) "MAX(score)" else "NULL"),
     c(columns$truth, columns$estimate),
     db
   )
   weighted <- !is.null(columns$counts)
   totals <- c(
     plan$totals,
-    stray = if (db$engine == "sqlite") {
+    stray = if (may_stray) {
       paste0("COALESCE(MAX(stray), ", stray, ")")
+    } else {
+      stray
     },
     n = sql_double(if (weighted) "SUM(w)" else "COUNT(*)", db),
     whole = if (weighted) {
@@ -159,6 +198,7 @@ run_counts <- function(plan, terms, columns, db) {
   )
   query <- paste(
     sql_select(c(sql_keep(c(terms, "truth")), totals), plan$from),
+    if (!is.null(plan$where)) paste("WHERE", plan$where),
     "GROUP BY",
     toString(c(terms, "truth", plan$keys)),
     "LIMIT",
@@ -182,7 +222,7 @@ run_counts <- function(plan, terms, columns, db) {
     )
   }
   found$n[which(found$whole == 0)] <- NA
-  found
+  found[!names(found) %in% c("stray", "whole")]
 }
 
 #' @param ranked A flag: did the engine rank rows within groups,

@@ -76,7 +76,13 @@ test_that("regions count the same in the database as in memory", {
     )
     same_predictions(fit, rows, table)
   }
-  same_fit(certify_regions, rows, table, risk, threshold = 0.3)
+  for (threshold in c(0, 0.3, 1)) {
+    same_fit(certify_regions, rows, table, risk, threshold = threshold)
+  }
+  expect_equal(
+    tidy(certify_regions(table, site, visits)),
+    tidy(certify_regions(rows, site, visits))
+  )
   same_fit(certify_regions, rows, table, risk, counts = visits)
   same_fit(
     certify_regions,
@@ -253,4 +259,5 @@ test_that("SQLite's loose types and collations change nothing silently", {
     "scores",
     "age.*text"
   )
+  expect_refusal(certify_regions(table, y, age), "scores", "age.*text")
 })
