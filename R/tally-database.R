@@ -100,89 +100,21 @@ stray_text_sql <- function(values, names, db) {
   sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
 }
 
-#' Count numeric estimates: classes by value, probabilities by their side
-#'
-#' Sums cost an engine far less than one more key. Only if some scores are
-#' missing or out of range does a second query list those.
-#' @param count A function of a plan for [run_counts()].
-#' @noRd
-count_sides <- function(count, rows, threshold, weighted, db) {
-  if (is.na(threshold) || !has_fraction(rows, db)) {
-    return(count(value_query(rows, db)))
-  }
-  edge <- sql_number(threshold, db)
-  sides <- c(
-    below = paste("score >= 0 AND score <=", edge),
-    above = paste("score >", edge, "AND score <= 1")
-  )
-  totals <- vapply(
-    sides,
-    function(side) {
-      sql_double(
-        paste0(if (weighted) "SUM(" else "COUNT(", sql_case(side, "w"), ")"),
-        db
-      )
-    },
-    character(1)
-  )
-  found <- count(list(from = rows, totals = totals))
-  summed <- vctrs::vec_rep(found[setdiff(names(found), names(sides))], 2)
-  summed$score <- rep(c(threshold, 1 + threshold) / 2, each = nrow(found))
-  summed$n <- replace(
-    pmax(c(found$below, found$above), 0, na.rm = TRUE),
-    is.na(summed$n),
-    NA
-  )
-  left <- sum(found$n) - sum(summed$n)
-  if (is.na(left) || left == 0) {
-    return(summed)
-  }
-  others <- count(c(
-    value_query(rows, db),
-    where = "score IS NULL OR score < 0 OR score > 1"
-  ))
-  if (sum(others$n) != left) {
-    refuse(
-      "database",
-      c(
-        "The table changed while it was being counted.",
-        i = "Store it first, with {.fn dplyr::compute}."
-      )
-    )
-  }
-  rbind(summed, others[names(summed)])
-}
-
-has_fraction <- function(rows, db) {
-  query <- paste(
-    sql_select(c(found = "1"), rows),
-    "WHERE score > 0 AND score < 1 LIMIT 1"
-  )
-  NROW(asking_database(DBI::dbGetQuery(db$con, query))) > 0
-}
-
-# A fraction is here a mistake, and only its kind matters to the message.
-value_query <- function(rows, db) {
-  value <- sql_double(
-    sql_case(
-      c("score = ROUND(score)", "score < 0", "score > 1", "score > 0"),
-      c("score", "-0.5", "1.5", "0.5")
-    ),
-    db
-  )
-  list(from = rows, keys = value, totals = c(score = value))
-}
-
 #' @param plan A list: the query to count `from`, and any condition `where`;
-#'   further grouping `keys`; and `totals`.
+#'   further grouping `keys`; `totals`; and `pooled`, if the truth is no key.
 #' @noRd
 run_counts <- function(plan, terms, columns, may_stray, db) {
+  keys <- c(terms, if (is.null(plan$pooled)) "truth")
   # The highest score of a group is text if any is.
-  stray <- stray_text_sql(
-    c("truth", if ("score" %in% names(plan$totals)) "MAX(score)" else "NULL"),
-    c(columns$truth, columns$estimate),
-    db
-  )
+  stray <- if (is.null(plan$pooled)) {
+    stray_text_sql(
+      c("truth", "MAX(score)"),
+      c(columns$truth, columns$estimate),
+      db
+    )
+  } else {
+    "NULL"
+  }
   weighted <- !is.null(columns$counts)
   totals <- c(
     plan$totals,
@@ -197,10 +129,10 @@ run_counts <- function(plan, terms, columns, may_stray, db) {
     }
   )
   query <- paste(
-    sql_select(c(sql_keep(c(terms, "truth")), totals), plan$from),
+    sql_select(c(sql_keep(keys), totals), plan$from),
     if (!is.null(plan$where)) paste("WHERE", plan$where),
     "GROUP BY",
-    toString(c(terms, "truth", plan$keys)),
+    toString(c(keys, plan$keys)),
     "LIMIT",
     sql_quote(as.integer(most_groups + 1), db)
   )
