@@ -4,15 +4,15 @@
 #' label, if the true probability were known (Definition 5 of the thesis,
 #' mended). No learner can do better.
 #'
-#' The best sets answer the surest points first, until the error reaches `alpha`.
-#' The last point may be answered only some of the time, so where the probability
-#' is a half everywhere the share is `2 * alpha`.
+#' The best sets answer the surest points first, until the error reaches
+#' `alpha`. The last point may be answered only some of the time, so where the
+#' probability is a half everywhere the share is `2 * alpha`.
 #'
 #' @param p A numeric vector: the true probability of the event at some points.
 #' @param alpha A numeric vector of error rates between 0 and 1.
 #' @param ... Not used; the arguments after it must be named.
-#' @param regions A vector as long as `p` that names each point's region, so that
-#'   the regions are disjoint. Sets must then be valid in each.
+#' @param regions A vector as long as `p` that names each point's region, so
+#'   that the regions are disjoint. Sets must then be valid in each.
 #' @param weights A numeric vector as long as `p`: the points' masses.
 #' @param pointwise A flag. `TRUE` asks for validity at every point.
 #' @return A tibble with a row for each `alpha` and `region`. `nontriviality` is

@@ -1,12 +1,12 @@
 #' Measure validity and non-triviality
 #'
-#' Judges label sets or probability intervals, from a vouch fit or from any other
-#' package, on fresh labelled rows (Definitions 3 and 4 of the thesis).
+#' Judges label sets or probability intervals, from a vouch fit or from any
+#' other package, on fresh labelled rows (Definitions 3 and 4 of the thesis).
 #'
 #' * **Validity** is the share of rows whose set holds the true label, or whose
 #'   interval holds the true probability. For intervals it needs `true_prob`.
-#' * **Non-triviality** is the share whose set is one label, or whose interval is
-#'   at most `gamma` wide.
+#' * **Non-triviality** is the share whose set is one label, or whose interval
+#'   is at most `gamma` wide.
 #'
 #' The exact limits of each measure hold in all the regions at once with
 #' probability `1 - delta`.
@@ -17,12 +17,12 @@
 #'   `data`. The whole domain is always assessed too.
 #' @param true_prob A column of the true probability of the event, where known.
 #' @param gamma A number from 0 to 1: the widest interval that is of use.
-#' @param set A column of label sets: text such as `{a, b}`, or a list of vectors
-#'   of labels. By default it is `.pred_set`, if there is one.
+#' @param set A column of label sets: text such as `{a, b}`, or a list of
+#'   vectors of labels. By default it is `.pred_set`, if there is one.
 #' @param lower,upper Columns of limits. By default they are `.pred_lower` and
 #'   `.pred_upper`, if there are any.
-#' @param estimate A column of estimated probabilities. By default it is `.pred`;
-#'   the interval's midpoint stands in where there is none.
+#' @param estimate A column of estimated probabilities. By default it is
+#'   `.pred`; the interval's midpoint stands in where there is none.
 #' @return A tibble with a row for each region, for sets and for intervals:
 #'
 #'   * `region`, each `regions_by()` variable, `kind` and `n`.
@@ -31,8 +31,8 @@
 #'
 #'   With `true_prob` it also has:
 #'
-#'   * `true_validity` and `pointwise_validity`: the mean and the least, over the
-#'     rows, of the chance of being covered.
+#'   * `true_validity` and `pointwise_validity`: the mean and the least, over
+#'     the rows, of the chance of being covered.
 #'   * `p_concepts_error`: the mean distance of the estimate from the truth
 #'     (Definition 10).
 #'   * `excess_error` over the Bayes classifier: of the midpoint's label, or of

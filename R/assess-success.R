@@ -9,26 +9,28 @@
 #' most `gamma` wide. Each run is judged on the same `n_test` fresh points, from
 #' their true probabilities.
 #'
-#' @param learner A function of a data frame of training rows, which lack `p`. It
-#'   returns a fit, or a function of new rows that gives a data frame with
+#' @param learner A function of a data frame of training rows, which lack `p`.
+#'   It returns a fit, or a function of new rows that gives a data frame with
 #'   `.pred_set`, or with `.pred_lower` and `.pred_upper`. vouch's warnings are
 #'   not shown.
-#' @param generator A function of a number of rows, such as [sim_threshold()]. It
-#'   returns a data frame with the 0/1 label `y` and its true probability `p`.
+#' @param generator A function of a number of rows, such as [sim_threshold()].
+#'   It returns a data frame with the 0/1 label `y` and its true probability
+#'   `p`.
 #' @param n A vector of whole numbers: the sample sizes.
 #' @param ... Not used; the arguments after it must be named.
-#' @param runs,n_test Whole numbers: the runs at each size, and the fresh points.
+#' @param runs,n_test Whole numbers: the runs at each size, and the fresh
+#'   points.
 #' @param alpha,beta Numbers between 0 and 1: the slack in validity and in
 #'   non-triviality.
 #' @param gamma `NULL` for label sets, or the widest interval that is of use.
-#' @param delta A number between 0 and 1: the share of runs that may fail. It sets
-#'   the plot's line, and the level of the limits.
+#' @param delta A number between 0 and 1: the share of runs that may fail. It
+#'   sets the plot's line, and the level of the limits.
 #' @param regions A set of disjoint regions in each of which it must succeed, or
 #'   `NULL` for the whole domain.
 #' @param pointwise A flag. `TRUE` asks for validity at every point.
 #' @return A tibble of class `vouch_success`, which `autoplot()` draws. For each
-#'   `n` it has the shares of `runs` that were `valid`, `nontrivial` and both, as
-#'   `success` with its exact `success_lower` and `success_upper`; then the
+#'   `n` it has the shares of `runs` that were `valid`, `nontrivial` and both,
+#'   as `success` with its exact `success_lower` and `success_upper`; then the
 #'   settings.
 #' @examples
 #' set.seed(1)

@@ -16,8 +16,8 @@
 #'   is `approximate`. `max_weight`, if given, caps the estimates.
 #'
 #' A warning says when the overlap is poor: when the effective sample size is
-#' under a tenth of the rows, or over 5% of the target rows would weigh more than
-#' any labelled row.
+#' under a tenth of the rows, or over 5% of the target rows would weigh more
+#' than any labelled row.
 #'
 #' @inheritParams calibrate_bins
 #' @param data A data frame of held-out rows from the source population.

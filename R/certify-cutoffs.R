@@ -22,8 +22,8 @@
 #' @param estimate The column of probabilities of the event; or of predicted
 #'   classes, with `confidence`.
 #' @param target A string: `"answered"` or `"coverage"`.
-#' @param confidence A column of numbers from 0 to 1: how sure the model is of its
-#'   predicted class. With it there may be more than two labels.
+#' @param confidence A column of numbers from 0 to 1: how sure the model is of
+#'   its predicted class. With it there may be more than two labels.
 #' @return A fit of class `vouch_cutoff_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
@@ -177,8 +177,8 @@ lowest_certified <- function(fit) {
   place
 }
 
-# Regions too small ever to pass get no share. Their sizes may decide that, since
-# every test is valid given them.
+# Regions too small ever to pass get no share. Their sizes may decide that,
+# since every test is valid given them.
 cutoff_shares <- function(fit, size, starts) {
   hopeful <- size * log1p(-fit$alpha) <= log(fit$delta / sum(size > 0))
   if (!any(hopeful)) {

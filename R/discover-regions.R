@@ -6,16 +6,16 @@
 #' guarantee holds after the search, for any model and any data.
 #'
 #' @details
-#' **Run it once.** The split is random, so call [set.seed()] to repeat it. Trying
-#' seeds or settings until a rule passes voids the guarantee.
+#' **Run it once.** The split is random, so call [set.seed()] to repeat it.
+#' Trying seeds or settings until a rule passes voids the guarantee.
 #'
 #' Each rule, as printed, is R code that selects exactly its rows. To check the
 #' rules on later data, give the fit to [certify_regions()] as its `regions`.
 #'
 #' A trusted rule passed a stepwise test, which proves only that its error is at
-#' most `alpha`; so that is its `error_upper`. Weak spots lie outside the trusted
-#' rules and have a `delta` of their own. Finding nothing is a normal result, and
-#' the fit says why.
+#' most `alpha`; so that is its `error_upper`. Weak spots lie outside the
+#' trusted rules and have a `delta` of their own. Finding nothing is a normal
+#' result, and the fit says why.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows.
@@ -24,10 +24,10 @@
 #'   and may have missing values. Of a feature's categories, rules can name the
 #'   62 commonest.
 #' @param max_conditions A whole number, up to 8: the most conditions in a rule.
-#' @param max_rules A whole number, up to 8: the most trusted rules, and the most
-#'   weak spots.
-#' @param split A number between 0 and 1: the share of rows that the search uses.
-#'   It never takes more than 100,000.
+#' @param max_rules A whole number, up to 8: the most trusted rules, and the
+#'   most weak spots.
+#' @param split A number between 0 and 1: the share of rows that the search
+#'   uses. It never takes more than 100,000.
 #' @return A fit of class `vouch_rule_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], counted on the rows that
 #'   tested the rules, and in place of `metric` each `rule` and its `share` of
@@ -104,8 +104,8 @@ discover_regions <- function(
 }
 
 #' @param search The numbers of the rows that the search may see.
-#' @return A list: `chains`, each a list of rules; their `promise`; and `weak`, a
-#'   list of rules. A rule is a list of its `text`, `term` and `conditions`.
+#' @return A list: `chains`, each a list of rules; their `promise`; and `weak`,
+#'   a list of rules. A rule is a list of its `text`, `term` and `conditions`.
 #' @noRd
 propose_rules <- function(fit, rows, features, search, wrong) {
   binned <- lapply(features, bin_feature, rows = rows, search = search)
@@ -141,8 +141,8 @@ expected_errors <- function(fit, rows, search, wrong) {
   curve$estimate[findInterval(doubt, curve$from)]
 }
 
-#' @return A function that counts a list of rules on the test rows. It runs their
-#'   code, so that what is tested is what is printed.
+#' @return A function that counts a list of rules on the test rows. It runs
+#'   their code, so that what is tested is what is printed.
 #' @noRd
 rule_counter <- function(rows, test, wrong) {
   wrong <- wrong[test]

@@ -32,8 +32,8 @@ rules_disjoint <- function(a, b) {
   )
 }
 
-#' @return A list of calls that all hold in just these bins. None is ever `NA` on
-#'   the rows of the fit.
+#' @return A list of calls that all hold in just these bins. None is ever `NA`
+#'   on the rows of the fit.
 #' @noRd
 write_feature <- function(bins, feature) {
   x <- as.symbol(feature$name)

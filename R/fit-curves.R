@@ -1,8 +1,8 @@
 # Lipschitz and monotone fits both bound the probability at every point.
 
 #' @param monotone A flag: is there one feature, of which only the order counts?
-#' @return A list: `rows`, `labels`, the formula's `model`, the features `x`, and
-#'   `event`, a logical vector.
+#' @return A list: `rows`, `labels`, the formula's `model`, the features `x`,
+#'   and `event`, a logical vector.
 #' @noRd
 read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
   frame <- check_data(data)
@@ -223,7 +223,8 @@ curve_slices <- function(
   vctrs::vec_rbind(!!!slices)
 }
 
-#' @return Numbers on a feature's own scale, as dates or levels where it has them.
+#' @return Numbers on a feature's own scale, as dates or levels where it has
+#'   them.
 #' @noRd
 feature_text <- function(values, term) {
   type <- if (is.symbol(term$expr)) term$types[[1]]

@@ -79,13 +79,13 @@ limits_at <- function(table, at) {
 #'
 #'   * `"prob"`: `.pred`, `.pred_lower` and `.pred_upper`. For the multiscale
 #'     method `.pred` is the interval's midpoint.
-#'   * `"set"`: the columns of [predict.vouch_region_fit()]. The set is the event
-#'     where the lower limit is at least `1 - alpha`, the other label where the
-#'     upper limit is at most `alpha`, and else both. `.status` is `untrusted`
-#'     where the interval shows that neither label would do.
-#'   * `"class"`: `.pred_class`, the event where the interval's midpoint is above
-#'     a half (Lemma 2 of the thesis, mended). It never abstains, and has no
-#'     error bound of its own.
+#'   * `"set"`: the columns of [predict.vouch_region_fit()]. The set is the
+#'     event where the lower limit is at least `1 - alpha`, the other label
+#'     where the upper limit is at most `alpha`, and else both. `.status` is
+#'     `untrusted` where the interval shows that neither label would do.
+#'   * `"class"`: `.pred_class`, the event where the interval's midpoint is
+#'     above a half (Lemma 2 of the thesis, mended). It never abstains, and has
+#'     no error bound of its own.
 #' @examples
 #' set.seed(1)
 #' doses <- data.frame(dose = runif(4000, -6, 6))

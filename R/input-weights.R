@@ -1,8 +1,8 @@
 #' Read the weights of a shift
 #'
 #' @param weights A quosure.
-#' @return A list: the complete `rows`; each one's `weight`; the bound `most`; and
-#'   `beyond`, the share of target rows known to outweigh them all.
+#' @return A list: the complete `rows`; each one's `weight`; the bound `most`;
+#'   and `beyond`, the share of target rows known to outweigh them all.
 #' @noRd
 known_weights <- function(frame, columns, weights, most, na_rm) {
   expr <- rlang::quo_get_expr(weights)

@@ -134,12 +134,13 @@ learn_label_sets <- function(
     approx_error = if (method == "decisiveness") approx_error else NA_real_,
     constant = constant %||% NA_real_
   )
-  pool <- read_unlabelled(unlabelled, fit, na_rm)
+
   parts <- if (method == "conformal") split_rows(nrow(rows$frame), split)
   sample <- class_sample(
     fit,
     if (is.null(parts)) rows else slice_rows(rows, parts$first)
   )
+  pool <- read_unlabelled(unlabelled, fit, na_rm)
   fit <- with_hypothesis(fit, sample)
   judged <- if (is.null(parts)) rows else slice_rows(rows, parts$second)
   fit <- certify_hypothesis(fit, sample, judged, pool, budget)

@@ -23,18 +23,18 @@
 #' with slope `b` has the constant `b / 4`. Too large a value only widens the
 #' intervals.
 #'
-#' When the labels refute `lambda`, every interval is 0 to 1, and a warning gives
-#' the least constant that they allow. The true one may be much larger.
+#' When the labels refute `lambda`, every interval is 0 to 1, and a warning
+#' gives the least constant that they allow. The true one may be much larger.
 #'
 #' @inheritParams learn_label_sets
 #' @param data A data frame of labelled rows.
-#' @param lambda One positive number, for the Euclidean distance in the features'
-#'   own units. Or one number for each feature, by name or in order, which means
-#'   `|p(x) - p(z)| <= sum(lambda * abs(x - z))`.
+#' @param lambda One positive number, for the Euclidean distance in the
+#'   features' own units. Or one number for each feature, by name or in order,
+#'   which means `|p(x) - p(z)| <= sum(lambda * abs(x - z))`.
 #' @param method A string: `"multiscale"`, `"grid"` or `"thesis"`.
-#' @param cells For the grid methods, a whole number of cells along each feature,
-#'   or one number for each; at most 1e8 in all. By default `"thesis"` follows
-#'   Theorem 2, and `"grid"` balances the noise against the cell's size.
+#' @param cells For the grid methods, a whole number of cells along each
+#'   feature, or one number for each; at most 1e8 in all. By default `"thesis"`
+#'   follows Theorem 2, and `"grid"` balances the noise against the cell's size.
 #' @param limits For the grid methods, the domain: a pair of numbers, or a list
 #'   with a pair for each feature. By default it is 0 to 1 for `"thesis"`, and
 #'   the range of the data for `"grid"`.

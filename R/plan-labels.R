@@ -16,10 +16,10 @@
 #' @param power A numeric vector: the chance of being trusted that you want.
 #' @param delta A numeric vector: the chance that the sample misleads.
 #' @param share A numeric vector: the region's share of the population.
-#' @return A tibble of the arguments, with `n`, the rows in one region or bin, and
-#'   `total`, the rows to label. For a region `total` holds `n` of its rows on
-#'   average, and both are `Inf` unless `error` is below `alpha`. For bins it is
-#'   for equal regions with continuous scores, whatever the rate of events.
+#' @return A tibble of the arguments, with `n`, the rows in one region or bin,
+#'   and `total`, the rows to label. For a region `total` holds `n` of its rows
+#'   on average, and both are `Inf` unless `error` is below `alpha`. For bins it
+#'   is for equal regions with continuous scores, whatever the rate of events.
 #' @examples
 #' plan_labels(alpha = c(0.05, 0.01))
 #' plan_labels(0.1, error = c(0.02, 0.05, 0.08), n_regions = 12, share = 0.05)

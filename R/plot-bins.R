@@ -1,7 +1,7 @@
 #' Plot a reliability diagram
 #'
-#' Each box spans a bin's scores and its interval, and the number above it is its
-#' rows. Each region has a panel, up to 24.
+#' Each box spans a bin's scores and its interval, and the number above it is
+#' its rows. Each region has a panel, up to 24.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [calibrate_bins()], [calibrate_online()] or

@@ -5,13 +5,13 @@
 #' * `intervals_from_estimate()` (Lemma 3): if an estimate is on average within
 #'   `error` of the true probability, then `error / alpha` on either side of it
 #'   holds the truth on all but a share `alpha` of the population.
-#' * `estimate_from_intervals()` (Lemma 4): if intervals miss on a share `alpha`,
-#'   and are wider than `gamma` on a share `beta`, their midpoint is on average
-#'   within `alpha + beta / 2 + gamma / 2` of the truth.
+#' * `estimate_from_intervals()` (Lemma 4): if intervals miss on a share
+#'   `alpha`, and are wider than `gamma` on a share `beta`, their midpoint is on
+#'   average within `alpha + beta / 2 + gamma / 2` of the truth.
 #' * `estimate_from_densities()` (Theorem 5): fits a Gaussian to each label's
-#'   features, with one covariance, and applies Bayes's rule. Its mean error is at
-#'   most the L1 distance of that joint distribution from the true one, which is
-#'   small only if the labels really are Gaussian.
+#'   features, with one covariance, and applies Bayes's rule. Its mean error is
+#'   at most the L1 distance of that joint distribution from the true one, which
+#'   is small only if the labels really are Gaussian.
 #'
 #' @inheritParams learn_lipschitz
 #' @param data A data frame.

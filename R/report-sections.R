@@ -1,5 +1,6 @@
 #' @param fits A list of fits, which may be named.
-#' @param figure_path A function of a fit's number that gives a path for its plot.
+#' @param figure_path A function of a fit's number that gives a path for its
+#'   plot.
 #' @return A character vector of lines of Markdown.
 #' @noRd
 report_lines <- function(fits, figure_path) {

@@ -11,8 +11,8 @@
 #'
 #' @param ... One or more fits. A name becomes the fit's heading.
 #' @param file A string: the path to write, which ends in `.html` for a
-#'   self-contained page or `.docx` for Word. It is replaced only once the report
-#'   is complete. Writing needs pandoc.
+#'   self-contained page or `.docx` for Word. It is replaced only once the
+#'   report is complete. Writing needs pandoc.
 #' @param title A string.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()

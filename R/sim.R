@@ -3,8 +3,8 @@
 #' Each draws labelled rows along with their true probability, for
 #' [assess_coverage()] and [measure_success()].
 #'
-#' * `sim_threshold()`: `x` is uniform on 0 to 1, and the label says whether it is
-#'   above `threshold`, flipped at the rate `noise` (Example 1).
+#' * `sim_threshold()`: `x` is uniform on 0 to 1, and the label says whether it
+#'   is above `threshold`, flipped at the rate `noise` (Example 1).
 #' * `sim_lipschitz()`: the features are uniform on the unit cube, and the
 #'   probability is a logistic ramp along its diagonal with the steepest slope
 #'   `lambda`.
@@ -16,8 +16,8 @@
 #' @param threshold,noise,p Numbers from 0 to 1.
 #' @param d A whole number of features.
 #' @param lambda,mu Positive numbers.
-#' @return A tibble of `x` (or `x1`, `x2` and so on), the 0/1 label `y`, and `p`,
-#'   the true probability that `y` is 1.
+#' @return A tibble of `x` (or `x1`, `x2` and so on), the 0/1 label `y`, and
+#'   `p`, the true probability that `y` is 1.
 #' @examples
 #' sim_threshold(3, noise = 0.1)
 #' sim_lipschitz(3, d = 2)

@@ -119,7 +119,8 @@ score_sql <- function(column, db) {
   if (db$engine == "sqlite") sql_case(paste(sql, "< ''"), sql) else sql
 }
 
-#' @return A list: the regions' `order`, the SQL of the `key`, and the `results`.
+#' @return A list: the regions' `order`, the SQL of the `key`, and the
+#'   `results`.
 #' @noRd
 region_cases <- function(fit, db) {
   verdicts <- region_verdicts(fit)

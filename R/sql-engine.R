@@ -2,8 +2,9 @@
 #'
 #' @param data A lazy table.
 #' @param frame Its columns without rows, from [check_data()].
-#' @return A list: `con`, `frame`, the `engine`'s name, its type for `double`, and
-#'   the query that the table comes `from`, and whether it may be `collated`.
+#' @return A list: `con`, `frame`, the `engine`'s name, its type for `double`,
+#'   and the query that the table comes `from`, and whether it may be
+#'   `collated`.
 #' @noRd
 sql_source <- function(data, frame) {
   con <- dbplyr::remote_con(data)

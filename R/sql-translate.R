@@ -111,7 +111,8 @@ as_kind <- function(value, kind) {
   }
 }
 
-#' @return The two sides in one type, where the engine can compare them as R does.
+#' @return The two sides in one type, where the engine can compare them as R
+#'   does.
 #' @noRd
 comparable <- function(sides, expr, db, ordering = FALSE) {
   kind <- value_kind(Find(is.language, sides), db)

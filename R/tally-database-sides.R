@@ -4,7 +4,8 @@
 #' sides are summed, and a second query runs only if that leaves rows over.
 #' @param count A function of a plan for [run_counts()].
 #' @param rows A query of the terms, `truth`, `score`, `w` and `stray`.
-#' @param threshold A number, or `NA` where the estimates are known to be classes.
+#' @param threshold A number, or `NA` where the estimates are known to be
+#'   classes.
 #' @noRd
 count_sides <- function(count, rows, threshold, weighted, db) {
   labels <- if (!is.na(threshold)) usual_labels(rows, db)
@@ -85,8 +86,8 @@ stand_ins <- function(threshold) {
   c(threshold, 1 + threshold) / 2
 }
 
-# A whole number may be a class, so it stays. Any other score only tells its side
-# of 0, the threshold and 1.
+# A whole number may be a class, so it stays. Any other score only tells its
+# side of 0, the threshold and 1.
 count_values <- function(count, rows, threshold, db, where = NULL) {
   tests <- c(
     "score = ROUND(score)",

@@ -37,14 +37,14 @@ Blank text is missing.}
 
 \item{gamma}{A number from 0 to 1: the widest interval that is of use.}
 
-\item{set}{A column of label sets: text such as \verb{\{a, b\}}, or a list of vectors
-of labels. By default it is \code{.pred_set}, if there is one.}
+\item{set}{A column of label sets: text such as \verb{\{a, b\}}, or a list of
+vectors of labels. By default it is \code{.pred_set}, if there is one.}
 
 \item{lower, upper}{Columns of limits. By default they are \code{.pred_lower} and
 \code{.pred_upper}, if there are any.}
 
-\item{estimate}{A column of estimated probabilities. By default it is \code{.pred};
-the interval's midpoint stands in where there is none.}
+\item{estimate}{A column of estimated probabilities. By default it is
+\code{.pred}; the interval's midpoint stands in where there is none.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
@@ -63,8 +63,8 @@ A tibble with a row for each region, for sets and for intervals:
 
 With \code{true_prob} it also has:
 \itemize{
-\item \code{true_validity} and \code{pointwise_validity}: the mean and the least, over the
-rows, of the chance of being covered.
+\item \code{true_validity} and \code{pointwise_validity}: the mean and the least, over
+the rows, of the chance of being covered.
 \item \code{p_concepts_error}: the mean distance of the estimate from the truth
 (Definition 10).
 \item \code{excess_error} over the Bayes classifier: of the midpoint's label, or of
@@ -72,15 +72,15 @@ the sets of one label.
 }
 }
 \description{
-Judges label sets or probability intervals, from a vouch fit or from any other
-package, on fresh labelled rows (Definitions 3 and 4 of the thesis).
+Judges label sets or probability intervals, from a vouch fit or from any
+other package, on fresh labelled rows (Definitions 3 and 4 of the thesis).
 }
 \details{
 \itemize{
 \item \strong{Validity} is the share of rows whose set holds the true label, or whose
 interval holds the true probability. For intervals it needs \code{true_prob}.
-\item \strong{Non-triviality} is the share whose set is one label, or whose interval is
-at most \code{gamma} wide.
+\item \strong{Non-triviality} is the share whose set is one label, or whose interval
+is at most \code{gamma} wide.
 }
 
 The exact limits of each measure hold in all the regions at once with

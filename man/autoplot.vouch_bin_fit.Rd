@@ -19,8 +19,8 @@ default all are, up to what a page can hold.}
 A ggplot.
 }
 \description{
-Each box spans a bin's scores and its interval, and the number above it is its
-rows. Each region has a panel, up to 24.
+Each box spans a bin's scores and its interval, and the number above it is
+its rows. Each region has a panel, up to 24.
 }
 \examples{
 set.seed(1)

@@ -20,8 +20,8 @@ best_nontriviality(
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{regions}{A vector as long as \code{p} that names each point's region, so that
-the regions are disjoint. Sets must then be valid in each.}
+\item{regions}{A vector as long as \code{p} that names each point's region, so
+that the regions are disjoint. Sets must then be valid in each.}
 
 \item{weights}{A numeric vector as long as \code{p}: the points' masses.}
 
@@ -37,9 +37,9 @@ label, if the true probability were known (Definition 5 of the thesis,
 mended). No learner can do better.
 }
 \details{
-The best sets answer the surest points first, until the error reaches \code{alpha}.
-The last point may be answered only some of the time, so where the probability
-is a half everywhere the share is \code{2 * alpha}.
+The best sets answer the surest points first, until the error reaches
+\code{alpha}. The last point may be answered only some of the time, so where the
+probability is a half everywhere the share is \code{2 * alpha}.
 }
 \examples{
 best_nontriviality(0.5, alpha = 0.1)

@@ -92,8 +92,8 @@ split. A lone row on an edge is left out, and a score tied at an edge is a
 bin of its own. A new score on a lone edge gets the estimate of the bin
 above and the interval 0 to 1, since nothing is proved there.
 \item With \code{split}, a random share of the rows sets the edges and the rest are
-counted. This covers every score, so prefer it for discrete scores with many
-values.
+counted. This covers every score, so prefer it for discrete scores with
+many values.
 \item \code{breaks} fixes the edges. Bins are closed on the right, and the first holds
 its left end too.
 }

@@ -83,8 +83,8 @@ is \code{approximate}. \code{max_weight}, if given, caps the estimates.
 }
 
 A warning says when the overlap is poor: when the effective sample size is
-under a tenth of the rows, or over 5\% of the target rows would weigh more than
-any labelled row.
+under a tenth of the rows, or over 5\% of the target rows would weigh more
+than any labelled row.
 }
 \examples{
 set.seed(1)

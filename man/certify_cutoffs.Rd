@@ -42,8 +42,8 @@ its rules, which must then meet fresh rows.}
 
 \item{target}{A string: \code{"answered"} or \code{"coverage"}.}
 
-\item{confidence}{A column of numbers from 0 to 1: how sure the model is of its
-predicted class. With it there may be more than two labels.}
+\item{confidence}{A column of numbers from 0 to 1: how sure the model is of
+its predicted class. With it there may be more than two labels.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from

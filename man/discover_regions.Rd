@@ -42,11 +42,11 @@ and may have missing values. Of a feature's categories, rules can name the
 
 \item{max_conditions}{A whole number, up to 8: the most conditions in a rule.}
 
-\item{max_rules}{A whole number, up to 8: the most trusted rules, and the most
-weak spots.}
+\item{max_rules}{A whole number, up to 8: the most trusted rules, and the
+most weak spots.}
 
-\item{split}{A number between 0 and 1: the share of rows that the search uses.
-It never takes more than 100,000.}
+\item{split}{A number between 0 and 1: the share of rows that the search
+uses. It never takes more than 100,000.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
@@ -70,16 +70,16 @@ reports weak spots: rules whose error is certified to be above \code{alpha}. The
 guarantee holds after the search, for any model and any data.
 }
 \details{
-\strong{Run it once.} The split is random, so call \code{\link[=set.seed]{set.seed()}} to repeat it. Trying
-seeds or settings until a rule passes voids the guarantee.
+\strong{Run it once.} The split is random, so call \code{\link[=set.seed]{set.seed()}} to repeat it.
+Trying seeds or settings until a rule passes voids the guarantee.
 
 Each rule, as printed, is R code that selects exactly its rows. To check the
 rules on later data, give the fit to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}.
 
 A trusted rule passed a stepwise test, which proves only that its error is at
-most \code{alpha}; so that is its \code{error_upper}. Weak spots lie outside the trusted
-rules and have a \code{delta} of their own. Finding nothing is a normal result, and
-the fit says why.
+most \code{alpha}; so that is its \code{error_upper}. Weak spots lie outside the
+trusted rules and have a \code{delta} of their own. Finding nothing is a normal
+result, and the fit says why.
 }
 \examples{
 set.seed(1)

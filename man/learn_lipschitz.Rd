@@ -24,9 +24,9 @@ learn_lipschitz(
 logicals or dates, and may be transformed one row at a time, as in
 \code{log(x)}.}
 
-\item{lambda}{One positive number, for the Euclidean distance in the features'
-own units. Or one number for each feature, by name or in order, which means
-\verb{|p(x) - p(z)| <= sum(lambda * abs(x - z))}.}
+\item{lambda}{One positive number, for the Euclidean distance in the
+features' own units. Or one number for each feature, by name or in order,
+which means \verb{|p(x) - p(z)| <= sum(lambda * abs(x - z))}.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
@@ -34,9 +34,9 @@ own units. Or one number for each feature, by name or in order, which means
 
 \item{method}{A string: \code{"multiscale"}, \code{"grid"} or \code{"thesis"}.}
 
-\item{cells}{For the grid methods, a whole number of cells along each feature,
-or one number for each; at most 1e8 in all. By default \code{"thesis"} follows
-Theorem 2, and \code{"grid"} balances the noise against the cell's size.}
+\item{cells}{For the grid methods, a whole number of cells along each
+feature, or one number for each; at most 1e8 in all. By default \code{"thesis"}
+follows Theorem 2, and \code{"grid"} balances the noise against the cell's size.}
 
 \item{limits}{For the grid methods, the domain: a pair of numbers, or a list
 with a pair for each feature. By default it is 0 to 1 for \code{"thesis"}, and
@@ -89,8 +89,8 @@ rise by more than 0.04 in a year of age, \code{lambda} is 0.04. A logistic curve
 with slope \code{b} has the constant \code{b / 4}. Too large a value only widens the
 intervals.
 
-When the labels refute \code{lambda}, every interval is 0 to 1, and a warning gives
-the least constant that they allow. The true one may be much larger.
+When the labels refute \code{lambda}, every interval is 0 to 1, and a warning
+gives the least constant that they allow. The true one may be much larger.
 }
 
 \examples{

@@ -23,27 +23,29 @@ measure_success(
 \method{autoplot}{vouch_success}(object, ...)
 }
 \arguments{
-\item{learner}{A function of a data frame of training rows, which lack \code{p}. It
-returns a fit, or a function of new rows that gives a data frame with
+\item{learner}{A function of a data frame of training rows, which lack \code{p}.
+It returns a fit, or a function of new rows that gives a data frame with
 \code{.pred_set}, or with \code{.pred_lower} and \code{.pred_upper}. vouch's warnings are
 not shown.}
 
-\item{generator}{A function of a number of rows, such as \code{\link[=sim_threshold]{sim_threshold()}}. It
-returns a data frame with the 0/1 label \code{y} and its true probability \code{p}.}
+\item{generator}{A function of a number of rows, such as \code{\link[=sim_threshold]{sim_threshold()}}.
+It returns a data frame with the 0/1 label \code{y} and its true probability
+\code{p}.}
 
 \item{n}{A vector of whole numbers: the sample sizes.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{runs, n_test}{Whole numbers: the runs at each size, and the fresh points.}
+\item{runs, n_test}{Whole numbers: the runs at each size, and the fresh
+points.}
 
 \item{alpha, beta}{Numbers between 0 and 1: the slack in validity and in
 non-triviality.}
 
 \item{gamma}{\code{NULL} for label sets, or the widest interval that is of use.}
 
-\item{delta}{A number between 0 and 1: the share of runs that may fail. It sets
-the plot's line, and the level of the limits.}
+\item{delta}{A number between 0 and 1: the share of runs that may fail. It
+sets the plot's line, and the level of the limits.}
 
 \item{regions}{A set of disjoint regions in each of which it must succeed, or
 \code{NULL} for the whole domain.}
@@ -54,8 +56,8 @@ the plot's line, and the level of the limits.}
 }
 \value{
 A tibble of class \code{vouch_success}, which \code{autoplot()} draws. For each
-\code{n} it has the shares of \code{runs} that were \code{valid}, \code{nontrivial} and both, as
-\code{success} with its exact \code{success_lower} and \code{success_upper}; then the
+\code{n} it has the shares of \code{runs} that were \code{valid}, \code{nontrivial} and both,
+as \code{success} with its exact \code{success_lower} and \code{success_upper}; then the
 settings.
 }
 \description{

@@ -38,10 +38,10 @@ together, times the metrics.}
 \item{bins}{A vector of whole numbers: the bins in each region.}
 }
 \value{
-A tibble of the arguments, with \code{n}, the rows in one region or bin, and
-\code{total}, the rows to label. For a region \code{total} holds \code{n} of its rows on
-average, and both are \code{Inf} unless \code{error} is below \code{alpha}. For bins it is
-for equal regions with continuous scores, whatever the rate of events.
+A tibble of the arguments, with \code{n}, the rows in one region or bin,
+and \code{total}, the rows to label. For a region \code{total} holds \code{n} of its rows
+on average, and both are \code{Inf} unless \code{error} is below \code{alpha}. For bins it
+is for equal regions with continuous scores, whatever the rate of events.
 }
 \description{
 \code{plan_labels()} gives the rows that a region needs for \code{\link[=certify_regions]{certify_regions()}} to

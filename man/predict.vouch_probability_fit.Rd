@@ -25,13 +25,13 @@ A tibble.
 \itemize{
 \item \code{"prob"}: \code{.pred}, \code{.pred_lower} and \code{.pred_upper}. For the multiscale
 method \code{.pred} is the interval's midpoint.
-\item \code{"set"}: the columns of \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}. The set is the event
-where the lower limit is at least \code{1 - alpha}, the other label where the
-upper limit is at most \code{alpha}, and else both. \code{.status} is \code{untrusted}
-where the interval shows that neither label would do.
-\item \code{"class"}: \code{.pred_class}, the event where the interval's midpoint is above
-a half (Lemma 2 of the thesis, mended). It never abstains, and has no
-error bound of its own.
+\item \code{"set"}: the columns of \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}. The set is the
+event where the lower limit is at least \code{1 - alpha}, the other label
+where the upper limit is at most \code{alpha}, and else both. \code{.status} is
+\code{untrusted} where the interval shows that neither label would do.
+\item \code{"class"}: \code{.pred_class}, the event where the interval's midpoint is
+above a half (Lemma 2 of the thesis, mended). It never abstains, and has
+no error bound of its own.
 }
 }
 \description{

@@ -63,13 +63,13 @@ The reductions of the thesis's chapter 6.
 \item \code{intervals_from_estimate()} (Lemma 3): if an estimate is on average within
 \code{error} of the true probability, then \code{error / alpha} on either side of it
 holds the truth on all but a share \code{alpha} of the population.
-\item \code{estimate_from_intervals()} (Lemma 4): if intervals miss on a share \code{alpha},
-and are wider than \code{gamma} on a share \code{beta}, their midpoint is on average
-within \code{alpha + beta / 2 + gamma / 2} of the truth.
+\item \code{estimate_from_intervals()} (Lemma 4): if intervals miss on a share
+\code{alpha}, and are wider than \code{gamma} on a share \code{beta}, their midpoint is on
+average within \code{alpha + beta / 2 + gamma / 2} of the truth.
 \item \code{estimate_from_densities()} (Theorem 5): fits a Gaussian to each label's
-features, with one covariance, and applies Bayes's rule. Its mean error is at
-most the L1 distance of that joint distribution from the true one, which is
-small only if the labels really are Gaussian.
+features, with one covariance, and applies Bayes's rule. Its mean error is
+at most the L1 distance of that joint distribution from the true one, which
+is small only if the labels really are Gaussian.
 }
 }
 \examples{

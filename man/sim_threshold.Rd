@@ -25,8 +25,8 @@ sim_gaussians(n, mu = 1)
 \item{lambda, mu}{Positive numbers.}
 }
 \value{
-A tibble of \code{x} (or \code{x1}, \code{x2} and so on), the 0/1 label \code{y}, and \code{p},
-the true probability that \code{y} is 1.
+A tibble of \code{x} (or \code{x1}, \code{x2} and so on), the 0/1 label \code{y}, and
+\code{p}, the true probability that \code{y} is 1.
 }
 \description{
 Each draws labelled rows along with their true probability, for
@@ -34,8 +34,8 @@ Each draws labelled rows along with their true probability, for
 }
 \details{
 \itemize{
-\item \code{sim_threshold()}: \code{x} is uniform on 0 to 1, and the label says whether it is
-above \code{threshold}, flipped at the rate \code{noise} (Example 1).
+\item \code{sim_threshold()}: \code{x} is uniform on 0 to 1, and the label says whether it
+is above \code{threshold}, flipped at the rate \code{noise} (Example 1).
 \item \code{sim_lipschitz()}: the features are uniform on the unit cube, and the
 probability is a logistic ramp along its diagonal with the steepest slope
 \code{lambda}.

@@ -10,8 +10,8 @@ trust_report(..., file = NULL, title = "Where the model can be trusted")
 \item{...}{One or more fits. A name becomes the fit's heading.}
 
 \item{file}{A string: the path to write, which ends in \code{.html} for a
-self-contained page or \code{.docx} for Word. It is replaced only once the report
-is complete. Writing needs pandoc.}
+self-contained page or \code{.docx} for Word. It is replaced only once the
+report is complete. Writing needs pandoc.}
 
 \item{title}{A string.}
 }

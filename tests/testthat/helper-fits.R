@@ -68,3 +68,11 @@ make_fit <- function(kind, data = make_people(600), ...) {
 every_fit <- function(...) {
   lapply(stats::setNames(nm = names(fit_makers)), make_fit, ...)
 }
+
+label_answers <- function(fit, rows) {
+  if (inherits(fit, "vouch_region_fit")) {
+    predict(fit, rows)
+  } else {
+    predict(fit, rows, type = "set", alpha = 0.4)
+  }
+}

@@ -1,3 +1,5 @@
+skip_on_cran()
+
 # P(event) is a^2, so a bin's true rate is known from its edges.
 square_rows <- function(n) {
   a <- runif(n)

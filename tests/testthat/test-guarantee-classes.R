@@ -1,3 +1,5 @@
+skip_on_cran()
+
 test_that("decisiveness holds with all the permitted noise in the region", {
   withr::local_seed(1)
   # The best threshold errs on 2% of all rows: 10.1% of a region of mass 0.198.

@@ -1,3 +1,5 @@
+skip_on_cran()
+
 # Each rises and falls at its full slope everywhere.
 zigzag <- function(t) 0.1 + abs(t %% 1.6 - 0.8)
 

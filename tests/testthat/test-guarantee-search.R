@@ -1,3 +1,5 @@
+skip_on_cran()
+
 test_that("no rule is trusted when the error is just above alpha everywhere", {
   withr::local_seed(1)
   runs <- replicate(150, {

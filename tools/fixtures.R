@@ -1,0 +1,98 @@
+# Saves a fit of every kind in the current format, with what it predicts. A
+# released format's file is a promise to users, so this never replaces one.
+
+library(vouch)
+for (file in list.files("tests/testthat", "^helper", full.names = TRUE)) {
+  source(file)
+}
+
+people <- make_people(600)
+people$guess <- people$risk > 0.4
+people$sure <- pmax(people$risk, 1 - people$risk)
+people$day <- as.Date("2020-01-01") + people$age
+people$grade <- cut(people$age, c(0, 40, 70, Inf), ordered_result = TRUE)
+
+set.seed(1)
+fits <- c(
+  every_fit(),
+  list(
+    conformal = certify_regions(
+      people,
+      died,
+      guess,
+      by_band(),
+      method = "conformal"
+    ),
+    dated = certify_regions(
+      people,
+      died,
+      risk,
+      regions(day < as.Date("2020-03-01"), grade > "(0,40]")
+    ),
+    coverage = certify_cutoffs(
+      people,
+      died,
+      guess,
+      regions(age > 50, sex == "F"),
+      target = "coverage",
+      confidence = sure
+    ),
+    no_rule = discover_regions(people[1:20, ], died, risk, age),
+    thresholds = learn_label_sets(
+      people,
+      died ~ log(age),
+      class_thresholds("increasing"),
+      bound = "thesis",
+      constant = 0.5,
+      unlabelled = people[1:300, ],
+      alpha = 0.3
+    ),
+    intervals = learn_label_sets(
+      people,
+      died ~ age,
+      class_intervals(),
+      method = "conformal",
+      alpha = 0.3
+    ),
+    finite = learn_label_sets(
+      people,
+      died ~ guess + I(age > 80),
+      class_finite(),
+      alpha = 0.3
+    ),
+    thesis = learn_lipschitz(people, died ~ risk, 1, method = "thesis"),
+    graded = learn_monotone(people, died ~ grade),
+    falling = learn_monotone(people, died ~ I(-age), increasing = FALSE),
+    refuted = suppressWarnings(learn_lipschitz(people, died ~ risk, 0.01)),
+    split = calibrate_bins(people, died, age, split = 0.3, bound = "bernstein"),
+    estimated = calibrate_shift(
+      people,
+      died,
+      risk,
+      unlabelled = people[people$age < 80, ],
+      features = c(age, sex)
+    )
+  )
+)
+
+rows <- people[1:30, ]
+rows[1, c("age", "risk")] <- NA
+rows$sex[[2]] <- "X"
+cases <- lapply(fits, function(fit) {
+  list(
+    fit = fit,
+    predicted = predict(fit, rows),
+    tidy = tidy(fit),
+    glance = glance(fit),
+    updated = if (fit$guarantee == "anytime") {
+      tidy(update(fit, rows, na_rm = TRUE))
+    }
+  )
+})
+
+file <- sprintf(
+  "tests/testthat/fixtures/format-%d.rds",
+  fits[[1]]$format_version
+)
+stopifnot("This format already has its fixtures" = !file.exists(file))
+saveRDS(list(rows = rows, cases = cases), file, compress = "xz")
