@@ -2,7 +2,8 @@
 LIB := $(CURDIR)/.build/library
 export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 
-.PHONY: demo test build document lint check bench
+.PHONY: build demo test test-postgres test-spark test-sanitizers \
+  document readme lint check bench
 
 build:
 	mkdir -p "$(LIB)"
@@ -15,6 +16,24 @@ demo: build
 test: build
 	Rscript tools/setup.R test
 	Rscript tools/test.R
+
+test-postgres: build
+	Rscript tools/setup.R test postgres
+	bash tools/test-postgres.sh
+
+# Needs Java, and SPARK_HOME at Spark 3.5 or at a pyspark 3.5 package's folder.
+test-spark: build
+	Rscript tools/setup.R test spark
+	Rscript tools/test-engine.R spark
+
+test-sanitizers:
+	mkdir -p "$(LIB)"
+	Rscript tools/setup.R package test
+	bash tools/test-sanitizers.sh
+
+readme: build
+	Rscript tools/setup.R test
+	Rscript -e 'knitr::knit("README.Rmd", quiet = TRUE)'
 
 document:
 	mkdir -p "$(LIB)"

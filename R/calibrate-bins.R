@@ -89,7 +89,8 @@ calibrate_bins <- function(
     refuse(
       "needs_rows",
       c(
-        "{.arg split} needs one row a case in memory, not counts or a database table.",
+        "{.arg split} needs one row a case in memory, not counts or a
+         database table.",
         i = "Leave it out, or give {.arg breaks}."
       )
     )
@@ -221,8 +222,10 @@ check_spanned <- function(score, fit, rows) {
     refuse(
       "scores",
       c(
-        "{.field {column}} is outside {.arg breaks}, {ends[1]} to {ends[2]}, {where}.",
-        i = "Check its scale, or let the breaks run from {.code -Inf} to {.code Inf}."
+        "{.field {column}} is outside {.arg breaks}, {ends[1]} to
+         {ends[2]}, {where}.",
+        i = "Check its scale, or let the breaks run from {.code -Inf} to
+             {.code Inf}."
       ),
       column = fit$columns$estimate,
       ends = ends,

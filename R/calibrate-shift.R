@@ -108,8 +108,10 @@ check_shift_settings <- function(known, max_weight, unlabelled, features) {
     refuse(
       "weights",
       c(
-        "{.arg weights} needs {.arg max_weight}, the largest weight in the population.",
-        i = "The sample's own largest will not do: it misses a rare, heavy stratum."
+        "{.arg weights} needs {.arg max_weight}, the largest weight in
+         the population.",
+        i = "The sample's own largest will not do: it misses a rare,
+             heavy stratum."
       )
     )
   }

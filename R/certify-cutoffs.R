@@ -78,7 +78,8 @@ certify_cutoffs <- function(
       "scores",
       c(
         "{.field {column}} holds predicted classes, which carry no confidence.",
-        i = "Give the probability of the event, or name a {.arg confidence} column."
+        i = "Give the probability of the event, or name a
+             {.arg confidence} column."
       ),
       column = columns$estimate
     )
@@ -177,12 +178,15 @@ lowest_certified <- function(fit) {
   place
 }
 
-# Regions too small ever to pass get no share. Their sizes may decide that,
-# since every test is valid given them.
+# Regions too small ever to pass get no share. Their sizes may decide that only
+# where they are disjoint: else one's size tells of another's errors.
 cutoff_shares <- function(fit, size, starts) {
   hopeful <- size * log1p(-fit$alpha) <= log(fit$delta / sum(size > 0))
   if (!any(hopeful)) {
     hopeful <- size == max(size)
+  }
+  if (fit$target == "coverage" && length(fit$layers) > 1) {
+    hopeful[] <- TRUE
   }
   as.double(outer(seq_along(fit$curve$cutoff) %in% starts, hopeful))
 }

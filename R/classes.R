@@ -8,7 +8,7 @@
 #' |---|---|---|
 #' | `class_thresholds()` | one | it is above, or at most, a threshold |
 #' | `class_intervals()` | one | it lies in an interval |
-#' | `class_stumps()` | any number | one of them is above, or at most, a threshold |
+#' | `class_stumps()` | any number | one of them passes a threshold |
 #' | `class_halfspaces()` | any number | a linear score is positive |
 #' | `class_finite()` | predicted labels | the best of these columns does |
 #'

@@ -84,6 +84,9 @@ describe_class_fit <- function(fit) {
     assumes = c(
       sampling_assumption,
       "The class and the regions were chosen without looking at these rows.",
+      if (uses_unlabelled(fit$method, fit$bound)) {
+        "The unlabelled rows are other rows than the labelled ones."
+      },
       if (fit$hypotheses$name == "finite") {
         "No model of the class was trained or tuned on these rows."
       },

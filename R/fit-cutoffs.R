@@ -82,7 +82,10 @@ describe_cutoffs <- function(fit) {
     limits = c(
       region_limits(fit, overlap = FALSE),
       if (fit$target == "coverage") {
-        "An abstention counts as no mistake. Among the answered, the error may be higher."
+        paste(
+          "An abstention counts as no mistake. Among the answered, the",
+          "error may be higher."
+        )
       }
     )
   )

@@ -7,17 +7,20 @@
 probability_kind <- function(limits, agrees, ...) {
   list(
     limits = limits,
-    agrees = function(fit) {
-      table <- fit$table
-      is.double(table[["lower"]]) &&
-        is.double(table[["upper"]]) &&
-        is.double(table[["estimate"]]) &&
-        all(table$lower >= 0 & table$lower <= table$upper & table$upper <= 1) &&
-        length(fit$labels$levels) == 2 &&
-        !is.na(fit$labels$event) &&
-        agrees(fit)
-    },
+    agrees = function(fit) has_whole_limits(fit) && agrees(fit),
     ...
+  )
+}
+
+has_whole_limits <- function(fit) {
+  table <- fit$table
+  all(
+    vapply(table[c("estimate", "lower", "upper")], is.double, logical(1)),
+    table$lower >= 0,
+    table$lower <= table$upper,
+    table$upper <= 1,
+    length(fit$labels$levels) == 2,
+    !is.na(fit$labels$event)
   )
 }
 

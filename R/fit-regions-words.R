@@ -131,8 +131,8 @@ region_limits <- function(fit, overlap = length(fit$layers) > 1) {
     if (overlap) {
       paste(
         "Where regions overlap, a row is answered only if all its regions are",
-        "trusted. The bound then covers the share of a region's rows that are",
-        "answered wrongly, not the error among those answered."
+        "trusted. Each bound is for a whole region; among the rows that are",
+        "answered, the rate may be higher."
       )
     },
     if (!"error" %in% fit$metric) {
@@ -167,6 +167,11 @@ holdout_assumptions <- function(fit) {
     sampling_assumption,
     holdout_assumption,
     "The regions and the settings were chosen without looking at these labels.",
+    if (
+      length(fit$layers) > 1 && "groups" %in% lapply(fit$layers, `[[`, "kind")
+    ) {
+      "The list of groups was known before these rows were drawn."
+    },
     if (fit$guarantee != "anytime") fixed_size_assumption
   )
 }

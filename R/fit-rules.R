@@ -45,7 +45,10 @@ describe_rules <- function(fit) {
     assumes = c(
       sampling_assumption,
       holdout_assumption,
-      "The search was run once: no other seed or setting was tried on these rows.",
+      paste(
+        "The search was run once: no other seed or setting was tried on",
+        "these rows."
+      ),
       fixed_size_assumption
     ),
     limits = c(

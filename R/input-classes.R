@@ -114,3 +114,40 @@ naming_table <- function(arg, code) {
     )
   })
 }
+
+#' Catch unlabelled rows that are the labelled ones again
+#'
+#' Equal rows are natural where features are discrete, but then they seldom have
+#' exactly one twin each.
+#' @param labelled,unlabelled Lists of double vectors.
+#' @noRd
+check_apart <- function(labelled, unlabelled) {
+  advice <- "The bound needs separate rows; leave the labelled ones out."
+  sizes <- c(length(labelled[[1]]), length(unlabelled[[1]]))
+  sorted <- function(x) vctrs::vec_sort(vctrs::new_data_frame(x))
+  if (
+    sizes[[1]] == sizes[[2]] && identical(sorted(labelled), sorted(unlabelled))
+  ) {
+    refuse(
+      "unlabelled",
+      c("{.arg unlabelled} holds the rows of {.arg data}.", i = advice)
+    )
+  }
+  lacks_one_twin <- function(i) {
+    sum(Reduce(
+      `&`,
+      Map(function(x, pool) pool == x[[i]], labelled, unlabelled)
+    )) !=
+      1
+  }
+  probes <- round(seq(1, sizes[[1]], length.out = 10))
+  if (sizes[[1]] >= 10 && is.na(Position(lacks_one_twin, probes))) {
+    caution(
+      "unlabelled",
+      c(
+        "{.arg unlabelled} seems to include the rows of {.arg data}.",
+        i = advice
+      )
+    )
+  }
+}

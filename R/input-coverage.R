@@ -19,7 +19,8 @@ pick_coverage <- function(frame, truth, quos) {
       "column",
       c(
         "There are no sets or intervals to assess.",
-        i = "Add them with {.fn augment}, or name {.arg set}, or {.arg lower} and {.arg upper}."
+        i = "Add them with {.fn augment}, or name {.arg set}, or
+             {.arg lower} and {.arg upper}."
       )
     )
   }
@@ -105,7 +106,8 @@ read_limit_columns <- function(rows, columns) {
     refuse(
       "scores",
       c(
-        "{.field {lower}} to {.field {upper}} is no interval of probabilities {where}.",
+        "{.field {lower}} to {.field {upper}} is no interval of
+         probabilities {where}.",
         i = "Check their order, and that they are not percentages or log-odds."
       ),
       lower = columns$lower,

@@ -149,7 +149,8 @@ pick_features <- function(quo, frame, truth) {
     refuse(
       "region_on_truth",
       c(
-        "{.arg features} may not include the truth, {.field {truth}}: new rows have none.",
+        "{.arg features} may not include the truth, {.field {truth}}: new
+         rows have none.",
         i = "Leave it out, as in {.code features = !{truth}}."
       ),
       truth = truth

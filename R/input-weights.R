@@ -37,7 +37,8 @@ check_weights <- function(weight, most, rows) {
     refuse(
       "weights",
       c(
-        "{.arg weights} is negative or above {.arg max_weight}, {most}, {where}.",
+        "{.arg weights} is negative or above {.arg max_weight}, {most},
+         {where}.",
         i = "{.arg max_weight} must bound every weight in the population."
       ),
       most = most,

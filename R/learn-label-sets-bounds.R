@@ -96,7 +96,8 @@ check_groups_listed <- function(fit, inside) {
       "unlisted_groups",
       c(
         "Outside every region, in groups that the labelled rows lack: {left}.",
-        i = "To certify those groups, make the variable a factor with every level."
+        i = "To certify those groups, make the variable a factor with
+             every level."
       ),
       left = count_of(left, "unlabelled row")
     )

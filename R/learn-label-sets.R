@@ -141,6 +141,9 @@ learn_label_sets <- function(
     if (is.null(parts)) rows else slice_rows(rows, parts$first)
   )
   pool <- read_unlabelled(unlabelled, fit, na_rm)
+  if (uses_unlabelled(method, bound)) {
+    check_apart(sample$x, pool$x)
+  }
   fit <- with_hypothesis(fit, sample)
   judged <- if (is.null(parts)) rows else slice_rows(rows, parts$second)
   fit <- certify_hypothesis(fit, sample, judged, pool, budget)

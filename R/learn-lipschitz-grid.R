@@ -50,7 +50,8 @@ check_within <- function(x, limits, name, rows) {
     refuse(
       "limits",
       c(
-        "{.field {name}} is outside the domain, {limits[1]} to {limits[2]}, {where}.",
+        "{.field {name}} is outside the domain, {limits[1]} to
+         {limits[2]}, {where}.",
         i = "Set {.arg limits} to the range that it can take."
       ),
       name = name,

@@ -153,7 +153,8 @@ for_each_feature <- function(values, features, arg) {
   ) {
     refuse(
       "argument",
-      "{.arg {arg}} must have one value, or one for each of {.field {features}}.",
+      "{.arg {arg}} must have one value, or one for each of
+       {.field {features}}.",
       arg = arg,
       features = features
     )

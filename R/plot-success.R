@@ -45,7 +45,10 @@ autoplot.vouch_success <- function(object, ...) {
     ggplot2::labs(
       x = "training rows",
       linetype = NULL,
-      caption = "The dashed line is 1 - delta; the bars are exact limits for success."
+      caption = paste(
+        "The dashed line is 1 - delta; the bars are exact limits",
+        "for success."
+      )
     ) +
     plot_theme()
 }

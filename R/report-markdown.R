@@ -7,7 +7,12 @@
 escape_markdown <- function(text) {
   text <- gsub("[\r\n\t]", " ", enc2utf8(text))
   marks <- gregexpr(
-    "[][\\\\`*{}<>#|$^~@&\"'!]|(?<![[:alnum:]])_|_(?![[:alnum:]])|:(?=\\S)|-(?=-)|[.](?=[.])",
+    paste(
+      "[][\\\\`*{}<>#|$^~@&\"'!]",
+      "(?<![[:alnum:]])_|_(?![[:alnum:]])",
+      ":(?=\\S)|-(?=-)|[.](?=[.])",
+      sep = "|"
+    ),
     text,
     perl = TRUE
   )

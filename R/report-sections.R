@@ -91,17 +91,26 @@ scrolling <- function(table) {
 reading_guide <- function(fit) {
   if (!inherits(fit, "vouch_region_fit")) {
     return(
-      "The true probability lies between lower and upper, which are rounded outward."
+      paste(
+        "The true probability lies between lower and upper, which are",
+        "rounded outward."
+      )
     )
   }
   if (inherits(fit, "vouch_cutoff_fit")) {
     return(
-      "A region is trusted when a cutoff is certified for it, and else undecided."
+      paste(
+        "A region is trusted when a cutoff is certified for it, and else",
+        "undecided."
+      )
     )
   }
   if (fit$guarantee == "on average") {
     return(
-      "A region is trusted when it passes the conformal test, and else undecided."
+      paste(
+        "A region is trusted when it passes the conformal test, and else",
+        "undecided."
+      )
     )
   }
   paste0(
@@ -167,8 +176,9 @@ undecided_section <- function(fit) {
     return(c(
       heading,
       paragraphs(paste(
-        "This method gives no estimate of the rows needed. Any new attempt needs a",
-        "fresh sample: adding rows to this one would void the guarantee."
+        "This method gives no estimate of the rows needed. A new attempt",
+        "needs a fresh sample: adding rows to this one would void the",
+        "guarantee."
       ))
     ))
   }
@@ -183,11 +193,15 @@ undecided_section <- function(fit) {
     )
   ))
   advice <- if (fit$guarantee == "anytime") {
-    "This fit may be topped up. Each region would be settled at this total, if its rate holds."
+    paste(
+      "This fit may be topped up. Each region would be settled at this",
+      "total, if its rate holds."
+    )
   } else {
     paste(
-      "A fresh sample with this many rows in the region would settle it, if its rate",
-      "holds. Adding rows to the present sample would void the guarantee."
+      "A fresh sample with this many rows in the region would settle it,",
+      "if its rate holds. Adding rows to the present sample would void",
+      "the guarantee."
     )
   }
   c(heading, paragraphs(advice), scrolling(markdown_table(table)))

@@ -123,7 +123,8 @@ replace_file <- function(from, to) {
       "report",
       c(
         "{.file {to}} could not be written.",
-        i = "Check that it is not open in another program, and that you may write there."
+        i = "Check that it is not open in another program, and that you
+             may write there."
       ),
       to = to
     )

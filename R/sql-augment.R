@@ -90,7 +90,9 @@ region_sql <- function(fit, order, db) {
     tests <- Map(group_sql, layer$terms, layer$values, layer$keys, list(db))
     do.call(paste, c(unname(tests), sep = " AND "))
   }))
-  sql_case(holds[order], order, "0")
+  named <- layer_columns(fit$layers)
+  stray <- stray_text_sql(vapply(named, sql_name, "", db), named, db)
+  sql_case(c(paste(stray, "IS NOT NULL"), holds[order]), c(0, order), "0")
 }
 
 group_sql <- function(term, values, keys, db) {

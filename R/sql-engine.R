@@ -98,6 +98,9 @@ sql_values <- function(x, db) {
   if (is.factor(x)) {
     x <- as.character(x)
   }
+  if (inherits(x, "Date") && db$engine == "sqlite") {
+    x <- as.double(x)
+  }
   # Spark reads a backslash as an escape, which dbplyr does not know.
   if (is.character(x) && db$engine == "spark") {
     return(spark_text(x, db))
@@ -137,21 +140,16 @@ spark_text <- function(x, db) {
 # sides. A whole number over a power of two is exact.
 sql_number <- function(x, db) {
   if (is.infinite(x)) {
-    if (db$engine == "sqlite") {
-      return(if (x > 0) "9e999" else "(-9e999)")
-    }
-    return(sql_double(
-      sql_quote(if (x > 0) "Infinity" else "-Infinity", db),
-      db
-    ))
+    return(sql_infinity(x, db))
   }
   if (x == floor(x) && abs(x) < 2^31) {
     return(paste0("(", sql_quote(as.integer(x), db), ")"))
   }
-  steps <- character()
+  steps <- ""
   while (x != floor(x) || abs(x) > 2^60) {
-    steps <- c(steps, if (abs(x) > 2^60) "*" else "/")
-    x <- if (abs(x) > 2^60) x / 2^8 else x * 2^8
+    large <- abs(x) > 2^60
+    steps <- paste(steps, c("/ 256", "* 256")[[large + 1]])
+    x <- x * c(256, 1 / 256)[[large + 1]]
   }
   high <- trunc(x / 2^30)
   paste0(
@@ -160,7 +158,29 @@ sql_number <- function(x, db) {
     " * 1073741824 + ",
     sql_number(x - high * 2^30, db),
     ")",
-    paste0(" ", steps, " 256", collapse = "", recycle0 = TRUE),
+    steps,
+    ")"
+  )
+}
+
+sql_infinity <- function(x, db) {
+  sign <- if (x < 0) "-" else ""
+  if (db$engine == "sqlite") {
+    return(paste0("(", sign, "9e999)"))
+  }
+  sql_double(sql_quote(paste0(sign, "Infinity"), db), db)
+}
+
+# These engines hold NaN to be above every number; in R it is missing.
+sql_without_nan <- function(sql, db) {
+  if (!db$engine %in% c("postgres", "spark")) {
+    return(sql)
+  }
+  paste0(
+    "NULLIF(",
+    sql_double(sql, db),
+    ", ",
+    sql_double(sql_quote("NaN", db), db),
     ")"
   )
 }
@@ -172,27 +192,27 @@ sql_double <- function(sql, db) {
 #' A column as R would see it: NaN is missing, and text is compared byte by byte
 #' @noRd
 sql_column <- function(name, db) {
-  x <- db$frame[[name]]
   type <- get_column(db$frame, name)
   sql <- sql_name(name, db)
   if (is.character(type) || is.factor(type)) {
-    return(switch(
-      db$engine,
-      sqlite = if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql,
-      postgres = paste0("(CAST(", sql, " AS TEXT) COLLATE \"C\")"),
+    return(sql_bytewise(sql, db))
+  }
+  if (inherits(type, "Date") && db$engine == "sqlite") {
+    # It may hold days or text.
+    return(sql_case(
+      paste0("TYPEOF(", sql, ") = 'text'"),
+      paste0("JULIANDAY(", sql, ") - 2440587.5"),
       sql
     ))
   }
-  if (is.double(x) && !is.object(x) && db$engine %in% c("postgres", "spark")) {
-    return(paste0(
-      "NULLIF(",
-      sql_double(sql, db),
-      ", ",
-      sql_double(sql_quote("NaN", db), db),
-      ")"
-    ))
+  if (rlang::is_bare_double(db$frame[[name]])) sql_without_nan(sql, db) else sql
+}
+
+sql_bytewise <- function(sql, db) {
+  if (db$engine == "postgres") {
+    return(paste0("(", sql_text(sql, db), " COLLATE \"C\")"))
   }
-  sql
+  if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql
 }
 
 sql_case <- function(when, then, otherwise = "NULL") {

@@ -49,8 +49,10 @@ refuse_untranslatable <- function(expr) {
   refuse(
     "untranslatable",
     c(
-      "{.code {code}} cannot be translated to SQL that is sure to mean the same.",
-      i = "Make it a column with {.fn dplyr::mutate} first, or {.fn dplyr::collect} the rows."
+      "{.code {code}} cannot be translated to SQL that is sure to mean
+       the same.",
+      i = "Make it a column with {.fn dplyr::mutate} first, or
+           {.fn dplyr::collect} the rows."
     ),
     code = code_text(expr)
   )
@@ -81,7 +83,8 @@ value_kind <- function(expr, db) {
     error = function(cause) refuse_evaluation(expr, cause)
   ))
   if (rlang::is_call(expr, "ifelse", n = 3)) {
-    return(value_kind(match.call(ifelse, expr)$yes, db))
+    results <- as.list(match.call(ifelse, expr))[c("yes", "no")]
+    return(value_kind(results[[1 + identical(results$yes, NA)]], db))
   }
   if (rlang::is_call(expr, c("factor", "as.factor"))) {
     return(value_kind(match.call(factor, expr)$x, db))
@@ -95,20 +98,15 @@ as_kind <- function(value, kind) {
   if (is.language(value)) {
     return(value)
   }
-  if (kind == "character" && !inherits(value, c("Date", "POSIXct"))) {
-    return(as_text(value))
-  }
-  if (kind == "Date" && is.character(value)) {
-    return(as.Date(value))
-  }
-  if (kind == "numeric" && !is.character(value) && !is.factor(value)) {
-    return(as.double(value))
-  }
-  if (kind == "logical" && all(value %in% c(0, 1, NA))) {
-    as.logical(value)
-  } else {
+  text <- is.character(value) || is.factor(value)
+  switch(
+    kind,
+    character = if (!inherits(value, c("Date", "POSIXct"))) as.character(value),
+    Date = if (text) as.Date(value),
+    numeric = if (!text) as.double(value),
+    logical = if (all(value %in% c(0, 1, NA))) as.logical(value)
+  ) %||%
     value
-  }
 }
 
 #' @return The two sides in one type, where the engine can compare them as R
@@ -136,13 +134,16 @@ sql_compare <- function(expr, db) {
   sql_infix(sides, switch(name, "==" = "=", "!=" = "<>", name), db)
 }
 
+# %in% does not convert dates as == does, and it tells NaN from NA.
+is_plain_match <- function(x, values, db) {
+  kind <- value_kind(x, db)
+  dates_agree <- (kind == "Date") == inherits(values, "Date")
+  computed_na <- kind == "numeric" && is.call(x) && anyNA(values)
+  dates_agree && !computed_na && !any(is.nan(unclass(values)))
+}
+
 sql_in <- function(expr, db) {
-  # %in% matches by text where == would convert a date.
-  if (
-    is.object(expr[[3]]) &&
-      !is.factor(expr[[3]]) &&
-      value_kind(expr[[2]], db) != "Date"
-  ) {
+  if (!is_plain_match(expr[[2]], expr[[3]], db)) {
     refuse_untranslatable(expr)
   }
   values <- comparable(list(expr[[2]], expr[[3]] %||% logical()), expr, db)[[2]]
@@ -175,7 +176,10 @@ sql_arithmetic <- function(expr, db) {
   if (length(sides) == 1) {
     return(paste0("(", toupper(name), "(", sides, "))"))
   }
-  result <- paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")")
+  result <- sql_without_nan(
+    paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")"),
+    db
+  )
   if (name != "/") {
     return(result)
   }
@@ -237,6 +241,13 @@ sql_choice <- function(expr, db) {
       ),
       db
     ))
+  }
+  results <- Filter(
+    function(x) !identical(x, NA),
+    args[c(name == "coalesce", rep(TRUE, length(args) - 1))]
+  )
+  if (length(unique(lapply(results, value_kind, db))) > 1) {
+    refuse_untranslatable(expr)
   }
   sql <- vapply(args, to_sql, character(1), db)
   if (name == "coalesce") {

@@ -46,7 +46,11 @@ read_counted <- function(data, frame, columns, layers, scores) {
       db
     )
   }
-  if (is.integer(frame[[columns$estimate]]) && !is.list(scores)) {
+  # SQLite types each value apart, so a column of integers may hold fractions.
+  if (
+    is.integer(frame[[columns$estimate]]) &&
+      rlang::is_integerish(found$score, finite = NULL)
+  ) {
     found$score <- as.integer(found$score)
   }
   counted_rows(
@@ -148,7 +152,8 @@ run_counts <- function(plan, terms, columns, may_stray, db) {
       "scores",
       c(
         "{.field {column}} is a column of numbers that also holds text.",
-        i = "Store a missing value as NULL, not as empty text, and use decimal points."
+        i = "Store a missing value as NULL, not as empty text, and use
+             decimal points."
       ),
       column = stats::na.omit(found$stray)[[1]]
     )
@@ -206,6 +211,9 @@ restore_term <- function(x, term, grouping, frame) {
   type <- term_values(term, new_rows(frame))
   if (is.factor(type)) {
     return(if (nlevels(type) == 0) factor(x) else conform_factor(x, type))
+  }
+  if (inherits(type, "Date") && is.numeric(x)) {
+    return(.Date(as.double(x)))
   }
   if (is.symbol(term$expr)) {
     return(conform_logical(x, term$types[[1]]))

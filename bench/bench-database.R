@@ -12,7 +12,8 @@ certify <- function(table) certify_regions(table, "y", "p", regions_by("group"))
 by_hand <- function() {
   DBI::dbGetQuery(
     con,
-    "SELECT `group`, COUNT(*) AS n, SUM((p > 0.5) <> y) AS k FROM scored GROUP BY `group`"
+    "SELECT `group`, COUNT(*) AS n, SUM((p > 0.5) <> y) AS k
+     FROM scored GROUP BY `group`"
   )
 }
 stopifnot(tidy(certify(table))$errors == by_hand()$k)

@@ -61,10 +61,8 @@ measure <- function(job, n) {
   before <- resident_mb("VmRSS")
   result <- size_mb(job[[2]](rows))
   extra <- resident_mb("VmHWM") - before - result
-  c(
-    time = stats::median(replicate(3, seconds(function() job[[2]](rows)))),
-    memory = extra / size_mb(rows)
-  )
+  times <- replicate(3, system.time(job[[2]](rows))[["elapsed"]])
+  c(time = stats::median(times), memory = extra / size_mb(rows))
 }
 
 for (name in names(jobs)) {

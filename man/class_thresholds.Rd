@@ -35,7 +35,7 @@ at the labels.
    Class \tab Features \tab Predicts the event where \cr
    \code{class_thresholds()} \tab one \tab it is above, or at most, a threshold \cr
    \code{class_intervals()} \tab one \tab it lies in an interval \cr
-   \code{class_stumps()} \tab any number \tab one of them is above, or at most, a threshold \cr
+   \code{class_stumps()} \tab any number \tab one of them passes a threshold \cr
    \code{class_halfspaces()} \tab any number \tab a linear score is positive \cr
    \code{class_finite()} \tab predicted labels \tab the best of these columns does \cr
 }

@@ -44,7 +44,7 @@ fits <- c(
       class_thresholds("increasing"),
       bound = "thesis",
       constant = 0.5,
-      unlabelled = people[1:300, ],
+      unlabelled = make_people(300, 2),
       alpha = 0.3
     ),
     intervals = learn_label_sets(

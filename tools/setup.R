@@ -27,6 +27,14 @@ groups <- list(
       qpdf = "qpdf"
     )
   ),
+  postgres = list(
+    r = any_version("RPostgreSQL"),
+    programs = c(pg_createcluster = "postgresql")
+  ),
+  spark = list(
+    r = any_version("sparklyr"),
+    programs = c(java = "default-jre-headless")
+  ),
   bench = list(
     r = any_version("FNN", "rpart", "tidyr", "sp", "calibrationband")
   )

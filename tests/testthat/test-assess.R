@@ -97,7 +97,7 @@ test_that("success needs validity and non-triviality together", {
   expect_equal(outcome("{0, 1}", 0.85), c(1, 1, 1))
 })
 
-test_that("Lipschitz intervals succeed point by point once there are rows enough", {
+test_that("Lipschitz intervals succeed point by point, with rows enough", {
   withr::local_seed(1)
   result <- measure_success(
     function(rows) learn_lipschitz(rows, y ~ x, 1.5),

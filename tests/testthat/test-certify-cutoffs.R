@@ -1,4 +1,4 @@
-test_that("coverage takes the lowest cutoff that passes, with a Bonferroni share", {
+test_that("coverage takes the lowest cutoff that passes", {
   rows <- slope_rows(3000)
   table <- tidy(certify_cutoffs(rows, y, a, target = "coverage"))
   wrong_at <- function(cutoff) {
@@ -10,7 +10,7 @@ test_that("coverage takes the lowest cutoff that passes, with a Bonferroni share
   expect_equal(c(table$error, table$error_upper), c(table$errors / 3000, 0.1))
 })
 
-test_that("a row is answered at or above its region's cutoff, and sets are never empty", {
+test_that("a row is answered from its cutoff on, and no set is empty", {
   people <- make_people()
   fit <- certify_cutoffs(
     people,
@@ -62,7 +62,7 @@ test_that("classes need a confidence, and may then be many", {
   expect_gt(table$share_answered, 0.1)
 })
 
-test_that("a chain stops at its first failure, and passes on what it has left", {
+test_that("a chain stops at a failure, and passes on what it has left", {
   passes <- function(k, chain, share) {
     cpp_test_chains(k, rep(100, length(k)), as.integer(chain), share, 0.1, 0.03)
   }
@@ -77,4 +77,21 @@ test_that("a chain stops at its first failure, and passes on what it has left", 
     passes(c(4, 3, 9), c(1, 2, 2), c(1, 1, 0)),
     c(FALSE, TRUE, FALSE)
   )
+})
+
+test_that("only disjoint regions are spared a share for being small", {
+  # Three errors in 100 rows pass at 0.01, and not at 0.005.
+  rows <- data.frame(y = 1:100 > 3, p = 0.99999, g = factor("a", c("a", "b")))
+  trusted <- function(set) {
+    glance(certify_cutoffs(
+      rows,
+      y,
+      p,
+      set,
+      target = "coverage",
+      delta = 0.01
+    ))$n_trusted
+  }
+  expect_equal(trusted(regions_by(g, .drop = FALSE)), 1)
+  expect_equal(trusted(regions(g == "a", g == "b")), 0)
 })

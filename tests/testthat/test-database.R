@@ -3,7 +3,7 @@ same_fit <- function(verb, rows, table, ...) {
   both <- lapply(list(rows, table), function(data) {
     rlang::eval_tidy(rlang::quo(verb(
       data,
-      died,
+      "died",
       !!!settings,
       event = "s\u00ed",
       na_rm = TRUE
@@ -57,6 +57,7 @@ test_that("regions count the same in the database as in memory", {
         -abs(age - 50) >= -10,
         is.na(age) | age != 30,
         risk > 0.3,
+        1 / visits - 1 / visits > 1,
         `the name` == "zebra",
         dplyr::between(age, 30, 40),
         (age > 50) + (site == 1) >= 1,
@@ -216,6 +217,15 @@ test_that("what cannot be done in the engine is refused, not collected", {
     "mutate"
   )
   expect_refusal(certify(risk, regions(`the name` > "a")), "untranslatable")
+  expect_refusal(
+    certify(risk, regions(ifelse(site == 1, age, "1") == 1)),
+    "untranslatable"
+  )
+  expect_refusal(certify(risk, regions(age %in% NaN)), "untranslatable")
+  expect_refusal(
+    certify(risk, regions((age / visits) %in% NA)),
+    "untranslatable"
+  )
   expect_refusal(certify(risk, regions(visits)), "regions", "TRUE or FALSE")
   expect_refusal(certify(age), "scores", "outside 0 to 1")
   expect_refusal(certify(risk, counts = tied), "counts")
@@ -234,6 +244,34 @@ test_that("what cannot be done in the engine is refused, not collected", {
   expect_refusal(
     augment(learn_monotone(slope_rows(50), y ~ a), table),
     "needs_rows"
+  )
+})
+
+test_that("SQLite's integers may be fractions, and its dates text", {
+  skip_if_not(inherits(local_database(), "SQLiteConnection"))
+  con <- withr::local_db_connection(DBI::dbConnect(
+    RSQLite::SQLite(),
+    extended_types = TRUE
+  ))
+  DBI::dbExecute(con, "CREATE TABLE t (day DATE, y INT, p INT)")
+  DBI::dbExecute(
+    con,
+    "INSERT INTO t VALUES (18262, 0, 0), ('2020-01-01', 0, 0.9),
+     (18270, 0, 0.8)"
+  )
+  table <- dplyr::tbl(con, "t")
+  fit <- certify_regions(
+    table,
+    y,
+    p,
+    c(regions(day < as.Date("2020-01-05")), regions_by(day))
+  )
+  expect_equal(tidy(fit)$n, c(2, 2, 1))
+  expect_equal(tidy(fit)$errors, c(1, 1, 1))
+  expect_equal(tidy(fit)$day, as.Date(c(NA, "2020-01-01", "2020-01-09")))
+  expect_equal(
+    dplyr::pull(augment(fit, table), .region)[[3]],
+    "day = 2020-01-09"
   )
 })
 
@@ -260,4 +298,11 @@ test_that("SQLite's loose types and collations change nothing silently", {
     "age.*text"
   )
   expect_refusal(certify_regions(table, y, age), "scores", "age.*text")
+  old <- certify_regions(
+    data.frame(age = 1:999, y = 1, p = 0.9),
+    y,
+    p,
+    regions(age > 60)
+  )
+  expect_equal(dplyr::pull(augment(old, table), .status), rep("outside", 2))
 })

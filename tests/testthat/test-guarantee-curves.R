@@ -106,7 +106,7 @@ test_that("the monotone band covers flat and jumping probabilities", {
   expect_invalid(failed, 0.2)
 })
 
-test_that("limits for unequal probabilities hold where the binomial ones fail", {
+test_that("unequal limits hold where the binomial ones fail", {
   # One row has all the probability, so there is one event or none.
   mean_p <- 0.101 / 50
   expect_gt(cpp_exact_limits(1, 50, 0.1)$lower, mean_p)

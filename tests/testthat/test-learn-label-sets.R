@@ -1,10 +1,10 @@
-example_one <- function(..., u = 2e4, seed = 1) {
-  withr::local_seed(seed)
+example_one <- function(..., u = 2e4) {
+  withr::local_seed(1)
   learn_label_sets(
-    threshold_rows(100),
-    y ~ x,
-    class_thresholds("increasing"), # nolint
-    regions(edge = x <= 0.01), # nolint
+    sim_threshold(100, noise = 0),
+    stats::as.formula("y ~ x"),
+    class_thresholds("increasing"),
+    regions(edge = .data$x <= 0.01),
     unlabelled = data.frame(x = (seq_len(u) - 0.5) / u),
     approx_error = 0.001,
     alpha = 0.15,
@@ -222,4 +222,22 @@ test_that("what a method lacks, or cannot use, is named", {
     "features",
     "linear combination"
   )
+})
+
+test_that("the labelled rows may not come again as unlabelled ones", {
+  withr::local_seed(1)
+  rows <- threshold_rows(300)
+  learn <- function(pool) {
+    learn_label_sets(
+      rows[1:50, ],
+      y ~ x,
+      class_thresholds(),
+      method = "decisiveness",
+      unlabelled = pool,
+      approx_error = 0
+    )
+  }
+  expect_refusal(learn(rows[50:1, ]), "unlabelled", "separate rows")
+  expect_warning(learn(rows), class = "vouch_warning_unlabelled")
+  expect_no_warning(learn(rows[51:100, ]))
 })

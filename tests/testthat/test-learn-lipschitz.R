@@ -147,7 +147,7 @@ test_that("a refuted lambda gives the least that the labels allow", {
   )
 })
 
-test_that("twenty features cost no more cells than rows, and say why they fail", {
+test_that("twenty features cost few cells, and say why they fail", {
   rows <- slope_rows(500, 20)
   expect_warning(
     fit <- learn_lipschitz(rows, y ~ ., 1, method = "thesis"),

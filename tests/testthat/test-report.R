@@ -76,7 +76,7 @@ test_that("a Word file holds the table", {
   expect_true(all(paste("g =", hostile_names) %in% texts(document, "//w:tc")))
 })
 
-test_that("a failed render leaves the old file, and a missing pandoc is named", {
+test_that("a failed render leaves the old file, and says why", {
   folder <- withr::local_tempdir()
   file <- file.path(folder, "report.html")
   writeLines("signed", file)
@@ -105,7 +105,7 @@ test_that("a failed render leaves the old file, and a missing pandoc is named", 
   )
 })
 
-test_that("a fit knits as a table under its guarantee, and the template renders", {
+test_that("a fit knits under its guarantee, and the template renders", {
   folder <- withr::local_tempdir()
   draft <- rmarkdown::draft(
     file.path(folder, "mine.Rmd"),

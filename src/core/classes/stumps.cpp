@@ -111,8 +111,9 @@ class NearStumps : public NearBest {
     const std::size_t low = first - near.begin();
     const std::size_t high =
         near.rend() - std::find(near.rbegin(), near.rend(), true) - 1;
-    families_.push_back({feature, rising, line,
-                         low == 0 ? -kInfinity : line[low - 1].value,
+    double lowest = -kInfinity;
+    if (low > 0) lowest = line[low - 1].value;
+    families_.push_back({feature, rising, line, lowest,
                          high == line.size() ? kInfinity : line[high].value});
   }
 

@@ -48,6 +48,7 @@ Pool extend_all(const SearchSpace& space, const std::vector<Rule>& bases,
                 const std::vector<Objective>& objectives,
                 const Monitor& monitor) {
   std::vector<Table::Rows> rows;
+  rows.reserve(bases.size());
   for (const Rule& base : bases) rows.push_back(space.table.rows_in(base));
   const std::size_t features = space.table.features();
   std::vector<Pool> found(bases.size() * features);

@@ -58,6 +58,7 @@ std::vector<int> encode(View<T> values, Span<int> codes) {
   std::vector<int> first;
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::uint64_t key = 0;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is itself the key.
     std::memcpy(&key, &values[i], sizeof(T));
     const int code = dictionary.code(key);
     if (!codes.empty()) codes[i] = code;
