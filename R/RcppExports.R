@@ -89,6 +89,10 @@ cpp_over_mass <- function(joint_error, inside, unlabelled, level) {
     .Call(`_vouch_cpp_over_mass`, joint_error, inside, unlabelled, level)
 }
 
+cpp_count_twins <- function(x, row) {
+    .Call(`_vouch_cpp_count_twins`, x, row)
+}
+
 cpp_multiscale <- function(x, event, lambda, euclidean, delta, threads, progress) {
     .Call(`_vouch_cpp_multiscale`, x, event, lambda, euclidean, delta, threads, progress)
 }
@@ -143,5 +147,9 @@ cpp_answer_rows <- function(region, region_status, predicted, labels, confidence
 
 cpp_recode <- function(codes, map) {
     .Call(`_vouch_cpp_recode`, codes, map)
+}
+
+cpp_holding_codes <- function(holds) {
+    .Call(`_vouch_cpp_holding_codes`, holds)
 }
 

@@ -62,7 +62,7 @@ assess_coverage <- function(
   na_rm = FALSE
 ) {
   check_no_dots(...)
-  check_rate(delta)
+  check_delta(delta)
   if (!is.null(gamma)) {
     check_rate(gamma, closed = TRUE)
   }
@@ -156,6 +156,10 @@ judge_intervals <- function(rows, columns, gamma) {
   # A width of 0.3 - 0.1 is 0.2.
   judged <- list(width = width, useful = signif(width, 12) <= (gamma %||% NA))
   if (is.null(columns$true_prob)) {
+    cli::cli_inform(
+      "The validity of intervals is unknown without {.arg true_prob}.",
+      class = "vouch_message"
+    )
     return(judged)
   }
   p <- read_probabilities(rows, columns$true_prob)

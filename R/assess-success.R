@@ -23,8 +23,8 @@
 #' @param alpha,beta Numbers between 0 and 1: the slack in validity and in
 #'   non-triviality.
 #' @param gamma `NULL` for label sets, or the widest interval that is of use.
-#' @param delta A number between 0 and 1: the share of runs that may fail. It
-#'   sets the plot's line, and the level of the limits.
+#' @param delta A number above 0 and at most 0.5: the share of runs that may
+#'   fail. It sets the plot's line, and the level of the limits.
 #' @param regions A set of disjoint regions in each of which it must succeed, or
 #'   `NULL` for the whole domain.
 #' @param pointwise A flag. `TRUE` asks for validity at every point.
@@ -68,7 +68,7 @@ measure_success <- function(
   check_whole(n_test)
   check_rate(alpha)
   check_rate(beta)
-  check_rate(delta)
+  check_delta(delta)
   if (!is.null(gamma)) {
     check_rate(gamma, closed = TRUE)
   }

@@ -47,8 +47,9 @@
 #'   * `delta`, `method`, `guarantee`, `verdict` and `tolerance`.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its
-#'   true rate (Corollary 3, mended). `n_on_edge`, `n_outside` and `n_split`
-#'   count the rows in no bin: on a lone edge, in no region, or spent on edges.
+#'   true rate (Corollary 3, mended), and `mean_width` is over the rows.
+#'   `n_on_edge`, `n_outside` and `n_split` count the rows in no bin: on a lone
+#'   edge, in no region, or spent on edges.
 #' @examples
 #' set.seed(1)
 #' scored <- data.frame(score = runif(5000))
@@ -100,7 +101,7 @@ calibrate_bins <- function(
 }
 
 plan_binning <- function(bins, breaks, split, delta, tolerance) {
-  check_rate(delta)
+  check_delta(delta)
   check_rate(tolerance)
   if (!is.null(bins)) {
     check_whole(bins)

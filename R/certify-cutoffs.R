@@ -54,7 +54,7 @@ certify_cutoffs <- function(
 ) {
   check_no_dots(...)
   check_rate(alpha)
-  check_rate(delta)
+  check_delta(delta)
   check_rate(threshold, closed = TRUE)
   target <- check_choice(target, c("answered", "coverage"))
   frame <- check_data(data)
@@ -73,17 +73,7 @@ certify_cutoffs <- function(
   layers <- freeze_regions(regions, data, frame, columns$truth)
   rows <- read_holdout(data, frame, columns, layers, na_rm)
   model <- read_model(rows, columns, event, threshold)
-  if (is.na(model$threshold) && is.null(columns$confidence)) {
-    refuse(
-      "scores",
-      c(
-        "{.field {column}} holds predicted classes, which carry no confidence.",
-        i = "Give the probability of the event, or name a
-             {.arg confidence} column."
-      ),
-      column = columns$estimate
-    )
-  }
+  check_confidence(model, columns)
   fit <- new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
     rows,
@@ -104,8 +94,12 @@ certify_cutoffs <- function(
   )
   fit$curve <- tally_cutoffs(fit, rows, cutoff_grid(fit))
   fit <- with_cutoff_table(fit, lowest_certified(fit))
-  answered <- predict_labels(fit, rows)$.status == "trusted"
-  fit$share_trusted <- row_total(rows, answered) / fit$n
+  answered <- if (length(fit$layers) == 1) {
+    sum(fit$table$n_answered)
+  } else {
+    row_total(rows, predict_labels(fit, rows)$.status == "trusted")
+  }
+  fit$share_trusted <- answered / fit$n
   fit
 }
 
@@ -216,4 +210,30 @@ with_cutoff_table <- function(fit, place) {
     share_answered = rate_of(at(curve$n), n),
     target = fit$target
   )
+}
+
+check_confidence <- function(model, columns) {
+  if (is.na(model$threshold) && is.null(columns$confidence)) {
+    refuse(
+      "scores",
+      c(
+        "{.field {column}} holds predicted classes, which carry no confidence.",
+        i = "Give the probability of the event, or name a
+             {.arg confidence} column."
+      ),
+      column = columns$estimate
+    )
+  }
+  if (!is.null(label_in_name(model$labels, columns$confidence))) {
+    refuse(
+      "scores",
+      c(
+        "{.field {column}} is one label's probability, not the predicted
+         label's.",
+        i = "Give it as {.arg estimate}, or give each row's highest
+             probability."
+      ),
+      column = columns$confidence
+    )
+  }
 }

@@ -44,7 +44,8 @@
 #'   its rules, which must then meet fresh rows.
 #' @param ... Not used; the arguments after it must be named.
 #' @param alpha A number between 0 and 1: the error rate that you tolerate.
-#' @param delta A number between 0 and 1: the chance that the sample misleads.
+#' @param delta A number above 0 and at most 0.5: the chance that the sample
+#'   misleads.
 #' @param metric A character vector of the rates to bound.
 #' @param method A string: `"exact"`, `"anytime"` or `"conformal"`.
 #' @param event The label that is the event. By default it is the level that a
@@ -98,7 +99,7 @@ certify_regions <- function(
 ) {
   check_no_dots(...)
   check_rate(alpha)
-  check_rate(delta)
+  check_delta(delta)
   check_rate(threshold, closed = TRUE)
   metric <- check_choice(metric, names(metric_words), several = TRUE)
   method <- check_choice(method, names(region_guarantees))
@@ -209,19 +210,17 @@ certify_rows <- function(fit, rows) {
 }
 
 with_share <- function(fit, rows) {
-  if (length(fit$layers) == 1) {
-    trusted <- region_verdicts(fit)$status == 1
-    fit$share_trusted <- sum(fit$tally$rows[trusted]) / fit$n
-  } else if (fit$method == "anytime") {
-    fit$patterns <- tally_patterns(fit$layers, rows, fit$patterns)
-    fit$share_trusted <- share_trusted(
-      fit,
-      new_rows(fit$patterns$codes, fit$patterns$counts),
-      codes_of = function(i) fit$patterns$codes[[i]]
-    )
-  } else {
-    fit$share_trusted <- share_trusted(fit, rows)
+  if (fit$method != "anytime") {
+    fit$share_trusted <- share_trusted(fit, rows, fit$tally$rows)
+    return(fit)
   }
+  fit$patterns <- tally_patterns(fit$layers, rows, fit$patterns)
+  fit$share_trusted <- share_trusted(
+    fit,
+    new_rows(fit$patterns$codes, fit$patterns$counts),
+    fit$tally$rows,
+    codes_of = function(i) fit$patterns$codes[[i]]
+  )
   fit
 }
 

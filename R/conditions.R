@@ -73,6 +73,8 @@ refuse_argument <- function(arg, needs, value, hint = NULL) {
 }
 
 refuse_absent_column <- function(column, data) {
+  plain <- function(name) gsub("[ ._]", "", tolower(name))
+  near <- names(data)[plain(names(data)) == plain(column)]
   refuse(
     "column",
     c(
@@ -80,11 +82,14 @@ refuse_absent_column <- function(column, data) {
       i = "The columns are {.val {present}}.",
       i = if (any(grepl("[;\t]|\\..*\\.", names(data))) && ncol(data) <= 2) {
         "A file with semicolons or tabs needs {.fn read.csv2} or {.arg sep}."
+      } else if (length(near) > 0) {
+        "Did you mean {.field {near[[1]]}}?"
       } else {
         "Check its spelling, and that the header was read from the right line."
       }
     ),
     column = column,
+    near = near,
     present = cli::cli_vec(names(data), list("vec-trunc" = 12))
   )
 }
@@ -116,12 +121,13 @@ refuse_size <- function(asked, limit, what) {
   )
 }
 
-refuse_needs_rows <- function(what) {
+refuse_needs_rows <- function(what, hint = NULL) {
   refuse(
     "needs_rows",
     c(
       "{what} needs the rows themselves, and this is a database table.",
-      i = "Call {.fn dplyr::collect} on it first, if it fits in memory."
+      i = "Call {.fn dplyr::collect} on it first, if it fits in memory.",
+      i = hint
     ),
     what = what
   )

@@ -59,7 +59,7 @@ discover_regions <- function(
 ) {
   check_no_dots(...)
   check_rate(alpha)
-  check_rate(delta)
+  check_delta(delta)
   check_rate(split)
   check_rate(threshold, closed = TRUE)
   check_number(
@@ -100,7 +100,9 @@ discover_regions <- function(
     parts$first,
     wrong[parts$first]
   )
-  test_rules(fit, proposals, rule_counter(rows, parts$second, wrong))
+  fit <- test_rules(fit, proposals, rule_counter(rows, parts$second, wrong))
+  fit$fingerprint <- fingerprint(fit, frame)
+  fit
 }
 
 #' @param search The numbers of the rows that the search may see.

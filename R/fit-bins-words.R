@@ -1,18 +1,10 @@
 describe_bins <- function(fit) {
   counts <- bin_headline(fit)
   list(
-    title = paste0(
-      "Calibrated bins: ",
-      fit$columns$estimate,
-      " against ",
-      fit$columns$truth,
-      " (",
-      fit$method,
-      ")"
-    ),
+    title = holdout_title(fit, "Calibrated bins", fit$method),
     finding = bin_finding(fit, counts),
     guarantee = bin_guarantee(fit),
-    notes = c(common_notes(fit), bin_notes(counts)),
+    notes = c(common_notes(fit), bin_notes(counts), tie_note(fit)),
     assumes = if (fit$method == "weighted") {
       c(shift_assumptions(fit), holdout_assumptions(fit)[-1])
     } else {
@@ -32,7 +24,9 @@ bin_finding <- function(fit, counts) {
     count_of(fit$n, "row"),
     " in ",
     count_of(counts$n_bins, "bin"),
-    ", every estimate is within ",
+    ", the intervals are ",
+    format_rate(if (is.nan(counts$mean_width)) 1 else counts$mean_width, 1, 3),
+    " wide on average, and the least sure estimate is within ",
     format_rate(counts$epsilon, 1, 3),
     " of its true rate.",
     if (fit$probabilities) {
@@ -131,4 +125,21 @@ display_bins <- function(fit) {
     display_limits(table),
     list(verdict = if (fit$probabilities) as.character(table$verdict))
   ))
+}
+
+tie_note <- function(fit) {
+  table <- fit$table
+  if (any(table$from == table$to & table$n < max(table$n) / 10)) {
+    paste(
+      paste(
+        "A score tied at an edge is a bin of its own, and some of those are",
+        "small."
+      ),
+      if (fit$method == "weighted") {
+        "`breaks` avoids them."
+      } else {
+        "`split` or `breaks` avoids them."
+      }
+    )
+  }
 }

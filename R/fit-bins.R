@@ -109,6 +109,7 @@ bin_headline <- function(fit) {
     list(
       n_bins = nrow(table),
       epsilon = if (all(is.na(reach))) 1 else max(reach, na.rm = TRUE),
+      mean_width = sum(table$n * (table$upper - table$lower)) / sum(table$n),
       n_calibrated = verdicts[[1]],
       n_undecided = verdicts[[2]],
       n_miscalibrated = verdicts[[3]],

@@ -81,7 +81,11 @@ curve_kind <- function(at, agrees, assumption, refutation) {
     found <- at(fit, x)
     found$missing <- any_missing(x)
     found$estimate <- found$estimate %||%
-      replace((found$lower + found$upper) / 2, which(found$missing), NA)
+      replace(
+        (found$lower + found$upper) / 2,
+        which(found$upper - found$lower == 1),
+        NA
+      )
     found
   }
   probability_kind(

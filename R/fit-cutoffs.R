@@ -21,7 +21,7 @@ confident_answers <- function(fit, rows) {
   labels <- predicted_codes(rows, fit$columns$estimate, fit)
   if (is.null(fit$columns$confidence)) {
     score <- read_numbers(rows, fit$columns$estimate)
-    confidence <- ifelse(score > fit$threshold, score, 1 - score) + 0
+    confidence <- abs(score - (score <= fit$threshold))
   } else {
     confidence <- read_probabilities(rows, fit$columns$confidence)
     labels[is.na(confidence)] <- NA
@@ -39,15 +39,7 @@ cutoff_rate <- function(fit) {
 describe_cutoffs <- function(fit) {
   counts <- region_headline(fit)
   list(
-    title = paste0(
-      "Certified cutoffs: ",
-      fit$columns$estimate,
-      " against ",
-      fit$columns$truth,
-      " (",
-      fit$target,
-      ")"
-    ),
+    title = holdout_title(fit, "Certified cutoffs", fit$target),
     finding = paste0(
       "The model may answer ",
       format_percent(fit$share_trusted),

@@ -8,15 +8,7 @@ metric_words <- c(
 
 describe_regions <- function(fit) {
   list(
-    title = paste0(
-      "Certified regions: ",
-      fit$columns$estimate,
-      " against ",
-      fit$columns$truth,
-      " (",
-      fit$method,
-      ")"
-    ),
+    title = holdout_title(fit, "Certified regions", fit$method),
     finding = region_finding(fit),
     guarantee = region_guarantee(fit),
     notes = c(common_notes(fit), threshold_note(fit), undecided_note(fit)),
@@ -31,7 +23,7 @@ region_finding <- function(fit, rows = count_of(fit$n, "row")) {
     format_count(counts$n_trusted),
     " of ",
     count_of(counts$n_regions, "region"),
-    if (counts$n_trusted == 1) " is" else " are",
+    if (1 %in% c(counts$n_trusted, counts$n_regions)) " is" else " are",
     " trusted, covering ",
     format_percent(fit$share_trusted),
     " of the ",
@@ -87,7 +79,7 @@ region_guarantee <- function(
 threshold_note <- function(fit) {
   if (!is.na(fit$threshold)) {
     paste0(
-      "It is predicted where ",
+      "The model predicts the event where ",
       fit$columns$estimate,
       " is above ",
       format_number(fit$threshold, 15),

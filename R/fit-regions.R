@@ -96,13 +96,16 @@ region_verdicts <- function(fit) {
   list(status = status, cutoff = cutoff, rank = order(sorted))
 }
 
+#' @param sizes Each region's rows.
 #' @param ... Passed to [leading_region()].
 #' @return The share of `rows` that lie in trusted regions and in no other.
 #' @noRd
-share_trusted <- function(fit, rows, ...) {
+share_trusted <- function(fit, rows, sizes, ...) {
   verdicts <- region_verdicts(fit)
-  region <- leading_region(fit$layers, rows, verdicts$rank, ...)
-  sizes <- cpp_tally_codes(region, length(verdicts$status), rows$counts)
+  if (length(fit$layers) > 1) {
+    region <- leading_region(fit$layers, rows, verdicts$rank, ...)
+    sizes <- cpp_tally_codes(region, length(verdicts$status), rows$counts)
+  }
   sum(sizes[verdicts$status == 1]) / row_total(rows)
 }
 
@@ -152,7 +155,8 @@ region_headline <- function(fit) {
 #'     and then the highest bound.
 #'
 #'   `augment()` adds the columns to `new_data`, in place of any with the same
-#'   names.
+#'   names. If that would replace the model's own `.pred_class` or `.pred`, it
+#'   is kept as `.pred_class_model` or `.pred_model`.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)

@@ -10,12 +10,7 @@ rule_kind <- function() {
 describe_rules <- function(fit) {
   counts <- region_headline(fit)
   list(
-    title = paste0(
-      "Discovered regions: ",
-      fit$columns$estimate,
-      " against ",
-      fit$columns$truth
-    ),
+    title = holdout_title(fit, "Discovered regions"),
     finding = paste(
       if (counts$n_trusted == 0) {
         why_no_rule(fit)
@@ -101,4 +96,27 @@ display_rules <- function(fit) {
     share = format_percent(fit$table$share),
     shown[c("n", "error", "lower", "upper", "status")]
   )
+}
+
+fingerprint <- function(fit, frame) {
+  used <- c(fit$columns$truth, layer_columns(fit$layers))
+  rlang::hash(lapply(unclass(frame)[used], as.vector))
+}
+
+check_fresh_rows <- function(fit, frame) {
+  if (
+    length(fit$layers) > 0 &&
+      identical(fingerprint(fit, frame), fit$fingerprint)
+  ) {
+    caution(
+      "reused_rows",
+      c(
+        paste(
+          "These are the rows that found the rules, so the result is no",
+          "guarantee."
+        ),
+        i = "Check the rules on other rows."
+      )
+    )
+  }
 }

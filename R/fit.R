@@ -58,6 +58,17 @@ describe <- function(fit) {
   kind_of(fit)$describe(fit)
 }
 
+holdout_title <- function(fit, name, detail = NULL) {
+  paste0(
+    name,
+    ": ",
+    fit$columns$estimate,
+    " against ",
+    fit$columns$truth,
+    if (!is.null(detail)) paste0(" (", detail, ")")
+  )
+}
+
 common_notes <- function(fit) {
   c(
     if (!is.na(fit$labels$event)) {
@@ -98,14 +109,14 @@ holdout_assumption <- "The model was not trained or tuned on these rows."
 #' A fit is plain data, so `saveRDS()` keeps it whole, and later versions of
 #' vouch read it.
 #'
-#' @param x A fit.
+#' @param x,object A fit.
 #' @param n A whole number: the most rows of the table to print.
 #' @param row.names,optional Not used.
-#' @param ... Not used.
+#' @param ... For `plot()`, passed on to `autoplot()`; else not used.
 #' @return `tidy()` gives a tibble with one row for each region, bin or cell;
 #'   each fitting function lists its columns. `as.data.frame()` gives the same
-#'   as a data frame. `glance()` gives a tibble of one row. `print()` returns
-#'   `x` invisibly.
+#'   as a data frame. `glance()` and `summary()` give a tibble of one row.
+#'   `plot()` draws what `autoplot()` returns. `print()` returns `x` invisibly.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
 #' fit <- certify_regions(cars, manual, guess, alpha = 0.3)
@@ -181,6 +192,18 @@ print.vouch_fit <- function(x, ..., n = 30) {
   invisible(x)
 }
 
+#' @rdname vouch_fit
+#' @export
+plot.vouch_fit <- function(x, ...) {
+  print(autoplot(x, ...))
+}
+
+#' @rdname vouch_fit
+#' @export
+summary.vouch_fit <- function(object, ...) {
+  glance(object, ...)
+}
+
 text_columns <- c(
   "region",
   "rule",
@@ -207,10 +230,25 @@ print_table <- function(table) {
 #' @rdname predict.vouch_region_fit
 #' @export
 augment.vouch_fit <- function(x, new_data, ...) {
+  fit <- check_fit(x)
   if (!missing(new_data) && is_lazy(new_data)) {
-    return(augment_lazily(check_fit(x), new_data, ...))
+    return(augment_lazily(fit, new_data, ...))
   }
-  add_columns(check_data(new_data, arg = "new_data"), predict(x, new_data, ...))
+  frame <- check_data(new_data, arg = "new_data")
+  own <- fit$columns$estimate
+  if (isTRUE(kept_name(own) %in% names(frame))) {
+    frame[[own]] <- frame[[kept_name(own)]]
+  }
+  added <- predict(fit, frame, ...)
+  if (isTRUE(own %in% names(added))) {
+    frame[[kept_name(own)]] <- frame[[own]]
+  }
+  add_columns(frame, added)
+}
+
+# tidymodels names its predictions as vouch does, and they must not be lost.
+kept_name <- function(column) {
+  if (isTRUE(column %in% c(".pred", ".pred_class"))) paste0(column, "_model")
 }
 
 add_columns <- function(frame, added) {
@@ -219,5 +257,11 @@ add_columns <- function(frame, added) {
 }
 
 new_data_rows <- function(new_data) {
+  if (!missing(new_data) && is_lazy(new_data)) {
+    refuse_needs_rows(
+      "predict()",
+      "For regions and bins, augment() scores in the database."
+    )
+  }
   new_rows(check_data(new_data, arg = "new_data"))
 }

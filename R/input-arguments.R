@@ -12,17 +12,28 @@ check_no_dots <- function(...) {
   if (!all(nzchar(given))) {
     refuse(
       "argument",
-      "Optional arguments must be named, as in
-                        {.code alpha = 0.1}."
+      c(
+        "Optional arguments must be named, as in {.code delta = 0.05}.",
+        i = "Check the order of the others against the help page."
+      )
     )
   }
+  known <- names(formals(sys.function(-1)))
+  near <- known[
+    utils::adist(given[[1]], known) <= min(2, nchar(given[[1]]) / 2)
+  ]
   refuse(
     "argument",
     c(
       "Unknown argument{?s}: {.arg {given}}.",
-      i = "Check the spelling against the help page."
+      i = if (length(near) > 0) {
+        "Did you mean {.or {.arg {near}}}?"
+      } else {
+        "Check the spelling against the help page."
+      }
     ),
-    given = given
+    given = given,
+    near = near
   )
 }
 
@@ -60,6 +71,16 @@ check_rate <- function(
     several,
     arg,
     hint = "Write 10% as 0.1."
+  )
+}
+
+check_delta <- function(delta, several = FALSE) {
+  check_number(
+    delta,
+    function(x) x > 0 & x <= 0.5,
+    "above 0 and at most 0.5",
+    several,
+    hint = "For 95% confidence, write 0.05."
   )
 }
 

@@ -134,11 +134,7 @@ check_apart <- function(labelled, unlabelled) {
     )
   }
   lacks_one_twin <- function(i) {
-    sum(Reduce(
-      `&`,
-      Map(function(x, pool) pool == x[[i]], labelled, unlabelled)
-    )) !=
-      1
+    cpp_count_twins(unlabelled, vapply(labelled, `[[`, 0, i)) != 1
   }
   probes <- round(seq(1, sizes[[1]], length.out = 10))
   if (sizes[[1]] >= 10 && is.na(Position(lacks_one_twin, probes))) {

@@ -63,7 +63,7 @@ pick_columns <- function(quo, frame, arg) {
     if (name %in% names(frame)) {
       return(name)
     }
-    held <- if (is.symbol(expr)) get0(name, rlang::quo_get_env(quo))
+    held <- if (is.symbol(expr)) value_of(name, rlang::quo_get_env(quo))
     if (!is.character(held)) {
       refuse_absent_column(name, frame)
     }
@@ -74,7 +74,10 @@ pick_columns <- function(quo, frame, arg) {
     error = function(cause) {
       refuse(
         "column",
-        "{.arg {arg}} must name columns of the data.",
+        c(
+          "{.arg {arg}} must name columns of the data.",
+          i = "To use a computed value, add it to the data first."
+        ),
         arg = arg,
         .parent = cause
       )
@@ -169,4 +172,22 @@ as_plain <- function(x, name) {
 from_integer64 <- function(x) {
   rlang::check_installed("bit64", "to read 64-bit integers.")
   if (any(abs(x) > 2^53 - 1, na.rm = TRUE)) as.character(x) else as.double(x)
+}
+
+#' @return The value of a variable, or `NULL` if there is none.
+#' @noRd
+value_of <- function(name, env) {
+  tryCatch(get0(name, env), error = function(cause) {
+    refuse(
+      "column",
+      c(
+        "{.code {name}} could not be evaluated.",
+        i = "To pass on a bare column name in your own function, write
+             {.code {embraced}}."
+      ),
+      name = name,
+      embraced = paste("{{", name, "}}"),
+      .parent = cause
+    )
+  })
 }

@@ -6,7 +6,10 @@
 #'   `features`, a named list of terms from [freeze_term()].
 #' @noRd
 read_formula <- function(formula, frame) {
-  if (missing(formula) || !rlang::is_formula(formula, lhs = TRUE)) {
+  given <- if (!missing(formula)) {
+    tryCatch(formula, error = function(cause) NULL)
+  }
+  if (!rlang::is_formula(given, lhs = TRUE)) {
     refuse("formula", "{.arg formula} must be a formula, as in {.code y ~ x}.")
   }
   parsed <- tryCatch(
@@ -38,14 +41,7 @@ read_formula <- function(formula, frame) {
 }
 
 check_formula_columns <- function(terms) {
-  fixed <- !vapply(terms, function(term) is.language(term$expr), logical(1))
-  if (any(fixed)) {
-    refuse(
-      "formula",
-      "{.code {code}} is no column of the data.",
-      code = names(terms)[fixed][[1]]
-    )
-  }
+  check_terms_vary(terms)
   shared <- intersect(term_columns(terms[1]), term_columns(terms[-1]))
   if (length(shared) > 0) {
     refuse(

@@ -25,6 +25,20 @@ freeze_term <- function(quo, frame) {
   list(expr = expr, types = types)
 }
 
+check_terms_vary <- function(terms) {
+  fixed <- !vapply(terms, function(term) is.language(term$expr), logical(1))
+  if (any(fixed)) {
+    refuse(
+      "column",
+      c(
+        "{.code {code}} is one fixed value, not a column of the data.",
+        i = "Write a column's bare name."
+      ),
+      code = names(terms)[fixed][[1]]
+    )
+  }
+}
+
 empty_column <- function(x) {
   empty <- x[0]
   kept <- intersect(
@@ -92,7 +106,7 @@ fix_value <- function(expr, scope) {
     # A name that is unknown, or only a function, was meant for a column.
     absent <- Find(
       function(name) {
-        is.function(get0(name, scope$env, ifnotfound = identity))
+        is.function(value_of(name, scope$env)) || !exists(name, scope$env)
       },
       all.vars(expr)
     )

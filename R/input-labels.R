@@ -164,13 +164,14 @@ refuse_event <- function(labels, problem, event = NULL) {
     "event",
     c(
       problem,
-      i = "The labels are {.val {levels}}. Name one, as in {.code {example}}.",
+      i = "The labels are {.val {levels}}. Name the one that the scores
+           are for, as in {.or {.code {example}}}.",
       i = "A glm predicts the second level and tidymodels the first, so it is
          never guessed."
     ),
     levels = labels$levels,
     event = event,
-    example = paste("event =", quote_text(utils::tail(labels$levels, 1)))
+    example = paste("event =", quote_text(utils::head(labels$levels, 2)))
   )
 }
 
@@ -190,7 +191,8 @@ two_labels <- function(
       c(
         "{.field {column}} has {n} labels, and this needs two: {.val {shown}}.",
         i = "Recode it to the event and the rest, with {.code NA} for missing.
-           {.fn certify_regions} takes predicted classes with more labels."
+           Regions, rules and cutoffs take more labels if
+           {.arg estimate} is the predicted class, as in {.field .pred_class}."
       ),
       column = column,
       n = length(labels$seen),

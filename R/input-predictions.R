@@ -20,6 +20,13 @@ read_model <- function(rows, columns, event, threshold, needs_event = FALSE) {
     )
     return(list(labels = labels, threshold = threshold))
   }
+  if (threshold != 0.5) {
+    caution(
+      "threshold",
+      "{.arg threshold} is not used: {.field {column}} holds classes.",
+      column = columns$estimate
+    )
+  }
   labels <- add_predicted_labels(labels, rows, columns$estimate)
   if (length(labels$levels) == 1) {
     labels <- two_labels(rows, columns$truth, event, NULL, needs_event, labels)

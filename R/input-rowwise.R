@@ -157,19 +157,48 @@ check_comparison <- function(call, name, frame) {
   }
   args <- as.list(call)[-1]
   column <- Find(is.symbol, args)
-  if (is.null(column) || !any(vapply(args, is.numeric, logical(1)))) {
+  if (is.null(column)) {
     return(invisible())
   }
   column <- rlang::as_string(column)
   x <- get_column(frame, column)
+  check_values_spelt(Find(is.character, args), x, column)
+  if (!any(vapply(args, is.numeric, logical(1)))) {
+    return(invisible())
+  }
   ordering <- !name %in% c("==", "!=", "%in%")
   if (
     is_unordered_text(x) && (ordering || any(grepl("[0-9],[0-9]", unique(x))))
   ) {
-    refuse_not_numbers(x, column)
+    refuse_not_numbers(
+      x,
+      column,
+      "Compare it with its own values, using == or %in%."
+    )
   }
 }
 
 is_unordered_text <- function(x) {
   is.character(x) || (is.factor(x) && !is.ordered(x))
+}
+
+check_values_spelt <- function(values, x, column) {
+  if (is.null(values) || !is_unordered_text(x)) {
+    return(invisible())
+  }
+  seen <- encode_text(x, column)$text
+  absent <- setdiff(values, seen)
+  alike <- lookalikes(c(absent, seen))
+  if (any(absent %in% alike)) {
+    caution(
+      "lookalike_groups",
+      c(
+        "No row has {.field {column}} equal to {.val {absent}}.",
+        i = "It differs only in case or spaces from {.val {seen}}."
+      ),
+      column = column,
+      absent = intersect(absent, alike),
+      seen = intersect(seen, alike)
+    )
+  }
 }

@@ -10,7 +10,11 @@ read_numbers <- function(rows, column) {
   refuse_not_numbers(x, column)
 }
 
-refuse_not_numbers <- function(x, column) {
+refuse_not_numbers <- function(
+  x,
+  column,
+  remedy = "Give a column of numbers."
+) {
   values <- as_text(unique(x[!is.na(x)]))
   check_encoding(values, column)
   refuse(
@@ -23,7 +27,7 @@ refuse_not_numbers <- function(x, column) {
     column = column,
     class = class(x)[[1]],
     shown = utils::head(values, 3),
-    cause = number_text_cause(values) %||% "Give the model's numeric score."
+    cause = number_text_cause(values) %||% remedy
   )
 }
 

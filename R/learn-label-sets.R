@@ -97,7 +97,7 @@ learn_label_sets <- function(
 ) {
   check_no_dots(...)
   check_rate(alpha)
-  check_rate(delta)
+  check_delta(delta)
   check_rate(split)
   check_positive(budget)
   check_class(hypotheses)
@@ -239,6 +239,10 @@ certify_hypothesis <- function(fit, sample, judged, pool, budget) {
     !!!bound_parts(fit, bounds, spread)
   )
   fit$n_share <- row_total(pool %||% judged)
-  fit$share_trusted <- share_trusted(fit, pool %||% judged)
+  fit$share_trusted <- share_trusted(
+    fit,
+    pool %||% judged,
+    if (is.null(pool)) counts$n else spread$inside
+  )
   fit
 }

@@ -73,7 +73,7 @@ learn_lipschitz <- function(
   na_rm = FALSE
 ) {
   check_no_dots(...)
-  check_rate(delta)
+  check_delta(delta)
   method <- check_choice(method, c("multiscale", "grid", "thesis"))
   if (method == "multiscale" && !(is.null(cells) && is.null(limits))) {
     refuse(

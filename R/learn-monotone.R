@@ -39,7 +39,7 @@ learn_monotone <- function(
   na_rm = FALSE
 ) {
   check_no_dots(...)
-  check_rate(delta)
+  check_delta(delta)
   check_flag(increasing)
   sample <- read_binary_sample(data, formula, event, na_rm, monotone = TRUE)
   fit <- new_curve_fit(

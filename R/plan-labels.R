@@ -39,7 +39,7 @@ plan_labels <- function(
   check_rate(error, closed = TRUE, several = TRUE)
   check_whole(n_regions, several = TRUE)
   check_rate(power, several = TRUE)
-  check_rate(delta, several = TRUE)
+  check_delta(delta, several = TRUE)
   check_number(
     share,
     function(x) x > 0 & x <= 1,
@@ -74,7 +74,7 @@ plan_bins <- function(width, bins = 10, ..., n_regions = 1, delta = 0.05) {
   check_rate(width, several = TRUE)
   check_whole(bins, several = TRUE)
   check_whole(n_regions, several = TRUE)
-  check_rate(delta, several = TRUE)
+  check_delta(delta, several = TRUE)
   plan <- recycle_arguments(
     width = width,
     bins = bins + 0,

@@ -17,16 +17,23 @@ autoplot.vouch_class_fit <- function(object, ..., type = NULL, regions = NULL) {
   }
   flat <- length(fit$features) == 1
   points <- map_points(fit, if (flat) 1000 else 210)
+  fills <- c(status_layer(points), zone_layer(fit))
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
-    status_layer(points) +
-    zone_layer(fit) +
+    fills +
     boundary_layer(fit, points) +
-    ggplot2::scale_fill_manual(
-      name = NULL,
-      breaks = names(map_colours),
-      values = map_colours
+    list(
+      if (length(fills) > 0) {
+        ggplot2::scale_fill_manual(
+          name = NULL,
+          breaks = names(map_colours),
+          values = map_colours
+        )
+      }
     ) +
     ggplot2::labs(
+      subtitle = if (is.null(points$status)) {
+        "The regions use other columns; see type = \"bounds\"."
+      },
       x = names(fit$features)[[1]],
       y = if (flat) fit$columns$truth else names(fit$features)[[2]],
       caption = wrap_text(paste(hypothesis_text(fit), describe(fit)$guarantee))

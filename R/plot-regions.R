@@ -33,7 +33,12 @@ autoplot.vouch_region_fit <- function(object, ..., regions = NULL) {
   )
   plot_bounds(marks, fit, dense = length(drawn) > 25) +
     if (several) {
-      ggplot2::facet_wrap("panel", nrow = 1)
+      list(
+        ggplot2::facet_wrap("panel", nrow = 1),
+        ggplot2::theme(
+          panel.border = ggplot2::element_rect(fill = NA, colour = "grey70")
+        )
+      )
     } else if (columns > 1) {
       list(
         ggplot2::facet_wrap("panel", nrow = 1, scales = "free_y"),

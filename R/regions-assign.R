@@ -39,9 +39,7 @@ condition_codes <- function(holds, name) {
       class = class(holds)[[1]]
     )
   }
-  codes <- rep(NA_integer_, length(holds))
-  codes[which(holds)] <- 1L
-  codes
+  cpp_holding_codes(holds)
 }
 
 #' @param columns A list of vectors of one length.

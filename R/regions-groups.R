@@ -117,3 +117,52 @@ group_values <- function(layers) {
     }))
   })
 }
+
+selection_helpers <- c(
+  "c",
+  ":",
+  "all_of",
+  "any_of",
+  "starts_with",
+  "ends_with",
+  "contains",
+  "matches",
+  "num_range",
+  "where"
+)
+
+#' Put the columns in place of each selection, or variable that holds names
+#'
+#' @param quosures A named list.
+#' @noRd
+select_variables <- function(quosures, frame) {
+  chosen <- unlist(
+    unname(Map(
+      function(name, quo) {
+        expr <- rlang::quo_squash(quo)
+        held <- is.symbol(expr) && !code_text(expr) %in% names(frame)
+        if (
+          !held &&
+            !rlang::is_call(expr, selection_helpers) &&
+            !is.character(expr)
+        ) {
+          return(rlang::set_names(list(quo), name))
+        }
+        columns <- pick_columns(quo, frame, "regions_by()")
+        named <- length(columns) == 1 && name != code_text(expr)
+        rlang::set_names(
+          lapply(rlang::syms(columns), rlang::new_quosure),
+          if (named) name else columns
+        )
+      },
+      names(quosures),
+      quosures
+    )),
+    recursive = FALSE
+  )
+  if (length(chosen) == 0) {
+    refuse("regions", "{.fn regions_by} selects no column.")
+  }
+  check_region_names(names(chosen))
+  chosen
+}

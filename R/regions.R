@@ -26,8 +26,9 @@
 #' For anything else, add a column to the data first.
 #'
 #' @param ... For `regions()`, logical expressions in the columns of the data;
-#'   an unnamed one is named by its code. For `regions_by()`, columns (bare or
-#'   as strings) or named expressions. For `c()`, sets of regions.
+#'   an unnamed one is named by its code. For `regions_by()`, columns (bare, as
+#'   strings, or chosen as in [dplyr::select()]) or named expressions. For
+#'   `c()`, sets of regions.
 #' @param .drop A flag. `FALSE` also lists the combinations of levels that hold
 #'   no row. There may be at most a million regions.
 #' @return An object of class `vouch_regions`, for a `regions` argument.
@@ -159,10 +160,19 @@ freeze_regions <- function(regions, data, frame, truth) {
   } else {
     regions <- regions(all = TRUE)
   }
+  if (inherits(regions, "vouch_rule_fit")) {
+    check_fresh_rows(check_fit(regions), frame)
+  }
   layers <- lapply(check_regions(regions)$layers, function(layer) {
+    if (layer$kind == "groups") {
+      layer$terms <- select_variables(layer$terms, frame)
+    }
     layer$terms <- lapply(layer$terms, function(term) {
       if (rlang::is_quosure(term)) freeze_term(term, frame) else term
     })
+    if (layer$kind == "groups") {
+      check_terms_vary(layer$terms)
+    }
     layer
   })
   if (any(truth %in% layer_columns(layers))) {

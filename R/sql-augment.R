@@ -12,6 +12,11 @@ augment_lazily <- function(fit, data, ..., type = "prob", alpha = 0.1) {
     refuse_needs_rows("This kind of fit")
   }
   db <- sql_source(data, check_data(data, lazy = TRUE, arg = "new_data"))
+  spare <- kept_name(fit$columns$estimate)
+  if (isTRUE(spare %in% names(db$frame))) {
+    fit$columns$estimate <- spare
+  }
+  estimate <- fit$columns$estimate
   cases <- if (inherits(fit, "vouch_bin_fit")) {
     check_rate(alpha)
     bin_cases(fit, db, check_choice(type, c("prob", "set", "class")), alpha)
@@ -45,6 +50,9 @@ augment_lazily <- function(fit, data, ..., type = "prob", alpha = 0.1) {
     character(1)
   )
   kept <- own[!names(db$frame) %in% names(added)]
+  if (estimate %in% names(added) && !is.null(spare)) {
+    kept[[sql_name(spare, db)]] <- sql_name(estimate, db)
+  }
   names(added) <- vapply(names(added), sql_name, character(1), db)
   asking_database(dplyr::tbl(
     db$con,

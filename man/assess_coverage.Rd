@@ -31,7 +31,8 @@ Blank text is missing.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{true_prob}{A column of the true probability of the event, where known.}
 

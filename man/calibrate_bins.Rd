@@ -37,7 +37,8 @@ likely.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{bins}{A whole number of bins for each region. By default it is the cube
 root of the region's rows, up to 100. It is never more than half the rows.}
@@ -75,8 +76,9 @@ A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
 }
 
 In \code{glance()}, \code{epsilon} is the furthest that any estimate may be from its
-true rate (Corollary 3, mended). \code{n_on_edge}, \code{n_outside} and \code{n_split}
-count the rows in no bin: on a lone edge, in no region, or spent on edges.
+true rate (Corollary 3, mended), and \code{mean_width} is over the rows.
+\code{n_on_edge}, \code{n_outside} and \code{n_split} count the rows in no bin: on a lone
+edge, in no region, or spent on edges.
 }
 \description{
 Sorts any model's scores into bins, and gives each bin's rate of events with

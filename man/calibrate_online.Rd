@@ -40,7 +40,8 @@ likely.}
 \item{breaks}{A rising numeric vector of edges that spans every score, chosen
 without looking at these rows.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{tolerance}{A number between 0 and 1: how far a score may be from its
 true rate and still be called calibrated.}

@@ -32,7 +32,8 @@ likely.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{weights}{A column, or an expression in the columns: each row's density
 ratio, up to a constant factor.}

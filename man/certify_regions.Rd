@@ -42,7 +42,8 @@ its rules, which must then meet fresh rows.}
 
 \item{alpha}{A number between 0 and 1: the error rate that you tolerate.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{metric}{A character vector of the rates to bound.}
 

@@ -38,7 +38,8 @@ and may have missing values. Of a feature's categories, rules can name the
 
 \item{alpha}{A number between 0 and 1: the error rate that you tolerate.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{max_conditions}{A whole number, up to 8: the most conditions in a rule.}
 

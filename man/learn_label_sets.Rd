@@ -41,7 +41,8 @@ its rules, which must then meet fresh rows.}
 
 \item{alpha}{A number between 0 and 1: the error rate that you tolerate.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{method}{A string: \code{"baseline"}, \code{"decisiveness"} or \code{"conformal"}.}
 

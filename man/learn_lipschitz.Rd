@@ -30,7 +30,8 @@ which means \verb{|p(x) - p(z)| <= sum(lambda * abs(x - z))}.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{method}{A string: \code{"multiscale"}, \code{"grid"} or \code{"thesis"}.}
 

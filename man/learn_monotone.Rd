@@ -22,7 +22,8 @@ scale, a logical, a date or an ordered factor.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{delta}{A number between 0 and 1: the chance that the sample misleads.}
+\item{delta}{A number above 0 and at most 0.5: the chance that the sample
+misleads.}
 
 \item{increasing}{A flag. \code{FALSE} means that the probability never rises.}
 

@@ -44,8 +44,8 @@ non-triviality.}
 
 \item{gamma}{\code{NULL} for label sets, or the widest interval that is of use.}
 
-\item{delta}{A number between 0 and 1: the share of runs that may fail. It
-sets the plot's line, and the level of the limits.}
+\item{delta}{A number above 0 and at most 0.5: the share of runs that may
+fail. It sets the plot's line, and the level of the limits.}
 
 \item{regions}{A set of disjoint regions in each of which it must succeed, or
 \code{NULL} for the whole domain.}

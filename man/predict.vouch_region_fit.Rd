@@ -30,7 +30,8 @@ and then the highest bound.
 }
 
 \code{augment()} adds the columns to \code{new_data}, in place of any with the same
-names.
+names. If that would replace the model's own \code{.pred_class} or \code{.pred}, it
+is kept as \code{.pred_class_model} or \code{.pred_model}.
 }
 \description{
 A row gets the model's label only where every region that holds it is

@@ -14,8 +14,9 @@ regions_by(..., .drop = TRUE)
 }
 \arguments{
 \item{...}{For \code{regions()}, logical expressions in the columns of the data;
-an unnamed one is named by its code. For \code{regions_by()}, columns (bare or
-as strings) or named expressions. For \code{c()}, sets of regions.}
+an unnamed one is named by its code. For \code{regions_by()}, columns (bare, as
+strings, or chosen as in \code{\link[dplyr:select]{dplyr::select()}}) or named expressions. For
+\code{c()}, sets of regions.}
 
 \item{.drop}{A flag. \code{FALSE} also lists the combinations of levels that hold
 no row. There may be at most a million regions.}

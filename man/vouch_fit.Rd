@@ -6,6 +6,8 @@
 \alias{glance.vouch_fit}
 \alias{as.data.frame.vouch_fit}
 \alias{print.vouch_fit}
+\alias{plot.vouch_fit}
+\alias{summary.vouch_fit}
 \title{Read a fit}
 \usage{
 \method{tidy}{vouch_fit}(x, ...)
@@ -15,11 +17,15 @@
 \method{as.data.frame}{vouch_fit}(x, row.names = NULL, optional = FALSE, ...)
 
 \method{print}{vouch_fit}(x, ..., n = 30)
+
+\method{plot}{vouch_fit}(x, ...)
+
+\method{summary}{vouch_fit}(object, ...)
 }
 \arguments{
-\item{x}{A fit.}
+\item{x, object}{A fit.}
 
-\item{...}{Not used.}
+\item{...}{For \code{plot()}, passed on to \code{autoplot()}; else not used.}
 
 \item{row.names, optional}{Not used.}
 
@@ -28,8 +34,8 @@
 \value{
 \code{tidy()} gives a tibble with one row for each region, bin or cell;
 each fitting function lists its columns. \code{as.data.frame()} gives the same
-as a data frame. \code{glance()} gives a tibble of one row. \code{print()} returns
-\code{x} invisibly.
+as a data frame. \code{glance()} and \code{summary()} give a tibble of one row.
+\code{plot()} draws what \code{autoplot()} returns. \code{print()} returns \code{x} invisibly.
 }
 \description{
 Every fit has these methods, and those in \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}} and

@@ -305,6 +305,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_twins
+double cpp_count_twins(const Rcpp::List& x, SEXP row);
+RcppExport SEXP _vouch_cpp_count_twins(SEXP xSEXP, SEXP rowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type row(rowSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_twins(x, row));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_multiscale
 Rcpp::List cpp_multiscale(const Rcpp::List& x, SEXP event, const std::vector<double>& lambda, bool euclidean, double delta, int threads, SEXP progress);
 RcppExport SEXP _vouch_cpp_multiscale(SEXP xSEXP, SEXP eventSEXP, SEXP lambdaSEXP, SEXP euclideanSEXP, SEXP deltaSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -499,6 +510,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_holding_codes
+Rcpp::IntegerVector cpp_holding_codes(SEXP holds);
+RcppExport SEXP _vouch_cpp_holding_codes(SEXP holdsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type holds(holdsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_holding_codes(holds));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
@@ -523,6 +544,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_binomial_allowance", (DL_FUNC) &_vouch_cpp_binomial_allowance, 3},
     {"_vouch_cpp_sharp_decisiveness", (DL_FUNC) &_vouch_cpp_sharp_decisiveness, 5},
     {"_vouch_cpp_over_mass", (DL_FUNC) &_vouch_cpp_over_mass, 4},
+    {"_vouch_cpp_count_twins", (DL_FUNC) &_vouch_cpp_count_twins, 2},
     {"_vouch_cpp_multiscale", (DL_FUNC) &_vouch_cpp_multiscale, 7},
     {"_vouch_cpp_envelope", (DL_FUNC) &_vouch_cpp_envelope, 8},
     {"_vouch_cpp_grid_cells", (DL_FUNC) &_vouch_cpp_grid_cells, 4},
@@ -537,6 +559,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 3},
     {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 6},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},
+    {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},
     {NULL, NULL, 0}
 };
 

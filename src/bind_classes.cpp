@@ -5,6 +5,7 @@
 #include "core/bounds/uniform.h"
 #include "core/classes/disagreement.h"
 #include "core/classes/hypothesis_class.h"
+#include "core/tally/outcomes.h"
 
 namespace {
 
@@ -129,4 +130,9 @@ Rcpp::List cpp_over_mass(const std::vector<double>& joint_error,
         vouch::over_mass(joint_error.at(i), inside[i], unlabelled, level);
   }
   return wrap_mass(bounds);
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_count_twins(const Rcpp::List& x, SEXP row) {
+  return vouch::count_twins(bind::columns(x), bind::doubles(row));
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "bind.h"
@@ -70,5 +71,15 @@ Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted,
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_recode(Rcpp::IntegerVector codes, SEXP map) {
   vouch::recode(bind::output(codes), bind::integers(map));
+  return codes;
+}
+
+// A condition is a layer of one region, which a false or missing row is not in.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_holding_codes(SEXP holds) {
+  const vouch::View<int> flags = bind::integers(holds);
+  Rcpp::IntegerVector codes = Rcpp::no_init(Rf_xlength(holds));
+  std::transform(flags.begin(), flags.end(), codes.begin(),
+                 [](int flag) { return flag == 1 ? 1 : vouch::kMissing; });
   return codes;
 }

@@ -39,7 +39,7 @@ test_that("the true probability gives the point-wise measures", {
   expect_equal(result$nontriviality, c(2 / 3, 2 / 3))
   expect_equal(result$p_concepts_error, c(NA, 0.2))
   expect_equal(result$excess_error, c(0.1, 0.8 / 3))
-  blind <- assess_coverage(rows[-3], y)
+  expect_message(blind <- assess_coverage(rows[-3], y), "true_prob")
   expect_equal(
     c(blind$validity, blind$validity_lower, blind$validity_upper),
     c(NA, 0, 1)

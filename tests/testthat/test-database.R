@@ -58,7 +58,7 @@ test_that("regions count the same in the database as in memory", {
         is.na(age) | age != 30,
         risk > 0.3,
         1 / visits - 1 / visits > 1,
-        `the name` == "zebra",
+        `the name` == "Zebra",
         dplyr::between(age, 30, 40),
         (age > 50) + (site == 1) >= 1,
         dplyr::coalesce(age, 0) < 25
@@ -158,6 +158,21 @@ test_that("cutoffs and rules score in the database", {
     rows,
     table
   )
+})
+
+test_that("the model's own classes survive scoring in the database", {
+  rows <- transform(
+    warehouse_rows()[-(1:30), c("id", "died", "age", "guess")],
+    .pred_class = guess
+  )
+  fit <- certify_regions(rows, died, .pred_class, regions(age < 60))
+  twice <- dplyr::collect(augment(
+    fit,
+    augment(fit, upload(local_database(), rows))
+  ))
+  twice <- twice[order(twice$id), ]
+  expect_equal(twice$.pred_class_model, rows$guess)
+  expect_equal(twice$.status, as.character(predict(fit, rows)$.status))
 })
 
 test_that("logicals, dates and counts past 32 bits keep their meaning", {

@@ -66,7 +66,11 @@ test_that("a planted good region and a planted weak spot are found", {
   expect_lte(max(lengths(strsplit(table$rule, "&"))), 3)
   expect_draws(autoplot(fit))
 
-  later <- certify_regions(scored, y, guess, fit)
+  expect_warning(
+    later <- certify_regions(scored, y, guess, fit),
+    class = "vouch_warning_reused_rows"
+  )
+  expect_no_warning(certify_regions(scored[1:99, ], y, guess, fit))
   expect_equal(tidy(later)$region, table$rule)
   expect_equal(sum(tidy(later)$n), sum(status != "outside"))
 })

@@ -20,3 +20,15 @@ test_that("a saved fit is small, and predicts the same in a new process", {
   )
   expect_identical(elsewhere, predict(fit, people))
 })
+
+test_that("augment() keeps the model's own classes, and can be repeated", {
+  people <- transform(make_people(), .pred_class = risk > 0.5)
+  fit <- certify_regions(people, died, .pred_class, by_band())
+  once <- augment(fit, people)
+  expect_identical(once$.pred_class_model, people$.pred_class)
+  expect_true(anyNA(once$.pred_class))
+  expect_identical(augment(fit, once), once)
+  expect_identical(summary(fit), glance(fit))
+  withr::local_pdf(NULL)
+  expect_no_warning(plot(fit))
+})

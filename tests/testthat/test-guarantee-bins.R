@@ -29,7 +29,7 @@ test_that("bins cover together with continuous scores", {
     expect_valid(failed, 0.1)
   }
   unshared <- replicate(100, {
-    square_missed(tidy(calibrate_bins(square_rows(600), y, a, delta = 8 * 0.1)))
+    square_missed(tidy(calibrate_bins(square_rows(600), y, a, delta = 0.5)))
   })
   expect_invalid(unshared, 0.1)
 })

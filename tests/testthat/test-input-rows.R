@@ -84,3 +84,31 @@ test_that("users' text stays text in messages", {
     expect_match(conditionMessage(error), name, fixed = TRUE)
   }
 })
+
+test_that("slips in a call get their remedy", {
+  people <- make_people(100)
+  wrapper <- function(label) certify_regions(people, label, risk)
+  expect_refusal(wrapper(died), "column", "[{][{] label [}][}]")
+  expect_refusal(certify_regions(people, Died, risk), "column", "mean died")
+  expect_refusal(
+    certify_regions(people, died, risk, na.rm = TRUE),
+    "argument",
+    "mean `na_rm`"
+  )
+  expect_refusal(
+    certify_regions(people, died, risk, delta = 0.95),
+    "argument",
+    "0.05"
+  )
+  people$guess <- people$risk > 0.5
+  expect_warning(
+    certify_regions(people, died, guess, threshold = 0.2),
+    "not used"
+  )
+  people$.pred_TRUE <- people$risk
+  expect_refusal(
+    certify_cutoffs(people, died, guess, confidence = .pred_TRUE),
+    "scores",
+    "one label"
+  )
+})

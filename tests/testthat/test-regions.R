@@ -153,3 +153,22 @@ test_that("a set of regions prints its code", {
     "young = age < 40 . each of: sex"
   )
 })
+
+test_that("names held in a variable, and selections, choose columns", {
+  people <- make_people(300)
+  certify <- function(set) tidy(certify_regions(people, died, risk, set))
+  one <- "sex"
+  two <- c("sex", "site")
+  expect_equal(certify(regions_by(one)), certify(regions_by(sex)))
+  for (set in list(
+    regions_by(two),
+    regions_by(!!two),
+    regions_by(tidyselect::all_of(two)),
+    regions_by(c(sex, site)),
+    regions_by(starts_with("s"))
+  )) {
+    expect_equal(certify(set), certify(regions_by(sex, site)))
+  }
+  expect_refusal(certify(regions_by(toupper(one))), "column", "fixed value")
+  expect_warning(certify(regions(sex == "f")), "case or spaces")
+})

@@ -53,4 +53,16 @@ std::vector<double> tally_codes(View<int> codes, std::size_t size,
   return sums;
 }
 
+double count_twins(const Columns& x, View<double> row) {
+  require(row.size() == x.size(), "the row and the columns do not match");
+  const std::size_t n = row_count(x);
+  double twins = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    std::size_t j = 0;
+    while (j < row.size() && x[j][i] == row[j]) ++j;
+    if (j == row.size()) ++twins;
+  }
+  return twins;
+}
+
 }  // namespace vouch

@@ -25,6 +25,9 @@ Outcomes tally_outcomes(View<int> region, std::size_t regions, View<int> truth,
 std::vector<double> tally_codes(View<int> codes, std::size_t size,
                                 View<double> counts);
 
+// The rows that equal this one in every column.
+double count_twins(const Columns& x, View<double> row);
+
 }  // namespace vouch
 
 #endif
