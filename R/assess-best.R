@@ -50,7 +50,7 @@ best_nontriviality <- function(
     refuse_argument("regions", "a vector as long as `p`", regions)
   }
   groups <- vctrs::vec_group_loc(regions %||% rep("all", length(p)))
-  groups <- groups[order(groups$key, method = "radix"), ]
+  groups <- groups[stable_order(list(groups$key)), ]
   vctrs::vec_rbind(
     !!!lapply(unname(alpha), function(alpha) {
       shares <- vapply(

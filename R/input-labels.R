@@ -21,7 +21,7 @@ find_labels <- function(rows, column) {
       column = column
     )
   }
-  seen <- unique(found$text[order(found$values, method = "radix")])
+  seen <- unique(found$text[stable_order(list(found$values))])
   check_spelling(seen, column)
   levels <- if (is.factor(truth)) enc2utf8(levels(truth)) else seen
   levels <- levels[!is_blank(levels)]

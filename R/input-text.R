@@ -84,3 +84,15 @@ number_text_cause <- function(text) {
     )
   }
 }
+
+#' One order in every locale
+#'
+#' @param columns A list of vectors. Text from `read.csv()` has no declared
+#'   encoding, which a radix sort refuses.
+#' @noRd
+stable_order <- function(columns) {
+  keys <- lapply(unname(columns), function(x) {
+    if (is.character(x)) enc2utf8(x) else x
+  })
+  do.call(order, c(keys, method = "radix"))
+}

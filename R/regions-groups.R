@@ -23,7 +23,7 @@ list_groups <- function(layer, values) {
   for (name in names(keys)) {
     check_group_text(values[[name]], keys[[name]], name)
   }
-  sorted <- do.call(order, c(unname(as.list(values)), method = "radix"))
+  sorted <- stable_order(as.list(values))
   sorted <- sorted[vctrs::vec_unique_loc(vctrs::vec_slice(keys, sorted))]
   layer$values <- vctrs::vec_slice(values, sorted)
   layer$keys <- vctrs::vec_slice(keys, sorted)

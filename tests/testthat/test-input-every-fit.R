@@ -238,3 +238,24 @@ test_that("a file saved another way gives the same, or names the cause", {
   expect_equal(job(read.csv(file, strip.white = TRUE)), job(people))
   expect_refusal(job(read.csv(file)), "event", "\" TRUE\"")
 })
+
+test_that("accented text from read.csv() works, though it has no mark", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  marked <- transform(
+    people,
+    died = ifelse(died, "s\u00ed", "n\u00e3o"),
+    sex = ifelse(sex == "F", "\u00e9lle", "\u4ed6")
+  )
+  file <- withr::local_tempfile(fileext = ".csv")
+  write.csv(marked, file, row.names = FALSE)
+  each_kind(function(kind) {
+    fits <- lapply(list(marked, read.csv(file)), function(rows) {
+      fit <- suppressWarnings(
+        make_fit(kind, rows, event = "s\u00ed"),
+        classes = "vouch_warning"
+      )
+      list(tidy(fit), predict(fit, rows))
+    })
+    expect_equal(fits[[2]], fits[[1]])
+  })
+})
