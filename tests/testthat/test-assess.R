@@ -97,22 +97,6 @@ test_that("success needs validity and non-triviality together", {
   expect_equal(outcome("{0, 1}", 0.85), c(1, 1, 1))
 })
 
-test_that("Lipschitz intervals succeed point by point, with rows enough", {
-  withr::local_seed(1)
-  result <- measure_success(
-    function(rows) learn_lipschitz(rows, y ~ x, 1.5),
-    sim_lipschitz,
-    c(100, 4000),
-    runs = 20,
-    n_test = 300,
-    gamma = 0.3,
-    pointwise = TRUE
-  )
-  expect_equal(result$success, c(0, 1))
-  expect_equal(result$valid, c(1, 1))
-  expect_draws(autoplot(result))
-})
-
 test_that("each generator's labels follow its stated probability", {
   withr::local_seed(1)
   for (rows in list(

@@ -120,3 +120,19 @@ test_that("unequal limits hold where the binomial ones fail", {
   })
   expect_lte(max(missed), 0.2)
 })
+
+test_that("Lipschitz intervals succeed point by point, with rows enough", {
+  withr::local_seed(1)
+  result <- measure_success(
+    function(rows) learn_lipschitz(rows, y ~ x, 1.5),
+    sim_lipschitz,
+    c(100, 4000),
+    runs = 20,
+    n_test = 300,
+    gamma = 0.3,
+    pointwise = TRUE
+  )
+  expect_equal(result$success, c(0, 1))
+  expect_equal(result$valid, c(1, 1))
+  expect_draws(autoplot(result))
+})

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/base/bisect.h"
 #include "core/classes/hypothesis_class.h"
@@ -111,10 +112,10 @@ class NearStumps : public NearBest {
     const std::size_t low = first - near.begin();
     const std::size_t high =
         near.rend() - std::find(near.rbegin(), near.rend(), true) - 1;
-    double lowest = -kInfinity;
-    if (low > 0) lowest = line[low - 1].value;
-    families_.push_back({feature, rising, line, lowest,
-                         high == line.size() ? kInfinity : line[high].value});
+    Family family{feature, rising, line, -kInfinity, kInfinity};
+    if (low > 0) family.lowest = line[low - 1].value;
+    if (high < line.size()) family.highest = line[high].value;
+    families_.push_back(std::move(family));
   }
 
   std::vector<bool> contested(const Sample& rows, Work& work) const override {
