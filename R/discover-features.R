@@ -1,6 +1,8 @@
 # The search sees each feature as at most 64 bins, the last for missing values.
 missing_bin <- 63L
 most_cuts <- 62L
+# Enough to place so few cuts; sorting more would only take time.
+rows_for_cuts <- 25000
 
 #' Bin a feature, looking only at the rows of the search
 #'
@@ -21,7 +23,8 @@ bin_feature <- function(name, rows, search) {
 
 bin_numbers <- function(x) {
   unit <- if (inherits(x, "POSIXct")) 86400 else 1
-  cuts <- round_cuts(as.double(x) / unit)
+  every <- ceiling(length(x) / rows_for_cuts)
+  cuts <- round_cuts(as.double(x)[seq(1, length(x), by = every)] / unit)
   cuts <- if (inherits(x, "Date")) unique(floor(cuts)) else cuts * unit
   if (inherits(x, "POSIXct")) {
     cuts <- unique(round(cuts))

@@ -22,7 +22,7 @@ race(
   function() certify(table),
   by_hand,
   1.2,
-  3
+  11
 )
 
 for (n in c(1e6, 1e7)) {

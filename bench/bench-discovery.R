@@ -90,5 +90,5 @@ race(
   function() discover_regions(rows, "y", "p", 1:20),
   function() rpart::rpart(wrong ~ ., errors, maxdepth = 3, xval = 0),
   0.2,
-  3
+  11
 )

@@ -47,9 +47,10 @@ Pool best_for_each(const Pool& pool, const std::vector<Objective>& objectives,
 Pool extend_all(const SearchSpace& space, const std::vector<Rule>& bases,
                 const std::vector<Objective>& objectives,
                 const Monitor& monitor) {
-  std::vector<Table::Rows> rows;
-  rows.reserve(bases.size());
-  for (const Rule& base : bases) rows.push_back(space.table.rows_in(base));
+  std::vector<Table::Rows> rows(bases.size());
+  parallel_for(
+      bases.size(), space.threads,
+      [&](std::size_t i) { rows[i] = space.table.rows_in(bases[i]); }, monitor);
   const std::size_t features = space.table.features();
   std::vector<Pool> found(bases.size() * features);
   parallel_for(
