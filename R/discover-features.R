@@ -23,14 +23,15 @@ bin_feature <- function(name, rows, search) {
 
 bin_numbers <- function(x) {
   unit <- if (inherits(x, "POSIXct")) 86400 else 1
+  numbers <- as.double(x)
   every <- ceiling(length(x) / rows_for_cuts)
-  cuts <- round_cuts(as.double(x)[seq(1, length(x), by = every)] / unit)
+  cuts <- round_cuts(numbers[seq(1, length(x), by = every)] / unit)
   cuts <- if (inherits(x, "Date")) unique(floor(cuts)) else cuts * unit
   if (inherits(x, "POSIXct")) {
     cuts <- unique(round(cuts))
   }
   list(
-    bin = findInterval(as.double(x), cuts, left.open = TRUE),
+    bin = findInterval(numbers, cuts, left.open = TRUE),
     size = length(cuts) + 1L,
     ordered = TRUE,
     cuts = cuts
