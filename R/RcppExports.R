@@ -9,14 +9,6 @@ cpp_place_scores <- function(score, region, edges, sizes) {
     .Call(`_vouch_cpp_place_scores`, score, region, edges, sizes)
 }
 
-cpp_weighted_rates <- function(bin, bins, event, weight, most, level) {
-    .Call(`_vouch_cpp_weighted_rates`, bin, bins, event, weight, most, level)
-}
-
-cpp_logistic_scores <- function(x, sign, penalty) {
-    .Call(`_vouch_cpp_logistic_scores`, x, sign, penalty)
-}
-
 cpp_exact_limits <- function(k, n, level) {
     .Call(`_vouch_cpp_exact_limits`, k, n, level)
 }
@@ -41,12 +33,28 @@ cpp_rows_to_decide <- function(k, n, alpha, level, anytime) {
     .Call(`_vouch_cpp_rows_to_decide`, k, n, alpha, level, anytime)
 }
 
+cpp_binomial_p_values <- function(k, n, alpha) {
+    .Call(`_vouch_cpp_binomial_p_values`, k, n, alpha)
+}
+
+cpp_test_chains <- function(p_value, chain, share, delta) {
+    .Call(`_vouch_cpp_test_chains`, p_value, chain, share, delta)
+}
+
 cpp_rows_for_power <- function(alpha, error, level, power) {
     .Call(`_vouch_cpp_rows_for_power`, alpha, error, level, power)
 }
 
 cpp_rows_for_width <- function(width, level) {
     .Call(`_vouch_cpp_rows_for_width`, width, level)
+}
+
+cpp_staircase <- function(level, lean) {
+    .Call(`_vouch_cpp_staircase`, level, lean)
+}
+
+cpp_exact_limit <- function(k, n, level, upper) {
+    .Call(`_vouch_cpp_exact_limit`, k, n, level, upper)
 }
 
 cpp_class_fit <- function(name, x, y, progress) {
@@ -117,12 +125,32 @@ cpp_slots <- function(x, edges) {
     .Call(`_vouch_cpp_slots`, x, edges)
 }
 
-cpp_propose_rules <- function(features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress) {
-    .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress)
+cpp_venn_steps <- function(score, event, threads) {
+    .Call(`_vouch_cpp_venn_steps`, score, event, threads)
 }
 
-cpp_test_chains <- function(k, n, chain, share, alpha, delta) {
-    .Call(`_vouch_cpp_test_chains`, k, n, chain, share, alpha, delta)
+cpp_logistic_scores <- function(x, sign, penalty) {
+    .Call(`_vouch_cpp_logistic_scores`, x, sign, penalty)
+}
+
+cpp_whole_metric <- function(name, cell, cells, event, score, weight, with_values, threads) {
+    .Call(`_vouch_cpp_whole_metric`, name, cell, cells, event, score, weight, with_values, threads)
+}
+
+cpp_dealt_wins <- function(cell, cells, event, score, rival, counts, seed, threads) {
+    .Call(`_vouch_cpp_dealt_wins`, cell, cells, event, score, rival, counts, seed, threads)
+}
+
+cpp_label_scores_of <- function(probabilities, label, cumulative) {
+    .Call(`_vouch_cpp_label_scores_of`, probabilities, label, cumulative)
+}
+
+cpp_label_sets <- function(probabilities, cumulative, layers, cutoffs, regions, by_label) {
+    .Call(`_vouch_cpp_label_sets`, probabilities, cumulative, layers, cutoffs, regions, by_label)
+}
+
+cpp_propose_rules <- function(features, wrong, expected, weight, goal, threads, progress) {
+    .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, weight, goal, threads, progress)
 }
 
 cpp_encode <- function(x, with_codes = TRUE) {
@@ -133,12 +161,24 @@ cpp_tally_outcomes <- function(region, regions, truth, predicted, event, counts)
     .Call(`_vouch_cpp_tally_outcomes`, region, regions, truth, predicted, event, counts)
 }
 
+cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
+    .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
+}
+
+cpp_digest_rows <- function(columns, rows, sought) {
+    .Call(`_vouch_cpp_digest_rows`, columns, rows, sought)
+}
+
+cpp_text_keys <- function(text) {
+    .Call(`_vouch_cpp_text_keys`, text)
+}
+
 cpp_tally_codes <- function(codes, size, counts) {
     .Call(`_vouch_cpp_tally_codes`, codes, size, counts)
 }
 
-cpp_label_scores <- function(scores, threshold, event) {
-    .Call(`_vouch_cpp_label_scores`, scores, threshold, event)
+cpp_label_scores <- function(scores, threshold, highest, event) {
+    .Call(`_vouch_cpp_label_scores`, scores, threshold, highest, event)
 }
 
 cpp_answer_rows <- function(region, region_status, predicted, labels, confidence, cutoff) {
@@ -151,5 +191,45 @@ cpp_recode <- function(codes, map) {
 
 cpp_holding_codes <- function(holds) {
     .Call(`_vouch_cpp_holding_codes`, holds)
+}
+
+cpp_gaffke_limits <- function(tally, level, threads) {
+    .Call(`_vouch_cpp_gaffke_limits`, tally, level, threads)
+}
+
+cpp_betting_limits <- function(tally, level, threads) {
+    .Call(`_vouch_cpp_betting_limits`, tally, level, threads)
+}
+
+cpp_approximate_limits <- function(tally, level) {
+    .Call(`_vouch_cpp_approximate_limits`, tally, level)
+}
+
+cpp_gaffke_p_values <- function(tally, ratio, threads) {
+    .Call(`_vouch_cpp_gaffke_p_values`, tally, ratio, threads)
+}
+
+cpp_approximate_p_values <- function(tally, ratio) {
+    .Call(`_vouch_cpp_approximate_p_values`, tally, ratio)
+}
+
+cpp_units_to_decide <- function(tally, target, level, anytime, with_reach) {
+    .Call(`_vouch_cpp_units_to_decide`, tally, target, level, anytime, with_reach)
+}
+
+cpp_describe_units <- function(tally) {
+    .Call(`_vouch_cpp_describe_units`, tally)
+}
+
+cpp_log_wealth <- function(tally, target, above, stake) {
+    .Call(`_vouch_cpp_log_wealth`, tally, target, above, stake)
+}
+
+cpp_exponential_tail <- function(value, count, by_recursion) {
+    .Call(`_vouch_cpp_exponential_tail`, value, count, by_recursion)
+}
+
+cpp_judged_limits <- function(residuals, verdicts, lambda, start, level, threads) {
+    .Call(`_vouch_cpp_judged_limits`, residuals, verdicts, lambda, start, level, threads)
 }
 

@@ -1,7 +1,7 @@
 #' Measure validity and non-triviality
 #'
 #' Judges label sets or probability intervals, from a vouch fit or from any
-#' other package, on fresh labelled rows (Definitions 3 and 4 of the thesis).
+#' other package, on fresh labelled rows.
 #'
 #' * **Validity** is the share of rows whose set holds the true label, or whose
 #'   interval holds the true probability. For intervals it needs `true_prob`.
@@ -9,16 +9,17 @@
 #'   is at most `gamma` wide.
 #'
 #' The exact limits of each measure hold in all the regions at once with
-#' probability `1 - delta`.
+#' probability `1 - delta`, if the list of groups was fixed beforehand.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of fresh rows, such as [augment()] gives.
 #' @param regions A set from [regions()] or [regions_by()]; or the groups of
-#'   `data`. The whole domain is always assessed too.
+#'   `data`. They may use the truth, as in `regions_by(truth)`. The whole domain
+#'   is always assessed too.
 #' @param true_prob A column of the true probability of the event, where known.
 #' @param gamma A number from 0 to 1: the widest interval that is of use.
 #' @param set A column of label sets: text such as `{a, b}`, or a list of
-#'   vectors of labels. By default it is `.pred_set`, if there is one.
+#'   vectors of labels. By default it is `.pred_labels`, or else `.pred_set`.
 #' @param lower,upper Columns of limits. By default they are `.pred_lower` and
 #'   `.pred_upper`, if there are any.
 #' @param estimate A column of estimated probabilities. By default it is
@@ -28,15 +29,19 @@
 #'   * `region`, each `regions_by()` variable, `kind` and `n`.
 #'   * `validity` and `nontriviality`, each with `_lower` and `_upper`.
 #'   * `mean_width`, for intervals; `gamma` and `delta`.
+#'   * At the end, `mean_size`, for sets; and `units`.
 #'
 #'   With `true_prob` it also has:
 #'
 #'   * `true_validity` and `pointwise_validity`: the mean and the least, over
 #'     the rows, of the chance of being covered.
-#'   * `p_concepts_error`: the mean distance of the estimate from the truth
-#'     (Definition 10).
+#'   * `p_concepts_error`: the mean distance of the estimate from the truth.
 #'   * `excess_error` over the Bayes classifier: of the midpoint's label, or of
 #'     the sets of one label.
+#'
+#'   [trust_report()] takes it, and `autoplot()` draws it.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
 #' fit <- learn_lipschitz(sim_lipschitz(5000), y ~ x, lambda = 1.5)
@@ -59,8 +64,13 @@ assess_coverage <- function(
   upper = NULL,
   estimate = NULL,
   event = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 ) {
+  local_call()
   check_no_dots(...)
   check_delta(delta)
   if (!is.null(gamma)) {
@@ -78,38 +88,33 @@ assess_coverage <- function(
       estimate = estimate
     )
   )
-  layers <- with_domain(
-    freeze_regions(regions, data, frame, columns$truth),
-    frame
+  holdout <- open_holdout(
+    data, rlang::enquos(cluster = cluster, weights = weights), regions,
+    cluster_cap, max_weight,
+    takes = NULL, needed = NULL
   )
-  frame <- flatten_sets(frame, columns$set)
-  complete <- unlist(columns[names(columns) != "estimate"], use.names = FALSE)
-  rows <- read_rows(frame, c(complete, columns$estimate, layer_columns(layers)))
-  rows <- drop_missing(rows, complete, na_rm)
+  holdout$layers <- with_domain(holdout$layers, frame)
+  holdout$frame <- flatten_sets(frame, columns$set)
+  holdout$columns <- c(columns[names(columns) != "estimate"], holdout$columns)
+  rows <- read_holdout(holdout, NA, na_rm, also = columns$estimate)
   judged <- list(
     sets = if (!is.null(columns$set)) judge_sets(rows, columns, event),
-    intervals = if (!is.null(columns$lower)) {
-      judge_intervals(rows, columns, gamma)
-    }
+    intervals = if (!is.null(columns$lower)) judge_intervals(rows, columns, gamma)
   )
   judged <- Filter(Negate(is.null), judged)
-  vctrs::vec_rbind(
-    !!!unname(Map(
-      function(kind, each) {
-        summarise_coverage(
-          layers,
-          rows,
-          each,
-          kind,
-          gamma,
-          delta,
-          !is.null(columns$true_prob)
-        )
-      },
-      names(judged),
-      judged
-    ))
+  table <- stack_frames(Map(summarise_coverage, judged, names(judged), list(rows), list(gamma), delta))
+  # The same sets give the same result, however they were written.
+  rows$frame <- vctrs::new_data_frame(c(
+    rows$frame[c(columns$truth, layer_columns(rows$layers))],
+    Filter(function(x) length(x) == nrow(rows$frame), unlist(judged, recursive = FALSE))
+  ))
+  rows$columns <- rows$columns[intersect(c("truth", "cluster", "weights"), names(rows$columns))]
+  fit <- new_fit(
+    "vouch_coverage_fit", rows,
+    delta = delta, method = "exact",
+    guarantee = guarantee_of(bound_named("exact"), rows$sampling)
   )
+  structure(table, class = c("vouch_coverage", class(table)), about = fit)
 }
 
 with_domain <- function(layers, frame) {
@@ -135,10 +140,11 @@ judge_sets <- function(rows, columns, event) {
     find_labels(rows, columns$truth)
   }
   sets <- read_sets(rows, columns$set, labels)
-  holds <- function(label) sets$holds[cbind(sets$codes, label)]
+  holds <- function(label) (sets$codes * length(labels$levels) + label) %in% sets$members
   judged <- list(
     covered = holds(label_codes(rows, columns$truth, labels)),
-    useful = sets$size[sets$codes] == 1
+    useful = sets$size[sets$codes] == 1,
+    size = sets$size[sets$codes]
   )
   if (known) {
     p <- read_probabilities(rows, columns$true_prob)
@@ -181,57 +187,61 @@ judge_intervals <- function(rows, columns, gamma) {
   )
 }
 
-summarise_coverage <- function(
-  layers,
-  rows,
-  judged,
-  kind,
-  gamma,
-  delta,
-  known
-) {
-  found <- visit_layers(layers, rows, function(codes, size) {
-    region <- new_factor(codes, as.character(seq_len(size)))
-    each <- function(name, summary) {
-      if (is.null(judged[[name]])) {
-        return(rep(NA_real_, size))
-      }
-      as.double(tapply(judged[[name]], region, summary))
-    }
-    mean_known <- function(x) if (all(is.na(x))) NA else mean(x, na.rm = TRUE)
-    vctrs::data_frame(
-      n = cpp_tally_codes(codes, size, NULL),
-      covered = each("covered", sum),
-      useful = each("useful", sum),
-      mean_width = each("width", mean),
-      true_validity = each("chance", mean),
-      pointwise_validity = each("chance", min),
-      p_concepts_error = each("distance", mean),
-      excess_error = each("excess", mean_known)
-    )
+summarise_coverage <- function(judged, kind, rows, gamma, delta) {
+  known <- names(judged)[!vapply(judged, function(x) all(is.na(x)), NA)]
+  metrics <- lapply(rlang::set_names(known), function(name) {
+    metric <- mean_metric(name, name, c(0, if (name == "size") Inf else 1))
+    metric$binary <- name %in% c("covered", "useful")
+    metric$among <- as.symbol(paste0("has_", name))
+    metric
   })
-  sums <- found$results
-  level <- delta / (2 * nrow(sums))
+  present <- lapply(judged[known], function(x) !is.na(x))
+  rows$roles <- c(
+    lapply(judged[known], function(x) replace(x, is.na(x), 0)),
+    rlang::set_names(present, paste0("has_", known))
+  )
+  found <- tally_regions(rows, rows$layers, metrics)
+  size <- nrow(found$outcomes)
+  mean_of_rows <- function(name) {
+    if (name %in% known) describe_tally(found$tallies[[name]])$estimate else NA_real_
+  }
+  level <- level_of_an_interval(delta, size)
   table <- vctrs::df_list(
     kind = kind,
-    n = sums$n,
-    !!!rate_columns("validity", sums$covered, sums$n, level),
-    !!!rate_columns("nontriviality", sums$useful, sums$n, level),
-    mean_width = sums$mean_width,
+    n = found$outcomes$rows,
+    !!!rate_columns("validity", found$tallies$covered, level),
+    !!!rate_columns("nontriviality", found$tallies$useful, level),
+    mean_width = mean_of_rows("width"),
     gamma = gamma %||% NA_real_,
     delta = delta,
-    !!!if (known) sums[-(1:4)]
+    !!!if (!is.null(rows$columns$true_prob)) {
+      list(
+        true_validity = mean_of_rows("chance"),
+        pointwise_validity = least_by_region(judged$chance, found$layers, rows),
+        p_concepts_error = mean_of_rows("distance"),
+        excess_error = mean_of_rows("excess")
+      )
+    },
+    mean_size = mean_of_rows("size"),
+    units = describe_tally(found$tallies[[1]])$units
   )
-  with_region_columns(table, found$layers, seq_len(nrow(sums)))
+  with_region_columns(table, found$layers, seq_len(size), c("mean_size", "units"))
 }
 
-#' @param k A double vector, `NA` where nothing was counted.
+least_by_region <- function(x, layers, rows) {
+  visit_layers(layers, rows, function(codes, size) {
+    as.double(tapply(x, new_factor(codes, as.character(seq_len(size))), min))
+  }, unlist)$results
+}
+
+#' @param tally A list from [new_tally()], or `NULL` where nothing was counted.
 #' @return A named list of the rate and its exact limits, each at `level`.
 #' @noRd
-rate_columns <- function(name, k, n, level) {
-  limits <- cpp_exact_limits(replace(k, is.na(k), 0), n * !is.na(k), level)
-  rlang::set_names(
-    list(rate_of(k, n), limits$lower, limits$upper),
-    paste0(name, c("", "_lower", "_upper"))
-  )
+rate_columns <- function(name, tally, level) {
+  columns <- if (is.null(tally)) {
+    list(NA_real_, 0, 1)
+  } else {
+    c(describe_tally(tally)["estimate"], bound_limits(bound_named("exact"), tally, level))
+  }
+  rlang::set_names(columns, paste0(name, c("", "_lower", "_upper")))
 }

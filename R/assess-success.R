@@ -1,7 +1,7 @@
 #' How often a learner succeeds, by sample size
 #'
 #' Trains a learner many times on a known distribution, and counts the runs in
-#' which it is both valid and non-trivial (Definition 6 of the thesis).
+#' which it is both valid and non-trivial.
 #'
 #' Label sets succeed if they are valid at `alpha`, and answer a share within
 #' `beta` of [best_nontriviality()]. With `gamma`, intervals are judged instead:
@@ -32,6 +32,8 @@
 #'   `n` it has the shares of `runs` that were `valid`, `nontrivial` and both,
 #'   as `success` with its exact `success_lower` and `success_upper`; then the
 #'   settings.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
 #' result <- measure_success(
@@ -56,6 +58,7 @@ measure_success <- function(
   regions = NULL,
   pointwise = FALSE
 ) {
+  local_call()
   check_no_dots(...)
   if (!is.function(learner)) {
     refuse_argument("learner", "a function", learner)
@@ -74,7 +77,7 @@ measure_success <- function(
   }
   check_flag(pointwise)
   judge <- success_judge(
-    generator(n_test),
+    generate_rows(generator, n_test),
     alpha,
     beta,
     gamma,
@@ -86,7 +89,7 @@ measure_success <- function(
       seq_len(runs * length(n)) - 1,
       function(run) {
         progress(run / (runs * length(n)))
-        rows <- generator(n[[run %/% runs + 1]])
+        rows <- generate_rows(generator, n[[run %/% runs + 1]])
         judge(suppressWarnings(
           learner(rows[names(rows) != "p"]),
           classes = "vouch_warning"
@@ -104,9 +107,11 @@ measure_success <- function(
       nontrivial = count(outcomes[2, ]) / runs,
       !!!rate_columns(
         "success",
-        count(outcomes[1, ] & outcomes[2, ]),
-        rep(runs + 0, length(n)),
-        delta / 2
+        new_tally(
+          rep(runs + 0, length(n)), count(outcomes[1, ] & outcomes[2, ]),
+          metric_named("accuracy")
+        ),
+        level_of_an_interval(delta, 1)
       ),
       alpha = alpha,
       beta = beta,
@@ -116,6 +121,17 @@ measure_success <- function(
     ),
     class = "vouch_success"
   )
+}
+
+generate_rows <- function(generator, n) {
+  rows <- generator(n)
+  if (nrow(check_data(rows, arg = "generator(n)")) != n) {
+    refuse(
+      "argument", "{.arg generator} was asked for {n} rows, and gave {found}.",
+      n = format_count(n), found = format_count(nrow(rows))
+    )
+  }
+  rows
 }
 
 #' @return A function of what a learner returned: is it valid, and non-trivial?

@@ -1,18 +1,20 @@
 #' Calibrate scores, with a guarantee
 #'
 #' Sorts any model's scores into bins, and gives each bin's rate of events with
-#' an interval. The intervals hold together, whatever the model and the data
-#' (Gupta, Podkopaev and Ramdas). Each is for its bin's average, not for one
+#' an interval. The intervals hold together, whatever the model and the data.
+#' Each is for its bin's average, not for one
 #' person.
 #'
 #' @section Bins:
 #' * By default each region's bins hold about equal numbers of rows, with no
-#'   split. A lone row on an edge is left out, and a score tied at an edge is a
-#'   bin of its own. A new score on a lone edge gets the estimate of the bin
-#'   above and the interval 0 to 1, since nothing is proved there.
+#'   split. Each edge is then one of the scores. If one row has that score, the
+#'   row is left out; if several do, they are a bin of their own. Nothing is
+#'   proved of a score that was left out, so a new row with exactly that score
+#'   gets the interval 0 to 1.
 #' * With `split`, a random share of the rows sets the edges and the rest are
 #'   counted. This covers every score, so prefer it for discrete scores with
-#'   many values.
+#'   many values. With `cluster` and no `breaks`, the clusters are always
+#'   split, by default a fifth for the edges.
 #' * `breaks` fixes the edges. Bins are closed on the right, and the first holds
 #'   its left end too.
 #'
@@ -23,7 +25,18 @@
 #' of them, and else `undecided`. So a bin wider than twice the tolerance is
 #' never called calibrated.
 #'
+#' Where events are rare, scores that are several times too low are still within
+#' the tolerance. So each bin also has `oe`, its rate over its mean score.
+#'
+#' @section Many labels:
+#' `estimate` may select one column of probabilities for each label, as in
+#' [certify_sets()]. The top probability is then calibrated within each predicted
+#' label, and the event is that the top label is right. With `event`, that label's
+#' probability is calibrated against the rest.
+#'
 #' @inheritParams certify_regions
+#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
+#'   any, are the regions.
 #' @param estimate The column of scores, on any scale; higher need not mean more
 #'   likely.
 #' @param regions A set from [regions()] or [regions_by()] that do not overlap.
@@ -34,8 +47,8 @@
 #'   without looking at these rows.
 #' @param split `NULL`, or a number between 0 and 1: the share of rows that sets
 #'   the edges.
-#' @param bound A string: `"exact"` binomial limits, or the wider `"bernstein"`
-#'   bound of the poster's Theorem 4.
+#' @param bound A string: `"exact"` limits; the wider `"bernstein"` bound, for
+#'   plain rows; or `"approximate"` large-sample limits.
 #' @param tolerance A number between 0 and 1: how far a score may be from its
 #'   true rate and still be called calibrated.
 #' @return A fit of class `vouch_bin_fit`; see [vouch_fit] and
@@ -45,11 +58,19 @@
 #'   * `bin`, a label that shows which ends are closed; `from` and `to`.
 #'   * `n`, `events`, the calibrated `estimate`, `lower` and `upper`.
 #'   * `delta`, `method`, `guarantee`, `verdict` and `tolerance`.
+#'   * `mean_score`, and for probabilities `oe` with `oe_lower` and `oe_upper`:
+#'     the estimate and its limits over `mean_score`. Then `units`.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its
-#'   true rate (Corollary 3, mended), and `mean_width` is over the rows.
+#'   true rate, and `mean_width` is over the rows.
 #'   `n_on_edge`, `n_outside` and `n_split` count the rows in no bin: on a lone
 #'   edge, in no region, or spent on edges.
+#' @references
+#' Gupta, C., Podkopaev, A. and Ramdas, A. (2020). *Distribution-free binary
+#' classification: prediction sets, confidence intervals and calibration*.
+#'
+#' Gupta, C. and Ramdas, A. (2022). *Top-label calibration and
+#' multiclass-to-binary reductions*.
 #' @examples
 #' set.seed(1)
 #' scored <- data.frame(score = runif(5000))
@@ -69,168 +90,51 @@ calibrate_bins <- function(
   bins = NULL,
   breaks = NULL,
   split = NULL,
-  bound = c("exact", "bernstein"),
+  bound = c("exact", "bernstein", "approximate"),
   tolerance = 0.05,
   event = NULL,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 ) {
+  local_call()
   check_no_dots(...)
-  bound <- check_choice(bound, c("exact", "bernstein"))
+  bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
   plan <- plan_binning(bins, breaks, split, delta, tolerance)
-  frame <- check_data(data, lazy = TRUE)
-  columns <- pick_holdout(
-    frame,
-    rlang::enquo(truth),
-    rlang::enquo(estimate),
-    rlang::enquo(counts)
+  holdout <- open_scores(
+    data, rlang::enquo(estimate),
+    rlang::enquos(truth = truth, counts = counts, cluster = cluster, weights = weights),
+    regions, cluster_cap, max_weight, bound, event
   )
-  layers <- freeze_regions(regions, data, frame, columns$truth)
-  if (!is.null(split) && (is_lazy(data) || !is.null(columns$counts))) {
+  plan <- fit_plan_to_rows(plan, holdout)
+  rows <- read_holdout(holdout, plan, na_rm)
+  rows$labels <- score_labels(rows, if (is.null(holdout$reduction)) event)
+  bin_fit(rows, plan, bound, reduction = holdout$reduction)
+}
+
+fit_plan_to_rows <- function(plan, holdout) {
+  columns <- holdout$columns
+  lazy <- !is.null(holdout$db)
+  counted <- !is.null(columns$counts) && is.null(columns$cluster)
+  if (!is.null(plan$split) && (lazy || counted)) {
     refuse(
       "needs_rows",
       c(
-        "{.arg split} needs one row a case in memory, not counts or a
-         database table.",
+        "{.arg split} needs one row a case in memory, not counts or a database
+         table.",
         i = "Leave it out, or give {.arg breaks}."
       )
     )
   }
-  rows <- read_holdout(data, frame, columns, layers, na_rm, plan)
-  with_bin_table(count_bins(rows, columns, layers, plan, event, bound)$fit)
-}
-
-plan_binning <- function(bins, breaks, split, delta, tolerance) {
-  check_delta(delta)
-  check_rate(tolerance)
-  if (!is.null(bins)) {
-    check_whole(bins)
-    check_bin_count(bins)
+  if (is.null(plan$breaks) && lazy && !is_plain(columns)) {
+    refuse_needs_rows("Placing the edges with `cluster` or `weights`", "Or give `breaks`.")
   }
-  if (!is.null(split)) {
-    check_rate(split)
+  # Rows that depend on each other may not both place an edge and be counted.
+  if (is.null(plan$breaks) && !is.null(columns$cluster)) {
+    plan$split <- plan$split %||% 0.2
   }
-  if (!is.null(breaks)) {
-    check_breaks(breaks)
-    if (!is.null(bins) || !is.null(split)) {
-      refuse(
-        "argument",
-        "{.arg breaks} fixes the bins, so leave out {.arg bins}
-                          and {.arg split}."
-      )
-    }
-  }
-  list(
-    bins = bins,
-    breaks = if (!is.null(breaks)) as.double(breaks),
-    split = split,
-    delta = delta,
-    tolerance = tolerance
-  )
-}
-
-check_breaks <- function(breaks) {
-  if (
-    !is.numeric(breaks) ||
-      length(breaks) < 2 ||
-      anyNA(breaks) ||
-      is.unsorted(breaks, strictly = TRUE)
-  ) {
-    refuse_argument(
-      "breaks",
-      "two or more rising numbers",
-      breaks,
-      "Give the edges, as in seq(0, 1, 0.1)."
-    )
-  }
-}
-
-check_bin_count <- function(count) {
-  if (count > most_regions) refuse_size(count, most_regions, "bins")
-}
-
-#' Lay the bins and count the rows in them
-#'
-#' @param plan A list from [plan_binning()].
-#' @return A list: the `fit`, so far without its table; and each counted row's
-#'   `slot` and `event`.
-#' @noRd
-count_bins <- function(
-  rows,
-  columns,
-  layers,
-  plan,
-  event,
-  method,
-  guarantee = "finite-sample"
-) {
-  labels <- two_labels(rows, columns$truth, event, columns$estimate)
-  placed <- if (is_whole_domain(layers)) {
-    list(layers = list(c(layers[[1]], list(names = names(layers[[1]]$terms)))))
-  } else {
-    assign_disjoint(layers, rows, "Calibration")
-  }
-  score <- read_numbers(rows, columns$estimate)
-  fit <- new_fit(
-    c("vouch_bin_fit", "vouch_probability_fit"),
-    rows,
-    labels,
-    columns = columns,
-    layers = placed$layers,
-    delta = plan$delta,
-    tolerance = plan$tolerance,
-    method = method,
-    guarantee = guarantee,
-    probabilities = are_probabilities(score),
-    fixed = !is.null(plan$breaks),
-    n_split = 0
-  )
-  region <- placed$region
-  if (is.null(plan$split)) {
-    fit$edges <- lay_edges(fit, plan, score, region, rows$counts)
-  } else {
-    parts <- split_rows(length(score), plan$split)
-    fit$edges <- lay_edges(fit, plan, score[parts$first], region[parts$first])
-    fit$n_split <- length(parts$first) + 0
-    rows <- slice_rows(rows, parts$second)
-    region <- region[parts$second]
-  }
-  count_slots(fit, rows, region)
-}
-
-are_probabilities <- function(score) {
-  min(score, 0) == 0 && max(score, 1) == 1
-}
-
-count_slots <- function(fit, rows, region) {
-  score <- read_numbers(rows, fit$columns$estimate)
-  if (fit$fixed) {
-    check_spanned(score, fit, rows)
-  }
-  slot <- score_slots(fit, score, region)
-  event <- label_codes(rows, fit$columns$truth, fit$labels) == fit$labels$event
-  tally <- vctrs::new_data_frame(
-    tally_events(slot, 2 * nrow(fit$edges), event, rows$counts)
-  )
-  fit$tally <- if (is.null(fit$tally)) tally else fit$tally + tally
-  fit$probabilities <- fit$probabilities && are_probabilities(score)
-  list(fit = fit, slot = slot, event = event)
-}
-
-check_spanned <- function(score, fit, rows) {
-  ends <- range(fit$edges$value)
-  if (min(score, Inf) < ends[[1]] || max(score, -Inf) > ends[[2]]) {
-    refuse(
-      "scores",
-      c(
-        "{.field {column}} is outside {.arg breaks}, {ends[1]} to
-         {ends[2]}, {where}.",
-        i = "Check its scale, or let the breaks run from {.code -Inf} to
-             {.code Inf}."
-      ),
-      column = fit$columns$estimate,
-      ends = ends,
-      where = where_bad(score < ends[[1]] | score > ends[[2]], rows)
-    )
-  }
+  plan
 }

@@ -11,13 +11,14 @@ bins_for <- function(n, bins) {
   pmax(1, pmin(wanted, floor((n + 1) / 2)))
 }
 
+#' @param size The number of regions.
+#' @param ends The outer edges.
 #' @param region An integer vector, or `NULL` for the whole domain.
 #' @return A data frame of `region`, `value`, and `apart`: must the rows on the
 #'   edge be kept out of the gaps beside it, because they chose it?
 #' @noRd
-lay_edges <- function(fit, plan, score, region, counts = NULL) {
-  size <- length(region_names(fit$layers))
-  fixed <- plan$breaks %||% if (fit$probabilities) c(0, 1) else c(-Inf, Inf)
+lay_edges <- function(size, ends, plan, score, region, counts = NULL) {
+  fixed <- plan$breaks %||% ends
   check_bin_count(size * (length(fixed) - 1))
   edges <- vctrs::data_frame(
     region = rep(seq_len(size), each = length(fixed)),
@@ -36,7 +37,11 @@ lay_edges <- function(fit, plan, score, region, counts = NULL) {
   check_bin_count(sum(bins))
   found <- cpp_uniform_mass_edges(score, region, counts, bins)
   edges <- vctrs::vec_rbind(
-    vctrs::data_frame(!!!found, apart = is.null(plan$split)),
+    # A tie at the lowest end has no gap below it to close, so it is a bin.
+    vctrs::data_frame(
+      !!!found,
+      apart = is.null(plan$split) | found$value == ends[[1]]
+    ),
     edges
   )
   edges$value <- edges$value + 0
@@ -47,26 +52,21 @@ lay_edges <- function(fit, plan, score, region, counts = NULL) {
   vctrs::vec_slice(edges, order(edges$region, edges$value))
 }
 
-score_slots <- function(fit, score, region) {
-  cpp_place_scores(
-    score,
-    region,
-    fit$edges$value,
-    tabulate(fit$edges$region, length(region_names(fit$layers)))
-  )
+score_slots <- function(edges, score, region) {
+  cpp_place_scores(score, region, edges$value, tabulate(edges$region))
 }
 
-#' Gather a fit's slots into bins
+#' Gather slots into bins
 #'
+#' @param n A double vector: each slot's rows.
 #' @return A list. For each slot: its `bin`, or `NA`; and `lone`, is it an edge
 #'   with one row? For each bin: `region`, `from`, `to` and `label`.
 #' @noRd
-slot_bins <- function(fit) {
-  edges <- fit$edges
+slot_bins <- function(edges, n) {
   weave <- vctrs::vec_interleave
   first <- !duplicated(edges$region)
   last <- !duplicated(edges$region, fromLast = TRUE)
-  lone <- weave(edges$apart, FALSE) & fit$tally$n == 1
+  lone <- weave(edges$apart, FALSE) & n == 1
   used <- weave(TRUE, !last) & !lone
   starts <- weave(first | edges$apart, !first | edges$apart) & used
   bin <- replace(cumsum(starts), !used, NA)
@@ -103,4 +103,8 @@ bin_labels <- function(from, to, closed_left, closed_right) {
       ifelse(closed_right, "]", ")")
     )
   )
+}
+
+check_bin_count <- function(count) {
+  if (count > most_regions) refuse_size(count, most_regions, "bins")
 }

@@ -2,12 +2,19 @@
 #'
 #' Like [calibrate_bins()] with fixed `breaks`, but the intervals hold at all
 #' times at once. Add rows with `update()`, look as often as you like, and stop
-#' when they are narrow enough. The fit keeps only counts, so it does not grow.
+#' when they are narrow enough. The fit keeps only counts and a digest of the
+#' last 100 batches, so with plain rows it does not grow.
 #'
 #' The regions are fixed by the first call; rows of a later group are outside.
+#' Each bin's rate must stay constant: a good past would hide a bad present. To
+#' watch for a change, certify `oe` with [certify_metrics()] and give that fit to
+#' [monitor_regions()].
 #'
 #' @inheritParams calibrate_bins
 #' @return A fit of class `vouch_bin_fit`, as from [calibrate_bins()].
+#' @references
+#' Gupta, C., Podkopaev, A. and Ramdas, A. (2020). *Distribution-free binary
+#' classification: prediction sets, confidence intervals and calibration*.
 #' @examples
 #' batch <- function(n) {
 #'   score <- runif(n)
@@ -29,8 +36,13 @@ calibrate_online <- function(
   tolerance = 0.05,
   event = NULL,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 ) {
+  local_call()
   check_no_dots(...)
   if (missing(breaks) || is.null(breaks)) {
     refuse(
@@ -42,26 +54,17 @@ calibrate_online <- function(
     )
   }
   plan <- plan_binning(NULL, breaks, NULL, delta, tolerance)
-  frame <- check_data(data, lazy = TRUE)
-  columns <- pick_holdout(
-    frame,
-    rlang::enquo(truth),
-    rlang::enquo(estimate),
-    rlang::enquo(counts)
+  holdout <- open_holdout(
+    data,
+    rlang::enquos(
+      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+      weights = weights
+    ),
+    regions, cluster_cap, max_weight
   )
-  layers <- freeze_regions(regions, data, frame, columns$truth)
-  rows <- read_holdout(data, frame, columns, layers, na_rm, plan)
-  fit <- count_bins(
-    rows,
-    columns,
-    layers,
-    plan,
-    event,
-    "anytime",
-    "anytime"
-  )$fit
-  fit$na_rm <- na_rm
-  with_bin_table(fit)
+  rows <- read_holdout(holdout, plan, na_rm)
+  rows$labels <- score_labels(rows, event)
+  bin_fit(rows, plan, "anytime", na_rm = na_rm)
 }
 
 #' @rdname calibrate_online
@@ -69,20 +72,10 @@ calibrate_online <- function(
 #' @param new_data A data frame of further labelled rows, none used before.
 #' @export
 update.vouch_bin_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
+  local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "calibrate_online()")
-  frame <- check_data(new_data, lazy = TRUE, arg = "new_data")
-  rows <- read_holdout(
-    new_data,
-    frame,
-    fit$columns,
-    fit$layers,
-    na_rm,
-    list(breaks = unique(fit$edges$value)),
-    may_be_empty = TRUE
-  )
-  fit$labels <- name_unseen_label(fit$labels, rows, fit$columns$truth)
-  with_bin_table(
-    count_slots(add_rows(fit, rows), rows, bin_region(fit, rows))$fit
-  )
+  plan <- c(fit[c("delta", "tolerance")], list(breaks = unique(fit$edges$value)))
+  rows <- reread_predictions(fit, reopen_holdout(fit, new_data), na_rm, plan)
+  bin_fit(rows, plan, "anytime", na_rm = fit$na_rm, earlier = fit)
 }

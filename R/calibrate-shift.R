@@ -10,10 +10,12 @@
 #'
 #' * Known `weights`, with `max_weight`, give a finite-sample guarantee.
 #'   `max_weight` is the largest weight in the population. The sample's own
-#'   largest will not do: it misses a rare, heavy stratum.
+#'   largest will not do: it misses a rare, heavy stratum. An expression that
+#'   looks at the other rows, such as `w / mean(w)`, makes them estimated.
 #' * `unlabelled` target rows and their `features` let a ridge logistic
-#'   regression estimate the weights. Its error is not bounded, so the guarantee
-#'   is `approximate`. `max_weight`, if given, caps the estimates.
+#'   regression estimate the weights. Nothing is then proved, even if the
+#'   estimates are right, since their largest is the sample's: the guarantee is
+#'   `approximate`. `max_weight`, if given, caps the estimates.
 #'
 #' A warning says when the overlap is poor: when the effective sample size is
 #' under a tenth of the rows, or over 5% of the target rows would weigh more
@@ -30,6 +32,9 @@
 #' @return A fit of class `vouch_bin_fit`, as from [calibrate_bins()]. Its
 #'   `estimate` is weighted, while `n` and `events` count rows. `tidy()` and
 #'   `glance()` also have the effective sample size, `n_effective`.
+#' @references
+#' Gupta, C., Podkopaev, A. and Ramdas, A. (2020). *Distribution-free binary
+#' classification: prediction sets, confidence intervals and calibration*.
 #' @examples
 #' set.seed(1)
 #' source <- data.frame(score = runif(4000), urban = runif(4000) < 0.2)
@@ -54,45 +59,39 @@ calibrate_shift <- function(
   breaks = NULL,
   tolerance = 0.05,
   event = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  regions = NULL
 ) {
+  local_call()
   check_no_dots(...)
   plan <- plan_binning(bins, breaks, NULL, delta, tolerance)
   weights <- rlang::enquo(weights)
   features <- rlang::enquo(features)
   known <- !rlang::quo_is_null(weights)
   check_shift_settings(known, max_weight, unlabelled, features)
-  frame <- check_data(data)
-  check_ungrouped(data)
-  columns <- pick_holdout(frame, rlang::enquo(truth), rlang::enquo(estimate))
-  source <- if (known) {
-    known_weights(frame, columns, weights, max_weight, na_rm)
-  } else {
-    estimated_weights(frame, columns, features, unlabelled, max_weight, na_rm)
-  }
-  counted <- count_bins(
-    source$rows,
-    columns,
-    freeze_regions(NULL, data, frame, NULL),
-    plan,
-    event,
-    "weighted",
-    if (known) "finite-sample" else "approximate"
+  holdout <- open_holdout(
+    data, rlang::enquos(truth = truth, estimate = estimate), regions,
+    takes = NULL
   )
-  fit <- counted$fit
-  fit$max_weight <- source$most
-  fit$n_effective <- effective_size(source$weight / source$most)
-  check_overlap(fit, source$beyond)
-  with_bin_table(fit, function(bins, size) {
-    cpp_weighted_rates(
-      bins$bin[counted$slot],
-      size,
-      counted$event,
-      source$weight,
-      source$most,
-      delta / (2 * size)
-    )
-  })
+  source <- if (known) {
+    known_weights(holdout, weights, max_weight, na_rm)
+  } else {
+    estimated_weights(holdout, features, unlabelled, max_weight, na_rm)
+  }
+  rows <- source$rows
+  rows$weight <- source$weight
+  rows$columns$weights <- source$name
+  rows$sampling$max_weight <- source$most
+  rows$labels <- score_labels(rows, event)
+  effective <- effective_size(source$weight / source$most)
+  check_overlap(effective, row_total(rows), source$beyond)
+  bin_fit(
+    rows, plan, "exact",
+    method = "weighted",
+    guarantee = if (!source$fixed) "approximate",
+    max_weight = source$most,
+    n_effective = effective
+  )
 }
 
 check_shift_settings <- function(known, max_weight, unlabelled, features) {
@@ -105,15 +104,7 @@ check_shift_settings <- function(known, max_weight, unlabelled, features) {
     )
   }
   if (known && is.null(max_weight)) {
-    refuse(
-      "weights",
-      c(
-        "{.arg weights} needs {.arg max_weight}, the largest weight in
-         the population.",
-        i = "The sample's own largest will not do: it misses a rare,
-             heavy stratum."
-      )
-    )
+    refuse_no_max_weight()
   }
   if (!is.null(max_weight)) check_positive(max_weight)
 }
@@ -124,8 +115,8 @@ effective_size <- function(weight) {
 
 #' @param beyond The share of target rows that outweigh every labelled row.
 #' @noRd
-check_overlap <- function(fit, beyond) {
-  thin <- fit$n_effective < fit$n / 10
+check_overlap <- function(effective, n, beyond) {
+  thin <- effective < n / 10
   if (thin || beyond > 0.05) {
     caution(
       "overlap",
@@ -137,8 +128,8 @@ check_overlap <- function(fit, beyond) {
         },
         i = "Label some rows from the target, or narrow it."
       ),
-      n = format_count(fit$n),
-      effective = format_count(fit$n_effective),
+      n = format_count(n),
+      effective = format_count(effective),
       share = format_percent(beyond)
     )
   }

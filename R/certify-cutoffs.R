@@ -8,8 +8,12 @@
 #' * `target = "answered"` certifies the error among the rows that are answered.
 #'   The regions may not overlap.
 #' * `target = "coverage"` certifies the share of a region's rows that are
-#'   answered wrongly, as in the thesis, where an abstention is the set of all
-#'   labels. Regions may overlap; a row then needs the highest of their cutoffs.
+#'   answered wrongly, so an abstention counts as no mistake.
+#'   Regions may overlap; a row then needs the highest of their cutoffs.
+#'
+#' With a `metric` other than `"error"`, the model abstains only where it could
+#' make that mistake. For `"false_negative"` and `"false_omission"` every flagged
+#' row is answered; for the other two, every unflagged row is.
 #'
 #' Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 #' region where none can be certified is undecided, has the cutoff `Inf`, and
@@ -21,6 +25,9 @@
 #'   regions.
 #' @param estimate The column of probabilities of the event; or of predicted
 #'   classes, with `confidence`.
+#' @param metric A string: one of the rates of [certify_regions()].
+#' @param probability A flag. `FALSE` says that `estimate` is a score on any
+#'   scale, which then needs `confidence`.
 #' @param target A string: `"answered"` or `"coverage"`.
 #' @param confidence A column of numbers from 0 to 1: how sure the model is of
 #'   its predicted class. With it there may be more than two labels.
@@ -28,6 +35,10 @@
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
 #'   region's rows, `errors` its wrong answers, and `error` the certified rate.
+#'   Then come `metric`, `events`, `flagged` and `units`.
+#' @references
+#' Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
+#' familywise error control. *Annals of Statistics* 38, 3782-3810.
 #' @examples
 #' set.seed(1)
 #' scored <- data.frame(risk = runif(4000), site = c("a", "b"))
@@ -50,174 +61,168 @@ certify_cutoffs <- function(
   event = NULL,
   threshold = 0.5,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  metric = "error",
+  probability = TRUE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 ) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha)
   check_delta(delta)
-  check_rate(threshold, closed = TRUE)
+  check_threshold(threshold, probability)
   target <- check_choice(target, c("answered", "coverage"))
-  frame <- check_data(data)
-  columns <- pick_holdout(
-    frame,
-    rlang::enquo(truth),
-    rlang::enquo(estimate),
-    rlang::enquo(counts)
+  metric <- check_choice(metric, names(error_metrics))
+  holdout <- open_holdout(
+    data,
+    rlang::enquos(
+      truth = truth, estimate = estimate, counts = counts,
+      confidence = confidence, cluster = cluster, weights = weights
+    ),
+    regions, cluster_cap, max_weight,
+    takes = NULL
   )
-  columns$confidence <- pick_column(
-    rlang::enquo(confidence),
-    frame,
-    "confidence",
-    TRUE
+  use <- list(
+    event = event, threshold = threshold, probability = probability,
+    needs_event = metric != "error"
   )
-  layers <- freeze_regions(regions, data, frame, columns$truth)
-  rows <- read_holdout(data, frame, columns, layers, na_rm)
-  model <- read_model(rows, columns, event, threshold)
-  check_confidence(model, columns)
-  fit <- new_fit(
-    c("vouch_cutoff_fit", "vouch_region_fit"),
-    rows,
-    model$labels,
-    columns = columns,
-    threshold = model$threshold,
-    metric = "error",
-    alpha = alpha,
-    delta = delta,
-    method = "cutoffs",
-    guarantee = "finite-sample",
-    target = target,
-    layers = if (target == "answered") {
-      assign_disjoint(layers, rows, "The error among the answered")$layers
-    } else {
-      tally_rows(layers, rows)$layers
-    }
+  rows <- read_predictions(holdout, use, na_rm)
+  check_confidence(rows)
+  rows$sure_of <- switch(metric,
+    false_negative = ,
+    false_omission = "flag",
+    false_positive = ,
+    false_discovery = "clear"
   )
-  fit$curve <- tally_cutoffs(fit, rows, cutoff_grid(fit))
-  fit <- with_cutoff_table(fit, lowest_certified(fit))
-  answered <- if (length(fit$layers) == 1) {
-    sum(fit$table$n_answered)
-  } else {
-    row_total(rows, predict_labels(fit, rows)$.status == "trusted")
-  }
-  fit$share_trusted <- answered / fit$n
-  fit
+  cutoff_fit(rows, list(
+    alpha = alpha, delta = delta, metric = metric, method = "cutoffs",
+    guarantee = guarantee_of(bound_named("exact"), rows$sampling),
+    target = target
+  ))
 }
 
+cutoff_fit <- function(rows, terms) {
+  layers <- if (terms$target == "answered") {
+    assign_disjoint(rows$layers, rows, "The error among the answered")$layers
+  } else {
+    tally_rows(rows$layers, rows)$layers
+  }
+  grid <- cutoff_grid(rows, length(region_names(layers)))
+  roles <- row_roles(rows)
+  metric <- metric_named(terms$metric)
+  whole <- tally_regions(rows, layers, list(metric))
+  units <- describe_tally(whole$tallies[[1]])$units
+  curve <- tally_cutoffs(rows, roles, layers, grid, metric, terms)
+  independent <- is.null(rows[["unit"]]) &&
+    (length(layers) == 1 || terms$target == "answered")
+  place <- lowest_certified(curve, units, terms, independent)
+  table <- cutoff_table(layers, curve, place, terms, whole$outcomes, units, rows$labels)
+  ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
+  answered <- answered_outcomes(rows, roles, layers, ranked)
+  new_fit(
+    c("vouch_cutoff_fit", "vouch_region_fit"), rows, !!!terms,
+    !!!rows[c("threshold", "probability")],
+    sure_of = rows$sure_of,
+    layers = layers,
+    curve = curve[names(curve) != "p_value"],
+    table = table,
+    share_trusted = sum(answered$rows) / row_total(rows),
+    no_skill = has_no_skill(answered, rows$labels, terms$metric),
+    events = count_events(rows, whole$outcomes)
+  )
+}
+
+most_cutoff_cells <- 3e7
+
 # From the highest down to one that answers every row.
-cutoff_grid <- function(fit) {
-  lowest <- if (is.null(fit$columns$confidence)) {
-    min(fit$threshold, 1 - fit$threshold)
+cutoff_grid <- function(rows, regions) {
+  lowest <- if (is.null(rows$columns$confidence)) {
+    min(rows$threshold, 1 - rows$threshold)
   } else {
     0
   }
   grid <- c(0.9999, 0.9995, 999:991 / 1000, 198:0 / 200)
-  grid[seq_len(match(TRUE, grid <= lowest))]
-}
-
-#' @return A list: the `cutoff` grid, and matrices of the `n` answered and the
-#'   `errors`, with a row for each cutoff and a column for each region.
-#' @noRd
-tally_cutoffs <- function(fit, rows, grid) {
-  steps <- length(grid)
-  cells <- steps * length(region_names(fit$layers))
-  if (cells > most_cells) {
-    refuse_size(cells, most_cells, "cutoffs")
-  }
-  model <- confident_answers(fit, rows)
-  wrong <- model$labels != label_codes(rows, fit$columns$truth, fit$labels)
-  step <- steps + 1L - pmax(1L, findInterval(model$confidence, rev(grid)))
-  tally <- visit_layers(fit$layers, rows, function(codes, size) {
-    vctrs::new_data_frame(
-      tally_events(
-        (codes - 1L) * steps + step,
-        size * steps,
-        wrong,
-        rows$counts
-      )
+  grid <- grid[seq_len(match(TRUE, grid <= lowest))]
+  if (length(grid) * regions > most_cutoff_cells) {
+    refuse_size(
+      length(grid) * regions, most_cutoff_cells, "cutoffs over all the regions",
+      "Use fewer regions."
     )
-  })$results
-  running <- function(x) apply(matrix(x, steps), 2, cumsum)
-  list(cutoff = grid, n = running(tally$n), errors = running(tally$events))
+  }
+  grid
 }
 
 #' @return For each region, the place in the grid of its cutoff, or `NA`.
 #' @noRd
-lowest_certified <- function(fit) {
-  curve <- fit$curve
-  size <- curve$n[nrow(curve$n), ]
-  region <- as.vector(col(curve$n))
-  passed <- if (fit$target == "coverage") {
-    cpp_test_chains(
-      curve$errors,
-      size[region],
-      region,
-      cutoff_shares(fit, size, 1),
-      fit$alpha,
-      fit$delta
-    )
-  } else {
-    starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (fit$alpha < 0.02) 0.999)
-    cpp_test_chains(
-      curve$errors,
-      curve$n,
-      region,
-      cutoff_shares(fit, size, match(starts, curve$cutoff)),
-      fit$alpha,
-      fit$delta
-    )
+lowest_certified <- function(curve, units, terms, independent) {
+  rising <- terms$target == "coverage" ||
+    terms$metric %in% c("false_negative", "false_positive")
+  starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (terms$alpha < 0.02) 0.999)
+  is_start <- if (rising) seq_along(curve$cutoff) == 1 else curve$cutoff %in% starts
+  if (!any(is_start)) {
+    is_start[[1]] <- TRUE
   }
+  shares <- outer(is_start, hopeful_regions(units, terms, independent))
+  region <- as.vector(col(curve$n))
+  passed <- test_in_chains(curve$p_value, region, shares, terms$delta)
   passed <- which(passed & curve$n > 0)
-  place <- rep(NA_integer_, length(size))
-  place[region[passed]] <- row(curve$n)[passed]
+  place <- rep(NA_integer_, length(units))
+  place[region[passed]] <- (passed - 1L) %% nrow(curve$n) + 1L
   place
 }
 
 # Regions too small ever to pass get no share. Their sizes may decide that only
-# where they are disjoint: else one's size tells of another's errors.
-cutoff_shares <- function(fit, size, starts) {
-  hopeful <- size * log1p(-fit$alpha) <= log(fit$delta / sum(size > 0))
-  if (!any(hopeful)) {
-    hopeful <- size == max(size)
-  }
-  if (fit$target == "coverage" && length(fit$layers) > 1) {
-    hopeful[] <- TRUE
-  }
-  as.double(outer(seq_along(fit$curve$cutoff) %in% starts, hopeful))
+# where they share no unit: else one's size tells of another's errors.
+hopeful_regions <- function(units, terms, independent) {
+  level <- level_of_a_row(terms$delta, sum(units > 0))
+  hopeful <- units * log1p(-terms$alpha) <= log(level) | !independent
+  if (any(hopeful)) hopeful else units == max(units)
 }
 
-with_cutoff_table <- function(fit, place) {
-  curve <- fit$curve
+cutoff_table <- function(layers, curve, place, terms, outcomes, units, labels) {
   trusted <- !is.na(place)
-  at <- function(counts) {
-    ifelse(trusted, counts[cbind(place, seq_along(place))], 0)
-  }
-  n <- curve$n[nrow(curve$n), ]
-  errors <- at(curve$errors)
-  with_region_table(
-    fit,
+  at <- function(x) x[cbind(place, seq_along(place))]
+  answered <- ifelse(trusted, at(curve$n), 0)
+  region_table(
+    layers,
     list(
-      n = n,
-      errors = errors,
+      n = outcomes$rows,
+      errors = ifelse(trusted, at(curve$errors), 0),
+      error = as.double(at(curve$error)),
       lower = 0,
-      upper = ifelse(trusted, fit$alpha, 1),
-      error = rate_of(
-        errors,
-        if (fit$target == "answered") at(curve$n) else n * trusted
-      )
+      upper = ifelse(trusted, terms$alpha, 1)
     ),
+    terms,
     cutoff = ifelse(trusted, curve$cutoff[place], Inf),
-    n_answered = at(curve$n),
-    share_answered = rate_of(at(curve$n), n),
-    target = fit$target
+    n_answered = answered,
+    share_answered = rate_of(answered, outcomes$rows),
+    target = terms$target,
+    later = c(
+      list(metric = terms$metric), outcome_columns(outcomes, labels),
+      list(units = units)
+    )
   )
 }
 
-check_confidence <- function(model, columns) {
-  if (is.na(model$threshold) && is.null(columns$confidence)) {
+#' @return The `outcomes` of the rows that each region answers.
+#' @noRd
+answered_outcomes <- function(rows, roles, layers, ranked) {
+  region <- leading_region(layers, rows, ranked$rank)
+  region[which(roles$confidence < ranked$cutoff[region])] <- NA
+  tally_cells(rows, roles, region, length(ranked$rank), list())$outcomes
+}
+
+check_confidence <- function(model) {
+  columns <- model$columns
+  scored <- !is.na(model$threshold) && model$probability
+  if (!scored && is.null(columns$confidence)) {
     refuse(
       "scores",
       c(
-        "{.field {column}} holds predicted classes, which carry no confidence.",
+        "{.field {column}} holds no probabilities, so it carries no confidence.",
         i = "Give the probability of the event, or name a
              {.arg confidence} column."
       ),

@@ -4,18 +4,23 @@
 #' the error is provably at most `alpha`.
 #'
 #' @details
-#' The rows must be independent, unseen by the model, and from the population
-#' that it will meet. The promise is about each region's average, and does not
+#' The rows must be unseen by the model, and from the population that it will
+#' meet. If they are not independent, or do not count alike, say so; see
+#' [sampling]. The promise is about each region's average, and does not
 #' pass down to its subgroups.
 #'
 #' * `"exact"` gives Clopper-Pearson bounds at `delta / M`, for the `M` rows of
 #'   the table. The upper bounds all hold with probability `1 - delta`, and so
-#'   do the lower bounds. Adding rows and testing again voids this.
+#'   do the lower bounds; as pairs they hold with `1 - 2 delta`. Adding rows and
+#'   testing again voids this.
 #' * `"anytime"` gives wider bounds that hold however often you add rows with
 #'   `update()`. The regions are fixed by the first call; rows of a later group
-#'   are outside.
-#' * `"conformal"` is Algorithm 2 of the thesis. Its promise holds only on
-#'   average over samples, so it has no error bounds.
+#'   are outside. Each rate must stay constant: a good past would hide a bad
+#'   present. To watch for a change, use [monitor_regions()].
+#' * `"conformal"` trusts a region whose observed error is a little below
+#'   `alpha`. Its promise holds only on average over samples, so it has no error
+#'   bounds.
+#' * `"approximate"` gives large-sample limits, of which nothing is proved.
 #'
 #' The proofs are in `vignette("guarantees")`.
 #'
@@ -32,9 +37,11 @@
 #' only if its regions are trusted on all. With more than two labels, the event
 #' is set against the rest.
 #'
-#' @param data A data frame of held-out rows, or a dbplyr table, of which only
-#'   counts are fetched; see `vignette("databases-and-reports")`. Its groups, if
-#'   any, are the regions.
+#' @inheritSection certify_metrics A cheap judge
+#' @inheritParams sampling
+#' @param data A data frame of held-out rows; a dbplyr table, of which only
+#'   counts are fetched; or a design of the survey package. Its groups, if any,
+#'   are the regions.
 #' @param truth The column of true labels: logical, 0/1, factor or character.
 #'   Blank text is missing.
 #' @param estimate The column of predicted classes, or of probabilities of the
@@ -47,15 +54,22 @@
 #' @param delta A number above 0 and at most 0.5: the chance that the sample
 #'   misleads.
 #' @param metric A character vector of the rates to bound.
-#' @param method A string: `"exact"`, `"anytime"` or `"conformal"`.
+#' @param method A string: `"exact"`, `"anytime"`, `"conformal"` or
+#'   `"approximate"`.
 #' @param event The label that is the event. By default it is the level that a
-#'   column `.pred_<level>` names, else `TRUE` or 1; it is never guessed from
-#'   the order of levels.
-#' @param threshold A number from 0 to 1. The event is predicted above it.
+#'   column `.pred_<level>` or `<level>` names, else `TRUE` or 1; it is never
+#'   guessed from the order of levels.
+#' @param threshold A number. The event is predicted above it.
 #' @param counts A column of whole numbers: how many rows each row stands for.
 #'   These are not survey weights.
 #' @param na_rm A flag. `TRUE` drops incomplete rows, and the fit says how many;
 #'   with `FALSE` they are an error.
+#' @param probability A flag. `FALSE` says that `estimate` is a score on any
+#'   scale, such as a marker, and that `threshold` is on that scale.
+#' @param proxy A column that stands in for `truth`: a judge's label, or its
+#'   probability of the event.
+#' @param unlabelled A data frame or a dbplyr table of further rows, which have
+#'   `proxy` but no truth.
 #' @return A fit of class `vouch_region_fit`; see [vouch_fit] and
 #'   [predict.vouch_region_fit()]. `tidy()` has these columns:
 #'
@@ -63,10 +77,22 @@
 #'     is taken).
 #'   * `n`, `errors` and their ratio `error`, which is `NA` when `n` is 0.
 #'   * `error_lower`, `error_upper` and `status`.
-#'   * `n_needed`: for an undecided region, the `n` that would decide it if its
-#'     rate holds (or with no errors, if it is empty). It is the size of a fresh
-#'     sample, or for `"anytime"` the total. It is `Inf` at a rate of `alpha`.
+#'   * `n_needed`: for an undecided region, the units that would decide it
+#'     with 80% power if its rate is right (or with no errors, if it is empty).
+#'     Like `n`, it counts only those that the metric is out of. It is the size
+#'     of a fresh sample, or for `"anytime"` the total. It is `Inf` at a rate of
+#'     `alpha`.
 #'   * `alpha`, `delta`, `method`, `guarantee` and `metric`.
+#'   * With two labels or an event, the region's `events` and `flagged` rows.
+#'   * `rows_needed`, the rows that would hold `n_needed`; and `units`. A
+#'     grouping variable with one of these four names keeps it, and the column
+#'     gets a dot in front.
+#'   * With `proxy`, `labels_worth`.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
+#'
+#' Clopper, C. J. and Pearson, E. S. (1934). The use of confidence or fiducial
+#' limits illustrated in the case of the binomial. *Biometrika* 26, 404-413.
 #' @examples
 #' set.seed(1)
 #' people <- data.frame(age = runif(3000, 20, 90), sex = c("F", "M"))
@@ -91,54 +117,54 @@ certify_regions <- function(
   alpha = 0.1,
   delta = 0.05,
   metric = "error",
-  method = c("exact", "anytime", "conformal"),
+  method = c("exact", "anytime", "conformal", "approximate"),
   event = NULL,
   threshold = 0.5,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  probability = TRUE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL,
+  proxy = NULL,
+  unlabelled = NULL
 ) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha)
   check_delta(delta)
-  check_rate(threshold, closed = TRUE)
-  metric <- check_choice(metric, names(metric_words), several = TRUE)
-  method <- check_choice(method, names(region_guarantees))
-  frame <- check_data(data, lazy = TRUE)
-  columns <- pick_holdout(
-    frame,
-    rlang::enquo(truth),
-    rlang::enquo(estimate),
-    rlang::enquo(counts)
+  check_threshold(threshold, probability)
+  metric <- check_choice(metric, names(error_metrics), several = TRUE)
+  method <- check_method(method, c("exact", "anytime", "conformal", "approximate"), 3)
+  holdout <- open_holdout(
+    data,
+    rlang::enquos(
+      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+      weights = weights, proxy = proxy
+    ),
+    regions, cluster_cap, max_weight, method,
+    takes = c("lazy", "survey")
   )
-  layers <- freeze_regions(regions, data, frame, columns$truth)
-  rows <- read_holdout(data, frame, columns, layers, na_rm, threshold)
-  model <- read_model(rows, columns, event, threshold, any(metric != "error"))
-  fit <- new_fit(
-    "vouch_region_fit",
-    rows,
-    model$labels,
-    columns = columns,
-    layers = layers,
-    threshold = model$threshold,
-    metric = metric,
-    alpha = alpha,
-    delta = delta,
-    method = method,
-    guarantee = region_guarantees[[method]],
+  check_judge(holdout, unlabelled, method)
+  use <- list(
+    event = event, threshold = threshold, probability = probability,
+    needs_event = any(metric != "error")
+  )
+  terms <- list(
+    alpha = alpha, delta = delta, metric = metric,
+    method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm
   )
-  certify_rows(fit, rows)
+  rows <- read_predictions(holdout, use, na_rm)
+  region_fit(rows, terms, read_judge(rows, unlabelled, na_rm))
 }
-
-region_guarantees <- c(
-  exact = "finite-sample",
-  anytime = "anytime",
-  conformal = "on average"
-)
 
 #' @rdname certify_regions
 #' @param object A fit made with `method = "anytime"`.
-#' @param new_data A data frame of further labelled rows, none used before.
+#' @param new_data A data frame of further labelled rows. A batch that seems to
+#'   repeat one of the last 100 gives a warning. A cluster that came before is an
+#'   error.
 #' @export
 update.vouch_region_fit <- function(
   object,
@@ -146,129 +172,70 @@ update.vouch_region_fit <- function(
   ...,
   na_rm = object$na_rm
 ) {
+  local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_regions(method = \"anytime\")")
-  frame <- check_data(new_data, lazy = TRUE, arg = "new_data")
-  rows <- read_holdout(
-    new_data,
-    frame,
-    fit$columns,
-    fit$layers,
-    na_rm,
-    fit$threshold,
-    may_be_empty = TRUE
+  region_fit(
+    reread(fit, reopen_holdout(fit, new_data), na_rm),
+    fit[c("alpha", "delta", "metric", "method", "na_rm")],
+    earlier = fit
   )
-  fit$labels <- name_unseen_label(fit$labels, rows, fit$columns$truth)
-  certify_rows(add_rows(fit, rows), rows)
 }
 
-#' @export
-update.vouch_fit <- function(object, ...) {
-  check_anytime(object, "calibrate_online()")
-}
-
-check_anytime <- function(fit, remedy) {
-  fit <- check_fit(fit)
-  if (fit$guarantee != "anytime") {
-    refuse(
-      "not_anytime",
-      c(
-        "This fit holds for one sample of fixed size; adding rows and looking
-       again would void its guarantee.",
-        i = "Fit a fresh sample, or use {.code {remedy}} from the start."
+#' @param rows A list from [read_predictions()].
+#' @param terms A list of the user's settings.
+#' @param judge A list from [read_judge()], or `NULL`.
+#' @param earlier The anytime fit that the rows are added to, or `NULL`.
+#' @noRd
+region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
+  metrics <- metrics_named(terms$metric)
+  batch <- tally_regions(rows, rows$layers, metrics)
+  found <- merge_counts(batch, earlier$counts)
+  memory <- if (terms$method == "anytime") anytime_memory(rows, found, earlier)
+  terms$guarantee <- method_guarantee(
+    terms$method, merge_sampling(rows$sampling, earlier$sampling)
+  )
+  bounds <- bound_regions(found, metrics, terms, row_total(rows), judge)
+  each <- length(metrics)
+  sizes <- rep(found$outcomes$rows, each = each)
+  table <- region_table(
+    found$layers, bounds, terms,
+    metric = rep_len(terms$metric, nrow(bounds)),
+    later = c(
+      outcome_columns(found$outcomes, rows$labels, each),
+      list(
+        rows_needed = rows_for_units(bounds[["n_needed"]] %||% NA, bounds$units, sizes),
+        units = bounds$units
       ),
-      remedy = remedy
-    )
-  }
-  fit
-}
-
-
-#' Add rows to a fit's counts, and bound them
-#' @noRd
-certify_rows <- function(fit, rows) {
-  tally <- tally_outcomes(
-    fit$layers,
-    rows,
-    label_codes(rows, fit$columns$truth, fit$labels),
-    predicted_codes(rows, fit$columns$estimate, fit),
-    fit$labels$event
-  )
-  fit$layers <- tally$layers
-  fit$tally <- if (is.null(fit$tally)) {
-    tally$results
-  } else {
-    fit$tally + tally$results
-  }
-  counts <- metric_counts(fit$tally, fit$metric)
-  fit <- with_region_table(
-    fit,
-    bound_errors(counts, fit),
-    metric = rep_len(fit$metric, length(counts$n))
-  )
-  with_share(fit, rows)
-}
-
-with_share <- function(fit, rows) {
-  if (fit$method != "anytime") {
-    fit$share_trusted <- share_trusted(fit, rows, fit$tally$rows)
-    return(fit)
-  }
-  fit$patterns <- tally_patterns(fit$layers, rows, fit$patterns)
-  fit$share_trusted <- share_trusted(
-    fit,
-    new_rows(fit$patterns$codes, fit$patterns$counts),
-    fit$tally$rows,
-    codes_of = function(i) fit$patterns$codes[[i]]
-  )
-  fit
-}
-
-#' @return A list of `errors` and `n`, with the metrics of a region together.
-#' @noRd
-metric_counts <- function(tally, metric) {
-  missed <- tally$events - tally$hits
-  false_alarms <- tally$alarms - tally$hits
-  pairs <- list(
-    error = list(tally$wrong, tally$rows),
-    false_negative = list(missed, tally$events),
-    false_positive = list(false_alarms, tally$rows - tally$events),
-    false_discovery = list(false_alarms, tally$alarms),
-    false_omission = list(missed, tally$rows - tally$alarms)
-  )[metric]
-  interleave <- function(i) as.vector(do.call(rbind, lapply(pairs, `[[`, i)))
-  list(errors = interleave(1), n = interleave(2))
-}
-
-bound_errors <- function(counts, fit) {
-  if (fit$method == "conformal") {
-    return(conformal_bounds(counts, fit$n, fit$alpha))
-  }
-  level <- fit$delta / length(counts$n)
-  anytime <- fit$method == "anytime"
-  limits <- if (anytime) cpp_anytime_limits else cpp_exact_limits
-  with_rows_needed(
-    c(counts, limits(counts$errors, counts$n, level)),
-    fit$alpha,
-    function(k, n) cpp_rows_to_decide(k, n, fit$alpha, level, anytime)
-  )
-}
-
-with_rows_needed <- function(bounds, alpha, rows_to_decide) {
-  open <- bounds$lower <= alpha & bounds$upper > alpha
-  needed <- rep(NA_real_, length(open))
-  needed[open] <- rows_to_decide(bounds$errors[open], bounds$n[open])
-  c(bounds, list(n_needed = needed))
-}
-
-conformal_bounds <- function(counts, total, alpha) {
-  answered <- cpp_conformal_answers(counts$errors, counts$n, total, alpha)
-  c(
-    counts,
-    list(
-      lower = NA_real_,
-      upper = NA_real_,
-      status = ifelse(answered, "trusted", "undecided")
+      bounds[intersect("labels_worth", names(bounds))]
     )
   )
+  ranked <- rank_regions(table$status, each, table$error_upper)
+  new_fit(
+    "vouch_region_fit", rows, !!!terms, !!!rows[c("threshold", "probability")],
+    layers = found$layers,
+    table = table,
+    share_trusted = share_answered(ranked, found, rows, memory$patterns),
+    no_skill = has_no_skill(found$outcomes, rows$labels, terms$metric),
+    n_unlabelled = judge$n,
+    !!!memory[c("counts", "patterns", "seen")],
+    events = count_events(rows, batch$outcomes),
+    cautions = memory$cautions,
+    earlier = earlier
+  )
+}
+
+#' @return A data frame for [region_table()], with a region's metrics together.
+#' @noRd
+bound_regions <- function(found, metrics, terms, total, judge) {
+  level <- level_of_a_row(terms$delta, nrow(found$outcomes) * length(metrics))
+  each <- Map(function(tally, metric) {
+    if (terms$method == "conformal") {
+      return(conformal_bounds(error_counts(tally), total, terms$alpha))
+    }
+    bound <- bound_with_judge(terms$method, judge, found$layers, metric)
+    bounds <- bound_error_rates(tally, bound, terms$alpha, level)
+    judged_columns(bounds, bound, tally, level, "error")
+  }, found$tallies, metrics)
+  vctrs::vec_interleave(!!!unname(each))
 }

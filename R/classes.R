@@ -22,6 +22,8 @@
 #' @param direction A string. With `"increasing"` the event lies above the
 #'   threshold, and with `"decreasing"` at or below it.
 #' @return An object of class `vouch_class`.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' class_thresholds("increasing")
 #' class_intervals()
@@ -32,6 +34,7 @@
 class_thresholds <- function(
   direction = c("both", "increasing", "decreasing")
 ) {
+  local_call()
   direction <- check_choice(direction, c("both", "increasing", "decreasing"))
   if (direction == "both") {
     return(new_class("stumps", "thresholds", most_features = 1))
@@ -112,14 +115,14 @@ hypothesis_text <- function(fit) {
   where <- switch(
     fit$hypotheses$name,
     intervals = paste(
-      format_number(h[[1]], 6),
+      format_exactly(h[[1]]),
       "<",
       used,
       "<=",
-      format_number(h[[2]], 6)
+      format_exactly(h[[2]])
     ),
-    halfspaces = linear_text(h / max(abs(h[-1]), 1e-300), used),
-    paste(used, if (h[[3]] == 1) ">" else "<=", format_number(h[[2]], 6))
+    halfspaces = paste(linear_text(h / max(abs(h[-1]), 1e-300), used), "(rounded)"),
+    paste(used, if (h[[3]] == 1) ">" else "<=", format_exactly(h[[2]]))
   )
   paste0(
     "The fitted hypothesis predicts ",
@@ -138,5 +141,21 @@ linear_text <- function(coefficients, names) {
     gsub(" + -", " - ", slopes, fixed = TRUE),
     ">",
     format_number(-coefficients[[1]])
+  )
+}
+
+uses_unlabelled <- function(method, bound) {
+  method == "decisiveness" || (method == "baseline" && bound == "thesis")
+}
+
+# Only for halfspaces may a better hypothesis exist than the one that was found.
+allowance_words <- function(task) {
+  setting <- paste0("approx_error = ", format_number(task$approx_error, 15))
+  if (task$hypotheses$name != "halfspaces") {
+    return(paste0("The labels refute ", setting, ", so nothing is certified."))
+  }
+  paste0(
+    "The fitted halfspace errs more than ", setting, " allows, so nothing is ",
+    "certified. A better halfspace may exist."
   )
 }

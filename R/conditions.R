@@ -1,4 +1,16 @@
-#' Signal a classed error or warning
+# Holds the frame of the public function that is running.
+running <- new.env(parent = emptyenv())
+
+#' Make the calling function the one that refusals name, until it returns
+#'
+#' Every public function starts with this, so the innermost one is named.
+#' @param call The environment of a public function.
+#' @noRd
+local_call <- function(call = rlang::caller_env()) {
+  rlang::local_bindings(call = call, .env = running, .frame = call)
+}
+
+#' Signal a classed error
 #'
 #' Users' text goes in `...` and is never pasted into `message`, so that cli
 #' does not read it as markup.
@@ -11,29 +23,27 @@ refuse <- function(.kind, .message, ..., .parent = NULL) {
   cli::cli_abort(
     .message,
     class = c(paste0("vouch_error_", .kind), "vouch_error"),
-    call = user_call(),
+    call = running$call,
     parent = .parent,
     .envir = list2env(list(...), parent = baseenv()),
     .frame = parent.frame()
   )
 }
 
+#' Signal a classed warning
+#'
+#' @inheritParams refuse
+#' @return Its text as one string, for a fit to keep.
+#' @noRd
 caution <- function(.kind, .message, ...) {
+  values <- list2env(list(...), parent = baseenv())
   cli::cli_warn(
     .message,
     class = c(paste0("vouch_warning_", .kind), "vouch_warning"),
-    .envir = list2env(list(...), parent = baseenv())
+    .envir = values
   )
-}
-
-#' @return The environment of the outermost call into this package.
-#' @noRd
-user_call <- function() {
-  for (frame in seq_len(sys.nframe())) {
-    if (identical(environment(sys.function(frame)), environment(user_call))) {
-      return(sys.frame(frame))
-    }
-  }
+  lines <- vapply(.message, cli::format_inline, "", .envir = values)
+  invisible(gsub("\\s+", " ", cli::ansi_strip(paste(lines, collapse = " "))))
 }
 
 #' @param bad A logical vector over `rows`.
@@ -108,12 +118,12 @@ refuse_moving_region <- function(code) {
   )
 }
 
-refuse_size <- function(asked, limit, what) {
+refuse_size <- function(asked, limit, what, hint = NULL) {
   refuse(
     "limit",
     c(
       "This asks for {asked} {what}; the limit is {limit}.",
-      i = "Use fewer or coarser ones."
+      i = hint %||% "Use fewer or coarser ones."
     ),
     asked = format_count(asked),
     limit = format_count(limit),
@@ -141,5 +151,40 @@ refuse_damaged <- function(parent = NULL) {
       i = "Read it again from a good copy, or fit it again."
     ),
     .parent = parent
+  )
+}
+
+#' @param what,with Strings: two choices that are not offered together.
+#' @param remedy A string.
+#' @noRd
+refuse_combination <- function(what, with, remedy) {
+  refuse(
+    "combination",
+    c("{what} cannot be used with {with}.", i = "{remedy}"),
+    what = what,
+    with = with,
+    remedy = remedy
+  )
+}
+
+#' Say which of two tables a refusal is about
+#' @noRd
+naming_table <- function(arg, code) {
+  withCallingHandlers(code, vouch_error = function(cause) {
+    refuse(
+      sub("vouch_error_", "", class(cause)[[1]]),
+      "{.arg {arg}} cannot be used.",
+      arg = arg,
+      .parent = cause
+    )
+  })
+}
+
+refuse_evaluation <- function(expr, cause) {
+  refuse(
+    "regions",
+    "{.code {code}} could not be evaluated.",
+    code = code_text(expr),
+    .parent = cause
   )
 }

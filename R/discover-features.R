@@ -28,8 +28,10 @@ bin_numbers <- function(x) {
   cuts <- round_cuts(numbers[seq(1, length(x), by = every)] / unit)
   cuts <- if (inherits(x, "Date")) unique(floor(cuts)) else cuts * unit
   if (inherits(x, "POSIXct")) {
-    cuts <- unique(round(cuts))
+    cuts <- round(cuts)
   }
+  # What is printed has 15 digits, and must be what is tested.
+  cuts <- unique(as.double(sprintf("%.15g", cuts)))
   list(
     bin = findInterval(numbers, cuts, left.open = TRUE),
     size = length(cuts) + 1L,
@@ -50,7 +52,13 @@ round_cuts <- function(x) {
     )])
   }
   if (length(starts) < 2) {
-    return(if (length(values) > 1) starts else numeric())
+    above <- values[values > max(starts, -Inf)]
+    below <- rev(values[values < min(starts, Inf)])
+    return(c(
+      numeric(),
+      if (length(below) > 0) roundest(below[[1]], starts),
+      if (length(above) > 0) roundest(starts, above[[1]])
+    ))
   }
   low <- utils::head(starts, -1)
   # A value that many rows share stays a cut of its own.
@@ -74,19 +82,20 @@ roundest <- function(low, high) {
 }
 
 bin_categories <- function(x, name) {
-  check_not_number_text(x, name)
+  cautions <- check_not_number_text(x, name)
   found <- encode_text(x, name, with_codes = TRUE)
   text <- as_text(found$values)
   check_group_text(x, text, name)
   ordered <- is.ordered(x) && nlevels(x) <= most_cuts && !anyNA(levels(x))
-  levels <- if (ordered) levels(x) else common_levels(text[found$codes])
+  levels <- if (ordered) as_text(levels(x)) else common_levels(text[found$codes])
   bin <- match(text, levels, nomatch = length(levels) + 1L) - 1L
   bin[is.na(text)] <- NA
   list(
     bin = bin[found$codes],
     size = length(levels),
     ordered = ordered,
-    levels = levels
+    levels = levels,
+    cautions = cautions
   )
 }
 

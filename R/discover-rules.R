@@ -1,19 +1,35 @@
 #' Write a rule of the search as R code
 #'
 #' @param conditions A list, each of a `feature` number and its `bins`.
+#' @param holes A list of such lists, whose rows are left out.
 #' @param features A list from [bin_feature()].
-#' @return A list of the rule's `text`, `term` and `conditions`.
+#' @return A list of the rule's `text`, `term` and `conditions`; the last include
+#'   those of its holes.
 #' @noRd
-write_rule <- function(conditions, features, frame) {
-  parts <- unlist(lapply(unique(feature_numbers(conditions)), function(j) {
-    write_feature(allowed_bins(conditions, j), features[[j]])
-  }))
-  code <- Reduce(function(a, b) call("&", a, b), parts) %||% TRUE
+write_rule <- function(conditions, holes, features, frame) {
+  cut_out <- lapply(holes, function(hole) {
+    call("!", call("(", join_conditions(write_conditions(hole, features))))
+  })
+  code <- join_conditions(c(write_conditions(conditions, features), cut_out))
   list(
     text = gsub("\n *", " ", deparse1(code, collapse = "\n", backtick = TRUE)),
     term = freeze_term(rlang::new_quosure(code, baseenv()), frame),
-    conditions = conditions
+    conditions = c(conditions, unlist(holes, recursive = FALSE))
   )
+}
+
+write_conditions <- function(conditions, features) {
+  unlist(lapply(unique(feature_numbers(conditions)), function(j) {
+    write_feature(allowed_bins(conditions, j), features[[j]])
+  }))
+}
+
+join_conditions <- function(calls) {
+  Reduce(function(a, b) call("&", a, b), calls) %||% TRUE
+}
+
+rule_texts <- function(rules) {
+  vapply(rules, `[[`, "", "text")
 }
 
 feature_numbers <- function(conditions) {
@@ -23,13 +39,6 @@ feature_numbers <- function(conditions) {
 allowed_bins <- function(conditions, feature) {
   own <- conditions[feature_numbers(conditions) == feature]
   Reduce(intersect, lapply(own, `[[`, "bins"), 0:missing_bin)
-}
-
-rules_disjoint <- function(a, b) {
-  both <- c(a$conditions, b$conditions)
-  any(
-    lengths(lapply(feature_numbers(both), allowed_bins, conditions = both)) == 0
-  )
 }
 
 #' @return A list of calls that all hold in just these bins. None is ever `NA`
@@ -46,18 +55,21 @@ write_feature <- function(bins, feature) {
   if (is.null(feature$cuts)) {
     return(list(write_levels(x, feature$levels[bins + 1], missing, feature)))
   }
-  limits <- c(
+  if (inherits(feature$type, "difftime")) {
+    x <- call("as.numeric", x, units = units(feature$type))
+  }
+  sides <- c(
     if (min(bins) > 0) call(">", x, write_cut(feature, min(bins))),
     if (max(bins) < feature$size - 1) {
       call("<=", x, write_cut(feature, max(bins) + 1))
     }
   )
   if (missing) {
-    return(lapply(limits, function(limit) {
-      call("(", call("|", is_missing, limit))
+    return(lapply(sides, function(side) {
+      call("(", call("|", is_missing, side))
     }))
   }
-  c(if (feature$gaps || length(limits) == 0) call("!", is_missing), limits)
+  c(if (feature$gaps || length(sides) == 0) call("!", is_missing), sides)
 }
 
 write_levels <- function(x, levels, missing, feature) {

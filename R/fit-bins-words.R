@@ -1,21 +1,75 @@
-describe_bins <- function(fit) {
-  counts <- bin_headline(fit)
+#' @export
+describe.vouch_bin_fit <- function(fit) {
+  counts <- headline(fit)
+  table <- fit$table
+  off <- which(table$verdict == "miscalibrated")
   list(
-    title = holdout_title(fit, "Calibrated bins", fit$method),
-    finding = bin_finding(fit, counts),
-    guarantee = bin_guarantee(fit),
-    notes = c(common_notes(fit), bin_notes(counts), tie_note(fit)),
-    assumes = if (fit$method == "weighted") {
-      c(shift_assumptions(fit), holdout_assumptions(fit)[-1])
-    } else {
-      holdout_assumptions(fit)
+    title = bin_title(fit),
+    finding = paste(c(bin_finding(fit, counts), ratio_finding(fit)), collapse = " "),
+    concerns = if (length(off) > 0) {
+      paste0("Miscalibrated: ", name_some(bin_names(fit, off), 8), ".")
     },
-    limits = c(
+    guarantee = bin_guarantee(fit),
+    notes = c(
+      reduction_note(fit$reduction), common_notes(fit), bin_notes(counts),
+      tie_note(fit), listed_groups_note(fit), ends_note(fit)
+    ),
+    guide = paste(
+      "The true rate lies between lower and upper.",
+      if (shows_ratio(fit)) {
+        "Observed over expected is that rate over the bin's mean score."
+      }
+    ),
+    assumes = c(
+      if (fit$method == "weighted") {
+        c(shift_assumptions(fit), setdiff(holdout_assumptions(fit), sampling_assumption(fit)))
+      } else {
+        holdout_assumptions(fit)
+      },
+      ends_note(fit)
+    ),
+    caveats = c(
       "Each interval is for a bin's average, not for one case within it.",
       "It does not say that the scores rank the cases well.",
       "It says nothing of an empty bin, or of a population that has changed."
     )
   )
+}
+
+bin_title <- function(fit) {
+  if (!is.null(fit$reduction)) {
+    fit$columns <- list(estimate = "the probabilities", truth = fit$reduction$truth)
+  }
+  holdout_title(fit, "Calibrated bins", fit$method)
+}
+
+bin_names <- function(fit, at) {
+  bins <- paste("scores", fit$table$bin[at])
+  if (is_whole_domain(fit$layers)) bins else paste(bins, "in", fit$table$region[at])
+}
+
+shows_ratio <- function(fit) {
+  fit$probabilities && is.null(fit$power)
+}
+
+ratio_finding <- function(fit) {
+  if (!shows_ratio(fit)) {
+    return(NULL)
+  }
+  low <- sum(later_column(fit$table, "oe_lower") > 1, na.rm = TRUE)
+  high <- sum(later_column(fit$table, "oe_upper") < 1, na.rm = TRUE)
+  if (low + high > 0) {
+    paste0(
+      "The mean score is too low in ", count_of(low, "bin"), " and too high in ",
+      format_count(high), ", by the limits of observed over expected (oe)."
+    )
+  }
+}
+
+ends_note <- function(fit) {
+  if (fit$probabilities && !fit$fixed) {
+    "The outer bins end at 0 and 1, which assumes that no score lies beyond."
+  }
 }
 
 bin_finding <- function(fit, counts) {
@@ -51,26 +105,14 @@ bin_guarantee <- function(fit) {
     if (fit$method == "weighted") " in the target population",
     " lies in its interval in every bin at once"
   )
-  if (fit$guarantee == "approximate") {
+  if (fit$method == "weighted" && fit$guarantee == "approximate") {
     return(paste0(
-      "No proved guarantee (approximate): if the estimated weights ",
-      "are right, then with ",
-      format_confidence(fit$delta),
-      ", ",
-      claim,
-      "."
+      "No proved guarantee (approximate): the weights came from these rows, and ",
+      "so nothing is proved even if they are right. The aim is that with ",
+      format_confidence(fit$delta), ", ", claim, "."
     ))
   }
-  paste0(
-    "Guarantee (",
-    fit$guarantee,
-    "): with ",
-    format_confidence(fit$delta),
-    ", ",
-    claim,
-    if (fit$method == "anytime") ", however often rows are added",
-    "."
-  )
+  promise(fit, claim)
 }
 
 bin_notes <- function(counts) {
@@ -113,18 +155,29 @@ shift_assumptions <- function(fit) {
   )
 }
 
-display_bins <- function(fit) {
-  table <- fit$table
-  drop_empty_columns(c(
+#' @export
+display.vouch_bin_fit <- function(fit, most = Inf) {
+  table <- first_rows(fit, most)
+  ratio <- function(name, side) {
+    if (shows_ratio(fit)) format_rate(later_column(table, name), side, 2)
+  }
+  columns <- c(
     list(
       region = if (!is_whole_domain(fit$layers)) table$region,
       bin = table$bin,
       n = format_count(table$n),
+      units = units_text(fit, table),
       events = format_count(table$events)
     ),
     display_limits(table),
-    list(verdict = if (fit$probabilities) as.character(table$verdict))
-  ))
+    list(
+      verdict = if (fit$probabilities) as.character(table$verdict),
+      oe = ratio("oe", 0),
+      oe_lower = ratio("oe_lower", -1),
+      oe_upper = ratio("oe_upper", 1)
+    )
+  )
+  new_display(columns, nrow(fit$table))
 }
 
 tie_note <- function(fit) {

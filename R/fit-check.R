@@ -1,22 +1,3 @@
-is_number <- function(x) is.numeric(x) && length(x) == 1
-
-common_fields <- function() {
-  list(
-    n = is_number,
-    n_dropped = is_number,
-    delta = is_number,
-    method = rlang::is_string,
-    guarantee = rlang::is_string,
-    columns = is.list,
-    table = is_whole_table,
-    labels = is_whole_labels
-  )
-}
-
-is_whole_table <- function(table) {
-  is.data.frame(table) && all(lengths(table) == nrow(table))
-}
-
 is_whole_labels <- function(labels) {
   is.list(labels) &&
     is.character(labels$levels) &&
@@ -24,30 +5,10 @@ is_whole_labels <- function(labels) {
     isTRUE(labels$event %in% c(NA, seq_along(labels$levels)))
 }
 
-is_whole_terms <- function(terms) {
-  whole <- function(term) !is.null(term[["expr"]]) && is.list(term[["types"]])
-  rlang::is_named(terms) && all(vapply(terms, whole, logical(1)))
-}
-
-is_whole_layers <- function(layers) {
-  is.list(layers) &&
-    all(vapply(
-      layers,
-      function(layer) {
-        is.list(layer) &&
-          rlang::is_string(layer$kind) &&
-          is_whole_terms(layer$terms) &&
-          length(layer$names) == NROW(layer$keys %||% 1)
-      },
-      logical(1)
-    ))
-}
-
 #' Check a fit that may have come from a file
 #'
-#' A later format will add its migration here.
 #' @param fit A `vouch_fit`.
-#' @return The fit.
+#' @return The fit, in the current format.
 #' @noRd
 check_fit <- function(fit) {
   version <- if (is.list(fit)) fit[["format_version"]]
@@ -66,15 +27,43 @@ check_fit <- function(fit) {
       known = format_version
     )
   }
-  kind <- kind_of(fit)
-  fields <- c(common_fields(), kind$fields)
+  if (version == 1) {
+    fit <- tryCatch(from_format_one(fit), error = refuse_damaged)
+  }
   whole <- tryCatch(
-    all(mapply(function(ok, name) ok(fit[[name]]), fields, names(fields))) &&
-      kind$agrees(fit),
+    has_common_fields(fit) && is_whole(fit),
     error = function(cause) FALSE
   )
   if (!isTRUE(whole)) {
     refuse_damaged()
+  }
+  fit
+}
+
+has_common_fields <- function(fit) {
+  has_fields(
+    fit,
+    n = is_number, n_dropped = is_number, delta = is_number,
+    method = rlang::is_string, guarantee = rlang::is_string, columns = is.list,
+    table = is_whole_table, labels = is_whole_labels, cautions = is.character,
+    sampling = function(x) rlang::is_bool(x$out_of_fold) && is_number(x$cap)
+  )
+}
+
+check_anytime <- function(fit, remedy) {
+  fit <- check_fit(fit)
+  if (fit$method != "anytime") {
+    refuse(
+      "not_anytime",
+      c(
+        "This fit holds for one sample of fixed size; adding rows and looking
+         again would void its guarantee.",
+        i = "Fit a fresh sample, or use {remedy} from the start.",
+        i = "To learn whether a certificate still holds, use
+             {.fn monitor_regions}."
+      ),
+      remedy = remedy
+    )
   }
   fit
 }

@@ -1,48 +1,48 @@
-class_kind <- function() {
-  region_kind(
-    fields = list(
-      features = is_whole_terms,
-      hypotheses = is.list,
-      hypothesis = is.double,
-      codes = is.integer,
-      bound = rlang::is_string,
-      n_share = is_number,
-      n_unlabelled = is_number,
-      approx_error = is_number
-    ),
-    describe = describe_class_fit,
-    display = display_class_fit,
-    headline = function(fit) {
-      c(
-        region_headline(fit),
-        list(
-          n_unlabelled = fit$n_unlabelled,
-          error = fit$errors / fit$n_fitted,
-          hypotheses = fit$hypotheses$title,
-          bound = fit$bound
-        )
-      )
-    },
-    answers = class_answers
-  )
+#' @export
+is_whole.vouch_class_fit <- function(fit) {
+  has_fields(
+    fit,
+    features = is_whole_terms, hypotheses = is.list, hypothesis = is.double,
+    codes = is.integer, bound = rlang::is_string, n_share = is_number,
+    n_unlabelled = is_number, approx_error = is_number
+  ) && NextMethod()
 }
 
-class_answers <- function(fit, rows) {
-  # Where incomplete rows were dropped, nothing is proved of such rows.
-  used <- if (fit$n_dropped > 0) {
-    seq_along(fit$features)
-  } else {
-    features_in_use(fit)
-  }
-  terms <- fit$features[used]
-  x <- class_features(fit, with_terms(rows, terms), terms)
-  columns <- x[match(seq_along(fit$features), used, nomatch = 1)]
-  codes <- cpp_class_predict(fit$hypotheses$name, fit$hypothesis, columns)
-  codes[which(any_missing(x))] <- NA
-  list(labels = fit$codes[codes])
+#' @export
+headline.vouch_class_fit <- function(fit) {
+  c(NextMethod(), list(
+    n_unlabelled = fit$n_unlabelled, error = fit$errors / fit$n_fitted,
+    hypotheses = fit$hypotheses$title, bound = fit$bound
+  ))
 }
 
-describe_class_fit <- function(fit) {
+#' @export
+model_answers.vouch_class_fit <- function(fit, rows) {
+  list(labels = hypothesis_labels(fit, rows))
+}
+
+#' @export
+settings.vouch_class_fit <- function(fit) {
+  c(NextMethod(), list(features = names(fit$features)), fit[c("bound", "approx_error", "constant")])
+}
+
+#' @export
+figure_height.vouch_class_fit <- function(fit) {
+  if (is.null(fit$picture)) NextMethod() else 4.2
+}
+
+#' @export
+sql_cases.vouch_class_fit <- function(fit, db, ...) {
+  refuse_needs_rows("This kind of fit")
+}
+
+#' @export
+watch_list.vouch_class_fit <- function(fit) {
+  watch_list.vouch_fit(fit)
+}
+
+#' @export
+describe.vouch_class_fit <- function(fit) {
   assumed <- if (!is.na(fit$approx_error)) {
     paste0(
       "This assumes that the best of the ",
@@ -52,6 +52,7 @@ describe_class_fit <- function(fit) {
       "% of the population."
     )
   }
+  listed <- listed_groups_note(fit, length(fit$layers) > 1 || fit$bound == "thesis")
   noun <- if (fit$n_unlabelled > 0) "unlabelled row" else "row"
   list(
     title = paste0(
@@ -64,12 +65,15 @@ describe_class_fit <- function(fit) {
       if (fit$method != "conformal") paste(",", fit$bound),
       ")"
     ),
-    finding = region_finding(fit, count_of(fit$n_share, noun)),
+    finding = paste(
+      c(region_finding(fit, count_of(fit$n_share, noun)), skill_note(fit)),
+      collapse = " "
+    ),
+    concerns = region_concerns(fit),
+    guide = region_guide(fit),
     guarantee = paste(c(region_guarantee(fit), assumed), collapse = " "),
     notes = c(
-      if (!is.null(assumed) && is.na(fit$allowance)) {
-        "The labels refute that, so nothing is certified."
-      },
+      if (!is.null(assumed) && is.na(fit$allowance)) allowance_words(fit),
       paste0(
         hypothesis_text(fit),
         " It errs on ",
@@ -78,11 +82,14 @@ describe_class_fit <- function(fit) {
         count_of(fit$n_fitted, "labelled row"),
         " it was fitted to."
       ),
+      limits_note(fit),
       common_notes(fit),
+      listed,
       undecided_note(fit)
     ),
     assumes = c(
-      sampling_assumption,
+      sampling_assumption(fit),
+      listed,
       "The class and the regions were chosen without looking at these rows.",
       if (uses_unlabelled(fit$method, fit$bound)) {
         "The unlabelled rows are other rows than the labelled ones."
@@ -92,51 +99,23 @@ describe_class_fit <- function(fit) {
       },
       assumed
     ),
-    limits = region_limits(fit)
+    caveats = region_caveats(
+      fit,
+      refutes = fit$method == "baseline" && fit$bound == "sharp"
+    )
   )
 }
 
-display_class_fit <- function(fit) {
-  shown <- display_regions(fit)
+#' @export
+display.vouch_class_fit <- function(fit, most = Inf) {
   if (!uses_unlabelled(fit$method, fit$bound)) {
-    return(shown)
+    return(NextMethod())
   }
-  drop_empty_columns(c(
-    shown[c("region", "n", "errors")],
-    list(
-      mass = format_rate(fit$table$mass),
-      disagreement = format_rate(fit$table$disagreement)
-    ),
-    shown[c("upper", "status")]
-  ))
-}
-
-#' Keep what the plot needs, so that the fit need not keep the rows
-#'
-#' @return `fit`, with a `picture` if it has one or two numeric features: their
-#'   `limits`, the grid's `size`, and the runs of its `contested` points.
-#' @noRd
-with_picture <- function(fit, sample, pool, budget) {
-  if (length(sample$x) > 2 || fit$hypotheses$name == "finite") {
-    return(fit)
-  }
-  limits <- lapply(rlang::set_names(names(sample$x)), function(name) {
-    c(
-      min(sample$x[[name]], pool$x[[name]]),
-      max(sample$x[[name]], pool$x[[name]])
-    )
-  })
-  fit$picture <- list(limits = limits, size = c(1000, 70)[[length(limits)]])
-  if (!is.na(fit$allowance)) {
-    fit$picture$contested <- unclass(rle(cpp_class_contested(
-      fit$hypotheses$name,
-      fit$hypothesis,
-      sample$x,
-      sample$y,
-      fit$allowance,
-      feature_grid(limits, fit$picture$size),
-      budget / 10
-    )))
-  }
-  fit
+  table <- first_rows(fit, most)
+  shown <- region_text(fit, table)
+  parts <- lapply(table[c("mass", "disagreement")], format_rate)
+  new_display(
+    c(shown[c("region", "n", "errors")], parts, shown[c("upper", "status")]),
+    nrow(fit$table)
+  )
 }

@@ -1,156 +1,86 @@
 # Lipschitz and monotone fits both bound the probability at every point.
 
-#' @param monotone A flag: is there one feature, of which only the order counts?
-#' @return A list: `rows`, `labels`, the formula's `model`, the features `x`,
-#'   and `event`, a logical vector.
+#' @param sample A list from [read_binary_sample()].
+#' @param terms A list of the settings.
+#' @param refutation A string that says why the labels refute the assumed shape,
+#'   which withdraws every interval; or `NULL`.
+#' @param mean_width A number: that of the intervals, unless they are withdrawn.
 #' @noRd
-read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
-  frame <- check_data(data)
-  check_ungrouped(data)
-  model <- read_formula(formula, frame)
-  check_feature_count(
-    model$features,
-    if (monotone) 1 else Inf,
-    "A monotone band",
-    "Give it a model's score, or use learn_lipschitz()."
-  )
-  rows <- read_formula_rows(frame, model, na_rm)
-  labels <- two_labels(
-    rows,
-    model$truth,
-    event,
-    if (monotone) names(model$features)
-  )
-  list(
-    rows = rows,
-    labels = labels,
-    model = model,
-    x = curve_features(rows, model$features, monotone),
-    event = label_codes(rows, model$truth, labels) == labels$event
-  )
-}
-
-curve_features <- function(rows, terms, monotone) {
-  type <- terms[[1]]$types[[1]]
-  if (monotone && is.symbol(terms[[1]]$expr) && is.ordered(type)) {
-    ranks <- match(as_text(rows$frame[[names(terms)]]), levels(type))
-    return(rlang::set_names(list(as.double(ranks)), names(terms)))
+new_curve_fit <- function(class, sample, terms, table, refutation, mean_width, ...) {
+  if (!is.null(refutation)) {
+    caution("refuted", c("{why}", i = "Every interval is 0 to 1."), why = refutation)
+    table[intersect(c("lower", "mean_lower"), names(table))] <- 0
+    table[intersect(c("upper", "mean_upper"), names(table))] <- 1
   }
-  numeric_features(
-    rows,
-    terms,
-    paste(
-      "Fit each category on its own rows, or make it a region of",
-      "calibrate_bins() or certify_regions()."
-    )
-  )
-}
-
-new_curve_fit <- function(class, sample, delta, method, ...) {
   new_fit(
-    c(class, "vouch_curve_fit", "vouch_probability_fit"),
-    sample$rows,
-    sample$labels,
-    columns = list(truth = sample$model$truth),
-    features = sample$model$features,
+    c(class, "vouch_curve_fit", "vouch_probability_fit"), sample$rows, !!!terms,
     ranges = lapply(sample$x, function(x) c(min(x), max(x))),
     centres = vapply(sample$x, mean, numeric(1)),
-    delta = delta,
-    method = method,
-    guarantee = "finite-sample",
-    refuted = FALSE,
-    ...
+    table = table,
+    refuted = !is.null(refutation),
+    mean_width = if (is.null(refutation)) mean_width else 1,
+    ...,
+    events = sum(sample$event) + 0
   )
 }
 
-#' Withdraw every interval of a fit whose assumption the labels refute
+curve_terms <- function(sample, delta, method, ...) {
+  list(
+    features = sample$model$features, delta = delta, method = method,
+    guarantee = "finite-sample", ...
+  )
+}
+
+#' @param x A list of double vectors, one for each feature.
+#' @return A list of `lower`, `upper`, and perhaps `estimate` and `outside`.
 #' @noRd
-refute <- function(fit, why) {
-  caution("refuted", c("{why}", i = "Every interval is 0 to 1."), why = why)
-  fit$table[intersect(c("lower", "mean_lower"), names(fit$table))] <- 0
-  fit$table[intersect(c("upper", "mean_upper"), names(fit$table))] <- 1
-  fit$refuted <- TRUE
-  fit
+curve_at <- function(fit, x) {
+  UseMethod("curve_at")
 }
 
-#' @param at A function of a fit and a list of features, which gives limits.
-#' @param assumption,refutation Functions of a fit that give a string.
+#' @return A list of strings: the `assumption`, and any `refutation` of it.
 #' @noRd
-curve_kind <- function(at, agrees, assumption, refutation) {
-  limits <- function(fit, x) {
-    found <- at(fit, x)
-    found$missing <- any_missing(x)
-    found$estimate <- found$estimate %||%
-      replace(
-        (found$lower + found$upper) / 2,
-        which(found$upper - found$lower == 1),
-        NA
-      )
-    found
-  }
-  probability_kind(
-    limits = function(fit, rows) {
-      rows <- with_terms(rows, fit$features)
-      limits(fit, curve_features(rows, fit$features, fit$method == "monotone"))
-    },
-    agrees = agrees,
-    at = limits,
-    fields = list(
-      features = is_whole_terms,
-      ranges = is.list,
-      centres = is.double,
-      refuted = rlang::is_bool,
-      mean_width = is_number
-    ),
-    describe = function(fit) describe_curve(fit, assumption(fit), refutation),
-    display = display_curve,
-    headline = function(fit) fit[c("mean_width", "refuted")]
-  )
+curve_words <- function(fit) {
+  UseMethod("curve_words")
 }
 
-lipschitz_kind <- function() {
-  curve_kind(
-    lipschitz_limits,
-    agrees = function(fit) {
-      places <- if (fit$method == "multiscale") {
-        fit$boxes$centre[[1]]
-      } else {
-        fit$grid$occupied
-      }
-      length(places) == nrow(fit$table) &&
-        rlang::is_bool(fit$euclidean) &&
-        length(fit$lambda) == length(fit$features) &&
-        all(fit$lambda >= 0)
-    },
-    assumption = function(fit) {
-      paste0("it changes by at most ", lambda_text(fit, digits = 15))
-    },
-    refutation = lambda_refutation
-  )
+curve_intervals <- function(fit, x) {
+  found <- curve_at(fit, x)
+  found$missing <- any_missing(x)
+  found$estimate <- found$estimate %||%
+    replace((found$lower + found$upper) / 2, which(found$upper - found$lower == 1), NA)
+  found
 }
 
-monotone_kind <- function() {
-  curve_kind(
-    monotone_limits,
-    agrees = function(fit) {
-      rlang::is_bool(fit$increasing) &&
-        nrow(fit$table) > 0 &&
-        !is.unsorted(rbind(fit$table$from, fit$table$to))
-    },
-    assumption = function(fit) {
-      paste(
-        "it never",
-        if (fit$increasing) "falls" else "rises",
-        "as",
-        names(fit$features),
-        "rises"
-      )
-    },
-    refutation = monotone_refutation
-  )
+#' @export
+row_intervals.vouch_curve_fit <- function(fit, rows) {
+  rows <- with_terms(rows, fit$features)
+  curve_intervals(fit, curve_features(rows, fit$features, fit$method == "monotone"))
 }
 
-describe_curve <- function(fit, assumption, refutation) {
+#' @export
+is_whole.vouch_curve_fit <- function(fit) {
+  has_fields(
+    fit,
+    features = is_whole_terms, ranges = is.list, centres = is.double,
+    refuted = rlang::is_bool, mean_width = is_number
+  ) && NextMethod()
+}
+
+#' @export
+headline.vouch_curve_fit <- function(fit) {
+  fit[c("mean_width", "refuted")]
+}
+
+#' @export
+settings.vouch_curve_fit <- function(fit) {
+  c(list_settings(fit, c("lambda", "increasing")), list(features = names(fit$features)))
+}
+
+#' @export
+describe.vouch_curve_fit <- function(fit) {
+  words <- curve_words(fit)
+  assumption <- words$assumption
   list(
     title = paste0(
       "Probability intervals: ",
@@ -162,7 +92,7 @@ describe_curve <- function(fit, assumption, refutation) {
       ")"
     ),
     finding = if (fit$refuted) {
-      paste(refutation(fit), "Every interval is 0 to 1.")
+      paste(words$refutation, "Every interval is 0 to 1.")
     } else {
       paste0(
         "At the ",
@@ -190,8 +120,9 @@ describe_curve <- function(fit, assumption, refutation) {
         "; predict() gives any."
       )
     ),
+    guide = "The true probability lies between lower and upper.",
     assumes = c(
-      sampling_assumption,
+      sampling_assumption(fit),
       paste0(
         "Of the true probability: ",
         assumption,
@@ -200,7 +131,7 @@ describe_curve <- function(fit, assumption, refutation) {
       ),
       "Any model behind a feature was not trained or tuned on these rows."
     ),
-    limits = c(
+    caveats = c(
       "The data can refute the assumed shape, but never confirm it.",
       "The probability is given these features alone; others could change it."
     )
@@ -221,27 +152,14 @@ curve_slices <- function(
     value <- as.double(values(fit$ranges[[name]]))
     x <- lapply(fit$centres, rep, length(value))
     x[[name]] <- value
-    limits <- kind_of(fit)$at(fit, x)
+    limits <- curve_intervals(fit, x)
     data.frame(feature = name, value, limits[c("estimate", "lower", "upper")])
   })
   vctrs::vec_rbind(!!!slices)
 }
 
-#' @return Numbers on a feature's own scale, as dates or levels where it has
-#'   them.
-#' @noRd
-feature_text <- function(values, term) {
-  type <- if (is.symbol(term$expr)) term$types[[1]]
-  if (is.ordered(type)) {
-    return(c("", levels(type))[match(values, seq_along(levels(type)), 0) + 1])
-  }
-  if (inherits(type, c("Date", "POSIXct"))) {
-    return(format(`attributes<-`(values, attributes(type))))
-  }
-  format_number(values, 6)
-}
-
-display_curve <- function(fit) {
+#' @export
+display.vouch_curve_fit <- function(fit, most = Inf) {
   points <- curve_slices(fit, function(range) {
     round <- pretty(range, if (length(fit$features) == 1) 8 else 4)
     inside <- round[round >= range[[1]] & round <= range[[2]]]

@@ -1,103 +1,120 @@
-cutoff_kind <- function() {
-  region_kind(
-    fields = list(curve = is.list, target = rlang::is_string),
-    agrees = function(fit) {
-      regions_agree(fit) && is.double(fit$table[["cutoff"]])
-    },
-    describe = describe_cutoffs,
-    display = display_cutoffs,
-    answers = confident_answers,
-    place = function(fit, rows, rank) {
-      if (fit$target == "answered") {
-        first_region(fit$layers, rows)
-      } else {
-        leading_region(fit$layers, rows, rank)
-      }
-    }
-  )
+#' @export
+is_whole.vouch_cutoff_fit <- function(fit) {
+  has_fields(fit, curve = is.list, target = rlang::is_string) &&
+    is.double(fit$table[["cutoff"]]) && NextMethod()
 }
 
-confident_answers <- function(fit, rows) {
-  labels <- predicted_codes(rows, fit$columns$estimate, fit)
-  if (is.null(fit$columns$confidence)) {
-    score <- read_numbers(rows, fit$columns$estimate)
-    confidence <- abs(score - (score <= fit$threshold))
-  } else {
-    confidence <- read_probabilities(rows, fit$columns$confidence)
+#' @export
+standing.vouch_cutoff_fit <- function(fit) {
+  table <- fit$table
+  rank_regions(table$status, 1, table$error_upper, table$cutoff)
+}
+
+#' @export
+takes_first.vouch_cutoff_fit <- function(fit) {
+  fit$target == "answered"
+}
+
+#' @export
+model_answers.vouch_cutoff_fit <- function(fit, rows) {
+  labels <- predicted_codes(rows, fit)
+  confidence <- confidence_of(rows, fit, labels)
+  if (anyNA(confidence)) {
     labels[is.na(confidence)] <- NA
   }
   list(labels = labels, confidence = confidence)
 }
 
-cutoff_rate <- function(fit) {
-  c(
-    answered = "error rate among the answered rows",
-    coverage = "share of rows that are answered wrongly"
-  )[[fit$target]]
+#' @export
+watch_list.vouch_cutoff_fit <- function(fit) {
+  cutoff <- fit$table$cutoff
+  list(watches = lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
+    metric <- metric_at_cutoff(metric_named(fit$metric), at, fit$target)
+    new_watch(metric, fit$alpha, which(cutoff == at))
+  }))
 }
 
-describe_cutoffs <- function(fit) {
-  counts <- region_headline(fit)
+cutoff_rate <- function(fit) {
+  if (fit$target == "answered") {
+    return(paste(metric_words(fit$metric), "among the answered rows"))
+  }
+  if (fit$metric == "error") {
+    "share of rows that are answered wrongly"
+  } else {
+    paste0(metric_words(fit$metric), ", with an abstention as no mistake,")
+  }
+}
+
+#' @export
+describe.vouch_cutoff_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified cutoffs", fit$target),
-    finding = paste0(
-      "The model may answer ",
-      format_percent(fit$share_trusted),
-      " of the ",
-      count_of(fit$n, "row"),
-      ", in ",
-      format_count(counts$n_trusted),
-      " of ",
-      count_of(counts$n_regions, "region"),
-      ".",
-      if (counts$n_undecided > 0) {
-        paste0(
-          " In ",
-          format_count(counts$n_undecided),
-          ", no cutoff could be certified at ",
-          format_alpha(fit$alpha),
-          ", so it abstains on every row there."
-        )
-      }
-    ),
+    finding = paste(c(cutoff_finding(fit), skill_note(fit)), collapse = " "),
+    concerns = region_concerns(fit, open = "No cutoff is certified in"),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
     notes = c(
-      common_notes(fit),
-      threshold_note(fit),
+      common_notes(fit), threshold_note(fit), listed_groups_note(fit),
       paste0(
         "A row is answered if ",
+        if (!is.null(fit$sure_of)) {
+          c(flag = "it is flagged, or ", clear = "it is not flagged, or ")[[fit$sure_of]]
+        },
         fit$columns$confidence %||% "the probability of its predicted label",
         " is at least the cutoff."
       )
     ),
+    guide = "A region is trusted when a cutoff is certified for it, and else undecided.",
     assumes = holdout_assumptions(fit),
-    limits = c(
-      region_limits(fit, overlap = FALSE),
+    caveats = c(
+      region_caveats(fit, overlap = FALSE, refutes = FALSE),
       if (fit$target == "coverage") {
-        paste(
-          "An abstention counts as no mistake. Among the answered, the",
-          "error may be higher."
-        )
+        "An abstention counts as no mistake. Among the answered, the error may be higher."
       }
     )
   )
 }
 
-display_cutoffs <- function(fit) {
-  table <- fit$table
-  shown <- display_regions(fit)
-  drop_empty_columns(list(
-    region = table$region,
-    n = shown$n,
-    cutoff = ifelse(
-      is.finite(table$cutoff),
-      format_number(table$cutoff),
-      "none"
+cutoff_finding <- function(fit) {
+  counts <- status_counts(fit)
+  least <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
+  units <- (if (is.null(fit$power)) later_column(fit$table, "units")) %||% fit$table$n
+  paste0(
+    "The model may answer ", format_percent(fit$share_trusted), " of the ",
+    count_of(fit$n, "row"), ", in ", format_count(counts$n_trusted), " of ",
+    count_of(counts$n_regions, "region"), ".",
+    if (counts$n_undecided > 0) {
+      paste0(
+        " In ", format_count(counts$n_undecided), ", no cutoff could be ",
+        "certified at ", format_alpha(fit$alpha), ", so it abstains on every ",
+        "row there."
+      )
+    },
+    if (any(units < least)) {
+      paste0(
+        " There are too few ", counted_units(fit, fit$metric), " in ",
+        count_of(sum(units < least), "region"), ": even a faultless model needs ",
+        format_count(least), "."
+      )
+    }
+  )
+}
+
+#' @export
+display.vouch_cutoff_fit <- function(fit, most = Inf) {
+  table <- first_rows(fit, most)
+  shown <- region_text(fit, table)
+  cutoff <- ifelse(is.finite(table$cutoff), format_number(table$cutoff), "none")
+  new_display(
+    c(
+      shown[c("region", "n", "units")],
+      list(cutoff = cutoff, answered = format_count(table$n_answered)),
+      shown[c("errors", "error", "upper", "status")]
     ),
-    answered = format_count(table$n_answered),
-    errors = shown$errors,
-    error = shown[["error"]],
-    upper = shown$upper,
-    status = shown$status
-  ))
+    nrow(fit$table)
+  )
+}
+
+#' @export
+figure_height.vouch_cutoff_fit <- function(fit) {
+  panel_height(fit$layers)
 }

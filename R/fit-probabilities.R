@@ -1,18 +1,13 @@
-#' @param limits A function of a fit and of rows. It gives a list of vectors
-#'   with a value for each row: `lower`, `upper`, `estimate`, and optionally the
-#'   logical `missing` and `outside`, and a `region` code among the names
-#'   `regions`.
-#' @param ... The other parts of a kind; see [kind_of()].
+#' @return A list of vectors with a value for each row: `lower`, `upper`,
+#'   `estimate`, and optionally the logical `missing` and `outside`, a `region`
+#'   code among the names `regions`, and the `top` label that the event is of.
 #' @noRd
-probability_kind <- function(limits, agrees, ...) {
-  list(
-    limits = limits,
-    agrees = function(fit) has_whole_limits(fit) && agrees(fit),
-    ...
-  )
+row_intervals <- function(fit, rows) {
+  UseMethod("row_intervals")
 }
 
-has_whole_limits <- function(fit) {
+#' @export
+is_whole.vouch_probability_fit <- function(fit) {
   table <- fit$table
   all(
     vapply(table[c("estimate", "lower", "upper")], is.double, logical(1)),
@@ -24,33 +19,10 @@ has_whole_limits <- function(fit) {
   )
 }
 
-#' The columns that every table of bins or cells has
-#'
-#' @param counts A list of `n` and `events`.
-#' @param limits A list of `lower` and `upper`.
-#' @noRd
-probability_columns <- function(
-  fit,
-  counts,
-  limits,
-  estimate = rate_of(counts$events, counts[["n"]])
-) {
-  vctrs::df_list(
-    n = counts[["n"]],
-    events = counts$events,
-    estimate = estimate,
-    lower = limits$lower,
-    upper = limits$upper,
-    delta = fit$delta,
-    method = fit$method,
-    guarantee = fit$guarantee
-  )
-}
-
 #' @param table A list of `estimate`, `lower` and `upper`.
 #' @param at An integer vector of places in it; `NA` where nothing is known.
 #' @noRd
-limits_at <- function(table, at) {
+intervals_at <- function(table, at) {
   limits <- list(
     estimate = table$estimate[at],
     lower = table$lower[at],
@@ -87,8 +59,10 @@ limits_at <- function(table, at) {
 #'     where the upper limit is at most `alpha`, and else both. `.status` is
 #'     `untrusted` where the interval shows that neither label would do.
 #'   * `"class"`: `.pred_class`, the event where the interval's midpoint is
-#'     above a half (Lemma 2 of the thesis, mended). It never abstains, and has
-#'     no error bound of its own.
+#'     above a half. It never abstains, and has no error bound of its own.
+#'
+#'   Bins of the top label give that label as `.pred_class`, and the chance that
+#'   it is right.
 #' @examples
 #' set.seed(1)
 #' doses <- data.frame(dose = runif(4000, -6, 6))
@@ -106,23 +80,22 @@ predict.vouch_probability_fit <- function(
   type = c("prob", "set", "class"),
   alpha = 0.1
 ) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha)
   type <- check_choice(type, c("prob", "set", "class"))
   fit <- check_fit(object)
-  shape_limits(
-    fit,
-    kind_of(fit)$limits(fit, new_data_rows(new_data)),
-    type,
-    alpha
-  )
+  shape_intervals(fit, row_intervals(fit, new_data_rows(new_data)), type, alpha)
 }
 
-shape_limits <- function(fit, limits, type, alpha) {
+shape_intervals <- function(fit, limits, type, alpha) {
+  if (!is.null(limits$top)) {
+    return(top_label_columns(limits, type, alpha))
+  }
   switch(
     type,
     prob = interval_columns(limits),
-    set = sets_from_limits(fit$labels, limits, alpha),
+    set = sets_from_intervals(fit$labels, limits, alpha),
     class = tibble::tibble(
       .pred_class = new_factor(
         midpoint_codes(fit$labels, limits),
@@ -140,13 +113,31 @@ interval_columns <- function(limits) {
   ))
 }
 
+# The interval is of the chance that the top label is right.
+top_label_columns <- function(limits, type, alpha) {
+  if (type == "prob") {
+    return(tibble::tibble(interval_columns(limits), .pred_class = limits$top))
+  }
+  if (type == "class") {
+    return(tibble::tibble(.pred_class = limits$top))
+  }
+  status <- as.integer(status_within(limits, least = 1 - alpha))
+  status[which(limits$outside %||% FALSE)] <- NA
+  sets <- label_sets(
+    list(levels = levels(limits$top)), as.integer(limits$top), status,
+    status_levels[1:3], 1:3
+  )
+  sets$.region <- new_factor(limits$region, limits$regions)
+  sets
+}
+
 midpoint_codes <- function(labels, limits) {
   above <- limits$lower + limits$upper > 1
   above[which(limits$missing %||% FALSE)] <- NA
   c(3L - labels$event, labels$event)[above + 1L]
 }
 
-sets_from_limits <- function(labels, limits, alpha) {
+sets_from_intervals <- function(labels, limits, alpha) {
   status <- rep(2L, length(limits$lower))
   status[limits$lower > alpha & limits$upper < 1 - alpha] <- 3L
   status[limits$lower >= 1 - alpha | limits$upper <= alpha] <- 1L
@@ -163,12 +154,4 @@ sets_from_limits <- function(labels, limits, alpha) {
     limits[["regions"]] %||% "all"
   )
   sets
-}
-
-display_limits <- function(table, decimals = 4) {
-  list(
-    estimate = format_rate(table$estimate, 0, decimals),
-    lower = format_rate(table$lower, -1, decimals),
-    upper = format_rate(table$upper, 1, decimals)
-  )
 }

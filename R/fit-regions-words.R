@@ -1,169 +1,201 @@
-metric_words <- c(
-  error = "error rate",
-  false_negative = "false negative rate (the share of events missed)",
-  false_positive = "false positive rate (the share of non-events flagged)",
-  false_discovery = "false discovery rate (the share of flags that are wrong)",
-  false_omission = "false omission rate (events among the unflagged rows)"
-)
-
-describe_regions <- function(fit) {
+#' @export
+describe.vouch_region_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified regions", fit$method),
-    finding = region_finding(fit),
+    finding = paste(c(region_finding(fit), skill_note(fit)), collapse = " "),
+    concerns = region_concerns(fit),
     guarantee = region_guarantee(fit),
-    notes = c(common_notes(fit), threshold_note(fit), undecided_note(fit)),
-    assumes = holdout_assumptions(fit),
-    limits = region_limits(fit)
+    notes = c(
+      limits_note(fit), common_notes(fit), threshold_note(fit),
+      listed_groups_note(fit), judge_note(fit), undecided_note(fit)
+    ),
+    guide = region_guide(fit),
+    assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
+    caveats = region_caveats(fit)
   )
 }
 
 region_finding <- function(fit, rows = count_of(fit$n, "row")) {
-  counts <- region_headline(fit)
+  counts <- status_counts(fit)
   paste0(
-    format_count(counts$n_trusted),
-    " of ",
-    count_of(counts$n_regions, "region"),
+    format_count(counts$n_trusted), " of ", count_of(counts$n_regions, "region"),
     if (1 %in% c(counts$n_trusted, counts$n_regions)) " is" else " are",
-    " trusted, covering ",
-    format_percent(fit$share_trusted),
-    " of the ",
-    rows,
-    "; ",
-    format_count(counts$n_undecided),
-    " undecided, ",
-    format_count(counts$n_untrusted),
-    " untrusted."
+    " trusted; ", format_count(counts$n_undecided), " undecided, ",
+    format_count(counts$n_untrusted), " untrusted. The model would answer ",
+    format_percent(fit$share_trusted), " of the ", rows,
+    if (length(fit$layers) > 1 && counts$n_trusted < counts$n_regions) {
+      ": those whose regions are all trusted"
+    },
+    "."
+  )
+}
+
+region_concerns <- function(fit, ...) {
+  status <- status_levels[standing(fit)$status]
+  name_concerns(region_words(region_names(fit$layers)), status, ...)
+}
+
+skill_note <- function(fit) {
+  idle <- which(fit[["no_skill"]] & standing(fit)$status == 1)
+  if (length(idle) == 0) {
+    return(NULL)
+  }
+  paste0(
+    "In ", count_of(length(idle), "trusted region"), " the model does no better ",
+    "than always giving one label (",
+    name_some(region_words(region_names(fit$layers)[idle]), 3), "). ",
+    "The false negative and false positive rates would show it: see `metric`, ",
+    "or certify_metrics()."
   )
 }
 
 region_guarantee <- function(
   fit,
-  rates = join_words(paste("the", metric_words[fit$metric]))
+  rates = join_words(paste("the", metric_words(fit$metric)))
 ) {
-  verb <- if (length(fit$metric) == 1) " is" else " are each"
-  most <- paste(" at most", format_alpha(fit$alpha))
-  switch(
-    fit$guarantee,
-    "on average" = paste0(
-      "Guarantee (on average): counting an abstention as no mistake, ",
-      rates,
-      verb,
-      most,
-      " in each region, on average over samples. For this sample ",
-      "it may be higher, so there are no error bounds."
-    ),
-    "as printed" = paste0(
-      "No proved guarantee (as printed): by the thesis's formula with your ",
-      "constant, ",
-      rates,
-      verb,
-      most,
-      " in every trusted region."
-    ),
-    paste0(
-      "Guarantee (",
-      fit$guarantee,
-      "): with ",
-      format_confidence(fit$delta),
-      ", ",
-      rates,
-      verb,
-      most,
-      " in every trusted region at once",
-      if (fit$guarantee == "anytime") ", however often rows are added",
-      "."
-    )
+  claim <- paste0(
+    rates, if (length(fit$metric) == 1) " is" else " are each", " at most ",
+    format_alpha(fit$alpha)
   )
+  if (fit$method == "conformal") {
+    return(paste0(
+      if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
+      " (", fit$guarantee, "): counting an abstention as no mistake, ", claim,
+      " in each region, on average over samples. For this sample it may be ",
+      "higher, so there are no error bounds."
+    ))
+  }
+  if (fit$guarantee == "as printed") {
+    return(paste0(
+      "No proved guarantee (as printed): by the published formula with your ",
+      "constant, ", claim, " in every trusted region."
+    ))
+  }
+  promise(fit, paste(claim, "in every trusted region at once"))
 }
 
-threshold_note <- function(fit) {
-  if (!is.na(fit$threshold)) {
-    paste0(
-      "The model predicts the event where ",
-      fit$columns$estimate,
-      " is above ",
-      format_number(fit$threshold, 15),
-      "."
-    )
-  }
+limits_note <- function(fit) {
+  if (any(fit$table$error_lower > 0, na.rm = TRUE)) pair_note(fit)
 }
 
 undecided_note <- function(fit) {
   if (all(is.na(fit$table$n_needed))) {
     return(NULL)
   }
-  if (fit$method == "anytime") {
-    return(paste(
-      "n_needed is the total n that would decide a region if its rate holds;",
-      "add rows with update()."
-    ))
+  paste(c(
+    needed_note(fit),
+    if (shows_rows_needed(fit)) "rows_needed is the rows that would hold as many."
+  ), collapse = " ")
+}
+
+shows_rows_needed <- function(fit) {
+  is.null(fit$power) && any(counted_units(fit, fit$metric) != "rows")
+}
+
+#' @param metric A character vector of names.
+#' @return What `n_needed` counts for each.
+#' @noRd
+counted_units <- function(fit, metric) {
+  rows <- vapply(metric, function(x) known_metrics[[x]]$rows %||% "rows", "")
+  if (is.null(fit$columns$cluster)) {
+    return(unname(rows))
   }
-  paste(
-    "n_needed is the n of a fresh sample that would decide a region if its",
-    "rate holds. Adding rows to this sample would void the guarantee."
+  ifelse(rows == "rows", "clusters", paste("clusters with", rows))
+}
+
+region_guide <- function(fit) {
+  if (fit$method == "conformal") {
+    return("A region is trusted when it passes the conformal test, and else undecided.")
+  }
+  paste0(
+    "A region is trusted when its upper bound is at most ",
+    format_alpha(fit$alpha),
+    ", untrusted when its lower bound is above that, and else undecided."
   )
 }
 
-region_limits <- function(fit, overlap = length(fit$layers) > 1) {
+average_caveat <- paste(
+  "It is about each region's average. A subgroup or a single case within a",
+  "trusted region may fare worse."
+)
+
+change_caveat <- "It says nothing of rows in no region, or of a population that has changed."
+
+overlap_caveat <- paste(
+  "Where regions overlap, a row is answered only if all its regions are",
+  "trusted. Each bound is for a whole region; among the rows that are answered,",
+  "the rate may be higher."
+)
+
+#' @param refutes A flag: could the method have called a region untrusted?
+#' @noRd
+region_caveats <- function(
+  fit,
+  overlap = length(fit$layers) > 1,
+  refutes = fit$method != "conformal"
+) {
   c(
-    paste(
-      "It is about each region's average. A subgroup or a single case within a",
-      "trusted region may fare worse."
-    ),
-    "Undecided means that the evidence is too thin, not that the model is bad.",
-    if (any(fit$table$error_lower > 0, na.rm = TRUE)) {
-      paste0(
-        "The lower bounds hold together with ",
-        format_confidence(fit$delta),
-        " of their own, so both sides hold with ",
-        format_confidence(min(1, 2 * fit$delta)),
-        "."
-      )
-    },
-    if (overlap) {
+    average_caveat,
+    if (refutes) {
+      "Undecided means that the evidence does not settle it either way."
+    } else {
       paste(
-        "Where regions overlap, a row is answered only if all its regions are",
-        "trusted. Each bound is for a whole region; among the rows that are",
-        "answered, the rate may be higher."
+        "Undecided means only that nothing was certified. This method never",
+        "calls a region untrusted, so the model may be poor there."
       )
     },
+    if (overlap) overlap_caveat,
     if (!"error" %in% fit$metric) {
       "It bounds only the rates named. The overall error may be higher."
     },
-    "It says nothing of rows in no region, or of a population that has changed."
+    change_caveat
   )
 }
 
-display_regions <- function(fit) {
-  table <- fit$table
+#' @export
+display.vouch_region_fit <- function(fit, most = Inf) {
+  new_display(region_text(fit, first_rows(fit, most)), nrow(fit$table))
+}
+
+#' @return A named list of the text of some rows of a fit's table.
+#' @noRd
+region_text <- function(fit, table) {
   decimals <- decimals_for(fit$alpha)
-  drop_empty_columns(list(
-    region = table$region,
-    metric = if (!identical(fit$metric, "error")) table$metric,
+  list(
+    region = region_words(table$region),
+    metric = if (!identical(fit$metric, "error")) rep_len(fit$metric, nrow(table)),
     n = format_count(table$n),
+    units = units_text(fit, table),
     errors = format_count(table$errors),
     error = format_rate(table$error, 0, decimals),
     lower = format_rate(table$error_lower, -1, decimals),
     upper = format_rate(table$error_upper, 1, decimals),
     status = as.character(table$status),
-    n_needed = format_count(table$n_needed)
-  ))
+    n_needed = format_count(table$n_needed),
+    rows_needed = if (shows_rows_needed(fit)) {
+      format_count(later_column(table, "rows_needed"))
+    }
+  )
 }
 
-drop_empty_columns <- function(columns) {
-  vctrs::new_data_frame(Filter(function(text) any(nzchar(text)), columns))
-}
-
-holdout_assumptions <- function(fit) {
-  c(
-    sampling_assumption,
-    holdout_assumption,
-    "The regions and the settings were chosen without looking at these labels.",
-    if (
-      length(fit$layers) > 1 && "groups" %in% lapply(fit$layers, `[[`, "kind")
-    ) {
-      "The list of groups was known before these rows were drawn."
-    },
-    if (fit$guarantee != "anytime") fixed_size_assumption
+#' @export
+next_steps.vouch_region_fit <- function(fit) {
+  open <- fit$table$status == "undecided"
+  if (!any(open)) {
+    return(NULL)
+  }
+  table <- fit$table[open, ]
+  metric <- rep_len(fit$metric, length(open))[open]
+  known <- is.null(fit$power)
+  settling_steps(
+    fit,
+    list(
+      region = region_words(table$region),
+      metric = if (length(fit$metric) > 1) metric
+    ),
+    counted_units(fit, metric),
+    (if (known) later_column(table, "units")) %||% table$n,
+    table$n_needed,
+    if (known) later_column(table, "rows_needed")
   )
 }

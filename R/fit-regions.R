@@ -1,137 +1,103 @@
-status_levels <- c(
-  "trusted",
-  "undecided",
-  "untrusted",
-  "outside",
-  "below cutoff",
-  "missing"
-)
-
-region_kind <- function(..., fields = list()) {
-  utils::modifyList(
-    list(
-      fields = c(
-        fields,
-        alpha = is_number,
-        share_trusted = is_number,
-        threshold = is_number,
-        metric = is.character,
-        layers = is_whole_layers
-      ),
-      agrees = regions_agree,
-      describe = describe_regions,
-      display = display_regions,
-      headline = region_headline,
-      answers = given_answers,
-      place = function(fit, rows, rank) leading_region(fit$layers, rows, rank)
-    ),
-    list(...)
-  )
-}
-
-new_factor <- function(codes, levels) {
-  attributes(codes) <- list(levels = levels, class = "factor")
-  codes
-}
-
-status_from_bounds <- function(lower, upper, alpha) {
-  ifelse(
-    upper <= alpha,
-    "trusted",
-    ifelse(lower > alpha, "untrusted", "undecided")
-  )
-}
-
-rate_of <- function(k, n) {
-  ifelse(n > 0, k / n, NA_real_)
-}
-
-#' Give a fit its table of regions
-#'
-#' @param fit A `vouch_region_fit` with `layers`, `alpha` and so on.
-#' @param bounds A list of vectors with a value for each region and metric: `n`,
-#'   `errors`, `lower`, `upper`, and optionally `error`, `status`, `n_needed`.
-#' @param ... The method's own columns.
+#' @return A list from [rank_regions()].
 #' @noRd
-with_region_table <- function(fit, bounds, ...) {
-  status <- bounds[["status"]] %||%
-    status_from_bounds(bounds$lower, bounds$upper, fit$alpha)
-  table <- vctrs::df_list(
-    n = bounds[["n"]],
-    errors = bounds$errors,
-    error = bounds[["error"]] %||% rate_of(bounds$errors, bounds[["n"]]),
-    error_lower = bounds$lower,
-    error_upper = bounds$upper,
-    status = factor(status, status_levels[1:3]),
-    n_needed = bounds[["n_needed"]] %||% NA_real_,
-    alpha = fit$alpha,
-    delta = fit$delta,
-    method = fit$method,
-    guarantee = fit$guarantee,
-    ...,
-    .size = length(bounds[["n"]])
-  )
-  region <- rep(seq_along(region_names(fit$layers)), each = length(fit$metric))
-  fit$table <- with_region_columns(table, fit$layers, region)
-  fit
+standing <- function(fit) {
+  UseMethod("standing")
 }
 
-#' @return A list with a value for each region: its worst `status` over the
-#'   metrics, as a code; its `cutoff`, if any; and its `rank`, highest for the
-#'   worst status and then the highest bound.
+#' @return A list of the model's `labels` on new rows, as codes, and perhaps its
+#'   `confidence`.
 #' @noRd
-region_verdicts <- function(fit) {
-  worst <- function(x) {
-    by_metric <- split(x, rep_len(seq_along(fit$metric), length(x)))
-    Reduce(pmax, by_metric) %||% x
-  }
-  status <- worst(as.integer(fit$table$status))
-  cutoff <- if (inherits(fit, "vouch_cutoff_fit")) fit$table$cutoff
-  sorted <- order(
-    status,
-    worst(fit$table$error_upper),
-    cutoff %||% status,
-    -seq_along(status)
-  )
-  list(status = status, cutoff = cutoff, rank = order(sorted))
+model_answers <- function(fit, rows) {
+  UseMethod("model_answers")
 }
 
-#' @param sizes Each region's rows.
-#' @param ... Passed to [leading_region()].
-#' @return The share of `rows` that lie in trusted regions and in no other.
+#' @return A flag: is a row in the first region that holds it, not the worst?
 #' @noRd
-share_trusted <- function(fit, rows, sizes, ...) {
-  verdicts <- region_verdicts(fit)
-  if (length(fit$layers) > 1) {
-    region <- leading_region(fit$layers, rows, verdicts$rank, ...)
-    sizes <- cpp_tally_codes(region, length(verdicts$status), rows$counts)
-  }
-  sum(sizes[verdicts$status == 1]) / row_total(rows)
+takes_first <- function(fit) {
+  UseMethod("takes_first")
 }
 
-regions_agree <- function(fit) {
+#' @export
+standing.vouch_region_fit <- function(fit) {
+  rank_regions(fit$table$status, length(fit$metric), fit$table$error_upper)
+}
+
+#' @export
+model_answers.vouch_fit <- function(fit, rows) {
+  list(labels = predicted_codes(rows, fit))
+}
+
+#' @export
+takes_first.vouch_fit <- function(fit) {
+  FALSE
+}
+
+#' @export
+is_whole.vouch_region_fit <- function(fit) {
   table <- fit$table
   proved <- table$error_upper[table$status == "trusted"] <= fit$alpha
-  identical(
-    table$region,
-    rep(region_names(fit$layers), each = length(fit$metric))
-  ) &&
-    identical(levels(table$status), status_levels[1:3]) &&
-    !anyNA(table$status) &&
-    is.double(table[["error_upper"]]) &&
-    all(proved, na.rm = TRUE)
+  names <- rep(region_names(fit$layers), each = length(fit$metric))
+  has_fields(
+    fit,
+    alpha = is_number, share_trusted = is_number, threshold = is_number,
+    metric = is.character, layers = is_whole_layers
+  ) && all(
+    identical(table$region, names),
+    identical(levels(table$status), status_levels[1:3]),
+    !anyNA(table$status), is.double(table[["error_upper"]]),
+    proved | is.na(proved)
+  )
 }
 
-region_headline <- function(fit) {
-  counts <- tabulate(region_verdicts(fit)$status, 3)
+#' @export
+headline.vouch_region_fit <- function(fit) {
+  c(status_counts(fit), list(alpha = fit$alpha))
+}
+
+status_counts <- function(fit) {
+  counts <- tabulate(standing(fit)$status, 3)
   list(
     n_regions = sum(counts),
     n_trusted = counts[[1]],
     n_undecided = counts[[2]],
     n_untrusted = counts[[3]],
-    share_trusted = fit$share_trusted,
-    alpha = fit$alpha
+    share_trusted = fit$share_trusted
   )
+}
+
+#' @export
+settings.vouch_region_fit <- function(fit) {
+  c(
+    list_settings(fit, c("alpha", "metric", "threshold", "target")),
+    definitions(layer_terms(fit$layers))
+  )
+}
+
+#' @export
+figure_height.vouch_region_fit <- function(fit) {
+  min(8.5, 2 + 0.3 * max(1, length(region_names(fit$layers))))
+}
+
+#' @export
+watch_list.vouch_region_fit <- function(fit) {
+  trusted <- which(standing(fit)$status == 1)
+  watches <- lapply(metrics_named(fit$metric), new_watch, fit$alpha, trusted)
+  if (fit$method == "conformal") {
+    refuse_watching_average()
+  }
+  list(watches = unname(watches))
+}
+
+refuse_watching_average <- function() {
+  refuse_combination(
+    "A monitor", "a conformal fit",
+    "Its promise holds only on average. Use method = \"exact\"."
+  )
+}
+
+#' @export
+reread.vouch_region_fit <- function(fit, holdout, na_rm) {
+  reread_predictions(fit, holdout, na_rm)
 }
 
 #' Predict with a fit
@@ -150,7 +116,7 @@ region_headline <- function(fit) {
 #'   * `.pred_class`: the label, or `NA` where the fit abstains.
 #'   * `.pred_set`: that one label, as `{yes}`, or all of them, as `{no, yes}`.
 #'   * `.status`: `trusted`, `undecided`, `untrusted`, `outside`,
-#'     `below cutoff` or `missing`.
+#'     `below cutoff` or `missing`; from a monitor, also `revoked`.
 #'   * `.region`: the row's region; under overlap, the one with the worst status
 #'     and then the highest bound.
 #'
@@ -164,57 +130,36 @@ region_headline <- function(fit) {
 #' augment(fit, head(cars))
 #' @export
 predict.vouch_region_fit <- function(object, new_data, ...) {
+  local_call()
   check_no_dots(...)
-  predict_labels(check_fit(object), new_data_rows(new_data))
+  fit <- check_fit(object)
+  answer_rows(fit, new_data_rows(new_data), standing(fit))
 }
 
-predict_labels <- function(fit, rows) {
-  verdicts <- region_verdicts(fit)
-  model <- kind_of(fit)$answers(fit, rows)
+#' @param ranked A list from [rank_regions()], which a monitor may have changed.
+#' @return A tibble for `predict()`.
+#' @noRd
+answer_rows <- function(fit, rows, ranked) {
+  UseMethod("answer_rows")
+}
+
+#' @export
+answer_rows.vouch_fit <- function(fit, rows, ranked) {
+  model <- model_answers(fit, rows)
   label_sets(
     fit$labels,
     model$labels,
-    kind_of(fit)$place(fit, rows, verdicts$rank),
+    leading_region(fit$layers, rows, region_priority(fit, ranked)),
     region_names(fit$layers),
-    verdicts$status,
+    ranked$status,
     model$confidence,
-    verdicts$cutoff
+    ranked$cutoff,
+    ranked$levels
   )
 }
 
-
-given_answers <- function(fit, rows) {
-  list(labels = predicted_codes(rows, fit$columns$estimate, fit))
-}
-
-set_levels <- function(labels) {
-  paste0("{", c(labels$levels, toString(labels$levels)), "}")
-}
-
-label_sets <- function(
-  labels,
-  predicted,
-  region,
-  names,
-  status,
-  confidence = NULL,
-  cutoff = NULL
-) {
-  answers <- cpp_answer_rows(
-    region,
-    status,
-    predicted,
-    length(labels$levels),
-    confidence,
-    cutoff
-  )
-  tibble::new_tibble(
-    list(
-      .pred_class = new_factor(answers$label, labels$levels),
-      .pred_set = new_factor(answers$set, set_levels(labels)),
-      .status = new_factor(answers$status, status_levels),
-      .region = new_factor(region, names)
-    ),
-    nrow = length(region)
-  )
+#' @return An integer vector: of a row's regions, it takes the highest.
+#' @noRd
+region_priority <- function(fit, ranked) {
+  if (takes_first(fit)) rev(seq_along(ranked$rank)) else ranked$rank
 }

@@ -1,122 +1,157 @@
-rule_kind <- function() {
-  region_kind(
-    fields = list(n_tested = is_number, nearest = is.list),
-    describe = describe_rules,
-    display = display_rules,
-    headline = function(fit) c(region_headline(fit), fit["n_tested"])
+#' @export
+is_whole.vouch_rule_fit <- function(fit) {
+  has_fields(fit, n_tested = is_number, nearest = is.list) && NextMethod()
+}
+
+#' @export
+as_layers.vouch_rule_fit <- function(regions) {
+  fit <- check_fit(regions)
+  if (length(fit$layers) == 0) {
+    refuse("regions", "The search found no rule, so there is no region.")
+  }
+  lapply(fit$layers, c, list(searched = fit$searched))
+}
+
+#' @export
+headline.vouch_rule_fit <- function(fit) {
+  c(NextMethod(), fit["n_tested"])
+}
+
+#' @export
+settings.vouch_rule_fit <- function(fit) {
+  list_settings(fit, c(
+    "alpha", "metric", "threshold", "goal", "min_slice", "max_conditions",
+    "max_rules"
+  ))
+}
+
+#' @export
+watch_list.vouch_rule_fit <- function(fit) {
+  c(NextMethod(), list(unwatched = if (!is.null(fit$min_slice)) "the rules' slices"))
+}
+
+#' @export
+next_steps.vouch_rule_fit <- function(fit) {
+  NULL
+}
+
+#' @export
+figure_height.vouch_rule_fit <- function(fit) {
+  if (is.null(fit$map)) NextMethod() else 4.5
+}
+
+#' @export
+describe.vouch_rule_fit <- function(fit) {
+  list(
+    title = holdout_title(fit, "Discovered regions", fit$goal),
+    finding = paste(c(rule_finding(fit), skill_note(fit)), collapse = " "),
+    concerns = region_concerns(fit, "Weak spots", "Left out as doubtful"),
+    guarantee = paste(c(region_guarantee(fit), slice_meaning(fit)), collapse = " "),
+    notes = c(
+      if (any(fit$table$status != "trusted")) {
+        paste0(
+          "The weak spots' lower limits have ", format_confidence(fit$delta),
+          " of their own."
+        )
+      },
+      common_notes(fit), threshold_note(fit),
+      "Trying seeds or settings until a rule passes would void the guarantee."
+    ),
+    guide = paste(
+      "A trusted rule passed its test, and an untrusted one is a weak spot. An",
+      "undecided one looked weak to the search and is not answered, but was not",
+      "proved weak."
+    ),
+    assumes = c(
+      sampling_assumption(fit), holdout_assumption,
+      "The search was run once: no other seed or setting was tried on these rows.",
+      fixed_size_assumption
+    ),
+    caveats = c(
+      if (is.null(fit$min_slice)) {
+        average_caveat
+      } else {
+        "It is about each rule's and each slice's average. A smaller part may fare worse."
+      },
+      "Other rules may be trustworthy or weak too; the search does not find them all.",
+      change_caveat
+    )
   )
 }
 
-describe_rules <- function(fit) {
-  counts <- region_headline(fit)
-  list(
-    title = holdout_title(fit, "Discovered regions"),
-    finding = paste(
-      if (counts$n_trusted == 0) {
-        why_no_rule(fit)
-      } else {
-        paste0(
-          count_of(counts$n_trusted, "rule is", "rules are"),
-          " trusted, covering ",
-          format_percent(fit$share_trusted),
-          " of the ",
-          count_of(fit$n_tested, "row"),
-          " that the search did not see."
-        )
-      },
-      paste0(
-        count_of(counts$n_untrusted, "weak spot is", "weak spots are"),
-        " certified to err more than ",
-        format_alpha(fit$alpha, -1),
-        "."
-      )
-    ),
-    guarantee = region_guarantee(fit),
-    notes = c(
-      common_notes(fit),
-      threshold_note(fit),
-      "Trying seeds or settings until a rule passes would void the guarantee."
-    ),
-    assumes = c(
-      sampling_assumption,
-      holdout_assumption,
-      paste(
-        "The search was run once: no other seed or setting was tried on",
-        "these rows."
-      ),
-      fixed_size_assumption
-    ),
-    limits = c(
-      region_limits(fit, overlap = FALSE),
-      "Other rules may be trustworthy too; the search does not find them all."
+slice_meaning <- function(fit) {
+  if (!is.null(fit$min_slice)) {
+    share <- format_percent(fit$min_slice)
+    paste0(
+      "So it is in each slice of a trusted rule: its lowest and its highest ",
+      share, " by each feature, and each category that holds ", share, " of it."
     )
+  }
+}
+
+rule_finding <- function(fit) {
+  counts <- status_counts(fit)
+  paste0(
+    if (counts$n_trusted == 0) {
+      why_no_rule(fit)
+    } else {
+      paste0(
+        count_of(counts$n_trusted, "rule is", "rules are"), " trusted, and ",
+        "would answer ", format_percent(fit$share_trusted), " of the ",
+        count_of(fit$n_tested, "row"), " that the search did not see."
+      )
+    },
+    " ", count_of(counts$n_untrusted, "weak spot is", "weak spots are"),
+    " certified to err more than ", format_alpha(fit$alpha, -1), ".",
+    if (counts$n_undecided > 0) {
+      paste0(" ", count_of(counts$n_undecided, "more is", "more are"), " left out as doubtful.")
+    }
   )
 }
 
 why_no_rule <- function(fit) {
   best <- fit$nearest
   needed <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
+  if (fit$n_tested < needed) {
+    return(paste0(
+      "No rule is trusted. There are too few rows: ", format_count(fit$n_tested),
+      " were left to test, and even a faultless rule needs ",
+      format_count(needed), "."
+    ))
+  }
+  error <- best[["error"]] %||% rate_of(best$errors, best$n)
   paste0(
-    "No rule is trusted. ",
-    if (fit$n_tested < needed) {
+    "No rule is trusted. The surest candidate, ", region_words(best$rule),
+    ", made ", count_of(best$errors, "error"), " in ", format_count(best$n),
+    " test ", known_metrics[[fit$metric]]$rows,
+    if (isTRUE(error >= fit$alpha)) {
+      ", which is not below "
+    } else if (isTRUE(!is.na(best$worst_slice))) {
       paste0(
-        "There are too few rows: ",
-        format_count(fit$n_tested),
-        " were left to test, and even a faultless rule needs ",
-        format_count(needed),
-        "."
+        "; with ", format_percent(best$worst_error), " in its worst slice, ",
+        best$worst_slice, ", not every slice is proved at most "
       )
     } else {
-      paste0(
-        "The surest candidate, ",
-        best$rule,
-        ", made ",
-        count_of(best$errors, "error"),
-        " in ",
-        count_of(best$n, "test row"),
-        if (best$errors < fit$alpha * best$n || best$n == 0) {
-          ", too few rows to prove its error at most "
-        } else {
-          ", which is not below "
-        },
-        format_alpha(fit$alpha),
-        ". More rows, other features or certify_cutoffs() may help."
-      )
-    }
+      ", too few to prove its error at most "
+    },
+    format_alpha(fit$alpha),
+    ". More rows, other features or certify_cutoffs() may help."
   )
 }
 
-display_rules <- function(fit) {
-  shown <- display_regions(fit)
-  if (nrow(fit$table) == 0) {
-    return(shown)
-  }
-  data.frame(
-    rule = shown$region,
-    share = format_percent(fit$table$share),
-    shown[c("n", "error", "lower", "upper", "status")]
-  )
-}
-
-fingerprint <- function(fit, frame) {
-  used <- c(fit$columns$truth, layer_columns(fit$layers))
-  rlang::hash(lapply(unclass(frame)[used], as.vector))
-}
-
-check_fresh_rows <- function(fit, frame) {
-  if (
-    length(fit$layers) > 0 &&
-      identical(fingerprint(fit, frame), fit$fingerprint)
-  ) {
-    caution(
-      "reused_rows",
-      c(
-        paste(
-          "These are the rows that found the rules, so the result is no",
-          "guarantee."
-        ),
-        i = "Check the rules on other rows."
-      )
+#' @export
+display.vouch_rule_fit <- function(fit, most = Inf) {
+  table <- fit$table
+  shown <- region_text(fit, table)
+  worst <- if (!is.null(fit$min_slice)) {
+    list(
+      worst_slice = ifelse(is.na(table$worst_slice), "", table$worst_slice),
+      worst_error = format_rate(table$worst_error, 0, decimals_for(fit$alpha))
     )
   }
+  drop_empty_columns(c(
+    list(rule = shown$region, share = format_percent(table$share)[seq_len(nrow(table))]),
+    shown[c("n", "units", "error", "lower", "upper", "status")],
+    worst
+  ))
 }

@@ -1,4 +1,7 @@
 format_count <- function(x) {
+  if (length(x) == 0) {
+    return(character())
+  }
   text <- formatC(
     x,
     format = "f",
@@ -56,4 +59,84 @@ join_words <- function(words) {
     return(words)
   }
   paste(toString(utils::head(words, -1)), "and", utils::tail(words, 1))
+}
+
+quote_text <- function(text) {
+  encodeString(text, quote = "\"")
+}
+
+#' @param x A double vector.
+#' @return Text with the fewest digits that R reads back as the same numbers.
+#' @noRd
+format_exactly <- function(x) {
+  vapply(x, function(value) {
+    options <- format_number(value, 15)
+    if (isTRUE(as.double(options) != value)) {
+      options <- c(format_number(value, 16), format_number(value, 17))
+    }
+    options[[match(value, as.double(options), nomatch = length(options))]]
+  }, "")
+}
+
+#' @param expr An expression or a quosure.
+#' @return A string of R code that means the same.
+#' @noRd
+code_text <- function(expr) {
+  expr <- rlang::quo_squash(expr)
+  if (is.symbol(expr)) rlang::as_string(expr) else deparse1(spell_dates(expr))
+}
+
+spell_dates <- function(expr) {
+  if (inherits(expr, "Date")) {
+    return(call("as.Date", format(expr)))
+  }
+  if (inherits(expr, "POSIXct")) {
+    return(call("as.POSIXct", format(expr, tz = "UTC"), tz = "UTC"))
+  }
+  if (is.call(expr)) as.call(lapply(expr, spell_dates)) else expr
+}
+
+#' @param names A character vector.
+#' @return A string of the first few, and how many more there are.
+#' @noRd
+name_some <- function(names, most = 5) {
+  more <- length(names) - most
+  paste0(
+    paste(utils::head(names, most), collapse = "; "),
+    if (more > 0) paste0("; and ", format_count(more), " more")
+  )
+}
+
+capitalise <- function(text) {
+  paste0(toupper(substr(text, 1, 1)), substring(text, 2))
+}
+
+new_factor <- function(codes, levels) {
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}
+
+rate_of <- function(k, n) {
+  ifelse(n > 0, k / n, NA_real_)
+}
+
+#' @param columns A named list of character vectors, or of `NULL`.
+#' @return A data frame of those that hold any text.
+#' @noRd
+drop_empty_columns <- function(columns) {
+  vctrs::new_data_frame(Filter(function(text) any(nzchar(text)), columns))
+}
+
+#' @return Numbers on a feature's own scale, as dates or levels where it has
+#'   them.
+#' @noRd
+feature_text <- function(values, term) {
+  type <- if (is.symbol(term$expr)) term$types[[1]]
+  if (is.ordered(type)) {
+    return(c("", levels(type))[match(values, seq_along(levels(type)), 0) + 1])
+  }
+  if (inherits(type, c("Date", "POSIXct"))) {
+    return(format(`attributes<-`(values, attributes(type))))
+  }
+  format_number(values, 6)
 }

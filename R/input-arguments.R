@@ -5,35 +5,36 @@ check_no_dots <- function(...) {
   if (...length() == 0) {
     return(invisible())
   }
-  given <- rlang::names2(rlang::enexprs(...))
-  if ("newdata" %in% given) {
-    refuse("argument", "New rows go in {.arg new_data}, not {.arg newdata}.")
-  }
+  hint <- dots_hint(
+    rlang::names2(rlang::enexprs(...)),
+    rlang::fn_fmls_names(rlang::caller_fn())
+  )
+  rlang::check_dots_empty(call = NULL, error = function(cause) {
+    refuse("argument", "{hint}", hint = hint, .parent = cause)
+  })
+}
+
+#' @param given,known Character vectors of the names of arguments.
+#' @return A string.
+#' @noRd
+dots_hint <- function(given, known) {
   if (!all(nzchar(given))) {
-    refuse(
-      "argument",
-      c(
-        "Optional arguments must be named, as in {.code delta = 0.05}.",
-        i = "Check the order of the others against the help page."
-      )
-    )
+    return("Optional arguments must be named, as in `delta = 0.05`.")
   }
-  known <- names(formals(sys.function(-1)))
-  near <- known[
-    utils::adist(given[[1]], known) <= min(2, nchar(given[[1]]) / 2)
-  ]
-  refuse(
-    "argument",
-    c(
-      "Unknown argument{?s}: {.arg {given}}.",
-      i = if (length(near) > 0) {
-        "Did you mean {.or {.arg {near}}}?"
-      } else {
-        "Check the spelling against the help page."
-      }
-    ),
-    given = given,
-    near = near
+  name <- given[[1]]
+  near <- known[utils::adist(name, known) <= min(2, nchar(name) / 2)]
+  weighting <- grepl("weight|^wts?$", name) && !name %in% known
+  paste0(
+    "Unknown argument: `", name, "`. ",
+    if (length(near) > 0) {
+      paste0("Did you mean `", near[[1]], "`?")
+    } else if (weighting && "weights" %in% known) {
+      "Sampling weights go in `weights`, and numbers of like rows in `counts`."
+    } else if (weighting) {
+      "This function takes no weights: its rows must count alike."
+    } else {
+      "Check the spelling against the help page."
+    }
   )
 }
 
@@ -116,18 +117,66 @@ check_choice <- function(
   several = FALSE,
   arg = rlang::caller_arg(x)
 ) {
-  if (!several && identical(x, choices)) {
-    return(choices[[1]])
-  }
-  sized <- length(x) == 1 || (several && length(x) > 1)
-  if (!(is.character(x) && sized && all(x %in% choices))) {
+  force(arg)
+  if (length(x) == 0) {
     refuse_argument(arg, paste("one of", toString(quote_text(choices))), x)
   }
-  unique(x)
+  tryCatch(
+    unique(rlang::arg_match(x, choices, multiple = several, error_arg = arg)),
+    error = function(cause) {
+      refuse("argument", "{why}", why = conditionMessage(cause))
+    }
+  )
+}
+
+check_string <- function(x, arg = rlang::caller_arg(x)) {
+  if (!rlang::is_string(x)) refuse_argument(arg, "a string", x)
+}
+
+check_threshold <- function(x, probability, arg = rlang::caller_arg(x)) {
+  check_flag(probability)
+  if (probability) {
+    check_number(
+      x, function(x) x >= 0 & x <= 1, "a number from 0 to 1",
+      arg = arg,
+      hint = "Write 10% as 0.1. For a score on another scale, add
+        `probability = FALSE`."
+    )
+  } else {
+    check_number(x, is.finite, "a number", arg = arg)
+  }
 }
 
 thread_count <- function() {
   threads <- getOption("vouch.threads", 2)
   check_whole(threads, arg = "options(vouch.threads)")
   as.integer(min(threads, 256))
+}
+
+# The first few were once the default, and a wrapper may still pass them on.
+check_method <- function(x, choices, few, arg = rlang::caller_arg(x)) {
+  if (identical(x, choices[seq_len(few)])) x[[1]] else check_choice(x, choices, arg = arg)
+}
+
+#' @param values One value, or one for each feature, by name or in order.
+#' @return `values`, with one for each feature in order.
+#' @noRd
+for_each_feature <- function(values, features, arg) {
+  named <- !is.null(names(values))
+  if (length(values) == 1 && !(named && names(values) %in% features)) {
+    return(rep(unname(values), length(features)))
+  }
+  if (
+    length(values) != length(features) ||
+      (named && !setequal(names(values), features))
+  ) {
+    refuse(
+      "argument",
+      "{.arg {arg}} must have one value, or one for each of
+       {.field {features}}.",
+      arg = arg,
+      features = features
+    )
+  }
+  unname(if (named) values[features] else values)
 }

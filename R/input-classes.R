@@ -27,7 +27,7 @@ class_labels <- function(rows, model, hypotheses, event) {
   if (length(labels$levels) == 1) {
     return(two_labels(rows, model$truth, event, NULL, FALSE, labels))
   }
-  with_event(labels, event, needed = FALSE)
+  settle_event(labels, event, needed = FALSE)
 }
 
 #' @return An integer vector: the label that each of the core's codes stands
@@ -41,10 +41,10 @@ core_codes <- function(labels, hypotheses) {
 #' @param rows A list from [with_terms()].
 #' @return A named list of double vectors.
 #' @noRd
-class_features <- function(fit, rows, terms = fit$features) {
-  if (fit$hypotheses$name == "finite") {
+class_features <- function(task, rows, terms = task$features) {
+  if (task$hypotheses$name == "finite") {
     return(lapply(rlang::set_names(names(terms)), function(name) {
-      as.double(label_codes(rows, name, fit$labels))
+      as.double(label_codes(rows, name, task$labels))
     }))
   }
   numeric_features(
@@ -57,13 +57,13 @@ class_features <- function(fit, rows, terms = fit$features) {
 #' @return A list of the features `x` and the core's codes `y`. The rows are
 #'   sorted where rounding could otherwise make their order matter.
 #' @noRd
-class_sample <- function(fit, rows) {
-  x <- class_features(fit, rows)
-  y <- match(label_codes(rows, fit$columns$truth, fit$labels), fit$codes)
-  if (fit$hypotheses$name != "halfspaces") {
+class_sample <- function(task, rows) {
+  x <- class_features(task, rows)
+  y <- match(label_codes(rows, task$columns$truth, task$labels), task$codes)
+  if (task$hypotheses$name != "halfspaces") {
     return(list(x = x, y = y))
   }
-  if (fit$method == "decisiveness") {
+  if (task$method == "decisiveness") {
     check_full_rank(x)
   }
   sorted <- do.call(order, c(unname(x), list(y)))
@@ -85,7 +85,7 @@ check_full_rank <- function(x) {
   }
 }
 
-read_unlabelled <- function(unlabelled, fit, na_rm) {
+read_unlabelled <- function(unlabelled, task, na_rm) {
   if (is.null(unlabelled)) {
     return(NULL)
   }
@@ -93,25 +93,12 @@ read_unlabelled <- function(unlabelled, fit, na_rm) {
   naming_table("unlabelled", {
     pool <- read_term_rows(
       frame,
-      fit$features,
-      layer_columns(fit$layers),
+      task$features,
+      layer_columns(task$layers),
       na_rm
     )
-    pool$x <- class_features(fit, pool)
+    pool$x <- class_features(task, pool)
     pool
-  })
-}
-
-#' Say which of two tables a refusal is about
-#' @noRd
-naming_table <- function(arg, code) {
-  withCallingHandlers(code, vouch_error = function(cause) {
-    refuse(
-      sub("vouch_error_", "", class(cause)[[1]]),
-      "{.arg {arg}} cannot be used.",
-      arg = arg,
-      .parent = cause
-    )
   })
 }
 
@@ -146,4 +133,21 @@ check_apart <- function(labelled, unlabelled) {
       )
     )
   }
+}
+
+#' @return An integer vector: the label that a fitted hypothesis gives each row.
+#' @noRd
+hypothesis_labels <- function(task, rows) {
+  # Where incomplete rows were dropped, nothing is proved of such rows.
+  used <- if (task$n_dropped > 0) {
+    seq_along(task$features)
+  } else {
+    features_in_use(task)
+  }
+  terms <- task$features[used]
+  x <- class_features(task, with_terms(rows, terms), terms)
+  columns <- x[match(seq_along(task$features), used, nomatch = 1)]
+  codes <- cpp_class_predict(task$hypotheses$name, task$hypothesis, columns)
+  codes[which(any_missing(x))] <- NA
+  task$codes[codes]
 }

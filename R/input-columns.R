@@ -1,53 +1,3 @@
-is_lazy <- function(data) {
-  inherits(data, "tbl_lazy")
-}
-
-#' Check a table, and give its columns
-#'
-#' @param data What the user passed as a table.
-#' @param lazy A flag: may it be a database table?
-#' @param arg A string, the argument's name.
-#' @return A plain data frame; one without rows for a database table.
-#' @noRd
-check_data <- function(data, lazy = FALSE, arg = "data") {
-  if (missing(data)) {
-    refuse("argument", "{.arg {arg}} is absent: give a data frame.", arg = arg)
-  }
-  if (is_lazy(data)) {
-    if (!lazy) {
-      refuse_needs_rows("This function")
-    }
-    data <- lazy_frame(data)
-  }
-  if (!is.data.frame(data)) {
-    refuse_argument(arg, "a data frame", data)
-  }
-  columns <- unclass(data)
-  attributes(columns) <- list(names = names(data))
-  vctrs::new_data_frame(columns, n = nrow(data))
-}
-
-group_columns <- function(data) {
-  if (is_lazy(data)) {
-    return(dplyr::group_vars(data))
-  }
-  setdiff(names(attr(data, "groups", exact = TRUE)), ".rows")
-}
-
-check_ungrouped <- function(data, why = "this function has no regions") {
-  if (length(group_columns(data)) > 0) {
-    refuse(
-      "grouped",
-      c(
-        "The data are grouped by {.field {groups}}, and {why}.",
-        i = "Groups are never pooled silently: call {.fn dplyr::ungroup} first."
-      ),
-      groups = group_columns(data),
-      why = why
-    )
-  }
-}
-
 #' @param quo A quosure of a tidyselect expression.
 #' @param frame A data frame.
 #' @param arg A string, the argument's name.
@@ -86,7 +36,7 @@ pick_columns <- function(quo, frame, arg) {
 }
 
 pick_column <- function(quo, frame, arg, optional = FALSE) {
-  if (optional && rlang::quo_is_null(quo)) {
+  if (optional && (rlang::quo_is_null(quo) || rlang::quo_is_missing(quo))) {
     return(NULL)
   }
   name <- pick_columns(quo, frame, arg)
@@ -101,22 +51,25 @@ pick_column <- function(quo, frame, arg, optional = FALSE) {
   name
 }
 
-pick_holdout <- function(frame, truth, estimate, counts = rlang::quo(NULL)) {
-  columns <- list(
-    truth = pick_column(truth, frame, "truth"),
-    estimate = pick_column(estimate, frame, "estimate"),
-    counts = pick_column(counts, frame, "counts", optional = TRUE)
+#' @param roles A named list of quosures, each of a column or of `NULL`.
+#' @param needed The names of the roles that must be given.
+#' @return A named list of the names of the columns that are given.
+#' @noRd
+pick_roles <- function(roles, frame, needed = c("truth", "estimate")) {
+  columns <- Map(
+    function(quo, role) pick_column(quo, frame, role, !role %in% needed),
+    roles,
+    names(roles)
   )
-  named <- unlist(columns)
+  named <- unlist(columns[setdiff(names(columns), c("baseline", "proxy"))])
   if (anyDuplicated(named)) {
     refuse(
       "column",
-      "Column {.field {column}} is named by two arguments; give
-                      each its own.",
+      "Column {.field {column}} is named by two arguments; give each its own.",
       column = named[duplicated(named)][[1]]
     )
   }
-  columns
+  Filter(Negate(is.null), columns)
 }
 
 #' @return The column as a plain vector, a factor, or a date or time.
@@ -140,7 +93,11 @@ get_column <- function(frame, name) {
 
 as_plain <- function(x, name) {
   if (inherits(x, "haven_labelled")) {
-    x <- replace(as.vector(unclass(x)), is.na(x), NA)
+    x <- without_declared_missing(x)
+  } else if (inherits(x, "hardhat_case_weights")) {
+    x <- as.vector(unclass(x))
+  } else if (inherits(x, "Surv")) {
+    refuse_survival_times(name)
   } else if (inherits(x, "integer64")) {
     x <- from_integer64(x)
   } else if (inherits(x, "POSIXlt")) {
@@ -190,4 +147,44 @@ value_of <- function(name, env) {
       .parent = cause
     )
   })
+}
+
+# Read from the attributes, since haven's methods may not be loaded.
+without_declared_missing <- function(x) {
+  values <- as.vector(unclass(x))
+  range <- attr(x, "na_range", exact = TRUE)
+  declared <- is.na(values) | values %in% attr(x, "na_values", exact = TRUE)
+  if (!is.null(range)) {
+    declared <- declared | (values >= range[[1]] & values <= range[[2]])
+  }
+  replace(values, declared, NA)
+}
+
+#' @param x A column as the user holds it.
+#' @return Its codes, named by their SPSS or Stata labels; or `NULL`.
+#' @noRd
+value_labels <- function(x) {
+  codes <- attr(x, "labels", exact = TRUE)
+  if (is.null(names(codes)) || !is.atomic(codes)) {
+    return(NULL)
+  }
+  codes <- rlang::set_names(as.vector(codes), one_spelling(names(codes)))
+  codes[!is.na(codes) & !vctrs::vec_duplicate_detect(names(codes))]
+}
+
+refuse_survival_times <- function(name) {
+  refuse(
+    "column",
+    c(
+      "{.field {name}} holds survival times, a {.cls Surv} object, not labels.",
+      i = "Make a column that says whether the event came by a fixed time. A
+           row that was censored before then has no label."
+    ),
+    name = name
+  )
+}
+
+# tidymodels names its predictions as vouch does, and they must not be lost.
+kept_name <- function(column) {
+  if (isTRUE(column %in% c(".pred", ".pred_class"))) paste0(column, "_model")
 }

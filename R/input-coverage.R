@@ -5,7 +5,7 @@ pick_coverage <- function(frame, truth, quos) {
   named <- Map(pick_column, quos, list(frame), names(quos), optional = TRUE)
   named <- Filter(Negate(is.null), named)
   usual <- list(
-    set = ".pred_set",
+    set = if (".pred_labels" %in% names(frame)) ".pred_labels" else ".pred_set",
     lower = ".pred_lower",
     upper = ".pred_upper",
     estimate = ".pred"
@@ -32,8 +32,9 @@ member_mark <- "\037"
 
 flatten_sets <- function(frame, column) {
   if (!is.null(column) && is.list(frame[[column]])) {
+    sets <- vctrs::vec_group_id(frame[[column]])
     frame[[column]] <- vapply(
-      frame[[column]],
+      frame[[column]][!duplicated(sets)],
       function(members) {
         text <- paste0(
           as_text(as_plain(members %||% character(), column)),
@@ -44,17 +45,22 @@ flatten_sets <- function(frame, column) {
         if (anyNA(members)) NA_character_ else paste0("{", text, "}")
       },
       character(1)
-    )
+    )[sets]
   }
   frame
 }
 
 #' @return A list: each row's `codes` among the distinct sets; their `size`; and
-#'   `holds`, a logical matrix of those sets by the labels.
+#'   `members`, which has `code * labels + label` for each label of each set.
 #' @noRd
 read_sets <- function(rows, column, labels) {
   found <- encode_text(rows$frame[[column]], column, with_codes = TRUE)
-  members <- lapply(found$text, set_members, labels$levels)
+  inner <- sub("^[{](.*)[}]$", "\\1", found$text)
+  commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
+  members <- Map(
+    set_members, inner, inner %in% labels$levels, found$text %in% labels$levels,
+    found$text, list(commas)
+  )
   every <- unique(unlist(members))
   check_spelling(c(labels$levels, every), column)
   if (length(every) > 0 && all(is.na(match_labels(every, labels)))) {
@@ -70,30 +76,60 @@ read_sets <- function(rows, column, labels) {
       levels = labels$levels
     )
   }
-  holds <- lapply(members, function(text) {
-    seq_along(labels$levels) %in% match_labels(text, labels)
-  })
+  if (!any(endsWith(inner, member_mark))) {
+    check_separators(every[is.na(match_labels(every, labels))], labels, column)
+  }
+  set <- rep(seq_along(members), lengths(members))
   list(
     codes = found$codes,
-    size = lengths(members),
-    holds = do.call(rbind, holds)
+    size = unname(lengths(members)),
+    members = set * length(labels$levels) + match_labels(unlist(members), labels)
   )
 }
 
-set_members <- function(text, levels) {
-  inner <- sub("^[{](.*)[}]$", "\\1", text)
+#' @param inner A set's text, without its braces.
+#' @param is_label,is_braced Flags: is that a label, or is the `text` with them?
+#' @param commas The labels that hold a comma.
+#' @return A character vector.
+#' @noRd
+set_members <- function(inner, is_label, is_braced, text, commas) {
   if (endsWith(inner, member_mark)) {
     return(unique(strsplit(inner, member_mark, fixed = TRUE)[[1]]))
   }
-  whole <- intersect(c(inner, text), levels)
-  if (length(whole) > 0) {
-    return(whole[[1]])
+  if (is_braced && !is_label) {
+    return(text)
   }
-  # Labels may hold commas of their own.
-  if (inner %in% c(toString(levels), toString(rev(levels)))) {
-    return(levels)
+  held <- character()
+  rest <- paste0(",", gsub(" *, *", ",", inner), ",")
+  for (label in commas[order(-nchar(commas))]) {
+    piece <- paste0(",", gsub(" *, *", ",", label), ",")
+    if (grepl(piece, rest, fixed = TRUE)) {
+      held <- c(held, label)
+      rest <- sub(piece, ",", rest, fixed = TRUE)
+    }
   }
-  unique(strsplit(inner, " *, *")[[1]])
+  unique(c(held, setdiff(strsplit(rest, ",", fixed = TRUE)[[1]], "")))
+}
+
+# A member that is no label may be several, with another mark between them.
+check_separators <- function(unknown, labels, column) {
+  pieces <- strsplit(unknown, "[][;|/+&:()\"'[:space:]]+")
+  joined <- vapply(pieces, function(x) any(x %in% labels$levels), NA)
+  commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
+  split <- vapply(strsplit(commas, " *, *"), function(x) all(x %in% labels$levels), NA)
+  shown <- c(unknown[joined], commas[split])
+  if (length(shown) > 0) {
+    refuse(
+      "labels",
+      c(
+        "In the sets of {.field {column}}, {.val {shown}} could be one label or
+         several.",
+        i = "Write a set as {.code {{a, b}}}, or use a list column."
+      ),
+      column = column,
+      shown = shown[[1]]
+    )
+  }
 }
 
 #' @return A list of `lower` and `upper`, cut to 0 and 1.

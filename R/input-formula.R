@@ -168,4 +168,26 @@ check_not_number_text <- function(x, name) {
   if (is.character(x) && length(values) > 2 && mean(fractions) > 0.5) {
     refuse_not_numbers(x, name)
   }
+  words <- values[!is_blank(values) & is.na(parse_numbers(values))]
+  stray <- length(words) > 0 && all(is_placeholder(words))
+  if (stray && length(values) > length(words) + 2) {
+    caution(
+      "unknown_label",
+      c(
+        "{.field {name}} holds numbers and {.val {words}}, so it is read as
+         categories.",
+        i = "If that means missing, make it {.code NA} and the column numeric."
+      ),
+      name = name,
+      words = words
+    )
+  }
+}
+
+#' @param ranges A named list of ranges.
+#' @return A data frame of `size` points along each; the first varies fastest.
+#' @noRd
+feature_grid <- function(ranges, size) {
+  axes <- lapply(ranges, function(x) seq(x[[1]], x[[2]], length.out = size) + 0)
+  expand.grid(axes, KEEP.OUT.ATTRS = FALSE)
 }

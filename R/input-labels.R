@@ -6,7 +6,8 @@ zero_one <- c("0" = "0", "1" = "1", "FALSE" = "0", "TRUE" = "1")
 #' @param column A string.
 #' @return A list: `levels` (character), `zero_one` (a flag: are they logical or
 #'   0/1?), `seen` (the levels that occur), `event` (an index into `levels`, so
-#'   far `NA`) and `unseen` (the index of a label whose name is not yet known).
+#'   far `NA`), `unseen` (the index of a label whose name is not yet known) and
+#'   `aliases` (levels, named by their SPSS or Stata labels).
 #' @noRd
 find_labels <- function(rows, column) {
   truth <- rows$frame[[column]]
@@ -23,7 +24,7 @@ find_labels <- function(rows, column) {
   }
   seen <- unique(found$text[stable_order(list(found$values))])
   check_spelling(seen, column)
-  levels <- if (is.factor(truth)) enc2utf8(levels(truth)) else seen
+  levels <- if (is.factor(truth)) unique(as_text(levels(truth))) else seen
   levels <- levels[!is_blank(levels)]
   pair <- Find(
     function(pair) all(levels %in% pair),
@@ -37,8 +38,13 @@ find_labels <- function(rows, column) {
     zero_one = !is.null(pair),
     seen = seen,
     event = NA_integer_,
-    unseen = NA_integer_
+    unseen = NA_integer_,
+    aliases = label_aliases(rows$value_labels[[column]])
   )
+}
+
+label_aliases <- function(codes) {
+  if (length(codes) > 0) rlang::set_names(as_text(codes), names(codes))
 }
 
 check_spelling <- function(text, column) {
@@ -60,7 +66,10 @@ check_spelling <- function(text, column) {
 #' @return The index in `labels$levels` of each string, or `NA`.
 #' @noRd
 match_labels <- function(text, labels) {
-  at <- match(text, labels$levels)
+  at <- match(text, one_spelling(labels$levels))
+  if (length(labels$aliases) > 0) {
+    at[is.na(at)] <- match(labels$aliases[text[is.na(at)]], labels$levels)
+  }
   if (labels$zero_one) {
     at[is.na(at)] <- match(
       zero_one[text[is.na(at)]],
@@ -103,7 +112,7 @@ label_codes <- function(rows, column, labels) {
 #' @param needed A flag: is it an error to find none?
 #' @return `labels`, with `event`.
 #' @noRd
-with_event <- function(labels, event, estimate = NULL, needed = TRUE) {
+settle_event <- function(labels, event, estimate = NULL, needed = TRUE) {
   event <- event_text(labels, event, estimate)
   if (is.null(event)) {
     if (needed) {
@@ -131,6 +140,9 @@ event_text <- function(labels, event, estimate) {
     refuse_argument("event", "one label", event)
   }
   event <- as_text(event)
+  if (!event %in% labels$levels && event %in% names(labels$aliases)) {
+    event <- labels$aliases[[event]]
+  }
   if (!same_label(event, named %||% event, labels)) {
     refuse(
       "event",
@@ -151,12 +163,14 @@ same_label <- function(a, b, labels) {
   a == b || isTRUE(match_labels(a, labels) == match_labels(b, labels))
 }
 
+# tidymodels names a label's probability `.pred_<label>`, and caret `<label>`.
 label_in_name <- function(labels, estimate) {
-  if (is.null(estimate) || !startsWith(estimate, ".pred_")) {
+  if (is.null(estimate)) {
     return(NULL)
   }
-  named <- substring(estimate, nchar(".pred_") + 1)
-  if (length(labels$levels) == 1 || !is.na(match_labels(named, labels))) named
+  named <- as_text(sub("^[.]pred_", "", estimate))
+  lone <- length(labels$levels) == 1 && startsWith(estimate, ".pred_")
+  if (lone || !is.na(match_labels(named, labels))) named
 }
 
 refuse_event <- function(labels, problem, event = NULL) {
@@ -202,7 +216,7 @@ two_labels <- function(
   if (length(labels$levels) > 2) {
     labels$levels <- intersect(labels$levels, labels$seen)
   }
-  labels <- with_event(labels, event, estimate, needed)
+  labels <- settle_event(labels, event, estimate, needed)
   if (length(labels$levels) == 1) {
     labels$levels <- c(labels$levels, paste("not", labels$levels))
     labels$unseen <- 2L
@@ -228,4 +242,12 @@ name_unseen_label <- function(labels, rows, column) {
 
 event_label <- function(labels) {
   labels$levels[labels$event]
+}
+
+#' @return A string: the event, with its SPSS or Stata label if it has one.
+#' @noRd
+event_words <- function(labels) {
+  event <- event_label(labels)
+  alias <- names(labels$aliases)[labels$aliases == event]
+  if (length(alias) == 1) paste0(event, " (", alias, ")") else event
 }

@@ -1,39 +1,142 @@
 #' Work out what a model's predictions are
 #'
 #' @param rows A list from [new_rows()].
-#' @param columns A list from [pick_holdout()].
-#' @param event The user's event, or `NULL`.
-#' @param threshold A number from 0 to 1.
-#' @param needs_event A flag: does the metric have a direction?
-#' @return A list: `labels`, and `threshold`, which is `NA` where the
-#'   predictions are classes.
+#' @param columns A list with the names of the `truth`, which may be `NULL`, and
+#'   of the `estimate`.
+#' @param use A list of the user's `event`, `threshold` and `probability`, and
+#'   `needs_event`, a flag: does a metric have a direction?
+#' @return A model: a list of `columns`, `labels`, `probability`, and
+#'   `threshold`, which is `NA` where the predictions are classes. A fit has the
+#'   same fields, and may stand for it.
 #' @noRd
-read_model <- function(rows, columns, event, threshold, needs_event = FALSE) {
-  labels <- find_labels(rows, columns$truth)
-  if (is_probability(rows, columns$estimate, labels, event)) {
-    labels <- two_labels(
-      rows,
-      columns$truth,
-      event,
-      columns$estimate,
-      labels = labels
-    )
-    return(list(labels = labels, threshold = threshold))
+read_model <- function(rows, columns, use, labels = NULL) {
+  probability <- use$probability %||% TRUE
+  labels <- labels %||% if (is.null(columns$truth)) {
+    labels_without_truth(rows, columns$estimate, use)
+  } else {
+    find_labels(rows, columns$truth)
   }
-  if (threshold != 0.5) {
+  if (is.null(columns$estimate)) {
+    labels <- settle_event(labels, use$event)
+    return(list(columns = columns, labels = labels, probability = probability))
+  }
+  scored <- !probability ||
+    is_probability(rows, columns$estimate, labels, use$event)
+  labels <- if (scored) {
+    two_labels(rows, columns$truth, use$event, columns$estimate, TRUE, labels)
+  } else {
+    class_model_labels(rows, columns, labels, use)
+  }
+  list(
+    columns = columns,
+    labels = labels,
+    threshold = if (scored) use$threshold else NA_real_,
+    probability = probability
+  )
+}
+
+# Scores then flag `TRUE`, and classes are their own labels.
+labels_without_truth <- function(rows, column, use) {
+  x <- rows$frame[[column]]
+  scored <- is.numeric(x) &&
+    (is.null(use$event) || isFALSE(use$probability) ||
+      has_sides(rows, column) || has_fractions(x))
+  if (!scored) {
+    return(find_labels(rows, column))
+  }
+  list(
+    levels = c("FALSE", "TRUE"), zero_one = TRUE, seen = character(),
+    event = NA_integer_, unseen = NA_integer_
+  )
+}
+
+class_model_labels <- function(rows, columns, labels, use) {
+  if (use$threshold != 0.5) {
     caution(
       "threshold",
       "{.arg threshold} is not used: {.field {column}} holds classes.",
       column = columns$estimate
     )
   }
+  true <- labels
+  needed <- isTRUE(use$needs_event)
   labels <- add_predicted_labels(labels, rows, columns$estimate)
-  if (length(labels$levels) == 1) {
-    labels <- two_labels(rows, columns$truth, event, NULL, needs_event, labels)
+  labels <- if (length(labels$levels) == 1) {
+    two_labels(rows, columns$truth, use$event, NULL, needed, labels)
   } else {
-    labels <- with_event(labels, event, needed = needs_event)
+    settle_event(labels, use$event, needed = needed)
   }
-  list(labels = labels, threshold = NA_real_)
+  given <- encode_text(rows$frame[[columns$estimate]], columns$estimate)$text
+  labels$cautions <- c(
+    labels$cautions,
+    check_predicted_labels(given, true, labels, columns),
+    check_true_labels(given, labels, columns)
+  )
+  labels
+}
+
+#' @param given The distinct predicted labels, as text.
+#' @param true The labels of the truth alone.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+check_predicted_labels <- function(given, true, labels, columns) {
+  unknown <- given[is.na(match_labels(given, true))]
+  unknown <- setdiff(unknown, c(NA, event_label(labels)))
+  if (length(unknown) == 0) {
+    return(NULL)
+  }
+  problem <- "{.field {estimate}} predicts {.val {unknown}}, which
+    {.field {truth}} never holds; its labels are {.val {levels}}."
+  values <- list(
+    estimate = columns$estimate, truth = columns$truth,
+    unknown = utils::head(unknown, 5), levels = utils::head(true$levels, 8),
+    event = event_label(labels)
+  )
+  if (!is.na(labels$event) && !labels$event %in% match_labels(given, labels)) {
+    rlang::exec(
+      refuse, "labels",
+      c(
+        problem,
+        x = "It never predicts the event, {.val {event}}.",
+        i = "Spell them alike, or make the truth a factor with every level."
+      ),
+      !!!values
+    )
+  }
+  rlang::exec(
+    caution, "unknown_label",
+    c(problem, i = "Those rows count as wrong, and as not flagged."),
+    !!!values
+  )
+}
+
+check_true_labels <- function(given, labels, columns) {
+  never <- labels$seen[
+    !match_labels(labels$seen, labels) %in% match_labels(given, labels)
+  ]
+  binary <- length(given) <= 2 &&
+    (!is.na(labels$event) || all(given %in% names(zero_one)))
+  stray <- if (binary) never else never[is_placeholder(never)]
+  stray <- setdiff(stray, event_label(labels))
+  if (length(stray) > 0 && length(labels$seen) > 2) {
+    caution(
+      "unknown_label",
+      c(
+        "{.field {truth}} holds {.val {stray}}, which {.field {estimate}} never
+         predicts.",
+        i = "Those rows count as wrong, and as non-events. If the value means
+             missing, make it {.code NA}."
+      ),
+      truth = columns$truth,
+      estimate = columns$estimate,
+      stray = utils::head(stray, 5)
+    )
+  }
+}
+
+# The first value settles most columns without a pass over the rest.
+has_fractions <- function(x) {
+  x[[1]] != floor(x[[1]]) || any(x != floor(x))
 }
 
 is_probability <- function(rows, column, labels, event) {
@@ -41,7 +144,7 @@ is_probability <- function(rows, column, labels, event) {
   if (!is.numeric(x)) {
     return(FALSE)
   }
-  if (x[[1]] != floor(x[[1]]) || any(x != floor(x))) {
+  if (has_sides(rows, column) || has_fractions(x)) {
     return(TRUE)
   }
   known <- !is.na(match_labels(as_text(unique(x)), labels))
@@ -101,17 +204,46 @@ add_predicted_labels <- function(labels, rows, column) {
   labels
 }
 
+has_sides <- function(rows, column) {
+  identical(rows$sided, column) && !all(is.na(rows$side))
+}
+
 #' @param model A list from [read_model()].
 #' @return An integer vector: each row's predicted label, `NA` where missing.
 #' @noRd
-predicted_codes <- function(rows, column, model) {
+predicted_codes <- function(rows, model) {
+  column <- model$columns$estimate
   if (is.na(model$threshold)) {
     return(label_codes(rows, column, model$labels))
   }
   scores <- read_numbers(rows, column)
-  result <- cpp_label_scores(scores, model$threshold, model$labels$event)
-  if (!result$in_range) {
-    refuse_not_probability(scores, column, rows)
+  event <- model$labels$event
+  highest <- if (model$probability) 1 else Inf
+  result <- cpp_label_scores(scores, model$threshold, highest, event)
+  if (model$probability && !result$in_range) {
+    refuse_not_probability(scores, column, rows, any_scale = TRUE)
+  }
+  if (has_sides(rows, column)) {
+    sided <- !is.na(rows$side)
+    result$labels[sided] <- c(3L - event, event)[rows$side[sided]]
   }
   result$labels
+}
+
+#' @param predicted An integer vector from [predicted_codes()].
+#' @return A double vector: how sure the model is of each predicted label. A
+#'   model that is `sure_of` a label cannot make the mistake that counts there.
+#' @noRd
+confidence_of <- function(rows, model, predicted) {
+  confidence <- if (is.null(model$columns$confidence)) {
+    score <- read_scores(rows, model$columns$estimate)
+    abs(score - (predicted != model$labels$event))
+  } else {
+    read_probabilities(rows, model$columns$confidence)
+  }
+  if (!is.null(model$sure_of)) {
+    sure <- (predicted == model$labels$event) == (model$sure_of == "flag")
+    confidence[which(sure & !is.na(confidence))] <- 1
+  }
+  confidence
 }

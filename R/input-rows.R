@@ -4,11 +4,23 @@
 #' @param counts A double vector of rows that each row stands for, or `NULL`.
 #' @param counted A flag: did a database evaluate the regions and count?
 #' @return A list. `kept` will hold the rows' numbers in the user's data, once
-#'   any are left out.
+#'   any are left out. [read_holdout()] adds the rest.
 #' @noRd
 new_rows <- function(frame, counts = NULL, counted = FALSE) {
-  list(frame = frame, counts = counts, counted = counted, n_dropped = 0)
+  structure(
+    list(
+      frame = frame, counts = counts, counted = counted, n_dropped = 0,
+      sampling = plain_sampling
+    ),
+    class = "vouch_rows"
+  )
 }
+
+# Each row is a unit, and counts once.
+plain_sampling <- list(cap = 1, max_weight = 1, out_of_fold = FALSE)
+
+# What has a value for each row, beside the frame.
+row_parts <- c("counts", "terms", "side", "score_sum", "unit", "weight")
 
 row_total <- function(rows, which = NULL) {
   if (is.null(which)) {
@@ -19,9 +31,11 @@ row_total <- function(rows, which = NULL) {
 
 slice_rows <- function(rows, at) {
   rows$frame <- vctrs::vec_slice(rows$frame, at)
-  rows["counts"] <- list(rows$counts[at])
-  if (rows$counted) {
-    rows$terms <- vctrs::vec_slice(rows$terms, at)
+  for (part in intersect(row_parts, names(Filter(Negate(is.null), rows)))) {
+    rows[[part]] <- vctrs::vec_slice(rows[[part]], at)
+  }
+  if (!is.null(rows$roles)) {
+    rows$roles <- lapply(rows$roles, `[`, at)
   }
   rows$kept <- if (is.null(rows$kept)) at else rows$kept[at]
   rows
@@ -38,10 +52,11 @@ read_rows <- function(frame, used, counts = NULL) {
   used <- unique(c(used, counts))
   columns <- lapply(rlang::set_names(used), get_column, frame = frame)
   rows <- new_rows(vctrs::new_data_frame(columns, n = nrow(frame)))
-  if (is.null(counts)) rows else with_counts(rows, counts)
+  rows$value_labels <- lapply(unclass(frame)[used], value_labels)
+  if (is.null(counts)) rows else read_counts(rows, counts)
 }
 
-with_counts <- function(rows, column) {
+read_counts <- function(rows, column) {
   counts <- read_numbers(rows, column)
   bad <- !is.finite(counts) | counts < 0 | counts != floor(counts)
   if (any(bad)) {
@@ -61,52 +76,28 @@ refuse_counts <- function(column, where) {
     c(
       "{.arg counts} must be whole numbers of rows, but {.field {column}} is
      negative, fractional or missing {where}.",
-      i = "Survey or case weights would give false certificates. Count each
-         independent row once."
+      i = "Survey or case weights would give false certificates here. They go
+         in {.arg weights}, with {.arg max_weight}."
     ),
     column = column,
     where = where
   )
 }
 
-#' @return A logical vector, or a lone `FALSE` when nothing is missing. Blank
-#'   text is missing: that is how `read.csv()` gives an empty cell.
-#' @noRd
-find_missing <- function(x) {
-  if (is.factor(x) && any(is_blank(levels(x)))) {
-    x <- as.character(x)
-  }
-  if (is.character(x)) {
-    values <- x[cpp_encode(x, with_codes = FALSE)$first]
-    blank <- values[is_blank(values)]
-    return(if (length(blank) > 0) x %in% blank else FALSE)
-  }
-  if (anyNA(unclass(x))) is.na(x) else FALSE
-}
-
 drop_missing <- function(rows, columns, na_rm, may_be_empty = FALSE) {
   check_flag(na_rm)
-  gaps <- lapply(columns, function(name) find_missing(rows$frame[[name]]))
+  gaps <- lapply(columns, function(name) {
+    gap <- find_missing(rows$frame[[name]])
+    if (identical(rows$sided, name)) gap & is.na(rows$side) else gap
+  })
   bad <- Reduce(`|`, gaps, FALSE)
   if (any(bad)) {
     n <- row_total(rows, bad)
     if (!na_rm) {
-      refuse(
-        "missing",
-        c(
-          "{count} {cli::qty(n)}row{?s} ha{?s/ve} a missing value of
-         {.or {.field {columns}}}, {where}.",
-          i = "Set {.code na_rm = TRUE} to leave them out. The result then
-             speaks only of rows that are complete."
-        ),
-        n = min(n, 2),
-        count = format_count(n),
-        where = where_bad(bad, rows),
-        columns = columns[vapply(gaps, any, logical(1))]
-      )
+      refuse_missing(n, columns[vapply(gaps, any, NA)], where_bad(bad, rows))
     }
     rows <- slice_rows(rows, which(!bad))
-    rows$n_dropped <- n
+    rows$n_dropped <- rows$n_dropped + n
   }
   if (nrow(rows$frame) == 0 && !may_be_empty) {
     refuse(
@@ -120,41 +111,40 @@ drop_missing <- function(rows, columns, na_rm, may_be_empty = FALSE) {
   rows
 }
 
-#' Split rows at random
-#'
-#' @param n The number of rows.
-#' @param share The share for the first part.
-#' @param most The most rows that the first part takes.
-#' @return A list of two integer vectors, `first` and `second`.
-#' @noRd
-split_rows <- function(n, share, most = Inf) {
-  if (n < 2) {
-    refuse("empty", "A split needs at least two rows; there is one.")
-  }
-  in_first <- logical(n)
-  in_first[sample.int(n, min(max(1, round(n * share)), n - 1, most))] <- TRUE
-  list(first = which(in_first), second = which(!in_first))
+refuse_missing <- function(n, columns, where) {
+  refuse(
+    "missing",
+    c(
+      "{count} {cli::qty(n)}row{?s} ha{?s/ve} a missing value of
+       {.or {.field {columns}}}, {where}.",
+      i = "Set {.code na_rm = TRUE} to leave them out. The result then speaks
+           only of rows that are complete."
+    ),
+    n = min(n, 2),
+    count = format_count(n),
+    where = where,
+    columns = unname(columns)
+  )
 }
 
-#' Read held-out rows, from memory or by counting them in a database
+#' Split rows at random, keeping each cluster whole
 #'
-#' @param scores How the estimate will be used; see [read_counted()].
-#' @return A list from [new_rows()].
+#' @param rows A list from [new_rows()].
+#' @param share The share of the units for the first part.
+#' @param most About the most rows that the first part takes.
+#' @return A list of two integer vectors, `first` and `second`.
 #' @noRd
-read_holdout <- function(
-  data,
-  frame,
-  columns,
-  layers,
-  na_rm,
-  scores,
-  may_be_empty = FALSE
-) {
-  complete <- c(columns$truth, columns$estimate, columns$confidence)
-  rows <- if (is_lazy(data)) {
-    read_counted(data, frame, columns, layers, scores)
-  } else {
-    read_rows(frame, c(complete, layer_columns(layers)), columns$counts)
+split_rows <- function(rows, share, most = Inf) {
+  unit <- rows[["unit"]]
+  n <- if (is.null(unit)) nrow(rows$frame) else max(unit)
+  if (n < 2) {
+    refuse("empty", "A split needs at least two rows or clusters; there is one.")
   }
-  drop_missing(rows, complete, na_rm, may_be_empty)
+  size <- min(round(n * share), n - 1, floor(most * n / nrow(rows$frame)))
+  in_first <- logical(n)
+  in_first[sample.int(n, max(1, size))] <- TRUE
+  if (!is.null(unit)) {
+    in_first <- in_first[unit]
+  }
+  list(first = which(in_first), second = which(!in_first))
 }

@@ -10,27 +10,6 @@ read_numbers <- function(rows, column) {
   refuse_not_numbers(x, column)
 }
 
-refuse_not_numbers <- function(
-  x,
-  column,
-  remedy = "Give a column of numbers."
-) {
-  values <- as_text(unique(x[!is.na(x)]))
-  check_encoding(values, column)
-  refuse(
-    "scores",
-    c(
-      "{.field {column}} must hold numbers, not {.cls {class}} values such as
-     {.val {shown}}.",
-      i = "{cause}"
-    ),
-    column = column,
-    class = class(x)[[1]],
-    shown = utils::head(values, 3),
-    cause = number_text_cause(values) %||% remedy
-  )
-}
-
 check_finite <- function(x, column, rows) {
   if (!is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
     refuse(
@@ -43,18 +22,50 @@ check_finite <- function(x, column, rows) {
       where = where_bad(is.infinite(x), rows)
     )
   }
+  if (max(x, 0, na.rm = TRUE) > 1e150 || min(x, 0, na.rm = TRUE) < -1e150) {
+    refuse(
+      "scores",
+      c(
+        "{.field {column}} is too large to compute with {where}: its square
+         overflows.",
+        i = "Rescale it. If such a value means missing, make it {.code NA}."
+      ),
+      column = column,
+      where = where_bad(abs(x) > 1e150, rows)
+    )
+  }
   x
 }
 
-read_probabilities <- function(rows, column) {
+# Arithmetic can leave a probability this far outside 0 to 1.
+rounding_slack <- 1e-14
+
+#' @return A double vector on any scale, with such near misses put right.
+#' @noRd
+read_scores <- function(rows, column) {
   x <- read_numbers(rows, column)
-  if (any(x < 0 | x > 1, na.rm = TRUE)) {
+  if (min(x, 0, na.rm = TRUE) < 0 || max(x, 1, na.rm = TRUE) > 1) {
+    x[which(x < 0 & x >= -rounding_slack)] <- 0
+    x[which(x > 1 & x <= 1 + rounding_slack)] <- 1
+  }
+  x
+}
+
+are_probabilities <- function(score) {
+  min(score, 0, na.rm = TRUE) == 0 && max(score, 1, na.rm = TRUE) == 1
+}
+
+read_probabilities <- function(rows, column) {
+  x <- read_scores(rows, column)
+  if (!are_probabilities(x)) {
     refuse_not_probability(x, column, rows)
   }
   x
 }
 
-refuse_not_probability <- function(x, column, rows) {
+#' @param any_scale A flag: does the function take `probability = FALSE`?
+#' @noRd
+refuse_not_probability <- function(x, column, rows, any_scale = FALSE) {
   refuse(
     "scores",
     c(
@@ -65,6 +76,10 @@ refuse_not_probability <- function(x, column, rows) {
       } else {
         "If it is a percentage, from 0 to 100, divide it by 100. If it is a
        predicted class, make it a factor."
+      },
+      i = if (any_scale) {
+        "For a marker or a score on any scale, give {.arg threshold} and
+         {.code probability = FALSE}."
       }
     ),
     column = column,

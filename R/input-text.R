@@ -6,21 +6,31 @@
 as_text <- function(x) {
   text <- if (inherits(x, "POSIXct")) {
     sub("[.]0+$", "", format(x, "%Y-%m-%d %H:%M:%OS6", tz = "UTC"))
+  } else if (inherits(x, "difftime")) {
+    as_text(as.double(x))
   } else if (is.numeric(x)) {
     sprintf(ifelse(!is.na(x) & x == floor(x), "%.0f", "%.15g"), x + 0)
   } else {
-    enc2utf8(as.character(x))
+    one_spelling(as.character(x))
   }
   text[is.na(x)] <- NA
   text
 }
 
-quote_text <- function(text) {
-  encodeString(text, quote = "\"")
+#' Text in UTF-8, with its accents composed
+#'
+#' Invalid text is left as it is, for [check_encoding()] to name its column.
+#' @param text A character vector.
+#' @noRd
+one_spelling <- function(text) {
+  wide <- which(grepl("[^\001-\177]", text, useBytes = TRUE, perl = TRUE))
+  wide <- wide[utf8::utf8_valid(text[wide])]
+  text[wide] <- utf8::utf8_normalize(text[wide])
+  text
 }
 
 check_encoding <- function(text, column) {
-  if (!all(validUTF8(text))) {
+  if (!all(utf8::utf8_valid(as.character(text)), na.rm = TRUE)) {
     refuse(
       "encoding",
       c(
@@ -92,7 +102,58 @@ number_text_cause <- function(text) {
 #' @noRd
 stable_order <- function(columns) {
   keys <- lapply(unname(columns), function(x) {
-    if (is.character(x)) enc2utf8(x) else x
+    if (is.character(x)) enc2utf8(one_spelling(x)) else x
   })
   do.call(order, c(keys, method = "radix"))
+}
+
+#' @param text A character vector.
+#' @return A double vector, `NA` where the text is no number.
+#' @noRd
+parse_numbers <- function(text) {
+  suppressWarnings(as.double(text))
+}
+
+# What files and databases write where a value is missing.
+is_placeholder <- function(text) {
+  grepl(
+    "^ *([.?-]+|null|#?n/?a|nan|missing|\\\\n) *$", text,
+    ignore.case = TRUE
+  )
+}
+
+refuse_not_numbers <- function(
+  x,
+  column,
+  remedy = "Give a column of numbers."
+) {
+  values <- as_text(unique(x[!is.na(x)]))
+  check_encoding(values, column)
+  refuse(
+    "scores",
+    c(
+      "{.field {column}} must hold numbers, not {.cls {class}} values such as
+     {.val {shown}}.",
+      i = "{cause}"
+    ),
+    column = column,
+    class = class(x)[[1]],
+    shown = utils::head(values, 3),
+    cause = number_text_cause(values) %||% remedy
+  )
+}
+
+#' @return A logical vector, or a lone `FALSE` when nothing is missing. Blank
+#'   text is missing: that is how `read.csv()` gives an empty cell.
+#' @noRd
+find_missing <- function(x) {
+  if (is.factor(x) && any(is_blank(levels(x)))) {
+    x <- as.character(x)
+  }
+  if (is.character(x)) {
+    values <- x[cpp_encode(x, with_codes = FALSE)$first]
+    blank <- values[is_blank(values)]
+    return(if (length(blank) > 0) x %in% blank else FALSE)
+  }
+  if (anyNA(unclass(x))) is.na(x) else FALSE
 }

@@ -1,72 +1,72 @@
-class_deviation <- function(fit, rows, delta) {
+class_deviation <- function(task, rows, level) {
   cpp_uniform_deviation(
-    fit$hypotheses$name,
-    length(fit$features),
+    task$hypotheses$name,
+    length(task$features),
     rows,
-    delta,
-    fit$constant
+    level,
+    task$constant
   )
 }
 
-region_delta <- function(fit) {
-  fit$delta / length(region_names(fit$layers))
+task_levels <- function(task) {
+  class_levels(task$delta, length(region_names(task$layers)))
 }
 
 #' @return The most labelled errors of a near-best hypothesis; `NA` where the
 #'   method has none, or the labels refute `approx_error`.
 #' @noRd
-error_allowance <- function(fit) {
-  if (fit$method != "decisiveness") {
+error_allowance <- function(task, errors) {
+  if (task$method != "decisiveness") {
     return(NA_real_)
   }
-  allowed <- cpp_binomial_allowance(fit$delta / 3, fit$n, fit$approx_error)
-  if (fit$errors > allowed) {
+  levels <- task_levels(task)
+  allowed <- cpp_binomial_allowance(levels$allowance, task$n, task$approx_error)
+  if (errors > allowed) {
     caution(
       "refuted",
       c(
-        "The labels refute {.code approx_error = {approx}}, so nothing is
-       certified.",
+        "{why}",
         i = "It allows {allowed} error{?s} in {n} rows, and the best hypothesis
            found makes {errors}.",
         i = "Use a class that fits better, or {.code method = \"baseline\"}."
       ),
-      approx = fit$approx_error,
+      why = allowance_words(task),
       allowed = allowed,
-      errors = fit$errors,
-      n = format_count(fit$n)
+      errors = errors,
+      n = format_count(task$n)
     )
     return(NA_real_)
   }
-  if (fit$bound == "sharp") {
+  if (task$bound == "sharp") {
     return(allowed)
   }
-  gamma <- 2 * class_deviation(fit, fit$n, region_delta(fit) / 4)
-  min(fit$n, fit$errors + floor(gamma * fit$n))
+  gamma <- 2 * class_deviation(task, task$n, levels$near_best)
+  min(task$n, errors + floor(gamma * task$n))
 }
 
 #' @return A list with a value for each region: the unlabelled rows `inside` it,
 #'   and the most of them `differing`. Each is `NA` where it was not measured.
 #' @noRd
-tally_unlabelled <- function(fit, sample, pool, budget) {
+tally_unlabelled <- function(task, sample, pool, budget) {
   if (is.null(pool)) {
     return(list(inside = NA_real_, differing = NA_real_))
   }
-  each <- budget / length(region_names(fit$layers))
-  spread <- visit_layers(fit$layers, pool, function(codes, size) {
-    found <- if (is.na(fit$allowance)) {
+  each <- budget / length(region_names(task$layers))
+  spread <- visit_layers(task$layers, pool, function(codes, size) {
+    found <- if (is.na(task$allowance)) {
       list(differing = NA_real_, ran_out = FALSE)
     } else {
       with_progress("Comparing hypotheses", function(progress) {
         cpp_class_disagreement(
-          fit$hypotheses$name,
-          fit$hypothesis,
+          task$hypotheses$name,
+          task$hypothesis,
           sample$x,
           sample$y,
-          fit$allowance,
+          task$allowance,
           pool$x,
           codes,
           size,
-          fit$bound == "thesis",
+          task$bound == "thesis",
           each * size,
           progress
         )
@@ -83,15 +83,15 @@ tally_unlabelled <- function(fit, sample, pool, budget) {
       )
     )
   }
-  check_groups_listed(fit, spread$inside)
+  check_groups_listed(task, spread$inside)
   spread
 }
 
-check_groups_listed <- function(fit, inside) {
-  layer <- rep(seq_along(fit$layers), layer_sizes(fit$layers))
-  grouped <- vapply(fit$layers, `[[`, "", "kind") == "groups"
-  left <- max(0, fit$n_unlabelled - rowsum(inside, layer)[grouped])
-  if (left > 0 && uses_unlabelled(fit$method, fit$bound)) {
+check_groups_listed <- function(task, inside) {
+  layer <- rep(seq_along(task$layers), layer_sizes(task$layers))
+  grouped <- vapply(task$layers, `[[`, "", "kind") == "groups"
+  left <- max(0, task$n_unlabelled - rowsum(inside, layer)[grouped])
+  if (left > 0 && uses_unlabelled(task$method, task$bound)) {
     caution(
       "unlisted_groups",
       c(
@@ -106,91 +106,87 @@ check_groups_listed <- function(fit, inside) {
 
 #' @param counts A list of each region's labelled `errors` and `n`.
 #' @param spread A list from [tally_unlabelled()].
-#' @return A list for [with_region_table()]. It also has `mass_lower`; the bound
+#' @return A list for [region_table()]. It also has `mass_lower`; the bound
 #'   `uncapped`; and what it would be with endless unlabelled rows, `by_labels`,
 #'   and with endless labelled rows too, `floor`.
 #' @noRd
-bound_hypothesis <- function(fit, counts, spread, n_judged) {
-  if (fit$method == "conformal") {
-    return(conformal_bounds(counts, n_judged, fit$alpha))
+bound_hypothesis <- function(task, counts, spread, n_judged) {
+  if (task$method == "conformal") {
+    return(conformal_bounds(counts, n_judged, task$alpha))
   }
-  if (!uses_unlabelled(fit$method, fit$bound)) {
-    return(sharp_baseline(fit, counts))
+  if (!uses_unlabelled(task$method, task$bound)) {
+    return(sharp_baseline(task, counts))
   }
-  found <- if (fit$method == "baseline") {
-    thesis_baseline(fit, counts, spread)
-  } else if (is.na(fit$allowance)) {
+  found <- if (task$method == "baseline") {
+    thesis_baseline(task, counts, spread)
+  } else if (is.na(task$allowance)) {
     list(upper = Inf)
   } else {
-    decisiveness_bound(fit, spread)
+    decisiveness_bound(task, spread)
   }
   found$uncapped <- found$upper
   found$upper <- rep_len(pmin(1, found$upper), length(counts$n))
   c(counts, found, lower = 0)
 }
 
-sharp_baseline <- function(fit, counts) {
-  name <- fit$hypotheses$name
-  d <- length(fit$features)
-  level <- region_delta(fit)
+sharp_baseline <- function(task, counts) {
+  name <- task$hypotheses$name
+  d <- length(task$features)
+  level <- task_levels(task)$region
   limits <- cpp_uniform_limits(name, d, counts$errors, counts$n, level)
-  with_rows_needed(
-    c(
-      counts,
-      limits,
-      list(
-        floor = rate_of(counts$errors, counts$n),
-        by_labels = limits$upper,
-        uncapped = limits$upper
-      )
-    ),
-    fit$alpha,
-    function(k, n) cpp_uniform_rows_to_decide(name, d, k, n, fit$alpha, level)
+  open <- status_within(limits, most = task$alpha) == "undecided"
+  needed <- rep(NA_real_, length(open))
+  needed[open] <- cpp_uniform_rows_to_decide(
+    name, d, counts$errors[open], counts$n[open], task$alpha, level
   )
+  c(counts, limits, list(
+    floor = rate_of(counts$errors, counts$n), by_labels = limits$upper,
+    uncapped = limits$upper, n_needed = needed
+  ))
 }
 
-thesis_baseline <- function(fit, counts, spread) {
-  delta <- region_delta(fit)
-  seen <- counts$errors / fit$n
-  joint <- seen + class_deviation(fit, fit$n, delta / 2)
-  mass <- spread$inside / fit$n_unlabelled
+thesis_baseline <- function(task, counts, spread) {
+  levels <- task_levels(task)
+  seen <- counts$errors / task$n
+  joint <- seen + class_deviation(task, task$n, levels$baseline_errors)
+  mass <- spread$inside / task$n_unlabelled
   c(
-    cpp_over_mass(joint, spread$inside, fit$n_unlabelled, delta / 4),
+    cpp_over_mass(joint, spread$inside, task$n_unlabelled, levels$baseline_mass),
     list(floor = seen / mass, by_labels = joint / mass)
   )
 }
 
-decisiveness_bound <- function(fit, spread) {
-  delta <- region_delta(fit)
-  u <- fit$n_unlabelled
-  seen <- fit$approx_error + spread$differing / u
-  found <- if (fit$bound == "sharp") {
+decisiveness_bound <- function(task, spread) {
+  levels <- task_levels(task)
+  u <- task$n_unlabelled
+  seen <- task$approx_error + spread$differing / u
+  found <- if (task$bound == "sharp") {
     cpp_sharp_decisiveness(
-      fit$approx_error,
+      task$approx_error,
       spread$differing,
       spread$inside,
       u,
-      delta / 3
+      levels$sharp
     )
   } else {
-    joint <- seen + class_deviation(fit, u, delta / 4)
-    cpp_over_mass(joint, spread$inside, u, delta / 8)
+    joint <- seen + class_deviation(task, u, levels$disagreement)
+    cpp_over_mass(joint, spread$inside, u, levels$decisive_mass)
   }
   mass <- spread$inside / u
-  c(found, list(floor = fit$approx_error / mass, by_labels = seen / mass))
+  c(found, list(floor = task$approx_error / mass, by_labels = seen / mass))
 }
 
-bound_parts <- function(fit, bounds, spread) {
+bound_parts <- function(task, bounds, spread) {
   known <- function(name) {
     x <- bounds[[name]] %||% NA_real_
     replace(x, !is.finite(x), NA)
   }
   list(
     n_unlabelled = spread$inside,
-    mass = spread$inside / fit$n_unlabelled,
+    mass = spread$inside / task$n_unlabelled,
     mass_lower = known("mass_lower"),
     disagreement = as.double(rate_of(spread$differing, spread$inside)),
-    decisiveness = 1 - spread$differing / fit$n_unlabelled,
+    decisiveness = 1 - spread$differing / task$n_unlabelled,
     part_error = known("floor"),
     part_labelled = known("by_labels") - known("floor"),
     part_unlabelled = known("uncapped") - known("by_labels")

@@ -1,22 +1,25 @@
 #' Learn label sets from a hypothesis class
 #'
 #' Fits the best classifier of a class, and certifies its error in each region
-#' with no held-out rows (chapter 5 of the thesis). With many unlabelled rows
+#' with no held-out rows. With many unlabelled rows
 #' and a class known to fit well, it can certify regions that hold hardly any
 #' labelled row.
 #'
 #' @details
-#' * `"baseline"` (Theorem 3) bounds the error of every hypothesis at once, from
+#' * `"baseline"` bounds the error of every hypothesis at once, from
 #'   a region's own labelled rows.
-#' * `"decisiveness"` (Theorem 4) trusts a region where all the hypotheses that
+#' * `"decisiveness"` trusts a region where all the hypotheses that
 #'   fit the labels about as well as the best agree. It needs `unlabelled` and
 #'   `approx_error`. The guarantee rests on `approx_error`: labels can refute
 #'   it, which gives a warning and no certificate, but never confirm it.
-#' * `"conformal"` (Algorithm 2) fits on a random share `split` of the rows and
+#'   For halfspaces the fit may not be the best, so too many errors stop the
+#'   certificate without refuting anything.
+#' * `"conformal"` fits on a random share `split` of the rows and
 #'   judges on the rest. Its promise holds only on average.
 #'
-#' `bound = "thesis"` gives the theorems as printed, which are much looser and
-#' need `unlabelled` for the baseline too.
+#' `bound = "thesis"` gives the bounds as Ananthakrishnan published them. They are
+#' much looser, need `unlabelled` for the baseline too, and take the list of
+#' groups as fixed beforehand.
 #'
 #' The list of regions may not depend on the unlabelled rows. Where those rows
 #' enter the bound, [regions_by()] lists every combination of the levels of its
@@ -39,7 +42,8 @@
 #'   on the error of the best hypothesis of the class in the whole population.
 #'   Only `"decisiveness"` uses it.
 #' @param bound A string: `"sharp"` or `"thesis"`.
-#' @param constant A positive number: the thesis's unstated constant C, for
+#' @param constant A positive number: the constant that the published bounds leave
+#'   unstated, for
 #'   `bound = "thesis"`. It makes the guarantee `as printed`. With `NULL` a
 #'   proved bound takes its place.
 #' @param event The label that is the event. Only intervals and thresholds of
@@ -60,10 +64,13 @@
 #'     near-best hypothesis differs from the fitted one (`"sharp"`) or from
 #'     another (`"thesis"`).
 #'   * `decisiveness`: one minus the same count as a share of all unlabelled
-#'     rows (Definition 9).
+#'     rows.
 #'   * `part_error`, `part_labelled` and `part_unlabelled`, which sum to the
 #'     upper bound before it is capped at 1. More rows do not lower the first;
 #'     more labelled rows lower the second, and more unlabelled rows the third.
+#'   * With two labels, the labelled rows' `events` and `flagged`.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
 #' few <- data.frame(x = runif(100))
@@ -95,6 +102,7 @@ learn_label_sets <- function(
   budget = 5e10,
   na_rm = FALSE
 ) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha)
   check_delta(delta)
@@ -112,17 +120,21 @@ learn_label_sets <- function(
     paste("The class of", hypotheses$title),
     "Use class_stumps() or class_halfspaces() for more."
   )
+  if (hypotheses$name == "halfspaces" && length(model$features) > most_slopes) {
+    refuse_size(
+      length(model$features), most_slopes, "features for halfspaces",
+      "Use fewer, or fit a model elsewhere and give it to certify_regions()."
+    )
+  }
   layers <- freeze_regions(regions, data, frame, names(model$response$types))
   rows <- read_formula_rows(frame, model, na_rm, layer_columns(layers))
-  labels <- class_labels(rows, model, hypotheses, event)
-  fit <- new_fit(
-    c("vouch_class_fit", "vouch_region_fit"),
-    rows,
-    labels,
-    columns = list(truth = model$truth),
+  rows$labels <- class_labels(rows, model, hypotheses, event)
+  rows$columns <- list(truth = model$truth)
+  rows$cautions <- check_fresh_rows(layers, frame)
+  terms <- list(
     features = model$features,
     hypotheses = unclass(hypotheses),
-    codes = core_codes(labels, hypotheses),
+    codes = core_codes(rows$labels, hypotheses),
     layers = list_regions(layers, rows, uses_unlabelled(method, bound)),
     threshold = NA_real_,
     metric = "error",
@@ -134,24 +146,69 @@ learn_label_sets <- function(
     approx_error = if (method == "decisiveness") approx_error else NA_real_,
     constant = constant %||% NA_real_
   )
-
-  parts <- if (method == "conformal") split_rows(nrow(rows$frame), split)
-  sample <- class_sample(
-    fit,
-    if (is.null(parts)) rows else slice_rows(rows, parts$first)
-  )
-  pool <- read_unlabelled(unlabelled, fit, na_rm)
-  if (uses_unlabelled(method, bound)) {
-    check_apart(sample$x, pool$x)
-  }
-  fit <- with_hypothesis(fit, sample)
-  judged <- if (is.null(parts)) rows else slice_rows(rows, parts$second)
-  fit <- certify_hypothesis(fit, sample, judged, pool, budget)
-  with_picture(fit, sample, pool, budget)
+  parts <- if (method == "conformal") split_rows(rows, split)
+  class_fit(rows, parts, terms, unlabelled, na_rm, budget)
 }
 
-uses_unlabelled <- function(method, bound) {
-  method == "decisiveness" || (method == "baseline" && bound == "thesis")
+#' @param parts The rows to fit on and to judge on; `NULL` if both are all.
+#' @param terms A list of the settings.
+#' @noRd
+class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
+  part <- function(name) if (is.null(parts)) rows else slice_rows(rows, parts[[name]])
+  task <- c(terms, rows[c("labels", "columns")], list(n = row_total(rows)))
+  sample <- class_sample(task, part("first"))
+  pool <- read_unlabelled(unlabelled, task, na_rm)
+  if (uses_unlabelled(terms$method, terms$bound)) {
+    check_apart(sample$x, pool$x)
+  }
+  learnt <- learn_hypothesis(task, sample)
+  learnt$n_unlabelled <- if (is.null(pool)) 0 else row_total(pool)
+  task <- c(task, learnt, list(n_dropped = rows$n_dropped))
+  certified <- certify_hypothesis(task, sample, part("second"), pool, budget)
+  rows$n_dropped <- rows$n_dropped + (pool$n_dropped %||% 0)
+  new_fit(
+    c("vouch_class_fit", "vouch_region_fit"), rows, !!!terms, !!!learnt, !!!certified,
+    picture = class_picture(task, sample, pool, budget)
+  )
+}
+
+learn_hypothesis <- function(task, sample) {
+  name <- task$hypotheses$name
+  hypothesis <- with_progress("Fitting", function(progress) {
+    cpp_class_fit(name, sample$x, sample$y, progress)
+  })
+  errors <- sum(cpp_class_predict(name, hypothesis, sample$x) != sample$y)
+  list(
+    hypothesis = hypothesis, n_fitted = length(sample$y), errors = errors,
+    allowance = error_allowance(task, errors)
+  )
+}
+
+#' @param task A list of the settings and of what was learnt.
+#' @param judged The labelled rows that the table counts.
+#' @param pool The unlabelled rows, or `NULL`.
+#' @noRd
+certify_hypothesis <- function(task, sample, judged, pool, budget) {
+  judged$roles <- list(predicted = hypothesis_labels(task, judged))
+  outcomes <- tally_regions(judged, task$layers, list())$outcomes
+  counts <- list(errors = outcomes$wrong, n = outcomes$rows)
+  spread <- tally_unlabelled(task, sample, pool, budget)
+  bounds <- bound_hypothesis(task, counts, spread, row_total(judged))
+  table <- region_table(
+    task$layers,
+    bounds = bounds, terms = task, bound = task$bound, !!!bound_parts(task, bounds, spread),
+    later = outcome_columns(outcomes, task$labels)
+  )
+  shared <- pool %||% judged
+  answered <- rows_answered(
+    rank_regions(table$status, 1, table$error_upper), task$layers, shared,
+    if (is.null(pool)) counts$n else spread$inside
+  )
+  list(
+    table = table, n_share = row_total(shared),
+    share_trusted = answered / row_total(shared),
+    no_skill = has_no_skill(outcomes, task$labels, "error")
+  )
 }
 
 class_guarantee <- function(method, constant) {
@@ -205,44 +262,35 @@ list_regions <- function(layers, rows, every_level) {
   tally_rows(layers, rows)$layers
 }
 
-with_hypothesis <- function(fit, sample) {
-  name <- fit$hypotheses$name
-  fit$hypothesis <- with_progress("Fitting", function(progress) {
-    cpp_class_fit(name, sample$x, sample$y, progress)
-  })
-  fit$n_fitted <- length(sample$y)
-  fitted <- cpp_class_predict(name, fit$hypothesis, sample$x)
-  fit$errors <- sum(fitted != sample$y)
-  fit
-}
+# The fit takes time in the cube of this, and the bound is of no use long before.
+most_slopes <- 500
 
-#' @param judged The labelled rows that the table counts.
-#' @param pool The unlabelled rows, or `NULL`.
+#' Keep what the plot needs, so that the fit need not keep the rows
+#'
+#' @return For one or two numeric features, a list: their
+#'   ranges as `limits`, the grid's `size`, and the runs of its `contested` points.
 #' @noRd
-certify_hypothesis <- function(fit, sample, judged, pool, budget) {
-  tally <- tally_outcomes(
-    fit$layers,
-    judged,
-    label_codes(judged, fit$columns$truth, fit$labels),
-    class_answers(fit, judged)$labels
-  )$results
-  counts <- list(errors = tally$wrong, n = tally$rows)
-  fit$n_unlabelled <- if (is.null(pool)) 0 else row_total(pool)
-  fit$n_dropped <- fit$n_dropped + (pool$n_dropped %||% 0)
-  fit$allowance <- error_allowance(fit)
-  spread <- tally_unlabelled(fit, sample, pool, budget)
-  bounds <- bound_hypothesis(fit, counts, spread, row_total(judged))
-  fit <- with_region_table(
-    fit,
-    bounds = bounds,
-    bound = fit$bound,
-    !!!bound_parts(fit, bounds, spread)
-  )
-  fit$n_share <- row_total(pool %||% judged)
-  fit$share_trusted <- share_trusted(
-    fit,
-    pool %||% judged,
-    if (is.null(pool)) counts$n else spread$inside
-  )
-  fit
+class_picture <- function(task, sample, pool, budget) {
+  if (length(sample$x) > 2 || task$hypotheses$name == "finite") {
+    return(NULL)
+  }
+  ranges <- lapply(rlang::set_names(names(sample$x)), function(name) {
+    c(
+      min(sample$x[[name]], pool$x[[name]]),
+      max(sample$x[[name]], pool$x[[name]])
+    )
+  })
+  picture <- list(limits = ranges, size = c(1000, 70)[[length(ranges)]])
+  if (!is.na(task$allowance)) {
+    picture$contested <- unclass(rle(cpp_class_contested(
+      task$hypotheses$name,
+      task$hypothesis,
+      sample$x,
+      sample$y,
+      task$allowance,
+      feature_grid(ranges, picture$size),
+      budget / 10
+    )))
+  }
+  picture
 }

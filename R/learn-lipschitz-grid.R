@@ -1,23 +1,23 @@
 #' @param sample A list from [read_binary_sample()].
 #' @return A list of double vectors: each feature's `low`, `high` and `cells`.
 #' @noRd
-lay_grid <- function(fit, sample, cells, limits) {
-  features <- names(fit$features)
-  limits <- if (is.null(limits) && fit$method == "grid") {
-    fit$ranges
+lay_grid <- function(terms, sample, cells, domain) {
+  features <- names(terms$features)
+  domain <- if (is.null(domain) && terms$method == "grid") {
+    lapply(sample$x, range)
   } else {
-    read_limits(limits %||% c(0, 1), features)
+    read_domain(domain %||% c(0, 1), features)
   }
   grid <- list(
-    low = unname(vapply(limits, min, 0)),
-    high = unname(vapply(limits, max, 0))
+    low = unname(vapply(domain, min, 0)),
+    high = unname(vapply(domain, max, 0))
   )
   for (j in seq_along(features)) {
-    check_within(sample$x[[j]], limits[[j]], features[[j]], sample$rows)
+    check_within(sample$x[[j]], domain[[j]], features[[j]], sample$rows)
   }
   if (is.null(cells)) {
-    choose <- if (fit$method == "grid") balanced_cells else theorem_two_cells
-    return(c(grid, list(cells = choose(fit, grid$high - grid$low))))
+    choose <- if (terms$method == "grid") balanced_cells else theorem_two_cells
+    return(c(grid, list(cells = choose(terms, length(sample$event), grid$high - grid$low))))
   }
   check_whole(cells, several = TRUE)
   grid$cells <- as.double(for_each_feature(cells, features, "cells"))
@@ -27,8 +27,8 @@ lay_grid <- function(fit, sample, cells, limits) {
   grid
 }
 
-read_limits <- function(limits, features) {
-  pairs <- if (is.list(limits)) as.list(limits) else list(limits)
+read_domain <- function(domain, features) {
+  pairs <- if (is.list(domain)) as.list(domain) else list(domain)
   lapply(for_each_feature(pairs, features, "limits"), function(pair) {
     if (inherits(pair, c("Date", "POSIXct"))) {
       pair <- as.double(pair)
@@ -44,54 +44,55 @@ read_limits <- function(limits, features) {
   })
 }
 
-check_within <- function(x, limits, name, rows) {
-  bad <- x < limits[[1]] | x > limits[[2]]
+check_within <- function(x, domain, name, rows) {
+  bad <- x < domain[[1]] | x > domain[[2]]
   if (any(bad)) {
     refuse(
       "limits",
       c(
-        "{.field {name}} is outside the domain, {limits[1]} to
-         {limits[2]}, {where}.",
+        "{.field {name}} is outside the domain, {domain[1]} to
+         {domain[2]}, {where}.",
         i = "Set {.arg limits} to the range that it can take."
       ),
       name = name,
-      limits = limits,
+      domain = domain,
       where = where_bad(bad, rows)
     )
   }
 }
 
-theorem_two_cells <- function(fit, sides) {
+theorem_two_cells <- function(terms, n, sides) {
   d <- length(sides)
-  cells <- rep(ceiling(signif(fit$n^(1 / (8 * d)), 12)), d)
+  cells <- rep(ceiling(signif(n^(1 / (8 * d)), 12)), d)
   replace(cells, cumprod(cells) > most_cells, 1)
 }
 
 # Minimises the width that rows spread evenly, at a rate of a half, would get.
-balanced_cells <- function(fit, sides) {
+balanced_cells <- function(terms, n, sides) {
   slacks <- 2^seq(1, -20, by = -0.125)
   options <- unique(lapply(slacks, function(slack) {
-    pmax(1, ceiling(fit$lambda * sides / slack))
+    pmax(1, ceiling(terms$lambda * sides / slack))
   }))
-  options <- Filter(function(x) prod(x) <= min(fit$n, most_cells), options)
+  options <- Filter(function(x) prod(x) <= min(n, most_cells), options)
   options <- c(list(rep(1, length(sides))), options)
   widths <- vapply(
     options,
     function(cells) {
-      n <- fit$n / prod(cells)
-      limits <- cpp_exact_limits(n / 2, n, fit$delta / (2 * prod(cells)))
-      limits$upper - limits$lower + 2 * cell_slack(fit, sides / cells)
+      each <- n / prod(cells)
+      level <- level_of_an_interval(terms$delta, prod(cells))
+      limits <- cpp_exact_limits(each / 2, each, level)
+      limits$upper - limits$lower + 2 * cell_slack(terms, sides / cells)
     },
     numeric(1)
   )
   options[[which.min(widths)]]
 }
 
-cell_slack <- function(fit, sides) {
-  if (fit$euclidean) {
-    sqrt(sum((fit$lambda * sides)^2))
+cell_slack <- function(terms, sides) {
+  if (terms$euclidean) {
+    sqrt(sum((terms$lambda * sides)^2))
   } else {
-    sum(fit$lambda * sides)
+    sum(terms$lambda * sides)
   }
 }
 
@@ -101,33 +102,33 @@ grid_cells <- function(grid, x) {
 
 #' @param fixed A flag: was the grid laid without looking at the rows?
 #' @noRd
-with_cells <- function(fit, sample, fixed) {
-  grid <- fit$grid
+bound_cells <- function(terms, grid, sample, fixed) {
   cell <- grid_cells(grid, sample$x)
-  fit$grid$occupied <- sort(unique(cell))
+  grid$occupied <- sort(unique(cell))
   counts <- tally_events(
-    match(cell, fit$grid$occupied),
-    length(fit$grid$occupied),
+    match(cell, grid$occupied),
+    length(grid$occupied),
     sample$event
   )
-  means <- if (fit$method == "thesis") {
+  means <- if (terms$method == "thesis") {
     cpp_algorithm_one_limits(
       counts$events,
       counts$n,
-      fit$n,
+      length(sample$event),
       prod(grid$cells),
-      fit$delta
+      terms$delta
     )
   } else {
-    limits <- if (fixed) cpp_exact_limits else cpp_unequal_limits
-    limits(counts$events, counts$n, fit$delta / (2 * length(counts$n)))
+    bound <- if (fixed) cpp_exact_limits else cpp_unequal_limits
+    level <- level_of_an_interval(terms$delta, length(counts$n))
+    bound(counts$events, counts$n, level)
   }
   sides <- (grid$high - grid$low) / grid$cells
-  slack <- cell_slack(fit, sides)
-  place <- arrayInd(fit$grid$occupied, grid$cells)
+  slack <- cell_slack(terms, sides)
+  place <- arrayInd(grid$occupied, grid$cells)
   edge <- function(j, back) grid$low[[j]] + (place[, j] - back) * sides[[j]]
-  with_cell_table(
-    fit,
+  table <- cell_table(
+    terms,
     lapply(seq_along(sides), edge, 1),
     lapply(seq_along(sides), edge, 0),
     counts,
@@ -137,4 +138,19 @@ with_cells <- function(fit, sample, fixed) {
     ),
     means
   )
+  list(grid = grid, table = table)
+}
+
+#' @param from,to Lists with a double vector for each feature.
+#' @param counts A list of `n` and `events`.
+#' @param points,means Lists of `lower` and `upper`.
+#' @noRd
+cell_table <- function(terms, from, to, counts, points, means) {
+  edges <- vctrs::vec_interleave(from, to)
+  names(edges) <- paste0(rep(names(terms$features), each = 2), c("_from", "_to"))
+  tibble::new_tibble(c(
+    edges,
+    probability_columns(terms, counts, points),
+    list(mean_lower = means$lower, mean_upper = means$upper)
+  ))
 }

@@ -1,7 +1,7 @@
 #' Intervals for a smooth probability
 #'
 #' Gives an interval for P(event | x) that holds at every point at once, if the
-#' probability changes no faster than `lambda` (chapter 4 of the thesis).
+#' probability changes no faster than `lambda`.
 #'
 #' @details
 #' * `"multiscale"` bounds the mean probability in boxes of many sizes, and
@@ -9,7 +9,7 @@
 #'   size to choose, and holds outside the range of the data too.
 #' * `"grid"` gives exact limits in each occupied cell of a grid, widened by
 #'   `lambda` times the cell's diameter.
-#' * `"thesis"` is Algorithm 1, with its slips mended. It is far wider.
+#' * `"thesis"` is Ananthakrishnan's grid, by Hoeffding's bound. It is far wider.
 #'
 #' The last two give 0 to 1 in an empty cell and outside their domain. Intervals
 #' widen quickly with the number of features; past three or four, give a model's
@@ -34,7 +34,8 @@
 #' @param method A string: `"multiscale"`, `"grid"` or `"thesis"`.
 #' @param cells For the grid methods, a whole number of cells along each
 #'   feature, or one number for each; at most 1e8 in all. By default `"thesis"`
-#'   follows Theorem 2, and `"grid"` balances the noise against the cell's size.
+#'   grows with the rows' eighth root, and
+#'   `"grid"` balances the noise against the cell's size.
 #' @param limits For the grid methods, the domain: a pair of numbers, or a list
 #'   with a pair for each feature. By default it is 0 to 1 for `"thesis"`, and
 #'   the range of the data for `"grid"`.
@@ -51,6 +52,8 @@
 #'   * `mean_lower` and `mean_upper`, which hold for its mean probability.
 #'
 #'   `glance()` has the `mean_width` at the rows of `data`, and `refuted`.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
 #' people <- data.frame(age = runif(5000, 20, 90))
@@ -72,6 +75,7 @@ learn_lipschitz <- function(
   event = NULL,
   na_rm = FALSE
 ) {
+  local_call()
   check_no_dots(...)
   check_delta(delta)
   method <- check_choice(method, c("multiscale", "grid", "thesis"))
@@ -83,41 +87,56 @@ learn_lipschitz <- function(
     )
   }
   sample <- read_binary_sample(data, formula, event, na_rm)
-  fit <- new_curve_fit(
-    "vouch_lipschitz_fit",
-    sample,
-    delta,
-    method,
-    lambda = read_lambda(lambda, names(sample$x)),
-    euclidean = length(lambda) == 1
+  terms <- curve_terms(
+    sample, delta, method,
+    lambda = read_lambda(lambda, names(sample$x)), euclidean = length(lambda) == 1
   )
-  if (method != "multiscale") {
-    fit$grid <- lay_grid(fit, sample, cells, limits)
-  }
+  grid <- if (method != "multiscale") lay_grid(terms, sample, cells, limits)
   groups <- with_progress("Bounding boxes", function(progress) {
     cpp_multiscale(
-      sample$x,
-      sample$event,
-      fit$lambda,
-      fit$euclidean,
-      delta,
-      thread_count(),
-      progress
+      sample$x, sample$event, terms$lambda, terms$euclidean, delta,
+      thread_count(), progress
     )
   })
-  fit <- if (method == "multiscale") {
-    with_boxes(fit, groups)
+  found <- if (is.null(grid)) {
+    list(
+      boxes = groups[c("centre", "spread")],
+      table = cell_table(terms, groups$from, groups$to, groups, groups$box, groups$mean)
+    )
   } else {
-    with_cells(fit, sample, fixed = !is.null(limits))
+    bound_cells(terms, grid, sample, fixed = !is.null(limits))
   }
-  if (groups$multiple > 1) {
-    fit$least_lambda <- groups$multiple * fit$lambda
-    fit <- refute(fit, lambda_refutation(fit))
-  }
-  limits <- lipschitz_limits(fit, sample$x)
-  fit$mean_width <- mean(limits$upper) - mean(limits$lower)
+  least <- if (groups$multiple > 1) groups$multiple * terms$lambda
+  at_rows <- lipschitz_intervals(c(terms, found), sample$x)
+  fit <- new_curve_fit(
+    "vouch_lipschitz_fit", sample, terms, found$table,
+    refutation = if (!is.null(least)) lambda_refutation(terms, least),
+    mean_width = mean(at_rows$upper) - mean(at_rows$lower),
+    boxes = found$boxes, grid = found$grid, least_lambda = least
+  )
   check_informative(fit)
   fit
+}
+
+#' @export
+is_whole.vouch_lipschitz_fit <- function(fit) {
+  places <- if (fit$method == "multiscale") fit$boxes$centre[[1]] else fit$grid$occupied
+  length(places) == nrow(fit$table) && rlang::is_bool(fit$euclidean) &&
+    length(fit$lambda) == length(fit$features) && all(fit$lambda >= 0) &&
+    NextMethod()
+}
+
+#' @export
+curve_at.vouch_lipschitz_fit <- function(fit, x) {
+  lipschitz_intervals(fit, x)
+}
+
+#' @export
+curve_words.vouch_lipschitz_fit <- function(fit) {
+  list(
+    assumption = paste0("it changes by at most ", lambda_text(fit, digits = 15)),
+    refutation = if (fit$refuted) lambda_refutation(fit, fit$least_lambda)
+  )
 }
 
 read_lambda <- function(lambda, features) {
@@ -139,49 +158,6 @@ read_lambda <- function(lambda, features) {
   as.double(for_each_feature(lambda, features, "lambda"))
 }
 
-#' @param values One value, or one for each feature, by name or in order.
-#' @return `values`, with one for each feature in order.
-#' @noRd
-for_each_feature <- function(values, features, arg) {
-  named <- !is.null(names(values))
-  if (length(values) == 1 && !(named && names(values) %in% features)) {
-    return(rep(unname(values), length(features)))
-  }
-  if (
-    length(values) != length(features) ||
-      (named && !setequal(names(values), features))
-  ) {
-    refuse(
-      "argument",
-      "{.arg {arg}} must have one value, or one for each of
-       {.field {features}}.",
-      arg = arg,
-      features = features
-    )
-  }
-  unname(if (named) values[features] else values)
-}
-
-with_boxes <- function(fit, groups) {
-  fit$boxes <- groups[c("centre", "spread")]
-  with_cell_table(fit, groups$from, groups$to, groups, groups$box, groups$mean)
-}
-
-#' @param from,to Lists with a double vector for each feature.
-#' @param counts A list of `n` and `events`.
-#' @param points,means Lists of `lower` and `upper`.
-#' @noRd
-with_cell_table <- function(fit, from, to, counts, points, means) {
-  edges <- vctrs::vec_interleave(from, to)
-  names(edges) <- paste0(rep(names(fit$features), each = 2), c("_from", "_to"))
-  fit$table <- tibble::new_tibble(c(
-    edges,
-    probability_columns(fit, counts, points),
-    list(mean_lower = means$lower, mean_upper = means$upper)
-  ))
-  fit
-}
-
 lambda_text <- function(fit, lambda = fit$lambda, digits = 4) {
   along <- names(fit$features)
   if (fit$euclidean && length(along) > 1) {
@@ -194,10 +170,10 @@ lambda_text <- function(fit, lambda = fit$lambda, digits = 4) {
   ))
 }
 
-lambda_refutation <- function(fit) {
+lambda_refutation <- function(fit, least) {
   paste0(
     "The labels refute lambda. The least that they allow is ",
-    lambda_text(fit, fit$least_lambda * 1.001),
+    lambda_text(fit, least * 1.001),
     ", and the true one may be much larger."
   )
 }
@@ -220,13 +196,13 @@ check_informative <- function(fit) {
 }
 
 #' @param x A list of double vectors, one for each feature.
-#' @return A list for [probability_kind()].
+#' @return A list for [curve_at()].
 #' @noRd
-lipschitz_limits <- function(fit, x) {
+lipschitz_intervals <- function(fit, x) {
   if (fit$method != "multiscale") {
     cell <- grid_cells(fit$grid, x)
     return(c(
-      limits_at(fit$table, match(cell, fit$grid$occupied)),
+      intervals_at(fit$table, match(cell, fit$grid$occupied)),
       list(outside = is.na(cell))
     ))
   }

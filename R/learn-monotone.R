@@ -20,6 +20,9 @@
 #'   isotonic `estimate`, `lower`, `upper`, `delta`, `method` and `guarantee`.
 #'   Between two stretches the band takes the wider limit of each side.
 #'   `glance()` has the `mean_width` at the rows of `data`, and `refuted`.
+#' @references
+#' Mattner, L. and Tasto, C. (2015). Confidence intervals for average success
+#' probabilities. *Probability and Mathematical Statistics* 35, 301-312.
 #' @examples
 #' set.seed(1)
 #' scored <- data.frame(score = runif(5000))
@@ -38,34 +41,42 @@ learn_monotone <- function(
   event = NULL,
   na_rm = FALSE
 ) {
+  local_call()
   check_no_dots(...)
   check_delta(delta)
   check_flag(increasing)
   sample <- read_binary_sample(data, formula, event, na_rm, monotone = TRUE)
-  fit <- new_curve_fit(
-    "vouch_monotone_fit",
-    sample,
-    delta,
-    "monotone",
-    increasing = increasing
-  )
+  terms <- curve_terms(sample, delta, "monotone", increasing = increasing)
   band <- monotone_band(sample$x[[1]], sample$event, delta, increasing)
   limits <- list(
     lower = pmin(band$lower, band$estimate),
     upper = pmax(band$upper, band$estimate)
   )
-  fit$table <- tibble::new_tibble(c(
-    band[c("from", "to")],
-    probability_columns(fit, band, limits, band$estimate)
-  ))
-  if (any(band$lower > band$upper)) {
-    fit <- refute(fit, monotone_refutation(fit))
-  }
-  fit$mean_width <- stats::weighted.mean(
-    fit$table$upper - fit$table$lower,
-    band$n
+  new_curve_fit(
+    "vouch_monotone_fit", sample, terms,
+    table = tibble::new_tibble(c(
+      band[c("from", "to")], probability_columns(terms, band, limits, band$estimate)
+    )),
+    refutation = if (any(band$lower > band$upper)) monotone_refutation(terms),
+    mean_width = stats::weighted.mean(limits$upper - limits$lower, band$n)
   )
-  fit
+}
+
+#' @export
+is_whole.vouch_monotone_fit <- function(fit) {
+  rlang::is_bool(fit$increasing) && nrow(fit$table) > 0 &&
+    !is.unsorted(rbind(fit$table$from, fit$table$to)) && NextMethod()
+}
+
+#' @export
+curve_words.vouch_monotone_fit <- function(fit) {
+  list(
+    assumption = paste(
+      "it never", if (fit$increasing) "falls" else "rises", "as",
+      names(fit$features), "rises"
+    ),
+    refutation = monotone_refutation(fit)
+  )
 }
 
 monotone_band <- function(x, event, delta, increasing) {
@@ -88,7 +99,8 @@ monotone_refutation <- function(fit) {
   )
 }
 
-monotone_limits <- function(fit, x) {
+#' @export
+curve_at.vouch_monotone_fit <- function(fit, x) {
   table <- fit$table
   edges <- unique(vctrs::vec_interleave(table$from, table$to))
   slots <- seq_len(2 * length(edges) + 1)
@@ -109,5 +121,5 @@ monotone_limits <- function(fit, x) {
   sides$estimate <- (table$estimate[pmax(before, 1)] +
     table$estimate[pmin(after, nrow(table))]) /
     2
-  limits_at(sides, cpp_slots(x[[1]], edges))
+  intervals_at(sides, cpp_slots(x[[1]], edges))
 }

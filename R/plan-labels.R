@@ -7,6 +7,8 @@
 #'
 #' Power rises with the sample size in a sawtooth, so `n` is the least size from
 #' which on it never falls below `power`. It comes from exact binomial sums.
+#' The plan is for independent rows that count alike; with clusters or weights,
+#' certify a pilot sample and read its `n_needed`.
 #'
 #' @param alpha A numeric vector: the error rate that you tolerate.
 #' @param error A numeric vector: the region's true error, as you expect it.
@@ -20,6 +22,9 @@
 #'   and `total`, the rows to label. For a region `total` holds `n` of its rows
 #'   on average, and both are `Inf` unless `error` is below `alpha`. For bins it
 #'   is for equal regions with continuous scores, whatever the rate of events.
+#' @references
+#' Clopper, C. J. and Pearson, E. S. (1934). The use of confidence or fiducial
+#' limits illustrated in the case of the binomial. *Biometrika* 26, 404-413.
 #' @examples
 #' plan_labels(alpha = c(0.05, 0.01))
 #' plan_labels(0.1, error = c(0.02, 0.05, 0.08), n_regions = 12, share = 0.05)
@@ -34,6 +39,7 @@ plan_labels <- function(
   delta = 0.05,
   share = 1
 ) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha, several = TRUE)
   check_rate(error, closed = TRUE, several = TRUE)
@@ -58,7 +64,7 @@ plan_labels <- function(
     cpp_rows_for_power,
     plan$alpha,
     plan$error,
-    plan$delta / plan$n_regions,
+    level_of_a_row(plan$delta, plan$n_regions),
     plan$power
   )
   plan$total <- ceiling(signif(plan$n / plan$share, 15))
@@ -70,6 +76,7 @@ plan_labels <- function(
 #' @param bins A vector of whole numbers: the bins in each region.
 #' @export
 plan_bins <- function(width, bins = 10, ..., n_regions = 1, delta = 0.05) {
+  local_call()
   check_no_dots(...)
   check_rate(width, several = TRUE)
   check_whole(bins, several = TRUE)
@@ -84,7 +91,7 @@ plan_bins <- function(width, bins = 10, ..., n_regions = 1, delta = 0.05) {
   plan$n <- mapply(
     cpp_rows_for_width,
     plan$width,
-    plan$delta / (2 * plan$bins * plan$n_regions)
+    level_of_an_interval(plan$delta, plan$bins * plan$n_regions)
   )
   # Each inner edge takes a row of its own.
   plan$total <- plan$n_regions * (plan$bins * (plan$n + 1) - 1)

@@ -1,7 +1,7 @@
 #' Plot a reliability diagram
 #'
 #' Each box spans a bin's scores and its interval, and the number above it is
-#' its rows. Each region has a panel, up to 24.
+#' its rows. The point is at the bin's mean score. Each region has a panel, up to 24.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [calibrate_bins()], [calibrate_online()] or
@@ -14,6 +14,7 @@
 #' autoplot(calibrate_bins(scored, event, score))
 #' @export
 autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
+  local_call()
   check_no_dots(...)
   fit <- check_fit(object)
   drawn <- regions_to_draw(fit, regions, most = 24)
@@ -22,7 +23,9 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
     return(plot_words("No bin holds a row."))
   }
   marks$region <- factor(marks$region, unique(drawn))
-  marks$middle <- bin_middles(marks$from, marks$to)
+  middle <- bin_middles(marks$from, marks$to)
+  mean <- (if (is.null(fit$power)) later_column(marks, "mean_score")) %||% NA
+  marks$middle <- ifelse(is.finite(mean + middle), mean, middle)
   marks$count <- format_count(marks$n)
   if (!fit$probabilities) {
     marks$verdict <- "calibrated"

@@ -1,16 +1,17 @@
 #' @rdname autoplot.vouch_region_fit
-#' @param type A string, for a fit from [learn_label_sets()]. `"map"` draws the
-#'   fitted boundary, the zone where the near-best hypotheses disagree (for
+#' @param type A string: `"map"`, or `"bounds"` for the error bounds. For a fit
+#'   from [learn_label_sets()], the map has the fitted boundary, the zone where the near-best hypotheses disagree (for
 #'   decisiveness), and the regions that are defined by the features. It is the
-#'   default with one or two features. `"bounds"` draws the error bounds.
+#'   default with one or two features.
 #' @export
 autoplot.vouch_class_fit <- function(object, ..., type = NULL, regions = NULL) {
+  local_call()
   check_no_dots(...)
   fit <- check_fit(object)
   mappable <- !is.null(fit$picture)
   type <- type %||% if (mappable && is.null(regions)) "map" else "bounds"
   if (check_choice(type, c("map", "bounds")) == "bounds") {
-    return(autoplot.vouch_region_fit(fit, regions = regions))
+    return(plot_region_bounds(fit, regions))
   }
   if (!mappable) {
     refuse("argument", "A map needs one or two numeric features.")
@@ -61,9 +62,9 @@ map_points <- function(fit, size) {
     fit$features
   )
   if (all(layer_columns(fit$layers) %in% names(plain))) {
-    verdicts <- region_verdicts(fit)
-    region <- leading_region(fit$layers, new_rows(grid), verdicts$rank)
-    points$status <- status_levels[verdicts$status[region]]
+    ranked <- standing(fit)
+    region <- leading_region(fit$layers, new_rows(grid), ranked$rank)
+    points$status <- status_levels[ranked$status[region]]
   }
   points
 }

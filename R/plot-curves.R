@@ -15,6 +15,7 @@
 #' autoplot(learn_lipschitz(rows, y ~ a + b, lambda = 1.8), alpha = 0.25)
 #' @export
 autoplot.vouch_curve_fit <- function(object, ..., alpha = 0.1) {
+  local_call()
   check_no_dots(...)
   check_rate(alpha)
   fit <- check_fit(object)
@@ -71,7 +72,7 @@ plot_bands <- function(fit) {
 
 plot_maps <- function(fit, alpha) {
   grid <- unique(feature_grid(fit$ranges, 120))
-  limits <- kind_of(fit)$at(fit, as.list(grid))
+  limits <- curve_intervals(fit, as.list(grid))
   panels <- c("estimate", "width", paste("label set at", format_alpha(alpha)))
   panel <- function(i, value) {
     data.frame(
@@ -81,7 +82,7 @@ plot_maps <- function(fit, alpha) {
       panel = factor(panels[[i]], panels)
     )
   }
-  sets <- panel(3, sets_from_limits(fit$labels, limits, alpha)$.pred_set)
+  sets <- panel(3, sets_from_intervals(fit$labels, limits, alpha)$.pred_set)
   colours <- c("#56B4E9", "#E69F00", "grey85")
   ggplot2::ggplot(mapping = ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_raster(

@@ -13,6 +13,7 @@
 #' autoplot(certify_cutoffs(scored, event, risk, alpha = 0.15))
 #' @export
 autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
+  local_call()
   check_no_dots(...)
   fit <- check_fit(object)
   drawn <- unique(regions_to_draw(fit, regions, most = 24))
@@ -25,14 +26,17 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
   curves <- data.frame(
     table[row, c("region", "status")],
     share_answered = answered / table$n[row],
-    error = as.vector(fit$curve$errors[, at]) / out_of
+    error = as.vector(fit$curve[["error"]][, at] %||% (fit$curve$errors[, at] / out_of))
   )
+  if (all(is.na(curves$error))) {
+    return(plot_words(describe(fit)$finding))
+  }
   chosen <- table[table$status == "trusted", ]
   chosen$label <- paste("cutoff", format_number(chosen$cutoff))[seq_len(nrow(
     chosen
   ))]
   ggplot2::ggplot(
-    curves[answered > 0, ],
+    curves[answered > 0 & !is.na(curves$error), ],
     ggplot2::aes(.data$share_answered, .data$error, colour = .data$status)
   ) +
     ggplot2::geom_hline(yintercept = fit$alpha, linetype = "dashed") +
@@ -54,7 +58,7 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
       breaks = 0:2 / 2
     ) +
     ggplot2::scale_y_continuous(
-      cutoff_rate(fit),
+      wrap_text(cutoff_rate(fit), 45),
       labels = percent_labels,
       limits = c(0, NA),
       expand = ggplot2::expansion(c(0.05, 0.25))

@@ -3,6 +3,9 @@
 #' For regions, each one's error and bounds against `alpha`, coloured by status.
 #' Long tables continue in further columns.
 #'
+#' For discovered rules, a map over the one or two features that matter most. Each
+#' tile has the status of most of its rows, and their observed error.
+#'
 #' @param object A fit.
 #' @param ... Not used.
 #' @param regions A character vector of the names of the regions to draw. By
@@ -13,8 +16,12 @@
 #' autoplot(certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35))
 #' @export
 autoplot.vouch_region_fit <- function(object, ..., regions = NULL) {
+  local_call()
   check_no_dots(...)
-  fit <- check_fit(object)
+  plot_region_bounds(check_fit(object), regions)
+}
+
+plot_region_bounds <- function(fit, regions) {
   if (nrow(fit$table) == 0) {
     return(plot_words(describe(fit)$finding))
   }
@@ -48,7 +55,7 @@ autoplot.vouch_region_fit <- function(object, ..., regions = NULL) {
 }
 
 plot_bounds <- function(marks, fit, dense) {
-  rate <- if (length(fit$metric) > 1) "rate" else metric_words[[fit$metric]]
+  rate <- if (length(fit$metric) > 1) "rate" else metric_words(fit$metric)
   ggplot2::ggplot(
     marks,
     ggplot2::aes(y = .data$region, colour = .data$status)
@@ -66,20 +73,14 @@ plot_bounds <- function(marks, fit, dense) {
     ) +
     status_scales() +
     ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)) +
-    ggplot2::scale_y_discrete(labels = function(x) wrap_text(x, 45)) +
+    ggplot2::scale_y_discrete(labels = function(x) wrap_text(region_words(x), 45)) +
     ggplot2::labs(
       x = paste0(rate, "; the dashed line is alpha, ", format_alpha(fit$alpha)),
       y = NULL,
-      caption = wrap_text(describe(fit)$guarantee)
+      caption = wrap_text(paste(c(describe(fit)$guarantee, limits_note(fit)), collapse = " "))
     ) +
     plot_theme() +
     ggplot2::theme(
       axis.text.y = ggplot2::element_text(size = if (dense) 6 else 9)
     )
-}
-
-plot_words <- function(text) {
-  ggplot2::ggplot() +
-    ggplot2::annotate("text", x = 0, y = 0, label = wrap_text(text, 60)) +
-    ggplot2::theme_void()
 }

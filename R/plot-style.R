@@ -77,10 +77,8 @@ regions_to_draw <- function(fit, regions, most) {
   utils::head(names, most)
 }
 
-#' @param limits A named list of ranges.
-#' @return A data frame of `size` points along each; the first varies fastest.
-#' @noRd
-feature_grid <- function(limits, size) {
-  axes <- lapply(limits, function(x) seq(x[[1]], x[[2]], length.out = size) + 0)
-  expand.grid(axes, KEEP.OUT.ATTRS = FALSE)
+plot_words <- function(text) {
+  ggplot2::ggplot() +
+    ggplot2::annotate("text", x = 0, y = 0, label = wrap_text(text, 60)) +
+    ggplot2::theme_void()
 }

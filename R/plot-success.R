@@ -2,6 +2,7 @@
 #' @param object A result of `measure_success()`.
 #' @export
 autoplot.vouch_success <- function(object, ...) {
+  local_call()
   check_no_dots(...)
   measures <- c("success", "valid", "nontrivial")
   marks <- data.frame(

@@ -1,14 +1,14 @@
 #' Between estimates, intervals and densities
 #'
-#' The reductions of the thesis's chapter 6.
+#' Turn one kind of knowledge of a probability into another.
 #'
-#' * `intervals_from_estimate()` (Lemma 3): if an estimate is on average within
+#' * `intervals_from_estimate()`: if an estimate is on average within
 #'   `error` of the true probability, then `error / alpha` on either side of it
 #'   holds the truth on all but a share `alpha` of the population.
-#' * `estimate_from_intervals()` (Lemma 4): if intervals miss on a share
+#' * `estimate_from_intervals()`: if intervals miss on a share
 #'   `alpha`, and are wider than `gamma` on a share `beta`, their midpoint is on
 #'   average within `alpha + beta / 2 + gamma / 2` of the truth.
-#' * `estimate_from_densities()` (Theorem 5): fits a Gaussian to each label's
+#' * `estimate_from_densities()`: fits a Gaussian to each label's
 #'   features, with one covariance, and applies Bayes's rule. Its mean error is
 #'   at most the L1 distance of that joint distribution from the true one, which
 #'   is small only if the labels really are Gaussian.
@@ -24,6 +24,8 @@
 #' @param new_data A data frame of the rows to estimate at.
 #' @return `data`, or `new_data`, as a tibble with `.pred`. From
 #'   `intervals_from_estimate()` it also has `.pred_lower` and `.pred_upper`.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
 #' estimate_from_densities(sim_gaussians(500), y ~ x, sim_gaussians(2000)) |>
@@ -42,6 +44,7 @@ intervals_from_estimate <- function(
   error,
   alpha = 0.1
 ) {
+  local_call()
   check_no_dots(...)
   if (missing(error)) {
     refuse(
@@ -78,6 +81,7 @@ estimate_from_intervals <- function(
   upper = ".pred_upper",
   ...
 ) {
+  local_call()
   check_no_dots(...)
   frame <- check_data(data)
   limits <- read_limit_columns(
@@ -100,6 +104,7 @@ estimate_from_densities <- function(
   event = NULL,
   na_rm = FALSE
 ) {
+  local_call()
   check_no_dots(...)
   sample <- read_binary_sample(data, formula, event, na_rm)
   features <- sample$model$features

@@ -15,8 +15,14 @@ locate <- function(layer, rows) {
     values <- lapply(values, function(x) unname(x[distinct$first]))
     if (is.null(layer$names)) {
       layer <- list_groups(layer, values)
+    } else {
+      values <- Map(
+        conform_group, values, layer$values, layer$keys, names(values)
+      )
     }
-    group <- vctrs::vec_match(group_keys(values), layer$keys)
+    keys <- group_keys(values)
+    Map(check_encoding, keys, names(keys))
+    group <- vctrs::vec_match(keys, group_keys(layer$keys))
     codes <- cpp_recode(distinct$codes, group)
   }
   unplaced <- unlist(lapply(layer$terms, unplaced_rows, rows = rows))
@@ -54,34 +60,35 @@ cross_codes <- function(distinct, x) {
   cpp_encode(distinct$codes * (length(more$first) + 1) + more$codes)
 }
 
-layer_sizes <- function(layers) {
-  vapply(layers, function(layer) length(layer$names), integer(1))
-}
-
-region_names <- function(layers) {
-  as.character(unlist(lapply(layers, `[[`, "names")))
-}
-
 #' Visit each layer's rows in turn
 #'
 #' @param visit A function of a layer's codes and its number of regions, which
 #'   returns a data frame with one row a region.
+#' @param stack A function that joins a list of such results.
 #' @return A list: the `layers` with their groups listed, and the stacked
 #'   `results`.
 #' @noRd
-visit_layers <- function(layers, rows, visit) {
+visit_layers <- function(layers, rows, visit, stack = stack_frames) {
   results <- vector("list", length(layers))
   for (i in seq_along(layers)) {
     located <- locate(layers[[i]], rows)
     layers[[i]] <- located$layer
     results[[i]] <- visit(located$codes, length(located$layer$names))
   }
+  check_region_list(layers)
+  list(layers = layers, results = stack(results))
+}
+
+stack_frames <- function(frames) {
+  vctrs::vec_rbind(!!!unname(frames))
+}
+
+check_region_list <- function(layers) {
   names <- region_names(layers)
   if (length(names) > most_regions) {
     refuse_size(length(names), most_regions, "regions")
   }
   check_region_names(names)
-  list(layers = layers, results = vctrs::vec_rbind(!!!results))
 }
 
 #' For each row, the region of the highest rank among those that hold it

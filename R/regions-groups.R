@@ -27,8 +27,19 @@ list_groups <- function(layer, values) {
   sorted <- sorted[vctrs::vec_unique_loc(vctrs::vec_slice(keys, sorted))]
   layer$values <- vctrs::vec_slice(values, sorted)
   layer$keys <- vctrs::vec_slice(keys, sorted)
-  layer$names <- group_names(layer$keys)
+  layer$names <- group_names(Map(labelled_keys, layer$keys, layer$terms))
   layer
+}
+
+labelled_keys <- function(keys, term) {
+  codes <- if (is.symbol(term$expr)) attr(term$types[[1]], "labels")
+  at <- match(keys, as_text(codes))
+  named <- replace(keys, !is.na(at), names(codes)[at[!is.na(at)]])
+  if (vctrs::vec_unique_count(named) == vctrs::vec_unique_count(keys)) {
+    named
+  } else {
+    keys
+  }
 }
 
 all_combinations <- function(values) {
@@ -80,42 +91,6 @@ group_names <- function(keys) {
     keys
   )
   do.call(paste, c(unname(parts), sep = ", "))
-}
-
-#' Put each row's region and its grouping variables before a table
-#'
-#' @param table A data frame.
-#' @param region An integer vector: the region of each row of `table`.
-#' @return A tibble.
-#' @noRd
-with_region_columns <- function(table, layers, region) {
-  by <- vctrs::vec_slice(group_values(layers), region)
-  taken <- c("region", "status", "n", names(table))
-  for (i in which(names(by) %in% taken)) {
-    while (names(by)[[i]] %in% c(taken, names(by)[-i])) {
-      names(by)[[i]] <- paste0("by_", names(by)[[i]])
-    }
-  }
-  tibble::new_tibble(
-    c(list(region = region_names(layers)[region]), by, table),
-    nrow = length(region)
-  )
-}
-
-group_values <- function(layers) {
-  frames <- lapply(layers, function(layer) {
-    layer$values %||% vctrs::new_data_frame(n = 1L)
-  })
-  if (length(frames) == 1) {
-    return(frames[[1]])
-  }
-  stack <- function(frames) vctrs::vec_rbind(!!!frames, .name_repair = "unique")
-  # Two sets may use one name for variables of different types.
-  tryCatch(stack(frames), vctrs_error_incompatible_type = function(cause) {
-    stack(lapply(layers, function(layer) {
-      layer$keys %||% vctrs::new_data_frame(n = 1L)
-    }))
-  })
 }
 
 selection_helpers <- c(

@@ -25,6 +25,23 @@
 #'
 #' For anything else, add a column to the data first.
 #'
+#' @section One answer anywhere:
+#' A fit writes down what R would otherwise take from the batch or the process:
+#'
+#' * The units of a difference of times. The fit prints the ones that R chose;
+#'   `difftime(end, start, units = "hours")` lets you choose.
+#' * The time zone of each column and constant, and the names of months and
+#'   days.
+#' * How a time is spelt as text.
+#'
+#' Text is read as a date only where the year comes first. Otherwise give a
+#' format, as in `as.Date(day, "%d/%m/%Y")`; `as.POSIXct()` always needs one.
+#' Text is ordered by code point. Comparing unlike types, such as a date with a
+#' number, is an error.
+#'
+#' SPSS and Stata value labels name the groups, and conditions may use either
+#' the labels or the codes. Declared missing values are missing.
+#'
 #' @param ... For `regions()`, logical expressions in the columns of the data;
 #'   an unnamed one is named by its code. For `regions_by()`, columns (bare, as
 #'   strings, or chosen as in [dplyr::select()]) or named expressions. For
@@ -37,6 +54,7 @@
 #' c(regions(all = TRUE), regions_by(sex, band = cut(age, c(0, 60, Inf))))
 #' @export
 regions <- function(...) {
+  local_call()
   conditions <- name_quosures(rlang::enquos(...))
   new_regions(lapply(seq_along(conditions), function(i) {
     list(kind = "condition", terms = conditions[i])
@@ -46,6 +64,7 @@ regions <- function(...) {
 #' @rdname regions
 #' @export
 regions_by <- function(..., .drop = TRUE) {
+  local_call()
   check_flag(.drop)
   variables <- lapply(rlang::enquos(...), function(quo) {
     expr <- rlang::quo_get_expr(quo)
@@ -58,8 +77,9 @@ regions_by <- function(..., .drop = TRUE) {
 #' @rdname regions
 #' @export
 c.vouch_regions <- function(...) {
-  sets <- lapply(Filter(Negate(is.null), list(...)), check_regions)
-  new_regions(unlist(lapply(unname(sets), `[[`, "layers"), recursive = FALSE))
+  local_call()
+  sets <- lapply(Filter(Negate(is.null), list(...)), as_layers)
+  new_regions(unlist(unname(sets), recursive = FALSE))
 }
 
 #' @export
@@ -84,24 +104,25 @@ print.vouch_regions <- function(x, ...) {
   invisible(x)
 }
 
-# A set is a list of layers. A row is in at most one region of each layer, so
-# one integer a row describes a layer, and no rows-by-regions matrix is needed.
 new_regions <- function(layers) {
   structure(list(layers = layers), class = "vouch_regions")
 }
 
-check_regions <- function(regions) {
-  if (inherits(regions, "vouch_rule_fit")) {
-    layers <- check_fit(regions)$layers
-    if (length(layers) == 0) {
-      refuse("regions", "The search found no rule, so there is no region.")
-    }
-    return(new_regions(layers))
-  }
-  if (!inherits(regions, "vouch_regions")) {
-    refuse_argument("regions", "made by regions() or regions_by()", regions)
-  }
-  regions
+#' @param regions A set of regions, or a fit that stands for one.
+#' @return A list of layers.
+#' @noRd
+as_layers <- function(regions) {
+  UseMethod("as_layers")
+}
+
+#' @export
+as_layers.default <- function(regions) {
+  refuse_argument("regions", "made by regions() or regions_by()", regions)
+}
+
+#' @export
+as_layers.vouch_regions <- function(regions) {
+  regions$layers
 }
 
 name_quosures <- function(quosures) {
@@ -116,29 +137,6 @@ name_quosures <- function(quosures) {
   names[names == ""] <- vapply(quosures[names == ""], code_text, character(1))
   check_region_names(names)
   rlang::set_names(lapply(quosures, identity), names)
-}
-
-check_region_names <- function(names) {
-  if (anyDuplicated(names)) {
-    refuse(
-      "regions",
-      "{.val {name}} names two regions; give each its own
-                       name.",
-      name = names[duplicated(names)][[1]]
-    )
-  }
-}
-
-code_text <- function(expr) {
-  expr <- rlang::quo_squash(expr)
-  if (is.symbol(expr)) rlang::as_string(expr) else deparse1(spell_dates(expr))
-}
-
-spell_dates <- function(expr) {
-  if (inherits(expr, "Date")) {
-    return(call("as.Date", format(expr)))
-  }
-  if (is.call(expr)) as.call(lapply(expr, spell_dates)) else expr
 }
 
 #' Fix a set of regions for good
@@ -160,10 +158,7 @@ freeze_regions <- function(regions, data, frame, truth) {
   } else {
     regions <- regions(all = TRUE)
   }
-  if (inherits(regions, "vouch_rule_fit")) {
-    check_fresh_rows(check_fit(regions), frame)
-  }
-  layers <- lapply(check_regions(regions)$layers, function(layer) {
+  layers <- lapply(as_layers(regions), function(layer) {
     if (layer$kind == "groups") {
       layer$terms <- select_variables(layer$terms, frame)
     }
@@ -199,22 +194,4 @@ force_regions <- function(regions) {
       .parent = cause
     )
   })
-}
-
-layer_terms <- function(layers) {
-  unlist(lapply(layers, `[[`, "terms"), recursive = FALSE)
-}
-
-layer_columns <- function(layers) {
-  term_columns(layer_terms(layers))
-}
-
-term_columns <- function(terms) {
-  unique(unlist(lapply(terms, function(term) names(term$types))))
-}
-
-is_whole_domain <- function(layers) {
-  length(layers) == 1 &&
-    layers[[1]]$kind == "condition" &&
-    isTRUE(layers[[1]]$terms[[1]]$expr)
 }

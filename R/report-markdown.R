@@ -26,9 +26,10 @@ most_shown_rows <- 500
 
 #' @param table A data frame of text.
 #' @param caption A string, or `NULL`.
+#' @param left A logical vector: the columns that are set to the left.
 #' @return A character vector of lines.
 #' @noRd
-markdown_table <- function(table, caption = NULL) {
+markdown_table <- function(table, caption = NULL, left = names(table) %in% text_columns) {
   if (nrow(table) == 0) {
     return(paragraphs(caption))
   }
@@ -38,11 +39,7 @@ markdown_table <- function(table, caption = NULL) {
     vapply(shown, function(x) max(nchar(x)), 0)
   )
   rule <- strrep("-", pmin(widths, 40) + 3)
-  rule <- ifelse(
-    names(shown) %in% text_columns,
-    paste0(":", rule),
-    paste0(rule, ":")
-  )
+  rule <- ifelse(left, paste0(":", rule), paste0(rule, ":"))
   cells <- Map(
     function(name, rule, x) c(escape_markdown(name), rule, escape_markdown(x)),
     names(shown),
@@ -53,12 +50,12 @@ markdown_table <- function(table, caption = NULL) {
     if (!is.null(caption)) c(paste("Table:", escape_markdown(caption)), ""),
     paste("|", do.call(paste, c(unname(cells), sep = " | ")), "|"),
     "",
-    if (nrow(table) > nrow(shown)) {
+    if (full_size(table) > nrow(shown)) {
       paragraphs(paste0(
         "These are the first ",
         nrow(shown),
         " of ",
-        count_of(nrow(table), "row"),
+        count_of(full_size(table), "row"),
         "; tidy() has them all."
       ))
     }
@@ -70,31 +67,9 @@ paragraphs <- function(text) {
 }
 
 bullets <- function(text) {
-  c(paste("-", escape_markdown(text)), "")
+  if (length(text) > 0) c(paste("-", escape_markdown(text)), "")
 }
 
 as_is <- function(lines) {
   knitr::asis_output(paste(c("", "", lines, ""), collapse = "\n"))
 }
-
-# nolint start: object_name_linter. These are methods of knitr's generic.
-
-#' @exportS3Method knitr::knit_print
-knit_print.vouch_fit <- function(x, ...) {
-  fit <- check_fit(x)
-  words <- describe(fit)
-  as_is(c(
-    paragraphs(words$finding),
-    markdown_table(kind_of(fit)$display(fit), words$guarantee),
-    paragraphs(if (length(words$notes) > 0) paste(words$notes, collapse = " "))
-  ))
-}
-
-#' @exportS3Method knitr::knit_print
-knit_print.vouch_report <- function(x, ...) {
-  as_is(report_lines(x$fits, function(i) {
-    knitr::fig_path(".png", number = paste0("fit", i))
-  }))
-}
-
-# nolint end

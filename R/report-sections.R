@@ -1,43 +1,173 @@
-#' @param fits A list of fits, which may be named.
-#' @param figure_path A function of a fit's number that gives a path for its
-#'   plot.
+#' @param report A list of `fits`, which may be named; `model`; and `signers`.
+#' @param figure_path A function of a fit's number that gives a path for its plot.
 #' @return A character vector of lines of Markdown.
 #' @noRd
-report_lines <- function(fits, figure_path) {
+report_lines <- function(report, figure_path) {
+  fits <- report$fits
   words <- lapply(fits, describe)
   given <- rlang::names2(fits)
-  headings <- ifelse(nzchar(given), given, vapply(words, `[[`, "", "title"))
-  headings <- escape_markdown(trimws(headings))
-  summaries <- Map(
-    function(heading, words) {
-      c(
-        paste0("**", heading, ".** ", escape_markdown(words$finding)),
-        "",
-        paragraphs(words$guarantee)
-      )
-    },
-    headings,
-    words
-  )
+  titles <- trimws(ifelse(nzchar(given), given, vapply(words, `[[`, "", "title")))
+  shared <- lapply(c(assumes = "assumes", caveats = "caveats"), function(part) {
+    Reduce(intersect, lapply(words, `[[`, part))
+  })
   sections <- lapply(seq_along(fits), function(i) {
-    c(
-      paste("##", headings[[i]]),
-      "",
-      fit_section(fits[[i]], words[[i]], figure_path(i))
-    )
+    c(heading(2, titles[[i]]), fit_section(fits[[i]], words[[i]], shared, figure_path(i)))
   })
   c(
-    "## Findings",
-    "",
-    "::: {.findings}",
-    unlist(summaries),
-    ":::",
-    "",
+    model_lines(report$model),
+    heading(2, "Findings"),
+    "::: {.findings}", unlist(Map(finding_lines, titles, fits, words)), ":::", "",
     paragraphs(if (length(fits) > 1) joint_confidence(fits)),
     unlist(sections),
-    "## Versions",
-    "",
-    paragraphs(versions_text())
+    heading(2, "What every result assumes"),
+    bullets(if (length(shared$assumes) > 0) shared$assumes else "See each section."),
+    if (length(shared$caveats) > 0) c(heading(2, "What no result promises"), bullets(shared$caveats)),
+    signature_lines(report$signers),
+    heading(2, "Versions"),
+    paragraphs(c(versions_text(), fingerprint_text))
+  )
+}
+
+heading <- function(level, text) {
+  c(paste(strrep("#", level), escape_markdown(text)), "")
+}
+
+model_lines <- function(model) {
+  if (length(model) > 0) {
+    names <- replace(rlang::names2(model), rlang::names2(model) == "", "Model")
+    c(paste0("**", escape_markdown(names), ":** ", escape_markdown(model), "  "), "")
+  }
+}
+
+warning_lines <- function(fit) {
+  if (length(fit$cautions) > 0) {
+    vctrs::vec_interleave(paste("**Warning.**", escape_markdown(fit$cautions)), "")
+  }
+}
+
+finding_lines <- function(title, fit, words) {
+  c(
+    paste0("**", escape_markdown(title), "**"), "",
+    bullets(plain_words(c(words$concerns, words$finding))),
+    warning_lines(fit)
+  )
+}
+
+cohort_text <- function(fit) {
+  clusters <- if (is.null(fit$columns$cluster)) {
+    if (is.null(fit$sampling$survey)) ", each an independent unit"
+  } else if (!is.null(fit$sampling$clusters)) {
+    paste(" in", count_of(fit$sampling$clusters, "cluster"), "(the independent units)")
+  }
+  paste0(
+    count_of(fit$n, "row"), clusters,
+    if (!is.na(fit$n_events)) paste(";", count_of(fit$n_events, "event")),
+    "; ", count_of(fit$n_dropped, "row"), " dropped.",
+    if (!is.na(fit$fingerprint)) paste0(" Fingerprint ", fit$fingerprint, ".")
+  )
+}
+
+fingerprint_text <- paste(
+  "A fingerprint is of the columns that a result used, or of a database's counts.",
+  "It changes with their values, but not with the order of the rows."
+)
+
+signature_lines <- function(signers) {
+  if (length(signers) == 0) {
+    return(NULL)
+  }
+  named <- nzchar(rlang::names2(signers))
+  blank <- strrep("_", 22)
+  table <- vctrs::data_frame(
+    Role = ifelse(named, rlang::names2(signers), signers),
+    Name = ifelse(named, signers, blank), Signature = blank, Date = strrep("_", 12)
+  )
+  c(
+    heading(2, "Sign-off"), "::: {.signatures}",
+    markdown_table(table, left = TRUE), ":::", ""
+  )
+}
+
+fit_section <- function(fit, words, shared, figure) {
+  own <- function(title, part) {
+    text <- setdiff(words[[part]], shared[[part]])
+    if (length(text) > 0) c(heading(3, title), bullets(text))
+  }
+  steps <- next_steps(fit)
+  table <- display(fit, most_shown_rows)
+  table[c("n_needed", "rows_needed")] <- NULL
+  notes <- words$notes[!grepl("^(n|rows)_needed", words$notes)]
+  c(
+    paste("**Cohort.**", escape_markdown(cohort_text(fit))), "",
+    paragraphs(words$guarantee),
+    plain_table(table),
+    paragraphs(plain_words(paste(
+      c(words$guide, "Limits are rounded outward.", setdiff(notes, words$assumes)),
+      collapse = " "
+    ))),
+    report_figure(fit, figure, words$title),
+    if (!is.null(steps)) {
+      c(heading(3, "What would settle what is open"), paragraphs(steps$advice), plain_table(steps$table))
+    },
+    own("What it also assumes", "assumes"),
+    own("What it does not promise", "caveats"),
+    heading(3, "Settings"),
+    scrolling(markdown_table(settings_table(fit)))
+  )
+}
+
+column_words <- c(
+  n = "rows", units = "clusters", lower = "lower limit", upper = "upper limit",
+  oe = "observed / expected", oe_lower = "its lower limit",
+  oe_upper = "its upper limit", p0 = "if no event", p1 = "if an event"
+)
+
+#' A table in a committee's words
+#'
+#' Its words come first, since on a narrow screen the last columns are out of sight.
+#' @noRd
+plain_table <- function(table) {
+  if (is.null(table)) {
+    return(NULL)
+  }
+  size <- full_size(table)
+  left <- names(table) %in% c(text_columns, "counting")
+  table <- table[order(!left)]
+  for (name in intersect(c("metric", "watched"), names(table))) {
+    table[[name]] <- plain_words(table[[name]])
+  }
+  numbers <- !sort(left, decreasing = TRUE)
+  table[numbers] <- lapply(table[numbers], sub, pattern = "^-?Inf$", replacement = "none")
+  known <- names(table) %in% names(column_words)
+  names(table)[known] <- column_words[names(table)[known]]
+  names(table) <- gsub("_", " ", names(table))
+  scrolling(markdown_table(structure(table, size = size), left = !numbers))
+}
+
+# The names of metrics, as code spells them.
+plain_words <- function(text) {
+  spelt <- c(
+    false_negative = "missed events", false_positive = "non-events flagged",
+    false_discovery = "wrong flags", false_omission = "events among the unflagged",
+    net_benefit = "net benefit"
+  )
+  for (name in names(spelt)) {
+    text <- gsub(paste0("\\b", name, "\\b"), spelt[[name]], text)
+  }
+  replace(text, text == "oe", "observed / expected")
+}
+
+settings_table <- function(fit) {
+  shown <- c(settings(fit), list("fitted by" = paste("vouch", fit$package_version)))
+  shown <- Filter(function(x) length(x) > 0 && !anyNA(x), shown)
+  shown <- shown[!duplicated(names(shown))]
+  if (!is.null(shown$metric)) {
+    shown$metric <- plain_words(shown$metric)
+  }
+  data.frame(
+    setting = names(shown),
+    choice = sub("^Inf$", "none", vapply(shown, function(x) toString(as_text(x)), "")),
+    row.names = NULL
   )
 }
 
@@ -58,67 +188,8 @@ joint_confidence <- function(fits) {
   )
 }
 
-fit_section <- function(fit, words, figure) {
-  c(
-    scrolling(markdown_table(
-      verdict_first(kind_of(fit)$display(fit)),
-      words$guarantee
-    )),
-    paragraphs(paste(c(reading_guide(fit), words$notes), collapse = " ")),
-    report_figure(fit, figure, words$finding),
-    undecided_section(fit),
-    "### What it assumes",
-    "",
-    bullets(words$assumes),
-    "### What it does not promise",
-    "",
-    bullets(words$limits),
-    "### Settings",
-    "",
-    scrolling(markdown_table(settings_table(fit)))
-  )
-}
-
-# On a narrow screen the last columns are out of sight.
-verdict_first <- function(table) {
-  table[order(!names(table) %in% text_columns)]
-}
-
 scrolling <- function(table) {
   c("::: {.scrolling}", table, ":::", "")
-}
-
-reading_guide <- function(fit) {
-  if (!inherits(fit, "vouch_region_fit")) {
-    return(
-      paste(
-        "The true probability lies between lower and upper, which are",
-        "rounded outward."
-      )
-    )
-  }
-  if (inherits(fit, "vouch_cutoff_fit")) {
-    return(
-      paste(
-        "A region is trusted when a cutoff is certified for it, and else",
-        "undecided."
-      )
-    )
-  }
-  if (fit$guarantee == "on average") {
-    return(
-      paste(
-        "A region is trusted when it passes the conformal test, and else",
-        "undecided."
-      )
-    )
-  }
-  paste0(
-    "A region is trusted when its upper bound is at most ",
-    format_alpha(fit$alpha),
-    ", untrusted when its lower bound is above that, and else undecided. ",
-    "Bounds are rounded outward."
-  )
 }
 
 report_figure <- function(fit, path, description) {
@@ -133,7 +204,8 @@ report_figure <- function(fit, path, description) {
   )
   ggplot2::ggsave(
     gsub("%", "%%", path, fixed = TRUE),
-    plot,
+    # The guarantee stands with the table.
+    plot + ggplot2::labs(caption = NULL),
     width = 7,
     height = figure_height(fit),
     dpi = 150
@@ -149,106 +221,6 @@ report_figure <- function(fit, path, description) {
     ),
     "",
     paragraphs(crowded)
-  )
-}
-
-figure_height <- function(fit) {
-  regions <- length(region_names(fit$layers))
-  if (inherits(fit, c("vouch_bin_fit", "vouch_cutoff_fit"))) {
-    return(min(8.5, 2.8 + 1.3 * ceiling(sqrt(regions))))
-  }
-  if (regions == 0 || !is.null(fit$picture)) {
-    4.2
-  } else {
-    min(8.5, 2 + 0.3 * regions)
-  }
-}
-
-undecided_section <- function(fit) {
-  if (
-    !inherits(fit, "vouch_region_fit") || !any(fit$table$status == "undecided")
-  ) {
-    return(NULL)
-  }
-  open <- fit$table[fit$table$status == "undecided", ]
-  heading <- c("### What would settle the undecided regions", "")
-  if (all(is.na(open$n_needed))) {
-    return(c(
-      heading,
-      paragraphs(paste(
-        "This method gives no estimate of the rows needed. A new attempt",
-        "needs a fresh sample: adding rows to this one would void the",
-        "guarantee."
-      ))
-    ))
-  }
-  table <- drop_empty_columns(list(
-    region = open$region,
-    metric = if (length(fit$metric) > 1) open$metric,
-    "rows now" = format_count(open$n),
-    "rows needed" = ifelse(
-      is.finite(open$n_needed),
-      format_count(open$n_needed),
-      "none would do"
-    )
-  ))
-  advice <- if (fit$guarantee == "anytime") {
-    paste(
-      "This fit may be topped up. Each region would be settled at this",
-      "total, if its rate holds."
-    )
-  } else {
-    paste(
-      "A fresh sample with this many rows in the region would settle it,",
-      "if its rate holds. Adding rows to the present sample would void",
-      "the guarantee."
-    )
-  }
-  c(heading, paragraphs(advice), scrolling(markdown_table(table)))
-}
-
-settings_table <- function(fit) {
-  shown <- c(
-    "method",
-    "guarantee",
-    "alpha",
-    "delta",
-    "metric",
-    "threshold",
-    "target",
-    "tolerance",
-    "bound",
-    "approx_error",
-    "constant",
-    "lambda",
-    "increasing",
-    "max_weight",
-    "max_conditions",
-    "max_rules"
-  )
-  settings <- c(
-    fit$columns,
-    list(features = names(fit$features), event = event_label(fit$labels)),
-    fit[intersect(shown, names(fit))],
-    list(
-      rows = format_count(fit$n),
-      "rows dropped" = format_count(fit$n_dropped),
-      "fitted by" = paste("vouch", fit$package_version)
-    )
-  )
-  settings <- Filter(function(x) length(x) > 0 && !anyNA(x), settings)
-  terms <- if (!inherits(fit, "vouch_rule_fit")) layer_terms(fit$layers)
-  code <- vapply(terms, function(term) code_text(term$expr), character(1))
-  code <- code[code != names(code) & code != "TRUE"]
-  data.frame(
-    setting = c(
-      names(settings),
-      paste("definition of", names(code), recycle0 = TRUE)
-    ),
-    choice = unname(c(
-      vapply(settings, function(x) toString(as_text(x)), ""),
-      code
-    ))
   )
 }
 

@@ -1,36 +1,51 @@
 #' Write a report for a reader who never opens R
 #'
-#' The report opens with the findings in plain words. For each fit it then gives
-#' the guarantee, the table and the plot; the sample that would settle each
-#' undecided region; what the guarantee assumes and does not promise; and the
-#' settings. Bounds are rounded outward.
+#' The report opens with what failed and what is open, in plain words. It then
+#' describes the data, and for each fit gives the guarantee, the table, the plot,
+#' the sample that would settle what is open, and the settings. Assumptions that
+#' the fits share are stated once. Limits are rounded outward.
 #'
 #' To add your own text, start from the R Markdown template with
 #' `rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")`. It calls
 #' `trust_report()` without `file`, which puts the report in that document.
 #'
-#' @param ... One or more fits. A name becomes the fit's heading.
+#' @param ... One or more fits, or results of [assess_coverage()]. A name
+#'   becomes the fit's heading.
 #' @param file A string: the path to write, which ends in `.html` for a
 #'   self-contained page or `.docx` for Word. It is replaced only once the
 #'   report is complete. Writing needs pandoc.
 #' @param title A string.
+#' @param model A character vector that identifies the model. Names label its
+#'   parts, as in `c(Model = "Mortality", Version = "3")`.
+#' @param signers A character vector of roles, each of which gets a line to sign.
+#'   With names, the names are the roles and the values are the people.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
-#' trust_report(Gearbox = fit, file = tempfile(fileext = ".html"))
+#' trust_report(
+#'   Gearbox = fit, file = tempfile(fileext = ".html"),
+#'   model = "Weight rule, version 1", signers = c("Validator", "Owner")
+#' )
 #' @export
 trust_report <- function(
   ...,
   file = NULL,
-  title = "Where the model can be trusted"
+  title = "Where the model can be trusted",
+  model = NULL,
+  signers = NULL
 ) {
-  fits <- read_report_fits(rlang::list2(...))
-  if (!rlang::is_string(title)) {
-    refuse_argument("title", "a string", title)
-  }
+  local_call()
+  # `model` and `signers` were once names that a fit could have.
+  named <- Filter(Negate(is.null), lapply(list(model = model, signers = signers), as_fit))
+  report <- list(
+    fits = read_report_fits(c(named, rlang::list2(...))),
+    model = if (is.null(named$model)) check_text(model),
+    signers = if (is.null(named$signers)) check_text(signers)
+  )
+  check_string(title)
   if (is.null(file) && isTRUE(getOption("knitr.in.progress"))) {
-    return(structure(list(fits = fits), class = "vouch_report"))
+    return(structure(report, class = "vouch_report"))
   }
   format <- report_format(file)
   folder <- tempfile("vouch-report")
@@ -44,7 +59,7 @@ trust_report <- function(
     "lang: en",
     "---",
     "",
-    report_lines(fits, function(i) file.path(folder, paste0("fit", i, ".png")))
+    report_lines(report, function(i) file.path(folder, paste0("fit", i, ".png")))
   )
   writeLines(enc2utf8(lines), draft, useBytes = TRUE)
   rendered <- tryCatch(
@@ -58,8 +73,8 @@ trust_report <- function(
 }
 
 read_report_fits <- function(fits) {
-  is_fit <- vapply(fits, inherits, logical(1), "vouch_fit")
-  if (length(fits) == 0 || !all(is_fit)) {
+  fits <- lapply(fits, as_fit)
+  if (length(fits) == 0 || any(vapply(fits, is.null, NA))) {
     refuse(
       "argument",
       c(
@@ -68,7 +83,14 @@ read_report_fits <- function(fits) {
       )
     )
   }
-  lapply(fits, check_fit)
+  fits
+}
+
+check_text <- function(x, arg = rlang::caller_arg(x)) {
+  if (!is.null(x) && (!is.character(x) || anyNA(x))) {
+    refuse_argument(arg, "text", x)
+  }
+  x
 }
 
 report_format <- function(file) {

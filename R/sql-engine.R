@@ -9,7 +9,7 @@
 sql_source <- function(data, frame) {
   con <- dbplyr::remote_con(data)
   engine <- sql_engine(con)
-  from <- as.character(dbplyr::sql_render(dplyr::arrange(dplyr::ungroup(data))))
+  from <- unordered_query(dplyr::ungroup(data))
   list(
     con = con,
     frame = frame,
@@ -23,6 +23,12 @@ sql_source <- function(data, frame) {
     ),
     collated = engine == "sqlite" && mentions_collation(con, from)
   )
+}
+
+# dbplyr leaves a needless ORDER BY out of a subquery, and warns that it has.
+unordered_query <- function(data) {
+  rows <- dplyr::filter(data, dbplyr::sql("1 = 1"))
+  as.character(suppressWarnings(dbplyr::sql_render(rows, subquery = TRUE)))
 }
 
 # Naming a collation slows SQLite's sort by a fifth, so it is named only where
@@ -83,189 +89,6 @@ asking_database <- function(code) {
   })
 }
 
-sql_name <- function(name, db) {
-  as.character(dbplyr::escape(
-    dbplyr::ident(name),
-    con = db$con,
-    parens = FALSE
-  ))
-}
-
-#' @param x An atomic vector.
-#' @return A character vector of SQL, one for each value.
-#' @noRd
-sql_values <- function(x, db) {
-  if (is.factor(x)) {
-    x <- as.character(x)
-  }
-  if (inherits(x, "Date") && db$engine == "sqlite") {
-    x <- as.double(x)
-  }
-  # Spark reads a backslash as an escape, which dbplyr does not know.
-  if (is.character(x) && db$engine == "spark") {
-    return(spark_text(x, db))
-  }
-  vapply(
-    seq_along(x),
-    function(i) {
-      if (is.na(x[[i]])) {
-        return("NULL")
-      }
-      if (is.numeric(x)) sql_number(x[[i]], db) else sql_quote(x[i], db)
-    },
-    character(1)
-  )
-}
-
-sql_quote <- function(value, db) {
-  as.character(dbplyr::escape(unname(value), con = db$con, parens = FALSE))
-}
-
-spark_text <- function(x, db) {
-  vapply(
-    x,
-    function(text) {
-      if (is.na(text)) {
-        return("NULL")
-      }
-      hex <- paste(charToRaw(enc2utf8(text)), collapse = "")
-      paste0("CAST(UNHEX(", sql_quote(hex, db), ") AS STRING)")
-    },
-    character(1),
-    USE.NAMES = FALSE
-  )
-}
-
-# Decimal text loses a double's last bits, and a row on an edge would change
-# sides. A whole number over a power of two is exact.
-sql_number <- function(x, db) {
-  if (is.infinite(x)) {
-    return(sql_infinity(x, db))
-  }
-  if (x == floor(x) && abs(x) < 2^31) {
-    return(paste0("(", sql_quote(as.integer(x), db), ")"))
-  }
-  steps <- ""
-  while (x != floor(x) || abs(x) > 2^60) {
-    large <- abs(x) > 2^60
-    steps <- paste(steps, c("/ 256", "* 256")[[large + 1]])
-    x <- x * c(256, 1 / 256)[[large + 1]]
-  }
-  high <- trunc(x / 2^30)
-  paste0(
-    "((",
-    sql_double(sql_quote(high, db), db),
-    " * 1073741824 + ",
-    sql_number(x - high * 2^30, db),
-    ")",
-    steps,
-    ")"
-  )
-}
-
-sql_infinity <- function(x, db) {
-  sign <- if (x < 0) "-" else ""
-  if (db$engine == "sqlite") {
-    return(paste0("(", sign, "9e999)"))
-  }
-  sql_double(sql_quote(paste0(sign, "Infinity"), db), db)
-}
-
-# These engines hold NaN to be above every number; in R it is missing.
-sql_without_nan <- function(sql, db) {
-  if (!db$engine %in% c("postgres", "spark")) {
-    return(sql)
-  }
-  paste0(
-    "NULLIF(",
-    sql_double(sql, db),
-    ", ",
-    sql_double(sql_quote("NaN", db), db),
-    ")"
-  )
-}
-
-sql_double <- function(sql, db) {
-  paste0("CAST(", sql, " AS ", db$double, ")")
-}
-
-#' A column as R would see it: NaN is missing, and text is compared byte by byte
-#' @noRd
-sql_column <- function(name, db) {
-  type <- get_column(db$frame, name)
-  sql <- sql_name(name, db)
-  if (is.character(type) || is.factor(type)) {
-    return(sql_bytewise(sql, db))
-  }
-  if (inherits(type, "Date") && db$engine == "sqlite") {
-    # It may hold days or text.
-    return(sql_case(
-      paste0("TYPEOF(", sql, ") = 'text'"),
-      paste0("JULIANDAY(", sql, ") - 2440587.5"),
-      sql
-    ))
-  }
-  if (rlang::is_bare_double(db$frame[[name]])) sql_without_nan(sql, db) else sql
-}
-
-sql_bytewise <- function(sql, db) {
-  if (db$engine == "postgres") {
-    return(paste0("(", sql_text(sql, db), " COLLATE \"C\")"))
-  }
-  if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql
-}
-
-sql_case <- function(when, then, otherwise = "NULL") {
-  if (length(when) == 0) {
-    return(otherwise)
-  }
-  paste(
-    "CASE",
-    paste("WHEN", when, "THEN", then, collapse = " "),
-    "ELSE",
-    otherwise,
-    "END"
-  )
-}
-
-sql_flag <- function(condition) {
-  sql_case(condition, 1, 0)
-}
-
-#' A binary search, so that a row meets few of the comparisons
-#'
-#' @param tests SQL conditions, each true for all the rows that the last is.
-#' @param results One more than `tests`: the result for the first that is true.
-#' @noRd
-sql_search <- function(tests, results) {
-  if (length(tests) == 0) {
-    return(results)
-  }
-  half <- seq_len((length(tests) + 1) %/% 2)
-  sql_case(
-    tests[[length(half)]],
-    sql_search(tests[half[-1] - 1], results[half]),
-    sql_search(tests[-half], results[-half])
-  )
-}
-
-#' @param columns A character vector of SQL, named by SQL identifiers.
-#' @param from A query.
-#' @noRd
-sql_select <- function(columns, from) {
-  paste0(
-    "SELECT ",
-    toString(paste(columns, "AS", names(columns))),
-    " FROM (\n",
-    from,
-    "\n) AS q"
-  )
-}
-
-sql_keep <- function(names) {
-  rlang::set_names(names)
-}
-
 check_number_column <- function(column, db) {
   if (!is.numeric(get_column(db$frame, column))) {
     refuse(
@@ -279,12 +102,36 @@ check_number_column <- function(column, db) {
   }
 }
 
-sql_text <- function(sql, db) {
-  paste0(
-    "CAST(",
-    sql,
-    " AS ",
-    if (db$engine == "spark") "STRING" else "TEXT",
-    ")"
+#' @param most The most rows to fetch; one more says that there were more.
+#' @return A data frame.
+#' @noRd
+sql_fetch <- function(query, db, most = NULL) {
+  if (!is.null(most)) {
+    query <- sprintf("%s LIMIT %.0f", query, most + 1)
+  }
+  found <- asking_database(DBI::dbGetQuery(db$con, query))
+  if (!is.data.frame(found)) {
+    refuse("database", "The database could not run the query.")
+  }
+  found
+}
+
+most_groups <- 4e6
+
+sql_fetch_groups <- function(query, db) {
+  found <- sql_fetch(query, db, most_groups)
+  if (nrow(found) > most_groups) {
+    refuse_size(nrow(found), most_groups, "groups or more")
+  }
+  found
+}
+
+#' @return `db`, with only the rows that meet some SQL conditions.
+#' @noRd
+sql_filter <- function(db, conditions) {
+  db$from <- paste0(
+    "SELECT * FROM (\n", db$from, "\n) AS q WHERE ",
+    paste(conditions, collapse = " AND ")
   )
+  db
 }

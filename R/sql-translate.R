@@ -12,7 +12,7 @@ to_sql <- function(expr, db) {
   if (!is.call(expr)) {
     return(sql_values(expr, db))
   }
-  name <- rlang::call_name(expr)
+  name <- function_name(expr)
   args <- as.list(expr)[-1]
   switch(
     name,
@@ -78,10 +78,7 @@ value_kind <- function(expr, db) {
     get_column,
     frame = db$frame
   )
-  kind <- column_kind(tryCatch(
-    eval(expr, columns, baseenv()),
-    error = function(cause) refuse_evaluation(expr, cause)
-  ))
+  kind <- column_kind(evaluate(expr, columns))
   if (rlang::is_call(expr, "ifelse", n = 3)) {
     results <- as.list(match.call(ifelse, expr))[c("yes", "no")]
     return(value_kind(results[[1 + identical(results$yes, NA)]], db))
@@ -101,8 +98,8 @@ as_kind <- function(value, kind) {
   text <- is.character(value) || is.factor(value)
   switch(
     kind,
-    character = if (!inherits(value, c("Date", "POSIXct"))) as.character(value),
-    Date = if (text) as.Date(value),
+    character = if (!inherits(value, c("Date", "POSIXct"))) as_text(value),
+    Date = if (text) read_dates(value, "A region"),
     numeric = if (!text) as.double(value),
     logical = if (all(value %in% c(0, 1, NA))) as.logical(value)
   ) %||%
@@ -114,6 +111,9 @@ as_kind <- function(value, kind) {
 #' @noRd
 comparable <- function(sides, expr, db, ordering = FALSE) {
   kind <- value_kind(Find(is.language, sides), db)
+  if (kind == "numeric" && any(vapply(sides, is_long_integer, NA))) {
+    return(sides)
+  }
   sides <- lapply(sides, as_kind, kind)
   same <- all(vapply(sides, value_kind, character(1), db) == kind)
   # Text is ordered by a collation, and times are read in a time zone.
@@ -123,15 +123,35 @@ comparable <- function(sides, expr, db, ordering = FALSE) {
   sides
 }
 
+# A 64-bit id is held as text in R, where a double would lose its last digits.
+is_long_integer <- function(x) {
+  is.character(x) && all(grepl("^-?[0-9]{1,19}$", x) | is.na(x)) &&
+    any(nchar(x) > 15, na.rm = TRUE)
+}
+
+#' @return SQL for fixed values that are compared with an expression.
+#' @noRd
+sql_values_like <- function(values, kind, db) {
+  if (kind == "numeric" && is_long_integer(values)) {
+    return(ifelse(is.na(values), "NULL", values))
+  }
+  sql_values(as_kind(values, kind), db)
+}
+
 sql_compare <- function(expr, db) {
-  name <- rlang::call_name(expr)
+  name <- function_name(expr)
   sides <- comparable(
     as.list(expr)[-1],
     expr,
     db,
     ordering = !name %in% c("==", "!=")
   )
-  sql_infix(sides, switch(name, "==" = "=", "!=" = "<>", name), db)
+  kind <- value_kind(Find(is.language, sides), db)
+  sql <- vapply(sides, function(x) {
+    if (is.language(x)) to_sql(x, db) else sql_values_like(x, kind, db)
+  }, "")
+  operator <- switch(name, "==" = "=", "!=" = "<>", name)
+  paste0("(", sql[[1]], " ", operator, " ", sql[[2]], ")")
 }
 
 # %in% does not convert dates as == does, and it tells NaN from NA.
@@ -148,7 +168,8 @@ sql_in <- function(expr, db) {
   }
   values <- comparable(list(expr[[2]], expr[[3]] %||% logical()), expr, db)[[2]]
   x <- to_sql(expr[[2]], db)
-  known <- sql_values(values[!is.na(values)], db)
+  kind <- value_kind(expr[[2]], db)
+  known <- sql_values_like(values[!is.na(values)], kind, db)
   tests <- c(
     if (anyNA(values)) paste(x, "IS NULL"),
     if (length(known) > 0) paste0(x, " IN (", toString(known), ")")
@@ -157,7 +178,7 @@ sql_in <- function(expr, db) {
 }
 
 sql_arithmetic <- function(expr, db) {
-  name <- rlang::call_name(expr)
+  name <- function_name(expr)
   sides <- vapply(
     as.list(expr)[-1],
     function(side) {
@@ -207,7 +228,7 @@ sql_cut <- function(expr, db) {
   } else {
     c(paste(x, "<", edges), paste(x, "<=", edges[[length(edges)]]))
   }
-  sql_case(paste(x, "IS NOT NULL"), sql_case(tests, utils::head(labels, -1)))
+  sql_case(paste(x, "IS NOT NULL"), sql_search(tests, labels))
 }
 
 sql_factor <- function(expr, db) {
@@ -224,7 +245,7 @@ sql_factor <- function(expr, db) {
 }
 
 sql_choice <- function(expr, db) {
-  name <- rlang::call_name(expr)
+  name <- function_name(expr)
   args <- as.list(expr)[-1]
   if (
     any(nzchar(names(args))) ||
@@ -254,4 +275,30 @@ sql_choice <- function(expr, db) {
     return(paste0("COALESCE(", toString(sql), ")"))
   }
   sql_case(paste(c("", "NOT"), sql[[1]]), sql[2:3])
+}
+
+#' A term as SQL
+#'
+#' @param term A list from [freeze_term()].
+#' @noRd
+term_sql <- function(term, db) {
+  # Levels are ranked in R, and a time difference has units.
+  unsafe <- function(type) is.ordered(type) || inherits(type, "difftime")
+  ranked <- any(order_functions %in% all.names(term$expr))
+  if (ranked && any(vapply(term$types, unsafe, NA))) {
+    refuse_untranslatable(term$expr)
+  }
+  for (name in names(term$types)[is.call(term$expr)]) {
+    check_stored_type(name, term$types[[name]], db)
+  }
+  to_sql(term$expr, db)
+}
+
+# SQLite holds dates and logicals as numbers, and says nothing of their type.
+check_stored_type <- function(name, type, db) {
+  was <- type_of(type)
+  now <- type_of(get_column(db$frame, name))
+  if (was != now && "text" %in% c(was, now) && was != "text") {
+    refuse_changed_type(name, was, now)
+  }
 }

@@ -1,223 +1,184 @@
-# One query groups a table's rows by all that the result depends on. Each group
-# comes back as a row with a count, and goes on as rows in memory do.
+# Past this many distinct values of units, the engine rounds them onto a grid.
+most_exact_entries <- 2e5
+grid_points_a_side <- 2^14
 
-most_groups <- 4e6
-
-#' Count a database table
-#'
-#' @param scores How the estimate will be used: a threshold, or a list from
-#'   [plan_binning()].
-#' @return A list from [new_rows()], with the values of the `terms`.
-#' @noRd
-read_counted <- function(data, frame, columns, layers, scores) {
-  db <- sql_source(data, frame)
-  terms <- layer_sql(layers, db)
-  named <- c(layer_columns(layers), columns$counts)
-  stray <- stray_text_sql(vapply(named, sql_name, "", db), named, db)
-  rows <- sql_select(
-    c(
-      terms,
-      truth = sql_column(columns$truth, db),
-      score = sql_column(columns$estimate, db),
-      weight_sql(columns$counts, db),
-      stray = stray
-    ),
-    db$from
-  )
-  count <- function(plan) {
-    run_counts(plan, names(terms), columns, stray != "NULL", db)
+#' @export
+tally_regions.vouch_lazy_rows <- function(rows, layers, metrics) {
+  whole <- !vapply(metrics, function(metric) is.null(metric$whole), NA)
+  if (any(whole)) {
+    return(tally_regions(collect_scores(rows, layers), layers, metrics))
   }
-  found <- if (!is.numeric(get_column(frame, columns$estimate))) {
-    count(list(from = rows, keys = "score", totals = c(score = "score")))
-  } else if (is.list(scores)) {
-    count(bin_query(
-      rows,
-      names(terms),
-      scores,
-      value_kind(as.symbol(columns$truth), db),
-      db
-    ))
-  } else {
-    count_sides(
-      count,
-      rows,
-      scores,
-      !is.null(columns$counts),
-      db
-    )
+  counted <- is_plain(rows$columns) && identical(layers, rows$layers) &&
+    all(vapply(metrics, uses_outcomes_only, NA))
+  if (counted) {
+    return(NextMethod())
   }
-  # SQLite types each value apart, so a column of integers may hold fractions.
-  if (
-    is.integer(frame[[columns$estimate]]) &&
-      rlang::is_integerish(found$score, finite = NULL)
-  ) {
-    found$score <- as.integer(found$score)
+  parts <- vector("list", length(layers))
+  for (i in seq_along(layers)) {
+    parts[[i]] <- query_layer(rows, layers[[i]], metrics)
+    layers[[i]] <- parts[[i]]$layer
   }
-  counted_rows(
-    found,
-    columns,
-    layers,
-    frame,
-    ranked = is.list(scores) && is.null(scores$breaks)
-  )
+  check_region_list(layers)
+  c(list(layers = layers), stack_counts(parts))
 }
 
-#' @return The SQL of each term, named t1, t2 and so on. A condition is 0 or 1.
+#' @param split `NULL`, or a list of the `sql` of a code within each region and
+#'   its `size`; the cells are then those codes, region by region.
+#' @return A list of the `layer`, its `outcomes` and its `tallies`.
 #' @noRd
-layer_sql <- function(layers, db) {
-  sql <- unlist(lapply(layers, function(layer) {
-    vapply(
-      layer$terms,
-      function(term) {
-        sql <- to_sql(term$expr, db)
-        if (layer$kind == "groups") {
-          return(sql)
-        }
-        switch(
-          value_kind(term$expr, db),
-          logical = sql_flag(sql),
-          numeric = paste0("COALESCE(", sql, ", 0)"),
-          sql
-        )
-      },
-      character(1)
-    )
-  }))
-  rlang::set_names(sql, paste0("t", seq_along(sql), recycle0 = TRUE))
-}
-
-weight_sql <- function(counts, db) {
-  if (is.null(counts)) {
-    return(c(w = "1"))
-  }
-  check_number_column(counts, db)
-  c(w = sql_double(sql_column(counts, db), db))
-}
-
-# SQLite lets a numeric column hold text, such as '' from a file, and holds any
-# text to be above every number.
-#' @return SQL for the name of a column whose `values` are such text, or NULL.
-#' @noRd
-stray_text_sql <- function(values, names, db) {
-  risky <- db$engine == "sqlite" &
-    vapply(db$frame[names], is.numeric, logical(1))
-  sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
-}
-
-#' @param plan A list: the query to count `from`, and any condition `where`;
-#'   further grouping `keys`; `totals`; and `pooled`, if the truth is no key.
-#' @noRd
-run_counts <- function(plan, terms, columns, may_stray, db) {
-  keys <- c(terms, if (is.null(plan$pooled)) "truth")
-  # The highest score of a group is text if any is.
-  stray <- if (is.null(plan$pooled)) {
-    stray_text_sql(
-      c("truth", "MAX(score)"),
-      c(columns$truth, columns$estimate),
-      db
-    )
-  } else {
-    "NULL"
-  }
-  weighted <- !is.null(columns$counts)
-  totals <- c(
-    plan$totals,
-    stray = if (may_stray) {
-      paste0("COALESCE(MAX(stray), ", stray, ")")
-    } else {
-      stray
-    },
-    n = sql_double(if (weighted) "SUM(w)" else "COUNT(*)", db),
-    whole = if (weighted) {
-      paste0("MIN(", sql_flag("w >= 0 AND w = ROUND(w)"), ")")
+query_layer <- function(rows, layer, metrics, split = NULL) {
+  db <- rows$db
+  keys <- c(layer_sql(list(layer), db), part = split$sql)
+  tallies <- metrics
+  for (i in seq_along(metrics)) {
+    units <- unit_query(rows, keys, metrics[[i]])
+    found <- fetch_histogram(units, names(keys), db)
+    located <- locate(layer, grouped_rows(found, found, list(layer), db, TRUE))
+    layer <- located$layer
+    within <- split$size %||% 1L
+    cell <- (located$codes - 1L) * within + as.integer(found[["part"]] %||% 1L)
+    sum_of <- function(name) {
+      cpp_tally_codes(cell, length(layer$names) * within, as.double(found[[name]]))
     }
+    tallies[[i]] <- queried_tally(found, cell, sum_of, metrics[[i]], rows)
+  }
+  outcomes <- lapply(
+    c(rows = "n_rows", wrong = "n_wrong", events = "n_events", flagged = "n_flags"),
+    sum_of
   )
-  query <- paste(
-    sql_select(c(sql_keep(keys), totals), plan$from),
-    if (!is.null(plan$where)) paste("WHERE", plan$where),
-    "GROUP BY",
-    toString(c(keys, plan$keys)),
-    "LIMIT",
-    sql_quote(as.integer(most_groups + 1), db)
+  list(
+    layer = layer,
+    outcomes = vctrs::data_frame(!!!outcomes, commonest = NA_real_),
+    tallies = tallies
   )
-  found <- asking_database(DBI::dbGetQuery(db$con, query))
-  if (!is.data.frame(found)) {
-    refuse("database", "The database could not run the query.")
-  }
-  if (nrow(found) > most_groups) {
-    refuse_size(nrow(found), most_groups, "groups or more")
-  }
-  if (!all(is.na(found$stray))) {
-    refuse(
-      "scores",
-      c(
-        "{.field {column}} is a column of numbers that also holds text.",
-        i = "Store a missing value as NULL, not as empty text, and use
-             decimal points."
-      ),
-      column = stats::na.omit(found$stray)[[1]]
-    )
-  }
-  found$n[which(found$whole == 0)] <- NA
-  found[!names(found) %in% c("stray", "whole")]
 }
 
-#' @param ranked A flag: did the engine rank rows within groups,
-#'   so that its groups must be R's?
+queried_tally <- function(found, cell, sum_of, metric, rows) {
+  if (metric$binary && is_plain(rows$columns)) {
+    return(new_tally(sum_of("n_among"), sum_of("total"), metric))
+  }
+  parts <- intersect(c("num", "den", "num_blur", "den_blur"), names(found))
+  entries <- vctrs::data_frame(
+    cell = cell, !!!lapply(found[parts], as.double),
+    count = as.double(found$units)
+  )
+  entries <- vctrs::vec_slice(entries, !is.na(cell) & entries$count > 0)
+  new_tally(
+    sum_of("n_among"), sum_of("total"), metric, merge_entries(entries),
+    unit_scale(rows$sampling)
+  )
+}
+
+unit_sums <- c("n_rows", "n_wrong", "n_events", "n_flags", "n_among", "total")
+
+#' @param keys A named character vector of SQL.
+#' @return A query with a row for each cluster, or else each row: its keys, the
+#'   `unit_sums`, its `num` and `den`, and the `units` that it stands for.
 #' @noRd
-counted_rows <- function(found, columns, layers, frame, ranked) {
-  values <- list(found$truth, found$score, found$n)
-  names(values) <- c(
-    columns$truth,
-    columns$estimate,
-    columns$counts %||% "(rows)"
+unit_query <- function(rows, keys, metric) {
+  db <- rows$db
+  part <- function(name) arithmetic_sql(metric[[name]], db)
+  product <- function(...) paste(c("w", setdiff(c(...), "(1)")), collapse = " * ")
+  among <- part("among")
+  weight <- if (!is.null(rows$columns$weights)) "u"
+  from <- role_query(rows, keys, metric_roles(list(metric)))
+  sums <- c(
+    "w", product("wrong"), product("event"), product("flag"), product(among),
+    paste(product(among), "*", part("num"))
   )
-  rows <- new_rows(
-    vctrs::new_data_frame(Map(as_plain, values, names(values))),
-    counted = TRUE
-  )
-  terms <- layer_terms(layers)
-  grouping <- rep(
-    vapply(layers, `[[`, "", "kind") == "groups",
-    lengths(lapply(layers, `[[`, "terms"))
-  )
-  rows$terms <- vctrs::new_data_frame(
-    rlang::set_names(
-      Map(restore_term, found[seq_along(terms)], terms, grouping, list(frame)),
-      vapply(terms, term_key, character(1))
+  names(sums) <- unit_sums
+  kept <- sql_keep(names(keys))
+  valued <- function(name, by) paste(c(by, weight, part(name)), collapse = " * ")
+  if (is.null(rows$columns$cluster)) {
+    own <- sql_double(c(valued("num", among), valued("den", among)), db)
+    units <- c(num = own[[1]], den = own[[2]], units = product(among))
+    return(sql_select(c(kept, sums, units), from))
+  }
+  sums <- c(sums, num = valued("num", product(among)), den = valued("den", product(among)))
+  sums[] <- paste0("SUM(", sums, ")")
+  clusters <- sql_group(c(kept, sums), from, c(names(keys), "id"))
+  cap <- sql_number(rows$sampling$cap, db)
+  capped <- function(name) {
+    value <- sql_double(name, db)
+    sql_case(paste("n_among >", cap), paste(value, "*", cap, "/ n_among"), value)
+  }
+  sql_select(
+    c(
+      kept, sql_keep(unit_sums),
+      num = capped("num"), den = capped("den"), units = sql_flag("n_among > 0")
     ),
-    n = nrow(found)
+    clusters
   )
-  if (
-    ranked &&
-      vctrs::vec_unique_count(rows$terms) !=
-        vctrs::vec_unique_count(group_keys(rows$terms))
-  ) {
-    refuse(
-      "regions",
-      "Some groups differ only by rounding error; round them in the table."
-    )
-  }
-  with_counts(rows, names(values)[[3]])
 }
 
-#' Give a term's values from the engine the type that R would have given them
+fetch_histogram <- function(units, keys, db) {
+  sums <- c(unit_sums, "units")
+  totals <- rlang::set_names(sql_double(paste0("SUM(", sums, ")"), db), sums)
+  exact <- c(keys, "num", "den")
+  found <- sql_fetch(
+    sql_group(c(sql_keep(exact), totals), units, exact), db, most_exact_entries
+  )
+  if (nrow(found) <= most_exact_entries) {
+    return(found)
+  }
+  sides <- c("num", "den")
+  largest <- sql_totals(sprintf("MAX(ABS(%s))", sides), db, units)
+  step <- sql_values(pmax(as.double(largest), 1e-30) / grid_points_a_side, db)
+  pooled <- c(
+    sprintf("COALESCE(SUM(units * %s) / NULLIF(SUM(units), 0), 0)", sides),
+    sprintf("MAX(%s) - MIN(%s)", sides, sides)
+  )
+  names(pooled) <- c(sides, paste0(sides, "_blur"))
+  gridded <- sql_select(
+    c(
+      sql_keep(c(exact, sums)),
+      across = sql_floor(paste("num /", step[[1]]), db),
+      up = sql_floor(paste("den /", step[[2]]), db),
+      counts = sql_flag("units > 0")
+    ),
+    units
+  )
+  sql_fetch_groups(
+    sql_group(
+      c(sql_keep(keys), pooled, totals), gridded,
+      c(keys, "across", "up", "counts")
+    ),
+    db
+  )
+}
+
+#' Fetch each distinct score, for a metric that ranks or fits them
+#'
+#' @return Counted rows in memory, with the `roles` that the engine gave.
 #' @noRd
-restore_term <- function(x, term, grouping, frame) {
-  x <- as_plain(x, code_text(term$expr))
-  if (!grouping) {
-    return(conform_logical(x, logical()))
+collect_scores <- function(rows, layers) {
+  db <- rows$db
+  keys <- layer_sql(layers, db)
+  roles <- c("score", if (!is.null(rows$second)) "score2", names(rows$value_terms))
+  roles <- c(roles, outcome_roles, if (!is.null(rows$second)) paste0(outcome_roles, 2))
+  kept <- c(
+    names(keys), roles,
+    if (!is.null(rows$columns$cluster)) "id",
+    if (!is.null(rows$columns$weights)) "u"
+  )
+  found <- sql_fetch_groups(
+    sql_group(
+      c(sql_keep(kept), w = sql_double("SUM(w)", db)),
+      role_query(rows, keys, roles), kept
+    ),
+    db
+  )
+  fetched <- grouped_rows(found, found, layers, db, FALSE)
+  fetched[c("columns", "sampling")] <- rows[c("columns", "sampling")]
+  fetched$labels <- list(levels = c("0", "1"), event = 1L)
+  fetched$counts <- as.double(found$w)
+  fetched$weight <- found[["u"]]
+  if (!is.null(found[["id"]])) {
+    fetched$unit <- cpp_encode(as_plain(found$id, rows$columns$cluster))$codes
   }
-  type <- term_values(term, new_rows(frame))
-  if (is.factor(type)) {
-    return(if (nlevels(type) == 0) factor(x) else conform_factor(x, type))
-  }
-  if (inherits(type, "Date") && is.numeric(x)) {
-    return(.Date(as.double(x)))
-  }
-  if (is.symbol(term$expr)) {
-    return(conform_logical(x, term$types[[1]]))
-  }
-  kind <- value_kind(term$expr, list(frame = frame))
-  if (kind == "logical") conform_logical(x, logical()) else x
+  fetched$roles <- lapply(found[roles], as.double)
+  fetched$roles[c("truth", "predicted")] <- lapply(
+    found[c("event", "flag")], as.integer
+  )
+  fetched
 }

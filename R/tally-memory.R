@@ -1,23 +1,149 @@
-#' Count each region's outcomes
+#' @export
+tally_regions.vouch_rows <- function(rows, layers, metrics) {
+  roles <- row_roles(rows)
+  found <- visit_layers(
+    layers, rows,
+    function(codes, size) tally_cells(rows, roles, codes, size, metrics),
+    stack_counts
+  )
+  c(found["layers"], found$results)
+}
+
+#' The values that metrics are written in, each computed when it is first used
 #'
-#' @param layers A list from [freeze_regions()].
-#' @param rows A list from [new_rows()].
-#' @param truth,predicted Integer vectors of label codes.
-#' @param event The code of the event, or `NA`.
-#' @return A list from [visit_layers()].
+#' @param rows Rows with a model, perhaps a `second` one, and perhaps some
+#'   `roles` of the verb's own.
+#' @return An environment.
 #' @noRd
-tally_outcomes <- function(
-  layers,
-  rows,
-  truth,
-  predicted,
-  event = NA_integer_
-) {
-  visit_layers(layers, rows, function(codes, size) {
-    vctrs::new_data_frame(
-      cpp_tally_outcomes(codes, size, truth, predicted, event, rows$counts)
-    )
+row_roles <- function(rows) {
+  roles <- new.env(parent = baseenv())
+  bind_model_roles(roles, rows, rows, "")
+  if (!is.null(rows$second)) {
+    bind_model_roles(roles, rows, rows$second, "2")
+  }
+  for (role in names(rows$value_terms)) {
+    column <- code_text(rows$value_terms[[role]]$expr)
+    roles[[role]] <- as.double(rows$frame[[column]])
+  }
+  list2env(as.list(rows$roles), roles)
+}
+
+bind_model_roles <- function(roles, rows, model, suffix) {
+  own <- function(name) roles[[paste0(name, suffix)]]
+  bind <- function(name, value) {
+    delayedAssign(paste0(name, suffix), value, assign.env = roles)
+  }
+  columns <- model$columns
+  event <- model$labels$event
+  bind("truth", if (is.null(model$labels) || is.null(columns$truth)) {
+    rep(0L, nrow(rows$frame))
+  } else {
+    label_codes(rows, columns$truth, model$labels)
   })
+  bind("predicted", if (is.null(model$threshold)) {
+    own("truth")
+  } else {
+    predicted_codes(rows, model)
+  })
+  bind("flag", own("predicted") == event)
+  bind("score", read_scores(rows, columns$estimate))
+  bind("confidence", confidence_of(rows, model, own("predicted")))
+  if (isTRUE(model$soft)) {
+    bind("event", read_probabilities(rows, columns$truth))
+    bind("wrong", abs(own("event") - own("flag")))
+  } else {
+    bind("event", own("truth") == event)
+    bind("wrong", own("truth") != own("predicted"))
+  }
+}
+
+# The eight patterns of `core/tally/outcomes.h`, in order.
+outcome_patterns <- expand.grid(wrong = 0:1, event = 0:1, flag = 0:1)
+
+#' @param roles An environment from [row_roles()].
+#' @param codes An integer vector: each row's cell, of `size`.
+#' @return A list of `outcomes` and `tallies`, as from [tally_regions()].
+#' @noRd
+tally_cells <- function(rows, roles, codes, size, metrics) {
+  labels <- rows$labels
+  # With two labels, counting either one gives the other.
+  event <- if (isTRUE(labels$event > 0)) labels$event else 2L
+  patterns <- matrix(
+    cpp_tally_outcomes(
+      codes, size, roles$truth, roles$predicted, event, rows$counts
+    ),
+    nrow(outcome_patterns)
+  )
+  count <- function(expr) {
+    holds <- eval(expr, outcome_patterns, baseenv()) + numeric(nrow(patterns))
+    as.vector(holds %*% patterns)
+  }
+  by_pattern <- is.null(rows[["unit"]]) && is.null(rows[["weight"]]) &&
+    is.null(rows[["roles"]]$event)
+  list(
+    outcomes = vctrs::data_frame(
+      rows = count(1), wrong = count(quote(wrong)),
+      events = count(quote(event)), flagged = count(quote(flag)),
+      commonest = commonest_label(rows, roles, codes, size)
+    ),
+    tallies = lapply(metrics, function(metric) {
+      if (by_pattern && metric$binary && uses_outcomes_only(metric)) {
+        total <- count(call("*", metric$num, metric$among))
+        return(new_tally(count(metric$among), total, metric))
+      }
+      tally_metric(rows, roles, codes, size, metric)
+    })
+  )
+}
+
+# Two labels need no count of their own; see has_no_skill().
+commonest_label <- function(rows, roles, codes, size) {
+  labels <- length(rows$labels$levels)
+  if (labels <= 2 || labels * size > 1e7 || is.null(rows$columns$truth)) {
+    return(NA_real_)
+  }
+  cell <- (roles$truth - 1L) * size + codes
+  counts <- matrix(cpp_tally_codes(cell, size * labels, rows$counts), size)
+  counts[cbind(seq_len(size), max.col(counts, "first"))]
+}
+
+tally_metric <- function(rows, roles, codes, size, metric) {
+  if (is.null(metric$whole)) {
+    values <- lapply(metric[c("num", "den", "among")], eval, roles)
+    return(tally_values(rows, values, codes, size, metric))
+  }
+  whole <- whole_values(rows, roles, codes, size, metric)
+  tally <- if (is.null(whole$cell)) {
+    tally_values(rows, whole$values, codes, size, metric)
+  } else {
+    tally_values(new_rows(NULL), whole$values, whole$cell, size, metric)
+  }
+  tally$n <- cpp_tally_codes(codes, size, rows$counts)
+  tally$estimate <- whole$estimate
+  tally
+}
+
+#' @param values A list of `num`, `den` and `among`: each row's, or one for all.
+#' @noRd
+tally_values <- function(rows, values, codes, size, metric) {
+  unit <- rows[["unit"]]
+  weight <- rows[["weight"]]
+  found <- cpp_tally_units(
+    codes, size,
+    c(values, list(weight = weight %||% 1, count = rows$counts %||% 1)),
+    unit, max(unit, 0L), rows$sampling$cap
+  )
+  if (metric$binary && is.null(unit) && is.null(weight)) {
+    return(new_tally(found$n, found$total, metric))
+  }
+  new_tally(
+    found$n, found$total, metric,
+    vctrs::new_data_frame(found[c("cell", "num", "den", "count")]),
+    unit_scale(rows$sampling),
+    survey = if (!is.null(rows$design)) {
+      lapply(seq_len(size), survey_limits, rows, values, codes, metric)
+    }
+  )
 }
 
 #' Count the rows in each combination of overlapping regions
@@ -58,6 +184,10 @@ tally_rows <- function(layers, rows) {
 #' @return A list with the `n` and the `events` of each code.
 #' @noRd
 tally_events <- function(codes, size, event, counts = NULL) {
-  tally <- cpp_tally_outcomes(codes, size, event, event, 1L, counts)
-  list(n = tally$rows, events = tally$events)
+  patterns <- matrix(
+    cpp_tally_outcomes(codes, size, event, event, 1L, counts),
+    nrow(outcome_patterns)
+  )
+  events <- patterns[nrow(patterns) - 1, ]
+  list(n = patterns[1, ] + events, events = events)
 }

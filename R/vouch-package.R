@@ -28,7 +28,7 @@
 #'
 #' @useDynLib vouch, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang .data %||%
+#' @importFrom rlang .data %|% %||%
 #' @importFrom stats predict update
 #' @keywords internal
 "_PACKAGE"

@@ -11,21 +11,36 @@ seconds <- function(work) {
 }
 
 # Runs both in turn, and reports the medians.
-race <- function(name, ours, baseline, target, rounds = 5) {
+race <- function(name, ours, baseline, rounds = 5) {
   times <- replicate(rounds, c(seconds(ours), seconds(baseline)))
   times <- apply(times, 1, stats::median)
   cat(sprintf(
-    "%s: %.3f s, baseline %.3f s, ratio %.3f (target %s)\n",
-    name,
-    times[[1]],
-    times[[2]],
-    times[[1]] / times[[2]],
-    target
+    "%s: %.3f s, baseline %.3f s, ratio %.3f\n",
+    name, times[[1]], times[[2]], times[[1]] / times[[2]]
   ))
 }
 
-report <- function(name, value, target) {
-  cat(sprintf("%s: %.4f (target %s)\n", name, value, target))
+report <- function(name, value) {
+  cat(sprintf("%s: %.4f\n", name, value))
+}
+
+dataset <- function(name, package) {
+  as.data.frame(get(utils::data(list = name, package = package)))
+}
+
+labelled <- function(rows, label, drop) {
+  cbind(rows[setdiff(names(rows), drop)], label)
+}
+
+# A glm on a quarter of the rows scores a held-out half and a fresh quarter.
+scored_parts <- function(rows, seed) {
+  set.seed(seed)
+  part <- sample(rep_len(c("train", "holdout", "holdout", "fresh"), nrow(rows)))
+  model <- suppressWarnings(
+    stats::glm(label ~ ., stats::binomial, rows[part == "train", ])
+  )
+  rows$p <- suppressWarnings(predict(model, rows, type = "response"))
+  split(rows, part)
 }
 
 scored_rows <- function(n) {

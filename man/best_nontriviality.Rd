@@ -21,7 +21,9 @@ best_nontriviality(
 \item{...}{Not used; the arguments after it must be named.}
 
 \item{regions}{A vector as long as \code{p} that names each point's region, so
-that the regions are disjoint. Sets must then be valid in each.}
+that the regions are disjoint. Or, for regions that may overlap, a logical
+matrix, data frame or list with a column for each; that needs the package
+lpSolve. Sets must then be valid in each.}
 
 \item{weights}{A numeric vector as long as \code{p}: the points' masses.}
 
@@ -29,12 +31,13 @@ that the regions are disjoint. Sets must then be valid in each.}
 }
 \value{
 A tibble with a row for each \code{alpha} and \code{region}. \code{nontriviality} is
-the region's share, and \code{baseline} the least over the regions.
+the region's share, and \code{baseline} the least over the regions. Under overlap
+the same sets must serve every region, and they are chosen to make that least
+share as large as it can be.
 }
 \description{
 Gives the largest share of points that valid label sets could answer with one
-label, if the true probability were known (Definition 5 of the thesis,
-mended). No learner can do better.
+label, if the true probability were known. No learner can do better.
 }
 \details{
 The best sets answer the surest points first, until the error reaches
@@ -48,4 +51,7 @@ points <- sim_lipschitz(1e4)
 best_nontriviality(points$p, alpha = c(0.05, 0.1))
 best_nontriviality(points$p, 0.1, regions = abs(points$x - 0.5) < 0.2)
 best_nontriviality(points$p, 0.1, pointwise = TRUE)
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -14,16 +14,19 @@ calibrate_bins(
   bins = NULL,
   breaks = NULL,
   split = NULL,
-  bound = c("exact", "bernstein"),
+  bound = c("exact", "bernstein", "approximate"),
   tolerance = 0.05,
   event = NULL,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table, of which only
-counts are fetched; see \code{vignette("databases-and-reports")}. Its groups, if
+\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
 any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
@@ -49,21 +52,32 @@ without looking at these rows.}
 \item{split}{\code{NULL}, or a number between 0 and 1: the share of rows that sets
 the edges.}
 
-\item{bound}{A string: \code{"exact"} binomial limits, or the wider \code{"bernstein"}
-bound of the poster's Theorem 4.}
+\item{bound}{A string: \code{"exact"} limits; the wider \code{"bernstein"} bound, for
+plain rows; or \code{"approximate"} large-sample limits.}
 
 \item{tolerance}{A number between 0 and 1: how far a score may be from its
 true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{cluster}{A column of ids. Rows with one id may depend on each other;
+see \link{sampling}.}
+
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
+for. At 1, each cluster counts once.}
+
+\item{weights}{A column of sampling or importance weights.}
+
+\item{max_weight}{A positive number, known beforehand: no weight in the
+population is above it.}
 }
 \value{
 A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
@@ -73,29 +87,33 @@ A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
 \item \code{bin}, a label that shows which ends are closed; \code{from} and \code{to}.
 \item \code{n}, \code{events}, the calibrated \code{estimate}, \code{lower} and \code{upper}.
 \item \code{delta}, \code{method}, \code{guarantee}, \code{verdict} and \code{tolerance}.
+\item \code{mean_score}, and for probabilities \code{oe} with \code{oe_lower} and \code{oe_upper}:
+the estimate and its limits over \code{mean_score}. Then \code{units}.
 }
 
 In \code{glance()}, \code{epsilon} is the furthest that any estimate may be from its
-true rate (Corollary 3, mended), and \code{mean_width} is over the rows.
+true rate, and \code{mean_width} is over the rows.
 \code{n_on_edge}, \code{n_outside} and \code{n_split} count the rows in no bin: on a lone
 edge, in no region, or spent on edges.
 }
 \description{
 Sorts any model's scores into bins, and gives each bin's rate of events with
-an interval. The intervals hold together, whatever the model and the data
-(Gupta, Podkopaev and Ramdas). Each is for its bin's average, not for one
+an interval. The intervals hold together, whatever the model and the data.
+Each is for its bin's average, not for one
 person.
 }
 \section{Bins}{
 
 \itemize{
 \item By default each region's bins hold about equal numbers of rows, with no
-split. A lone row on an edge is left out, and a score tied at an edge is a
-bin of its own. A new score on a lone edge gets the estimate of the bin
-above and the interval 0 to 1, since nothing is proved there.
+split. Each edge is then one of the scores. If one row has that score, the
+row is left out; if several do, they are a bin of their own. Nothing is
+proved of a score that was left out, so a new row with exactly that score
+gets the interval 0 to 1.
 \item With \code{split}, a random share of the rows sets the edges and the rest are
 counted. This covers every score, so prefer it for discrete scores with
-many values.
+many values. With \code{cluster} and no \code{breaks}, the clusters are always
+split, by default a fifth for the edges.
 \item \code{breaks} fixes the edges. Bins are closed on the right, and the first holds
 its left end too.
 }
@@ -108,6 +126,17 @@ scores. It is \code{calibrated} if its true rate is within \code{tolerance} of e
 score that the bin spans, \code{miscalibrated} if it is further than that from all
 of them, and else \code{undecided}. So a bin wider than twice the tolerance is
 never called calibrated.
+
+Where events are rare, scores that are several times too low are still within
+the tolerance. So each bin also has \code{oe}, its rate over its mean score.
+}
+
+\section{Many labels}{
+
+\code{estimate} may select one column of probabilities for each label, as in
+\code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each predicted
+label, and the event is that the top label is right. With \code{event}, that label's
+probability is calibrated against the rest.
 }
 
 \examples{
@@ -118,4 +147,11 @@ scored$event <- runif(5000) < scored$score^2
 fit <- calibrate_bins(scored, event, score, bins = 8)
 fit
 predict(fit, data.frame(score = c(0.2, 0.9)))
+}
+\references{
+Gupta, C., Podkopaev, A. and Ramdas, A. (2020). \emph{Distribution-free binary
+classification: prediction sets, confidence intervals and calibration}.
+
+Gupta, C. and Ramdas, A. (2022). \emph{Top-label calibration and
+multiclass-to-binary reductions}.
 }

@@ -16,14 +16,17 @@ calibrate_online(
   tolerance = 0.05,
   event = NULL,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 )
 
 \method{update}{vouch_bin_fit}(object, new_data, ..., na_rm = object$na_rm)
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table, of which only
-counts are fetched; see \code{vignette("databases-and-reports")}. Its groups, if
+\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
 any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
@@ -47,14 +50,25 @@ misleads.}
 true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{cluster}{A column of ids. Rows with one id may depend on each other;
+see \link{sampling}.}
+
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
+for. At 1, each cluster counts once.}
+
+\item{weights}{A column of sampling or importance weights.}
+
+\item{max_weight}{A positive number, known beforehand: no weight in the
+population is above it.}
 
 \item{object}{A fit from \code{calibrate_online()}.}
 
@@ -66,10 +80,14 @@ A fit of class \code{vouch_bin_fit}, as from \code{\link[=calibrate_bins]{calibr
 \description{
 Like \code{\link[=calibrate_bins]{calibrate_bins()}} with fixed \code{breaks}, but the intervals hold at all
 times at once. Add rows with \code{update()}, look as often as you like, and stop
-when they are narrow enough. The fit keeps only counts, so it does not grow.
+when they are narrow enough. The fit keeps counts, a short digest of each
+batch, and a key for each cluster; it keeps no row.
 }
 \details{
 The regions are fixed by the first call; rows of a later group are outside.
+Each bin's rate must stay constant: a good past would hide a bad present. To
+watch for a change, certify \code{oe} with \code{\link[=certify_metrics]{certify_metrics()}} and give that fit to
+\code{\link[=monitor_regions]{monitor_regions()}}.
 }
 \examples{
 batch <- function(n) {
@@ -80,4 +98,8 @@ set.seed(1)
 fit <- calibrate_online(batch(200), event, score, breaks = 0:4 / 4)
 while (glance(fit)$epsilon > 0.1) fit <- update(fit, batch(200))
 fit
+}
+\references{
+Gupta, C., Podkopaev, A. and Ramdas, A. (2020). \emph{Distribution-free binary
+classification: prediction sets, confidence intervals and calibration}.
 }

@@ -18,7 +18,8 @@ calibrate_shift(
   breaks = NULL,
   tolerance = 0.05,
   event = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  regions = NULL
 )
 }
 \arguments{
@@ -55,11 +56,14 @@ without looking at these rows.}
 true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
+\code{NULL} is the whole domain, or the groups of \code{data}.}
 }
 \value{
 A fit of class \code{vouch_bin_fit}, as from \code{\link[=calibrate_bins]{calibrate_bins()}}. Its
@@ -77,10 +81,12 @@ Give the density ratio of target to source in one of two ways.
 \itemize{
 \item Known \code{weights}, with \code{max_weight}, give a finite-sample guarantee.
 \code{max_weight} is the largest weight in the population. The sample's own
-largest will not do: it misses a rare, heavy stratum.
+largest will not do: it misses a rare, heavy stratum. An expression that
+looks at the other rows, such as \code{w / mean(w)}, makes them estimated.
 \item \code{unlabelled} target rows and their \code{features} let a ridge logistic
-regression estimate the weights. Its error is not bounded, so the guarantee
-is \code{approximate}. \code{max_weight}, if given, caps the estimates.
+regression estimate the weights. Nothing is then proved, even if the
+estimates are right, since their largest is the sample's: the guarantee is
+\code{approximate}. \code{max_weight}, if given, caps the estimates.
 }
 
 A warning says when the overlap is poor: when the effective sample size is
@@ -96,4 +102,8 @@ source$event <- runif(4000) < source$score * ifelse(source$urban, 1, 0.6)
 calibrate_shift(source, event, score,
   weights = ifelse(urban, 0.5 / 0.2, 0.5 / 0.8), max_weight = 2.5, bins = 5
 )
+}
+\references{
+Gupta, C., Podkopaev, A. and Ramdas, A. (2020). \emph{Distribution-free binary
+classification: prediction sets, confidence intervals and calibration}.
 }

@@ -17,7 +17,13 @@ certify_cutoffs(
   event = NULL,
   threshold = 0.5,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  metric = "error",
+  probability = TRUE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 )
 }
 \arguments{
@@ -47,22 +53,39 @@ misleads.}
 its predicted class. With it there may be more than two labels.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
-\item{threshold}{A number from 0 to 1. The event is predicted above it.}
+\item{threshold}{A number. The event is predicted above it.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{metric}{A string: one of the rates of \code{\link[=certify_regions]{certify_regions()}}.}
+
+\item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
+scale, which then needs \code{confidence}.}
+
+\item{cluster}{A column of ids. Rows with one id may depend on each other;
+see \link{sampling}.}
+
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
+for. At 1, each cluster counts once.}
+
+\item{weights}{A column of sampling or importance weights.}
+
+\item{max_weight}{A positive number, known beforehand: no weight in the
+population is above it.}
 }
 \value{
 A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
 \code{tidy()} has the columns of \code{\link[=certify_regions]{certify_regions()}}, and in place of \code{metric}
 the \code{cutoff}, \code{n_answered}, \code{share_answered} and \code{target}. \code{n} is the
 region's rows, \code{errors} its wrong answers, and \code{error} the certified rate.
+Then come \code{metric}, \code{events}, \code{flagged} and \code{units}.
 }
 \description{
 Finds for each region the lowest confidence at which the model may answer, so
@@ -74,9 +97,13 @@ sure of. A row's confidence is the probability of its predicted label.
 \item \code{target = "answered"} certifies the error among the rows that are answered.
 The regions may not overlap.
 \item \code{target = "coverage"} certifies the share of a region's rows that are
-answered wrongly, as in the thesis, where an abstention is the set of all
-labels. Regions may overlap; a row then needs the highest of their cutoffs.
+answered wrongly, so an abstention counts as no mistake.
+Regions may overlap; a row then needs the highest of their cutoffs.
 }
+
+With a \code{metric} other than \code{"error"}, the model abstains only where it could
+make that mistake. For \code{"false_negative"} and \code{"false_omission"} every flagged
+row is answered; for the other two, every unflagged row is.
 
 Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and
@@ -91,4 +118,8 @@ scored$event <- runif(4000) < scored$risk
 fit <- certify_cutoffs(scored, event, risk, regions_by(site), alpha = 0.15)
 fit
 predict(fit, data.frame(risk = c(0.02, 0.4), site = "a"))
+}
+\references{
+Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
+familywise error control. \emph{Annals of Statistics} 38, 3782-3810.
 }

@@ -14,19 +14,26 @@ certify_regions(
   alpha = 0.1,
   delta = 0.05,
   metric = "error",
-  method = c("exact", "anytime", "conformal"),
+  method = c("exact", "anytime", "conformal", "approximate"),
   event = NULL,
   threshold = 0.5,
   counts = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  probability = TRUE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL,
+  proxy = NULL,
+  unlabelled = NULL
 )
 
 \method{update}{vouch_region_fit}(object, new_data, ..., na_rm = object$na_rm)
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table, of which only
-counts are fetched; see \code{vignette("databases-and-reports")}. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows; a dbplyr table, of which only
+counts are fetched; or a design of the survey package. Its groups, if any,
+are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}
@@ -47,13 +54,14 @@ misleads.}
 
 \item{metric}{A character vector of the rates to bound.}
 
-\item{method}{A string: \code{"exact"}, \code{"anytime"} or \code{"conformal"}.}
+\item{method}{A string: \code{"exact"}, \code{"anytime"}, \code{"conformal"} or
+\code{"approximate"}.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
-\item{threshold}{A number from 0 to 1. The event is predicted above it.}
+\item{threshold}{A number. The event is predicted above it.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
@@ -61,9 +69,30 @@ These are not survey weights.}
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
+\item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
+scale, such as a marker, and that \code{threshold} is on that scale.}
+
+\item{cluster}{A column of ids. Rows with one id may depend on each other;
+see \link{sampling}.}
+
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
+for. At 1, each cluster counts once.}
+
+\item{weights}{A column of sampling or importance weights.}
+
+\item{max_weight}{A positive number, known beforehand: no weight in the
+population is above it.}
+
+\item{proxy}{A column that stands in for \code{truth}: a judge's label, or its
+probability of the event.}
+
+\item{unlabelled}{A data frame or a dbplyr table of further rows, which have
+\code{proxy} but no truth.}
+
 \item{object}{A fit made with \code{method = "anytime"}.}
 
-\item{new_data}{A data frame of further labelled rows, none used before.}
+\item{new_data}{A data frame of further labelled rows. A batch that seems to
+have come before gives a warning, and a cluster that has is an error.}
 }
 \value{
 A fit of class \code{vouch_region_fit}; see \link{vouch_fit} and
@@ -73,10 +102,17 @@ A fit of class \code{vouch_region_fit}; see \link{vouch_fit} and
 is taken).
 \item \code{n}, \code{errors} and their ratio \code{error}, which is \code{NA} when \code{n} is 0.
 \item \code{error_lower}, \code{error_upper} and \code{status}.
-\item \code{n_needed}: for an undecided region, the \code{n} that would decide it if its
-rate holds (or with no errors, if it is empty). It is the size of a fresh
-sample, or for \code{"anytime"} the total. It is \code{Inf} at a rate of \code{alpha}.
+\item \code{n_needed}: for an undecided region, the units that would decide it
+with 80\% power if its rate is right (or with no errors, if it is empty).
+Like \code{n}, it counts only those that the metric is out of. It is the size
+of a fresh sample, or for \code{"anytime"} the total. It is \code{Inf} at a rate of
+\code{alpha}.
 \item \code{alpha}, \code{delta}, \code{method}, \code{guarantee} and \code{metric}.
+\item With two labels or an event, the region's \code{events} and \code{flagged} rows.
+\item \code{rows_needed}, the rows that would hold \code{n_needed}; and \code{units}. A
+grouping variable with one of these four names keeps it, and the column
+gets a dot in front.
+\item With \code{proxy}, \code{labels_worth}.
 }
 }
 \description{
@@ -84,18 +120,23 @@ Takes held-out labels and any model's predictions, and says in which regions
 the error is provably at most \code{alpha}.
 }
 \details{
-The rows must be independent, unseen by the model, and from the population
-that it will meet. The promise is about each region's average, and does not
+The rows must be unseen by the model, and from the population that it will
+meet. If they are not independent, or do not count alike, say so; see
+\link{sampling}. The promise is about each region's average, and does not
 pass down to its subgroups.
 \itemize{
 \item \code{"exact"} gives Clopper-Pearson bounds at \code{delta / M}, for the \code{M} rows of
 the table. The upper bounds all hold with probability \code{1 - delta}, and so
-do the lower bounds. Adding rows and testing again voids this.
+do the lower bounds; as pairs they hold with \verb{1 - 2 delta}. Adding rows and
+testing again voids this.
 \item \code{"anytime"} gives wider bounds that hold however often you add rows with
 \code{update()}. The regions are fixed by the first call; rows of a later group
-are outside.
-\item \code{"conformal"} is Algorithm 2 of the thesis. Its promise holds only on
-average over samples, so it has no error bounds.
+are outside. Each rate must stay constant: a good past would hide a bad
+present. To watch for a change, use \code{\link[=monitor_regions]{monitor_regions()}}.
+\item \code{"conformal"} trusts a region whose observed error is a little below
+\code{alpha}. Its promise holds only on average over samples, so it has no error
+bounds.
+\item \code{"approximate"} gives large-sample limits, of which nothing is proved.
 }
 
 The proofs are in \code{vignette("guarantees")}.
@@ -116,6 +157,20 @@ only if its regions are trusted on all. With more than two labels, the event
 is set against the rest.
 }
 
+\section{A cheap judge}{
+
+Where labels are dear, a second model or a rule can stand in for the truth on
+many further rows. Name its column as \code{proxy}, and give those rows as
+\code{unlabelled}; both tables need it. The labelled rows measure how the judge
+errs, so it may be wrong in any way. A good judge narrows the limits, and a
+useless one widens them by about a seventh. \code{labels_worth} is the number of
+further labelled rows that would have done as much.
+
+The labelled rows must be a random sample, and not among the unlabelled. A
+judge needs plain rows and the exact method. It does not help \code{auc}, \code{slope}
+or \code{flagged}. In \code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column.
+}
+
 \examples{
 set.seed(1)
 people <- data.frame(age = runif(3000, 20, 90), sex = c("F", "M"))
@@ -130,4 +185,10 @@ fit <- certify_regions(people[1:300, ], died, risk, by_band,
   method = "anytime"
 )
 update(fit, people[301:3000, ])
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
+
+Clopper, C. J. and Pearson, E. S. (1934). The use of confidence or fiducial
+limits illustrated in the case of the binomial. \emph{Biometrika} 26, 404-413.
 }

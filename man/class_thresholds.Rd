@@ -55,3 +55,6 @@ class_stumps()
 class_halfspaces()
 class_finite()
 }
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
+}

@@ -17,7 +17,15 @@ discover_regions(
   split = 0.4,
   event = NULL,
   threshold = 0.5,
-  na_rm = FALSE
+  na_rm = FALSE,
+  goal = c("clean", "largest"),
+  min_slice = NULL,
+  metric = "error",
+  probability = TRUE,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL
 )
 }
 \arguments{
@@ -41,46 +49,85 @@ and may have missing values. Of a feature's categories, rules can name the
 \item{delta}{A number above 0 and at most 0.5: the chance that the sample
 misleads.}
 
-\item{max_conditions}{A whole number, up to 8: the most conditions in a rule.}
+\item{max_conditions}{A whole number, up to 8: the most conditions in a rule,
+beside the parts that are cut out of it. Such a part may have one more.}
 
 \item{max_rules}{A whole number, up to 8: the most trusted rules, and the
 most weak spots.}
 
-\item{split}{A number between 0 and 1: the share of rows that the search
-uses. It never takes more than 100,000.}
+\item{split}{A number between 0 and 1: the share of rows, or of clusters, that
+the search uses. It never takes more than about 100,000 rows.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} names, else \code{TRUE} or 1; it is never guessed from
-the order of levels.}
+column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
+guessed from the order of levels.}
 
-\item{threshold}{A number from 0 to 1. The event is predicted above it.}
+\item{threshold}{A number. The event is predicted above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{goal}{A string: \code{"clean"} or \code{"largest"}.}
+
+\item{min_slice}{\code{NULL}, or a number from 0.05 to 0.5: the share of a rule that
+each of its slices holds.}
+
+\item{metric}{A string: one of the rates of \code{\link[=certify_regions]{certify_regions()}}.}
+
+\item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
+scale, such as a marker, and that \code{threshold} is on that scale.}
+
+\item{cluster}{A column of ids. Rows with one id may depend on each other;
+see \link{sampling}.}
+
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
+for. At 1, each cluster counts once.}
+
+\item{weights}{A column of sampling or importance weights.}
+
+\item{max_weight}{A positive number, known beforehand: no weight in the
+population is above it.}
 }
 \value{
 A fit of class \code{vouch_rule_fit}, which is a \code{vouch_region_fit}.
 \code{tidy()} has the columns of \code{\link[=certify_regions]{certify_regions()}}, counted on the rows that
 tested the rules, and in place of \code{metric} each \code{rule} and its \code{share} of
-those rows.
+those rows. Then come \code{metric}, \code{events}, \code{flagged} and \code{units}; and with
+\code{min_slice}, each trusted rule's \code{worst_slice} and its \code{worst_error}.
 }
 \description{
-Searches one random part of the held-out rows for a few disjoint rules that
-cover as many rows as possible, and certifies them on the other part. It also
+Searches one random part of the held-out rows for a few disjoint rules in
+which the model errs little, and certifies them on the other part. It also
 reports weak spots: rules whose error is certified to be above \code{alpha}. The
 guarantee holds after the search, for any model and any data.
 }
 \details{
 \strong{Run it once.} The split is random, so call \code{\link[=set.seed]{set.seed()}} to repeat it.
 Trying seeds or settings until a rule passes voids the guarantee.
+\itemize{
+\item \code{goal = "clean"} aims at the rows whose own chance of an error is at most
+\code{alpha}, and leaves out every part that the search finds to be weak.
+\item \code{goal = "largest"} aims at the most rows whose average error is at most
+\code{alpha}. Good rows then make room for bad ones.
+}
 
-Each rule, as printed, is R code that selects exactly its rows. To check the
-rules on later data, give the fit to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}.
+Under both, weak spots are sought inside the rules too. One that is found is
+cut out before the rule is tested, and its rows are never answered. If its own
+test does not prove it weak, it is listed as undecided.
+
+What is proved is each rule's average. \code{min_slice} proves more: that the error
+is at most \code{alpha} in each of the rule's slices too. With 0.2, those are its
+lowest and its highest fifth by each feature, and each category that holds a
+fifth of it. The search part fixes them, at round numbers, so a slice may hold
+a little more.
+
+Each rule, as printed, is R code that selects exactly its rows; one that is
+everything prints as "all rows". To check the rules on later data, give the fit
+to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}, or to \code{\link[=monitor_regions]{monitor_regions()}}.
 
 A trusted rule passed a stepwise test, which proves only that its error is at
-most \code{alpha}; so that is its \code{error_upper}. Weak spots lie outside the
-trusted rules and have a \code{delta} of their own. Finding nothing is a normal
-result, and the fit says why.
+most \code{alpha}; so that is its \code{error_upper}. Weak spots have a \code{delta} of their
+own. Finding nothing is a normal result, and the fit says why.
 }
 \examples{
 set.seed(1)
@@ -91,4 +138,10 @@ people$died <- runif(5000) < people$risk
 fit <- discover_regions(people[1:3000, ], died, risk, c(age, smoker))
 fit
 certify_regions(people[3001:5000, ], died, risk, regions = fit)
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
+
+Berger, R. L. (1982). Multiparameter hypothesis testing and acceptance
+sampling. \emph{Technometrics} 24, 295-300.
 }

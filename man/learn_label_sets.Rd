@@ -55,7 +55,8 @@ Only \code{"decisiveness"} uses it.}
 
 \item{bound}{A string: \code{"sharp"} or \code{"thesis"}.}
 
-\item{constant}{A positive number: the thesis's unstated constant C, for
+\item{constant}{A positive number: the constant that the published bounds leave
+unstated, for
 \code{bound = "thesis"}. It makes the guarantee \verb{as printed}. With \code{NULL} a
 proved bound takes its place.}
 
@@ -84,32 +85,36 @@ their share, and the lower bound on it that was used.
 near-best hypothesis differs from the fitted one (\code{"sharp"}) or from
 another (\code{"thesis"}).
 \item \code{decisiveness}: one minus the same count as a share of all unlabelled
-rows (Definition 9).
+rows.
 \item \code{part_error}, \code{part_labelled} and \code{part_unlabelled}, which sum to the
 upper bound before it is capped at 1. More rows do not lower the first;
 more labelled rows lower the second, and more unlabelled rows the third.
+\item With two labels, the labelled rows' \code{events} and \code{flagged}.
 }
 }
 \description{
 Fits the best classifier of a class, and certifies its error in each region
-with no held-out rows (chapter 5 of the thesis). With many unlabelled rows
+with no held-out rows. With many unlabelled rows
 and a class known to fit well, it can certify regions that hold hardly any
 labelled row.
 }
 \details{
 \itemize{
-\item \code{"baseline"} (Theorem 3) bounds the error of every hypothesis at once, from
+\item \code{"baseline"} bounds the error of every hypothesis at once, from
 a region's own labelled rows.
-\item \code{"decisiveness"} (Theorem 4) trusts a region where all the hypotheses that
+\item \code{"decisiveness"} trusts a region where all the hypotheses that
 fit the labels about as well as the best agree. It needs \code{unlabelled} and
 \code{approx_error}. The guarantee rests on \code{approx_error}: labels can refute
 it, which gives a warning and no certificate, but never confirm it.
-\item \code{"conformal"} (Algorithm 2) fits on a random share \code{split} of the rows and
+For halfspaces the fit may not be the best, so too many errors stop the
+certificate without refuting anything.
+\item \code{"conformal"} fits on a random share \code{split} of the rows and
 judges on the rest. Its promise holds only on average.
 }
 
-\code{bound = "thesis"} gives the theorems as printed, which are much looser and
-need \code{unlabelled} for the baseline too.
+\code{bound = "thesis"} gives the bounds as Ananthakrishnan published them. They are
+much looser, need \code{unlabelled} for the baseline too, and take the list of
+groups as fixed beforehand.
 
 The list of regions may not depend on the unlabelled rows. Where those rows
 enter the bound, \code{\link[=regions_by]{regions_by()}} lists every combination of the levels of its
@@ -130,4 +135,7 @@ fit <- learn_label_sets(few, y ~ x, class_thresholds(),
 )
 fit
 predict(fit, data.frame(x = c(0.01, 0.5, 0.9)))
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -37,7 +37,8 @@ misleads.}
 
 \item{cells}{For the grid methods, a whole number of cells along each
 feature, or one number for each; at most 1e8 in all. By default \code{"thesis"}
-follows Theorem 2, and \code{"grid"} balances the noise against the cell's size.}
+grows with the rows' eighth root, and
+\code{"grid"} balances the noise against the cell's size.}
 
 \item{limits}{For the grid methods, the domain: a pair of numbers, or a list
 with a pair for each feature. By default it is 0 to 1 for \code{"thesis"}, and
@@ -65,7 +66,7 @@ overlap, \code{predict()} is tighter.
 }
 \description{
 Gives an interval for P(event | x) that holds at every point at once, if the
-probability changes no faster than \code{lambda} (chapter 4 of the thesis).
+probability changes no faster than \code{lambda}.
 }
 \details{
 \itemize{
@@ -74,7 +75,7 @@ gives each point the tightest limits that any box implies. It has no cell
 size to choose, and holds outside the range of the data too.
 \item \code{"grid"} gives exact limits in each occupied cell of a grid, widened by
 \code{lambda} times the cell's diameter.
-\item \code{"thesis"} is Algorithm 1, with its slips mended. It is far wider.
+\item \code{"thesis"} is Ananthakrishnan's grid, by Hoeffding's bound. It is far wider.
 }
 
 The last two give 0 to 1 in an empty cell and outside their domain. Intervals
@@ -102,4 +103,7 @@ people$died <- runif(5000) < plogis((people$age - 70) / 8)
 fit <- learn_lipschitz(people, died ~ age, lambda = 1 / 32)
 fit
 predict(fit, data.frame(age = c(30, 70)))
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -60,3 +60,7 @@ fit <- learn_monotone(scored, event ~ score)
 predict(fit, data.frame(score = c(0.1, 0.5, 0.9)))
 autoplot(fit)
 }
+\references{
+Mattner, L. and Tasto, C. (2015). Confidence intervals for average success
+probabilities. \emph{Probability and Mathematical Statistics} 35, 301-312.
+}

@@ -62,7 +62,7 @@ settings.
 }
 \description{
 Trains a learner many times on a known distribution, and counts the runs in
-which it is both valid and non-trivial (Definition 6 of the thesis).
+which it is both valid and non-trivial.
 }
 \details{
 Label sets succeed if they are valid at \code{alpha}, and answer a share within
@@ -80,4 +80,7 @@ result <- measure_success(
 )
 result
 autoplot(result)
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -52,9 +52,15 @@ recycled to one length.
 \details{
 Power rises with the sample size in a sawtooth, so \code{n} is the least size from
 which on it never falls below \code{power}. It comes from exact binomial sums.
+The plan is for independent rows that count alike; with clusters or weights,
+certify a pilot sample and read its \code{n_needed}.
 }
 \examples{
 plan_labels(alpha = c(0.05, 0.01))
 plan_labels(0.1, error = c(0.02, 0.05, 0.08), n_regions = 12, share = 0.05)
 plan_bins(width = c(0.2, 0.1), bins = 10)
+}
+\references{
+Clopper, C. J. and Pearson, E. S. (1934). The use of confidence or fiducial
+limits illustrated in the case of the binomial. \emph{Biometrika} 26, 404-413.
 }

@@ -30,9 +30,11 @@ event where the lower limit is at least \code{1 - alpha}, the other label
 where the upper limit is at most \code{alpha}, and else both. \code{.status} is
 \code{untrusted} where the interval shows that neither label would do.
 \item \code{"class"}: \code{.pred_class}, the event where the interval's midpoint is
-above a half (Lemma 2 of the thesis, mended). It never abstains, and has
-no error bound of its own.
+above a half. It never abstains, and has no error bound of its own.
 }
+
+Bins of the top label give that label as \code{.pred_class}, and the chance that
+it is right.
 }
 \description{
 Rows keep their number and their order. Where a fit knows nothing, as for a

@@ -56,17 +56,17 @@ with \code{FALSE} they are an error.}
 \code{intervals_from_estimate()} it also has \code{.pred_lower} and \code{.pred_upper}.
 }
 \description{
-The reductions of the thesis's chapter 6.
+Turn one kind of knowledge of a probability into another.
 }
 \details{
 \itemize{
-\item \code{intervals_from_estimate()} (Lemma 3): if an estimate is on average within
+\item \code{intervals_from_estimate()}: if an estimate is on average within
 \code{error} of the true probability, then \code{error / alpha} on either side of it
 holds the truth on all but a share \code{alpha} of the population.
-\item \code{estimate_from_intervals()} (Lemma 4): if intervals miss on a share
+\item \code{estimate_from_intervals()}: if intervals miss on a share
 \code{alpha}, and are wider than \code{gamma} on a share \code{beta}, their midpoint is on
 average within \code{alpha + beta / 2 + gamma / 2} of the truth.
-\item \code{estimate_from_densities()} (Theorem 5): fits a Gaussian to each label's
+\item \code{estimate_from_densities()}: fits a Gaussian to each label's
 features, with one covariance, and applies Bayes's rule. Its mean error is
 at most the L1 distance of that joint distribution from the true one, which
 is small only if the labels really are Gaussian.
@@ -78,4 +78,7 @@ estimate_from_densities(sim_gaussians(500), y ~ x, sim_gaussians(2000)) |>
   intervals_from_estimate(error = 0.02, alpha = 0.2) |>
   estimate_from_intervals() |>
   assess_coverage(y, true_prob = p)
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -51,6 +51,26 @@ lubridate's and stringr's simplest accessors;
 
 For anything else, add a column to the data first.
 }
+\section{One answer anywhere}{
+
+A fit writes down what R would otherwise take from the batch or the process:
+\itemize{
+\item The units of a difference of times. The fit prints the ones that R chose;
+\code{difftime(end, start, units = "hours")} lets you choose.
+\item The time zone of each column and constant, and the names of months and
+days.
+\item How a time is spelt as text.
+}
+
+Text is read as a date only where the year comes first. Otherwise give a
+format, as in \code{as.Date(day, "\%d/\%m/\%Y")}; \code{as.POSIXct()} always needs one.
+Text is ordered by code point. Comparing unlike types, such as a date with a
+number, is an error.
+
+SPSS and Stata value labels name the groups, and conditions may use either
+the labels or the codes. Declared missing values are missing.
+}
+
 \examples{
 regions(young = age < 40, smoker = packs > 0)
 c(regions(all = TRUE), regions_by(sex, band = cut(age, c(0, 60, Inf))))

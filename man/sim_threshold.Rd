@@ -5,7 +5,7 @@
 \alias{sim_lipschitz}
 \alias{sim_point}
 \alias{sim_gaussians}
-\title{The thesis's distributions}
+\title{Simulate rows whose true probability is known}
 \usage{
 sim_threshold(n, threshold = 0.5, noise = 0.001)
 
@@ -35,13 +35,13 @@ Each draws labelled rows along with their true probability, for
 \details{
 \itemize{
 \item \code{sim_threshold()}: \code{x} is uniform on 0 to 1, and the label says whether it
-is above \code{threshold}, flipped at the rate \code{noise} (Example 1).
+is above \code{threshold}, flipped at the rate \code{noise}.
 \item \code{sim_lipschitz()}: the features are uniform on the unit cube, and the
 probability is a logistic ramp along its diagonal with the steepest slope
 \code{lambda}.
-\item \code{sim_point()}: one point, with the probability \code{p} (Examples 2 and 3).
+\item \code{sim_point()}: one point, with the probability \code{p}.
 \item \code{sim_gaussians()}: the labels are equally likely, and \code{x} is normal about
-\code{mu} for events and \code{-mu} for the rest (Lemma 1 and Theorem 6).
+\code{mu} for events and \code{-mu} for the rest.
 }
 }
 \examples{
@@ -49,4 +49,7 @@ sim_threshold(3, noise = 0.1)
 sim_lipschitz(3, d = 2)
 sim_point(3, p = 0.9)
 sim_gaussians(3, mu = 2)
+}
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
 }

@@ -4,25 +4,38 @@
 \alias{trust_report}
 \title{Write a report for a reader who never opens R}
 \usage{
-trust_report(..., file = NULL, title = "Where the model can be trusted")
+trust_report(
+  ...,
+  file = NULL,
+  title = "Where the model can be trusted",
+  model = NULL,
+  signers = NULL
+)
 }
 \arguments{
-\item{...}{One or more fits. A name becomes the fit's heading.}
+\item{...}{One or more fits, or results of \code{\link[=assess_coverage]{assess_coverage()}}. A name
+becomes the fit's heading.}
 
 \item{file}{A string: the path to write, which ends in \code{.html} for a
 self-contained page or \code{.docx} for Word. It is replaced only once the
 report is complete. Writing needs pandoc.}
 
 \item{title}{A string.}
+
+\item{model}{A character vector that identifies the model. Names label its
+parts, as in \code{c(Model = "Mortality", Version = "3")}.}
+
+\item{signers}{A character vector of roles, each of which gets a line to sign.
+With names, the names are the roles and the values are the people.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
 }
 \description{
-The report opens with the findings in plain words. For each fit it then gives
-the guarantee, the table and the plot; the sample that would settle each
-undecided region; what the guarantee assumes and does not promise; and the
-settings. Bounds are rounded outward.
+The report opens with what failed and what is open, in plain words. It then
+describes the data, and for each fit gives the guarantee, the table, the plot,
+the sample that would settle what is open, and the settings. Assumptions that
+the fits share are stated once. Limits are rounded outward.
 }
 \details{
 To add your own text, start from the R Markdown template with
@@ -33,6 +46,9 @@ To add your own text, start from the R Markdown template with
 \dontshow{if (rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
-trust_report(Gearbox = fit, file = tempfile(fileext = ".html"))
+trust_report(
+  Gearbox = fit, file = tempfile(fileext = ".html"),
+  model = "Weight rule, version 1", signers = c("Validator", "Owner")
+)
 \dontshow{\}) # examplesIf}
 }

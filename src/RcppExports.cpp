@@ -36,33 +36,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_weighted_rates
-Rcpp::List cpp_weighted_rates(SEXP bin, int bins, SEXP event, SEXP weight, double most, double level);
-RcppExport SEXP _vouch_cpp_weighted_rates(SEXP binSEXP, SEXP binsSEXP, SEXP eventSEXP, SEXP weightSEXP, SEXP mostSEXP, SEXP levelSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type bin(binSEXP);
-    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
-    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_weighted_rates(bin, bins, event, weight, most, level));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_logistic_scores
-std::vector<double> cpp_logistic_scores(const Rcpp::List& x, SEXP sign, double penalty);
-RcppExport SEXP _vouch_cpp_logistic_scores(SEXP xSEXP, SEXP signSEXP, SEXP penaltySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type sign(signSEXP);
-    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_logistic_scores(x, sign, penalty));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_exact_limits
 Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level);
 RcppExport SEXP _vouch_cpp_exact_limits(SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP) {
@@ -138,6 +111,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_binomial_p_values
+std::vector<double> cpp_binomial_p_values(SEXP k, SEXP n, double alpha);
+RcppExport SEXP _vouch_cpp_binomial_p_values(SEXP kSEXP, SEXP nSEXP, SEXP alphaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_binomial_p_values(k, n, alpha));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_test_chains
+std::vector<bool> cpp_test_chains(SEXP p_value, SEXP chain, SEXP share, double delta);
+RcppExport SEXP _vouch_cpp_test_chains(SEXP p_valueSEXP, SEXP chainSEXP, SEXP shareSEXP, SEXP deltaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type p_value(p_valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_test_chains(p_value, chain, share, delta));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rows_for_power
 double cpp_rows_for_power(double alpha, double error, double level, double power);
 RcppExport SEXP _vouch_cpp_rows_for_power(SEXP alphaSEXP, SEXP errorSEXP, SEXP levelSEXP, SEXP powerSEXP) {
@@ -159,6 +157,30 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type width(widthSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rows_for_width(width, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_staircase
+Rcpp::List cpp_staircase(double level, double lean);
+RcppExport SEXP _vouch_cpp_staircase(SEXP levelSEXP, SEXP leanSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< double >::type lean(leanSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_staircase(level, lean));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exact_limit
+std::vector<double> cpp_exact_limit(SEXP k, SEXP n, double level, bool upper);
+RcppExport SEXP _vouch_cpp_exact_limit(SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP, SEXP upperSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< bool >::type upper(upperSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exact_limit(k, n, level, upper));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -400,37 +422,104 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_venn_steps
+Rcpp::List cpp_venn_steps(SEXP score, SEXP event, int threads);
+RcppExport SEXP _vouch_cpp_venn_steps(SEXP scoreSEXP, SEXP eventSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_venn_steps(score, event, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_logistic_scores
+std::vector<double> cpp_logistic_scores(const Rcpp::List& x, SEXP sign, double penalty);
+RcppExport SEXP _vouch_cpp_logistic_scores(SEXP xSEXP, SEXP signSEXP, SEXP penaltySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sign(signSEXP);
+    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_logistic_scores(x, sign, penalty));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_whole_metric
+Rcpp::List cpp_whole_metric(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, bool with_values, int threads);
+RcppExport SEXP _vouch_cpp_whole_metric(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP with_valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_values(with_valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_whole_metric(name, cell, cells, event, score, weight, with_values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_dealt_wins
+Rcpp::List cpp_dealt_wins(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival, SEXP counts, double seed, int threads);
+RcppExport SEXP _vouch_cpp_dealt_wins(SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP rivalSEXP, SEXP countsSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rival(rivalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_dealt_wins(cell, cells, event, score, rival, counts, seed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_label_scores_of
+Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label, bool cumulative);
+RcppExport SEXP _vouch_cpp_label_scores_of(SEXP probabilitiesSEXP, SEXP labelSEXP, SEXP cumulativeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type label(labelSEXP);
+    Rcpp::traits::input_parameter< bool >::type cumulative(cumulativeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_label_scores_of(probabilities, label, cumulative));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_label_sets
+Rcpp::List cpp_label_sets(const Rcpp::List& probabilities, bool cumulative, const Rcpp::List& layers, SEXP cutoffs, int regions, bool by_label);
+RcppExport SEXP _vouch_cpp_label_sets(SEXP probabilitiesSEXP, SEXP cumulativeSEXP, SEXP layersSEXP, SEXP cutoffsSEXP, SEXP regionsSEXP, SEXP by_labelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< bool >::type cumulative(cumulativeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type layers(layersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cutoffs(cutoffsSEXP);
+    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_label(by_labelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_label_sets(probabilities, cumulative, layers, cutoffs, regions, by_label));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_propose_rules
-Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong, SEXP expected, double alpha, double critical, double test_ratio, int max_conditions, int max_rules, int threads, SEXP progress);
-RcppExport SEXP _vouch_cpp_propose_rules(SEXP featuresSEXP, SEXP wrongSEXP, SEXP expectedSEXP, SEXP alphaSEXP, SEXP criticalSEXP, SEXP test_ratioSEXP, SEXP max_conditionsSEXP, SEXP max_rulesSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong, SEXP expected, SEXP weight, const Rcpp::List& goal, int threads, SEXP progress);
+RcppExport SEXP _vouch_cpp_propose_rules(SEXP featuresSEXP, SEXP wrongSEXP, SEXP expectedSEXP, SEXP weightSEXP, SEXP goalSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type features(featuresSEXP);
     Rcpp::traits::input_parameter< SEXP >::type wrong(wrongSEXP);
     Rcpp::traits::input_parameter< SEXP >::type expected(expectedSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
-    Rcpp::traits::input_parameter< double >::type test_ratio(test_ratioSEXP);
-    Rcpp::traits::input_parameter< int >::type max_conditions(max_conditionsSEXP);
-    Rcpp::traits::input_parameter< int >::type max_rules(max_rulesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type goal(goalSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_propose_rules(features, wrong, expected, alpha, critical, test_ratio, max_conditions, max_rules, threads, progress));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_test_chains
-std::vector<bool> cpp_test_chains(SEXP k, SEXP n, SEXP chain, SEXP share, double alpha, double delta);
-RcppExport SEXP _vouch_cpp_test_chains(SEXP kSEXP, SEXP nSEXP, SEXP chainSEXP, SEXP shareSEXP, SEXP alphaSEXP, SEXP deltaSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type chain(chainSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    Rcpp::traits::input_parameter< double >::type delta(deltaSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_test_chains(k, n, chain, share, alpha, delta));
+    rcpp_result_gen = Rcpp::wrap(cpp_propose_rules(features, wrong, expected, weight, goal, threads, progress));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -446,7 +535,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_tally_outcomes
-Rcpp::List cpp_tally_outcomes(SEXP region, int regions, SEXP truth, SEXP predicted, int event, SEXP counts);
+std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth, SEXP predicted, int event, SEXP counts);
 RcppExport SEXP _vouch_cpp_tally_outcomes(SEXP regionSEXP, SEXP regionsSEXP, SEXP truthSEXP, SEXP predictedSEXP, SEXP eventSEXP, SEXP countsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -457,6 +546,43 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type event(eventSEXP);
     Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tally_outcomes(region, regions, truth, predicted, event, counts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tally_units
+Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values, SEXP cluster, int clusters, double cap);
+RcppExport SEXP _vouch_cpp_tally_units(SEXP cellSEXP, SEXP cellsSEXP, SEXP valuesSEXP, SEXP clusterSEXP, SEXP clustersSEXP, SEXP capSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< int >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< double >::type cap(capSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_units(cell, cells, values, cluster, clusters, cap));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_digest_rows
+Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought);
+RcppExport SEXP _vouch_cpp_digest_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP soughtSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sought(soughtSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digest_rows(columns, rows, sought));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_text_keys
+std::vector<double> cpp_text_keys(SEXP text);
+RcppExport SEXP _vouch_cpp_text_keys(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_text_keys(text));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -473,14 +599,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_label_scores
-Rcpp::List cpp_label_scores(SEXP scores, double threshold, int event);
-RcppExport SEXP _vouch_cpp_label_scores(SEXP scoresSEXP, SEXP thresholdSEXP, SEXP eventSEXP) {
+Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest, int event);
+RcppExport SEXP _vouch_cpp_label_scores(SEXP scoresSEXP, SEXP thresholdSEXP, SEXP highestSEXP, SEXP eventSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
     Rcpp::traits::input_parameter< int >::type event(eventSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_label_scores(scores, threshold, event));
+    rcpp_result_gen = Rcpp::wrap(cpp_label_scores(scores, threshold, highest, event));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -520,20 +647,144 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_gaffke_limits
+Rcpp::List cpp_gaffke_limits(const Rcpp::List& tally, double level, int threads);
+RcppExport SEXP _vouch_cpp_gaffke_limits(SEXP tallySEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gaffke_limits(tally, level, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_betting_limits
+Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level, int threads);
+RcppExport SEXP _vouch_cpp_betting_limits(SEXP tallySEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_betting_limits(tally, level, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_approximate_limits
+Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, double level);
+RcppExport SEXP _vouch_cpp_approximate_limits(SEXP tallySEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_limits(tally, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_gaffke_p_values
+std::vector<double> cpp_gaffke_p_values(const Rcpp::List& tally, double ratio, int threads);
+RcppExport SEXP _vouch_cpp_gaffke_p_values(SEXP tallySEXP, SEXP ratioSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gaffke_p_values(tally, ratio, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_approximate_p_values
+std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally, double ratio);
+RcppExport SEXP _vouch_cpp_approximate_p_values(SEXP tallySEXP, SEXP ratioSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_p_values(tally, ratio));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_units_to_decide
+std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target, double level, bool anytime, bool with_reach);
+RcppExport SEXP _vouch_cpp_units_to_decide(SEXP tallySEXP, SEXP targetSEXP, SEXP levelSEXP, SEXP anytimeSEXP, SEXP with_reachSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< bool >::type anytime(anytimeSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_reach(with_reachSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_units_to_decide(tally, target, level, anytime, with_reach));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_describe_units
+Rcpp::List cpp_describe_units(const Rcpp::List& tally);
+RcppExport SEXP _vouch_cpp_describe_units(SEXP tallySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_describe_units(tally));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_log_wealth
+std::vector<double> cpp_log_wealth(const Rcpp::List& tally, double target, bool above, double stake);
+RcppExport SEXP _vouch_cpp_log_wealth(SEXP tallySEXP, SEXP targetSEXP, SEXP aboveSEXP, SEXP stakeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< double >::type target(targetSEXP);
+    Rcpp::traits::input_parameter< bool >::type above(aboveSEXP);
+    Rcpp::traits::input_parameter< double >::type stake(stakeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_log_wealth(tally, target, above, stake));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exponential_tail
+double cpp_exponential_tail(SEXP value, SEXP count, bool by_recursion);
+RcppExport SEXP _vouch_cpp_exponential_tail(SEXP valueSEXP, SEXP countSEXP, SEXP by_recursionSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_recursion(by_recursionSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exponential_tail(value, count, by_recursion));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_judged_limits
+Rcpp::List cpp_judged_limits(const Rcpp::List& residuals, const Rcpp::List& verdicts, double lambda, const Rcpp::List& start, double level, int threads);
+RcppExport SEXP _vouch_cpp_judged_limits(SEXP residualsSEXP, SEXP verdictsSEXP, SEXP lambdaSEXP, SEXP startSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type verdicts(verdictsSEXP);
+    Rcpp::traits::input_parameter< double >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_judged_limits(residuals, verdicts, lambda, start, level, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
     {"_vouch_cpp_place_scores", (DL_FUNC) &_vouch_cpp_place_scores, 4},
-    {"_vouch_cpp_weighted_rates", (DL_FUNC) &_vouch_cpp_weighted_rates, 6},
-    {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_exact_limits", (DL_FUNC) &_vouch_cpp_exact_limits, 3},
     {"_vouch_cpp_unequal_limits", (DL_FUNC) &_vouch_cpp_unequal_limits, 3},
     {"_vouch_cpp_anytime_limits", (DL_FUNC) &_vouch_cpp_anytime_limits, 3},
     {"_vouch_cpp_bernstein_limits", (DL_FUNC) &_vouch_cpp_bernstein_limits, 3},
     {"_vouch_cpp_conformal_answers", (DL_FUNC) &_vouch_cpp_conformal_answers, 4},
     {"_vouch_cpp_rows_to_decide", (DL_FUNC) &_vouch_cpp_rows_to_decide, 5},
+    {"_vouch_cpp_binomial_p_values", (DL_FUNC) &_vouch_cpp_binomial_p_values, 3},
+    {"_vouch_cpp_test_chains", (DL_FUNC) &_vouch_cpp_test_chains, 4},
     {"_vouch_cpp_rows_for_power", (DL_FUNC) &_vouch_cpp_rows_for_power, 4},
     {"_vouch_cpp_rows_for_width", (DL_FUNC) &_vouch_cpp_rows_for_width, 2},
+    {"_vouch_cpp_staircase", (DL_FUNC) &_vouch_cpp_staircase, 2},
+    {"_vouch_cpp_exact_limit", (DL_FUNC) &_vouch_cpp_exact_limit, 4},
     {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},
     {"_vouch_cpp_class_predict", (DL_FUNC) &_vouch_cpp_class_predict, 3},
     {"_vouch_cpp_class_disagreement", (DL_FUNC) &_vouch_cpp_class_disagreement, 11},
@@ -551,15 +802,33 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_algorithm_one_limits", (DL_FUNC) &_vouch_cpp_algorithm_one_limits, 5},
     {"_vouch_cpp_monotone_band", (DL_FUNC) &_vouch_cpp_monotone_band, 4},
     {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
-    {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 10},
-    {"_vouch_cpp_test_chains", (DL_FUNC) &_vouch_cpp_test_chains, 6},
+    {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
+    {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
+    {"_vouch_cpp_whole_metric", (DL_FUNC) &_vouch_cpp_whole_metric, 8},
+    {"_vouch_cpp_dealt_wins", (DL_FUNC) &_vouch_cpp_dealt_wins, 8},
+    {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
+    {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
+    {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 7},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
+    {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
+    {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
+    {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
-    {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 3},
+    {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 4},
     {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 6},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},
     {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},
+    {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},
+    {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
+    {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 2},
+    {"_vouch_cpp_gaffke_p_values", (DL_FUNC) &_vouch_cpp_gaffke_p_values, 3},
+    {"_vouch_cpp_approximate_p_values", (DL_FUNC) &_vouch_cpp_approximate_p_values, 2},
+    {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 5},
+    {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},
+    {"_vouch_cpp_log_wealth", (DL_FUNC) &_vouch_cpp_log_wealth, 4},
+    {"_vouch_cpp_exponential_tail", (DL_FUNC) &_vouch_cpp_exponential_tail, 3},
+    {"_vouch_cpp_judged_limits", (DL_FUNC) &_vouch_cpp_judged_limits, 6},
     {NULL, NULL, 0}
 };
 

@@ -71,9 +71,22 @@ auto map_counts(SEXP k, SEXP n, const Function& function) {
   vouch::require(events.size() == rows.size(), "counts differ in length");
   const vouch::Monitor poll = monitor();
   std::vector<decltype(function(0.0, 0.0))> results(rows.size());
+  // Many small regions have the same few counts.
+  constexpr double kSmall = 64;
+  std::vector<std::size_t> seen(rows.size() > 1000 ? 64 * 64 : 0, rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    poll(0);
     vouch::require(events[i] >= 0 && events[i] <= rows[i], "impossible counts");
+    if (!seen.empty() && rows[i] < kSmall) {
+      std::size_t& twin =
+          seen[static_cast<std::size_t>(rows[i] * kSmall + events[i]) %
+               seen.size()];
+      if (twin < i && events[twin] == events[i] && rows[twin] == rows[i]) {
+        results[i] = results[twin];
+        continue;
+      }
+      twin = i;
+    }
+    poll(0);
     results[i] = function(events[i], rows[i]);
   }
   return results;

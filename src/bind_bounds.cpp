@@ -3,6 +3,8 @@
 #include "bind.h"
 #include "core/bounds/binomial.h"
 #include "core/bounds/planning.h"
+#include "core/bounds/staircase.h"
+#include "core/bounds/stepwise.h"
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level) {
@@ -45,11 +47,26 @@ std::vector<bool> cpp_conformal_answers(SEXP k, SEXP n, double total,
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_rows_to_decide(SEXP k, SEXP n, double alpha,
                                        double level, bool anytime) {
-  const vouch::Certifies test =
-      anytime ? vouch::anytime_test(level) : vouch::exact_test(level);
+  const vouch::Monitor poll = bind::monitor();
   return bind::map_counts(k, n, [&](double x, double rows) {
-    return vouch::rows_to_decide(x, rows, alpha, test);
+    return anytime ? vouch::rows_to_decide(x, rows, alpha,
+                                           vouch::anytime_test(level))
+                   : vouch::exact_rows_to_decide(x, rows, alpha, level, poll);
   });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_binomial_p_values(SEXP k, SEXP n, double alpha) {
+  return bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::binomial_cdf(x, rows, alpha);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> cpp_test_chains(SEXP p_value, SEXP chain, SEXP share,
+                                  double delta) {
+  return vouch::test_chains(bind::doubles(p_value), bind::integers(chain),
+                            bind::doubles(share), delta, bind::monitor());
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -61,4 +78,21 @@ double cpp_rows_for_power(double alpha, double error, double level,
 // [[Rcpp::export(rng = false)]]
 double cpp_rows_for_width(double width, double level) {
   return vouch::rows_for_width(width, level);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_staircase(double level, double lean) {
+  const std::vector<vouch::Step> steps = vouch::staircase(level, lean);
+  return Rcpp::List::create(
+      Rcpp::Named("first") = bind::field(steps, &vouch::Step::first),
+      Rcpp::Named("second") = bind::field(steps, &vouch::Step::second));
+}
+
+// One side of the exact limits.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_exact_limit(SEXP k, SEXP n, double level, bool upper) {
+  return bind::map_counts(k, n, [=](double x, double rows) {
+    return upper ? vouch::exact_upper(x, rows, level)
+                 : vouch::exact_lower(x, rows, level);
+  });
 }

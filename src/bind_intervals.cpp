@@ -7,6 +7,7 @@
 #include "core/intervals/grid.h"
 #include "core/intervals/lipschitz.h"
 #include "core/intervals/monotone.h"
+#include "core/intervals/venn.h"
 
 namespace {
 
@@ -123,4 +124,18 @@ Rcpp::IntegerVector cpp_slots(SEXP x, SEXP edges) {
                    : static_cast<int>(vouch::slot_of(cuts, values[i]) + 1);
   }
   return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_venn_steps(SEXP score, SEXP event, int threads) {
+  using vouch::VennStep;
+  const std::vector<VennStep> steps = vouch::venn_steps(
+      bind::doubles(score), bind::integers(event), threads, bind::monitor());
+  return Rcpp::List::create(
+      Rcpp::Named("from") = bind::field(steps, &VennStep::from),
+      Rcpp::Named("to") = bind::field(steps, &VennStep::to),
+      Rcpp::Named("n") = bind::field(steps, &VennStep::rows),
+      Rcpp::Named("events") = bind::field(steps, &VennStep::events),
+      Rcpp::Named("p0") = bind::field(steps, &VennStep::if_not),
+      Rcpp::Named("p1") = bind::field(steps, &VennStep::if_event));
 }

@@ -2,30 +2,43 @@
 #include <vector>
 
 #include "bind.h"
-#include "core/bounds/stepwise.h"
 #include "core/search/proposals.h"
 
 namespace {
 
 // A rule is a list of conditions: a feature, counted from 1, and its bins.
-Rcpp::List wrap_rules(const std::vector<vouch::Rule>& rules) {
-  Rcpp::List wrapped;
-  for (const vouch::Rule& rule : rules) {
-    Rcpp::List conditions;
-    for (const vouch::Condition& condition : rule) {
-      std::vector<int> bins;
-      for (unsigned bin = 0; bin < vouch::kBins; ++bin) {
-        if ((condition.bins & vouch::bit(bin)) != 0) {
-          bins.push_back(static_cast<int>(bin));
-        }
-      }
-      conditions.push_back(Rcpp::List::create(
-          Rcpp::Named("feature") = static_cast<int>(condition.feature + 1),
-          Rcpp::Named("bins") = bins));
+Rcpp::List wrap_rule(const vouch::Rule& rule) {
+  Rcpp::List conditions;
+  for (const vouch::Condition& condition : rule) {
+    std::vector<int> bins;
+    for (unsigned bin = 0; bin < vouch::kBins; ++bin) {
+      if ((condition.bins & vouch::bit(bin)) != 0)
+        bins.push_back(static_cast<int>(bin));
     }
-    wrapped.push_back(conditions);
+    conditions.push_back(Rcpp::List::create(
+        Rcpp::Named("feature") = static_cast<int>(condition.feature + 1),
+        Rcpp::Named("bins") = bins));
   }
-  return wrapped;
+  return conditions;
+}
+
+Rcpp::List wrap_proposals(const vouch::Proposals& proposals) {
+  Rcpp::List trials;
+  for (const vouch::Trial& trial : proposals.trials) {
+    trials.push_back(Rcpp::List::create(
+        Rcpp::Named("chain") = trial.chain, Rcpp::Named("share") = trial.share,
+        Rcpp::Named("rule") = wrap_rule(trial.rule),
+        Rcpp::Named("holes") = trial.holes,
+        Rcpp::Named("slices") = wrap_rule(trial.slices)));
+  }
+  Rcpp::List weak;
+  for (const vouch::WeakSpot& spot : proposals.weak) {
+    weak.push_back(
+        Rcpp::List::create(Rcpp::Named("within") = wrap_rule(spot.within),
+                           Rcpp::Named("rule") = wrap_rule(spot.rule)));
+  }
+  return Rcpp::List::create(Rcpp::Named("trials") = trials,
+                            Rcpp::Named("weak") = weak);
 }
 
 std::vector<vouch::Feature> read_features(const Rcpp::List& binned) {
@@ -45,30 +58,20 @@ std::vector<vouch::Feature> read_features(const Rcpp::List& binned) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong,
-                             SEXP expected, double alpha, double critical,
-                             double test_ratio, int max_conditions,
-                             int max_rules, int threads, SEXP progress) {
+                             SEXP expected, SEXP weight, const Rcpp::List& goal,
+                             int threads, SEXP progress) {
   const vouch::Table table(read_features(features), bind::integers(wrong),
-                           bind::doubles(expected));
-  const vouch::Proposals proposals = vouch::propose_rules(
+                           bind::doubles(expected), bind::doubles(weight));
+  const auto number = [&](const char* name) {
+    return Rcpp::as<double>(goal[name]);
+  };
+  const auto size = [&](const char* name) {
+    return bind::count(Rcpp::as<int>(goal[name]));
+  };
+  return wrap_proposals(vouch::propose_rules(
       table,
-      {alpha, critical, test_ratio, bind::count(max_conditions),
-       bind::count(max_rules)},
-      threads, bind::monitor(progress));
-  Rcpp::List chains;
-  for (const vouch::Chain& chain : proposals.chains) {
-    chains.push_back(wrap_rules(chain.rules));
-  }
-  return Rcpp::List::create(Rcpp::Named("chains") = chains,
-                            Rcpp::Named("promise") = bind::field(
-                                proposals.chains, &vouch::Chain::promise),
-                            Rcpp::Named("weak") = wrap_rules(proposals.weak));
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<bool> cpp_test_chains(SEXP k, SEXP n, SEXP chain, SEXP share,
-                                  double alpha, double delta) {
-  return vouch::test_chains(bind::doubles(k), bind::doubles(n),
-                            bind::integers(chain), bind::doubles(share), alpha,
-                            delta, bind::monitor());
+      {number("alpha"), number("critical"), number("test_ratio"),
+       size("max_conditions"), size("max_rules"), Rcpp::as<bool>(goal["clean"]),
+       number("slice")},
+      threads, bind::monitor(progress)));
 }

@@ -1,10 +1,23 @@
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "bind.h"
+#include "core/base/hash.h"
 #include "core/tally/answers.h"
 #include "core/tally/dictionary.h"
+#include "core/tally/digest.h"
 #include "core/tally/outcomes.h"
+#include "core/tally/units.h"
+
+namespace {
+
+vouch::Numbers numbers(SEXP x) {
+  return TYPEOF(x) == REALSXP ? vouch::Numbers(bind::doubles(x))
+                              : vouch::Numbers(bind::integers(x));
+}
+
+}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_encode(SEXP x, bool with_codes = true) {
@@ -17,22 +30,69 @@ Rcpp::List cpp_encode(SEXP x, bool with_codes = true) {
   } else if (TYPEOF(x) == REALSXP) {
     first = vouch::encode(bind::doubles(x), bind::output(codes));
   } else {
-    first = vouch::encode(bind::integers(x), bind::output(codes));
+    first = vouch::encode_integers(bind::integers(x), bind::output(codes));
   }
   return Rcpp::List::create(Rcpp::Named("codes") = codes,
                             Rcpp::Named("first") = first);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
-                              SEXP predicted, int event, SEXP counts) {
-  const vouch::Outcomes tally = vouch::tally_outcomes(
-      bind::integers(region), bind::count(regions), bind::integers(truth),
-      bind::integers(predicted), event, bind::doubles(counts));
+std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
+                                       SEXP predicted, int event, SEXP counts) {
+  return vouch::tally_outcomes(bind::integers(region), bind::count(regions),
+                               bind::integers(truth), bind::integers(predicted),
+                               event, bind::doubles(counts));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
+                           SEXP cluster, int clusters, double cap) {
+  const vouch::UnitTally tally = vouch::tally_units(
+      bind::integers(cell), bind::count(cells),
+      {numbers(values["num"]), numbers(values["den"]), numbers(values["among"]),
+       numbers(values["weight"]), numbers(values["count"])},
+      {bind::integers(cluster), bind::count(clusters), cap});
   return Rcpp::List::create(
-      Rcpp::Named("rows") = tally.rows, Rcpp::Named("wrong") = tally.wrong,
-      Rcpp::Named("events") = tally.events,
-      Rcpp::Named("alarms") = tally.alarms, Rcpp::Named("hits") = tally.hits);
+      Rcpp::Named("cell") = tally.cell, Rcpp::Named("num") = tally.num,
+      Rcpp::Named("den") = tally.den, Rcpp::Named("count") = tally.count,
+      Rcpp::Named("n") = tally.rows, Rcpp::Named("total") = tally.total);
+}
+
+// Each column is a list of its `values`, and `keys` if those are codes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought) {
+  std::vector<vouch::DigestColumn> views;
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    const Rcpp::List column = columns[j];
+    SEXP values = column["values"];
+    const bool real = TYPEOF(values) == REALSXP;
+    views.push_back({bind::doubles(real ? values : R_NilValue),
+                     bind::integers(real ? R_NilValue : values),
+                     bind::doubles(column["keys"])});
+  }
+  const vouch::Digest digest =
+      vouch::digest_rows(views, bind::count(rows), bind::doubles(sought));
+  return Rcpp::List::create(Rcpp::Named("content") = digest.content,
+                            Rcpp::Named("order") = digest.order,
+                            Rcpp::Named("sketch") = digest.sketch,
+                            Rcpp::Named("sketch_rows") = digest.sketch_rows,
+                            Rcpp::Named("found") = digest.found);
+}
+
+// A key for each string, from its bytes; NA for a missing one.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_text_keys(SEXP text) {
+  vouch::require(TYPEOF(text) == STRSXP, "expected text");
+  std::vector<double> keys;
+  for (R_xlen_t i = 0; i < Rf_xlength(text); ++i) {
+    std::uint64_t hash = 1;
+    for (const char* byte = CHAR(STRING_ELT(text, i)); *byte != 0; ++byte) {
+      hash = vouch::mix(hash + static_cast<unsigned char>(*byte));
+    }
+    const bool missing = STRING_ELT(text, i) == NA_STRING;
+    keys.push_back(missing ? NA_REAL : static_cast<double>(hash >> 12U));
+  }
+  return keys;
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -42,10 +102,11 @@ std::vector<double> cpp_tally_codes(SEXP codes, int size, SEXP counts) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_label_scores(SEXP scores, double threshold, int event) {
+Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest,
+                            int event) {
   Rcpp::IntegerVector labels = Rcpp::no_init(Rf_xlength(scores));
-  const bool in_range = vouch::label_scores(bind::doubles(scores), threshold,
-                                            event, bind::output(labels));
+  const bool in_range = vouch::label_scores(
+      bind::doubles(scores), threshold, highest, event, bind::output(labels));
   return Rcpp::List::create(Rcpp::Named("labels") = labels,
                             Rcpp::Named("in_range") = in_range);
 }

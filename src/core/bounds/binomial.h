@@ -19,11 +19,11 @@ double exact_upper(double k, double n, double level);
 double unequal_lower(double k, double n, double level);
 double unequal_upper(double k, double n, double level);
 
-// Holds at every n at once; `level` covers both sides together.
+// Holds at every n at once. The pair too fails with chance at most `level`.
 Limits anytime_limits(double k, double n, double level);
 bool anytime_excludes(double k, double n, double rate, double level);
 
-// The poster's Theorem 4 for one bin; `level` covers both sides together.
+// The empirical Bernstein bound. The pair too fails with at most that chance.
 Limits bernstein_limits(double k, double n, double level);
 
 // P(at most k events), and the least k at which that reaches `chance`.

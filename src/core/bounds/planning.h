@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/base/monitor.h"
+#include "core/bounds/sample.h"
 
 namespace vouch {
 
@@ -13,12 +14,25 @@ using Certifies = std::function<bool(double k, double n, double alpha)>;
 Certifies exact_test(double level);
 Certifies anytime_test(double level);
 
-// A sample size that decides a region whose rate stays k / n, with the count
-// of errors rounded toward alpha. Infinite beyond `most` rows.
+// The chance with which a sample of the size that is called needed decides.
+constexpr double kPower = 0.8;
+
+// A sample size at which the test decides a region with chance kPower, if its
+// true rate is k / n. Infinite beyond `most` rows.
 double rows_to_decide(double k, double n, double alpha,
                       const Certifies& certifies, double most = 1e15);
 
+// The same for the exact test, as the least such size.
+double exact_rows_to_decide(double k, double n, double alpha, double level,
+                            const Monitor& monitor);
+
+// About the same in units like these, for a limit that lies `critical` standard
+// errors out, and further by the weight of the unit that it has not seen.
+double units_to_decide(const UnitSample& sample, double target, double critical,
+                       bool with_reach);
+
 // The least n from which on the exact test has this power at this true error.
+// Past 1e12 rows or so it may be a little more than the least.
 double rows_for_power(double alpha, double error, double level, double power,
                       const Monitor& monitor);
 

@@ -50,7 +50,7 @@ Pool extend_all(const SearchSpace& space, const std::vector<Rule>& bases,
   std::vector<Table::Rows> rows(bases.size());
   parallel_for(
       bases.size(), space.threads,
-      [&](std::size_t i) { rows[i] = space.table.rows_in(bases[i]); }, monitor);
+      [&](std::size_t i) { rows[i] = space.rows_in(bases[i]); }, monitor);
   const std::size_t features = space.table.features();
   std::vector<Pool> found(bases.size() * features);
   parallel_for(
@@ -118,8 +118,12 @@ Candidate climb(const SearchSpace& space, Candidate best,
 
 }  // namespace
 
+Table::Rows SearchSpace::rows_in(const Rule& rule) const {
+  return table.rows_in(both(within, rule), holes);
+}
+
 Candidate SearchSpace::assess(const Rule& rule) const {
-  return {rule, table.tally(table.rows_in(rule)), table.freedom(rule)};
+  return {rule, table.tally(rows_in(rule)), table.freedom(rule)};
 }
 
 std::vector<Candidate> SearchSpace::extend(const Rule& base,

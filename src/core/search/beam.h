@@ -26,7 +26,11 @@ struct SearchSpace {
   int threads;
   // A rule must be disjoint from each of these.
   std::vector<Rule> taken;
+  // Only the rows of this rule count, less those of its holes.
+  Rule within;
+  std::vector<Rule> holes;
 
+  Table::Rows rows_in(const Rule& rule) const;
   Candidate assess(const Rule& rule) const;
 
   // The rules in the space that add one condition on a feature to `base`.

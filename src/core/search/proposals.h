@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/monitor.h"
+#include "core/search/forecast.h"
 #include "core/search/table.h"
 
 // The search only proposes. Other rows test its rules, so nothing here bears on
@@ -12,28 +13,27 @@
 
 namespace vouch {
 
-struct Goal {
-  double alpha;
-  // The normal quantile of 1 - delta.
-  double critical;
-  // Test rows for each row of the search.
-  double test_ratio;
-  std::size_t max_conditions;
-  std::size_t max_rules;
+// A rule less its holes, which is to be tested with each of its slices.
+struct Trial {
+  int chain;
+  // Its share of delta, to scale.
+  double share;
+  Rule rule;
+  // Places in the list of weak spots.
+  std::vector<int> holes;
+  std::vector<Condition> slices;
 };
 
-// Nested rules, from the surest to the largest, and the rows of the search that
-// they are expected to certify.
-struct Chain {
-  std::vector<Rule> rules;
-  double promise;
+// A weak spot is the rows of both. A hole in `within` needs only `rule`.
+struct WeakSpot {
+  Rule within;
+  Rule rule;
 };
 
-// Rules of different chains, and weak spots, are disjoint. A first chain with
-// little promise is the exception: it is tested, but keeps no weak spot away.
+// Trials of different chains are disjoint, and each is from every weak spot.
 struct Proposals {
-  std::vector<Chain> chains;
-  std::vector<Rule> weak;
+  std::vector<Trial> trials;
+  std::vector<WeakSpot> weak;
 };
 
 Proposals propose_rules(const Table& table, const Goal& goal, int threads,

@@ -30,6 +30,11 @@ Rule with(const Rule& rule, const Condition& added) {
   return result;
 }
 
+Rule both(Rule a, const Rule& b) {
+  for (const Condition& condition : b) a = with(a, condition);
+  return a;
+}
+
 Rule without(Rule rule, std::size_t position) {
   rule.erase(rule.begin() + static_cast<std::ptrdiff_t>(position));
   return rule;

@@ -32,6 +32,7 @@ using Rule = std::vector<Condition>;
 
 // Adds a condition, and drops any that another implies.
 Rule with(const Rule& rule, const Condition& added);
+Rule both(Rule a, const Rule& b);
 Rule without(Rule rule, std::size_t position);
 
 // Can no row, seen or not, meet both?

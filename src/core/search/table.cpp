@@ -11,13 +11,33 @@ namespace {
 
 using Histogram = std::array<Tally, kBins>;
 
+Tally total_of(const Histogram& histogram) {
+  Tally all;
+  for (const Tally& tally : histogram) all += tally;
+  return all;
+}
+
+void grow(Option& run, const Histogram& histogram, unsigned bin) {
+  run.condition.bins |= bit(bin);
+  run.tally += histogram[bin];
+}
+
+// Those that hold every row.
+void drop_idle(std::vector<Option>& options, const Histogram& histogram) {
+  const double all = total_of(histogram).rows * (1 - 1e-12);
+  const auto idle = [=](const Option& option) {
+    return option.tally.rows >= all;
+  };
+  options.erase(std::remove_if(options.begin(), options.end(), idle),
+                options.end());
+}
+
 // Each run of bins from the start of `order`, but for the whole of it. An empty
 // bin at the end of a run would repeat the one before.
 void add_runs(const Histogram& histogram, const std::vector<unsigned>& order,
               Option run, std::vector<Option>& options) {
   for (const unsigned bin : order) {
-    run.condition.bins |= bit(bin);
-    run.tally += histogram[bin];
+    grow(run, histogram, bin);
     if (histogram[bin].rows > 0) options.push_back(run);
   }
 }
@@ -25,8 +45,7 @@ void add_runs(const Histogram& histogram, const std::vector<unsigned>& order,
 // Rates are shrunk, so that a category of a few rows does not come first.
 void sort_by_rate(const Histogram& histogram, std::vector<unsigned>& order) {
   constexpr double kPriorRows = 10;
-  Tally all;
-  for (const Tally& tally : histogram) all += tally;
+  const Tally all = total_of(histogram);
   const auto rate = [&](unsigned bin) {
     return (histogram[bin].errors + kPriorRows * all.errors / all.rows) /
            (histogram[bin].rows + kPriorRows);
@@ -38,9 +57,17 @@ void sort_by_rate(const Histogram& histogram, std::vector<unsigned>& order) {
 }  // namespace
 
 Table::Table(std::vector<Feature> features, View<int> wrong,
-             View<double> expected)
-    : features_(std::move(features)), wrong_(wrong), expected_(expected) {
-  require(expected.size() == wrong.size(), "columns differ in length");
+             View<double> expected, View<double> weight)
+    : features_(std::move(features)) {
+  require(expected.size() == wrong.size() &&
+              (weight.empty() || weight.size() == wrong.size()),
+          "columns differ in length");
+  for (std::size_t i = 0; i < wrong.size(); ++i) {
+    const double mass = weight.empty() ? 1 : weight[i];
+    rows_.push_back({static_cast<float>(mass),
+                     static_cast<float>(mass * wrong[i]),
+                     static_cast<float>(mass * expected[i])});
+  }
   for (const Feature& feature : features_) {
     const View<std::uint8_t>& bin = feature.bin;
     require(bin.size() == wrong.size() && !bin.empty() &&
@@ -51,8 +78,16 @@ Table::Table(std::vector<Feature> features, View<int> wrong,
   }
 }
 
-Table::Rows Table::rows_in(const Rule& rule) const {
-  Rows rows(wrong_.size());
+bool Table::meets(const Rule& rule, unsigned row) const {
+  return std::all_of(rule.begin(), rule.end(), [&](const Condition& condition) {
+    return ((condition.bins >> features_[condition.feature].bin[row]) & 1U) !=
+           0;
+  });
+}
+
+Table::Rows Table::rows_in(const Rule& rule,
+                           const std::vector<Rule>& holes) const {
+  Rows rows(rows_.size());
   std::iota(rows.begin(), rows.end(), 0);
   for (const Condition& condition : rule) {
     const View<std::uint8_t> bin = features_[condition.feature].bin;
@@ -63,45 +98,74 @@ Table::Rows Table::rows_in(const Rule& rule) const {
     }
     rows.resize(kept);
   }
+  for (const Rule& hole : holes) {
+    const auto inside = [&](unsigned row) { return meets(hole, row); };
+    rows.erase(std::remove_if(rows.begin(), rows.end(), inside), rows.end());
+  }
   return rows;
 }
 
 Tally Table::tally(const Rows& rows) const {
   Tally tally;
   for (const unsigned row : rows) {
-    tally += {1, static_cast<double>(wrong_[row]), expected_[row]};
+    tally += {rows_[row].weight, rows_[row].errors, rows_[row].expected};
   }
   return tally;
+}
+
+Histogram Table::histogram(const Rows& rows, std::size_t feature) const {
+  const View<std::uint8_t> bin = features_[feature].bin;
+  Histogram bins{};
+  for (const unsigned row : rows) {
+    bins[bin[row]] +=
+        {rows_[row].weight, rows_[row].errors, rows_[row].expected};
+  }
+  return bins;
+}
+
+std::vector<Option> Table::slices(const Rows& rows, std::size_t index,
+                                  double share) const {
+  const Feature& feature = features_[index];
+  const Histogram bins = histogram(rows, index);
+  const double least = share * total_of(bins).rows;
+  std::vector<Option> found;
+  const auto keep = [&](const Option& slice) {
+    if (slice.tally.rows >= least && least > 0) found.push_back(slice);
+  };
+  keep({{index, bit(kMissingBin)}, bins[kMissingBin]});
+  Option low{{index, 0}, {}};
+  Option high = low;
+  for (unsigned bin = 0; bin < feature.size; ++bin) {
+    if (!feature.ordered) keep({{index, bit(bin)}, bins[bin]});
+    if (low.tally.rows < least) grow(low, bins, bin);
+    if (high.tally.rows < least) grow(high, bins, feature.size - 1 - bin);
+  }
+  if (feature.ordered) keep(low);
+  if (feature.ordered) keep(high);
+  drop_idle(found, bins);
+  return found;
 }
 
 std::vector<Option> Table::options(const Rows& rows, std::size_t index) const {
   if (rows.empty()) return {};
   const Feature& feature = features_[index];
-  Histogram histogram{};
-  for (const unsigned row : rows) {
-    histogram[feature.bin[row]] +=
-        {1, static_cast<double>(wrong_[row]), expected_[row]};
-  }
-  const Option missing{{index, bit(kMissingBin)}, histogram[kMissingBin]};
+  const Histogram bins = histogram(rows, index);
+  const Option missing{{index, bit(kMissingBin)}, bins[kMissingBin]};
   const bool missing_apart = feature.ordered && missing.tally.rows > 0;
   std::vector<unsigned> order(feature.size);
   std::iota(order.begin(), order.end(), 0);
   if (!feature.ordered) {
     if (has_missing_[index]) order.push_back(kMissingBin);
-    sort_by_rate(histogram, order);
+    sort_by_rate(bins, order);
   }
   std::vector<Option> options;
   if (missing_apart) options.push_back(missing);
   for (int side = 0; side < 2; ++side) {
-    add_runs(histogram, order, {{index, 0}, {}}, options);
-    if (missing_apart) add_runs(histogram, order, missing, options);
+    add_runs(bins, order, {{index, 0}, {}}, options);
+    if (missing_apart) add_runs(bins, order, missing, options);
     std::reverse(order.begin(), order.end());
   }
-  const auto idle = [&](const Option& option) {
-    return option.tally.rows == static_cast<double>(rows.size());
-  };
-  options.erase(std::remove_if(options.begin(), options.end(), idle),
-                options.end());
+  drop_idle(options, bins);
   return options;
 }
 

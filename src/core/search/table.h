@@ -43,15 +43,23 @@ class Table {
  public:
   using Rows = std::vector<unsigned>;
 
-  Table(std::vector<Feature> features, View<int> wrong, View<double> expected);
+  // An empty `weight` is 1 for each row.
+  Table(std::vector<Feature> features, View<int> wrong, View<double> expected,
+        View<double> weight);
 
   std::size_t features() const { return features_.size(); }
-  Rows rows_in(const Rule& rule) const;
+  // The rows of a rule that are in none of its holes.
+  Rows rows_in(const Rule& rule, const std::vector<Rule>& holes = {}) const;
   Tally tally(const Rows& rows) const;
 
   // The conditions on a feature that are worth trying on these rows: each
   // threshold, or each number of the best or of the worst categories.
   std::vector<Option> options(const Rows& rows, std::size_t feature) const;
+
+  // Its lowest and its highest values that hold this share of the rows, or each
+  // category that does.
+  std::vector<Option> slices(const Rows& rows, std::size_t feature,
+                             double share) const;
 
   // The conditions that hold only where this one fails.
   std::vector<Condition> opposites(const Condition& condition) const;
@@ -60,9 +68,19 @@ class Table {
   double freedom(const Rule& rule) const;
 
  private:
+  // Floats, so that more of the table stays in the cache.
+  struct Row {
+    float weight;
+    float errors;
+    float expected;
+  };
+
+  std::array<Tally, kBins> histogram(const Rows& rows,
+                                     std::size_t feature) const;
+  bool meets(const Rule& rule, unsigned row) const;
+
   std::vector<Feature> features_;
-  View<int> wrong_;
-  View<double> expected_;
+  std::vector<Row> rows_;
   std::vector<bool> has_missing_;
 };
 

@@ -20,10 +20,14 @@ enum Status : int {
   kNoScore
 };
 
-// `event` above the threshold, else the other of the codes 1 and 2. Returns
-// whether every score that is not missing lies in [0, 1].
-bool label_scores(View<double> scores, double threshold, int event,
-                  Span<int> labels);
+// Arithmetic can leave a probability this far outside 0 to 1.
+constexpr double kRoundingSlack = 1e-14;
+
+// `event` above the threshold, else the other of the codes 1 and 2. A score
+// past `highest` counts as that. Returns whether all that are not missing are
+// probabilities.
+bool label_scores(View<double> scores, double threshold, double highest,
+                  int event, Span<int> labels);
 
 struct Answers {
   Span<int> label;

@@ -1,9 +1,11 @@
 #ifndef VOUCH_CORE_TALLY_DICTIONARY_H
 #define VOUCH_CORE_TALLY_DICTIONARY_H
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <vector>
 
 #include "core/base/view.h"
@@ -18,7 +20,9 @@ class Dictionary {
     Slot& slot = find(key);
     if (slot.code != 0) return slot.code;
     slot = {key, ++size_};
-    if (static_cast<std::size_t>(size_) * 8 > slots_.size()) grow();
+    // A sparse table is quickest only while it fits in the cache.
+    const std::size_t room = slots_.size() < 65536 ? 8 : 2;
+    if (static_cast<std::size_t>(size_) * room > slots_.size()) grow();
     return size_;
   }
 
@@ -65,6 +69,31 @@ std::vector<int> encode(View<T> values, Span<int> codes) {
     if (!is_code(code, first.size())) {
       first.push_back(static_cast<int>(i + 1));
     }
+  }
+  return first;
+}
+
+// The same for integers, which index a table directly if their range is short.
+inline std::vector<int> encode_integers(View<int> values, Span<int> codes) {
+  int least = std::numeric_limits<int>::max();
+  int most = std::numeric_limits<int>::min();
+  for (const int value : values) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  const std::int64_t range = std::int64_t{most} - least + 1;
+  if (range < 1 || static_cast<std::size_t>(range) > values.size()) {
+    return encode(values, codes);
+  }
+  std::vector<int> table(range);
+  std::vector<int> first;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    int& code = table[values[i] - least];
+    if (code == 0) {
+      first.push_back(static_cast<int>(i + 1));
+      code = static_cast<int>(first.size());
+    }
+    if (!codes.empty()) codes[i] = code;
   }
   return first;
 }

@@ -1,43 +1,24 @@
 #include "core/tally/outcomes.h"
 
-#include <array>
-
 namespace vouch {
 
-namespace {
-constexpr unsigned kWrong = 1;
-constexpr unsigned kEvent = 2;
-constexpr unsigned kAlarm = 4;
-using Cells = std::array<double, 8>;
-
-std::vector<double> rows_with(const std::vector<Cells>& table, unsigned flags) {
-  std::vector<double> sums(table.size());
-  for (std::size_t region = 0; region < table.size(); ++region) {
-    for (unsigned cell = 0; cell < table[region].size(); ++cell) {
-      if ((cell & flags) == flags) sums[region] += table[region][cell];
-    }
-  }
-  return sums;
-}
-}  // namespace
-
-Outcomes tally_outcomes(View<int> region, std::size_t regions, View<int> truth,
-                        View<int> predicted, int event, View<double> counts) {
+std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
+                                   View<int> truth, View<int> predicted,
+                                   int event, View<double> counts) {
   const std::size_t n = region.size();
   require(truth.size() == n && predicted.size() == n &&
               (counts.empty() || counts.size() == n),
           "columns differ in length");
-  std::vector<Cells> table(regions, Cells{});
+  std::vector<double> table(regions * kPatterns);
   for (std::size_t i = 0; i < n; ++i) {
     if (!is_code(region[i], regions)) continue;
-    const unsigned cell = kWrong * (truth[i] != predicted[i]) +
-                          kEvent * (truth[i] == event) +
-                          kAlarm * (predicted[i] == event);
-    table[region[i] - 1][cell] += counts.empty() ? 1 : counts[i];
+    const unsigned pattern = kWrong * (truth[i] != predicted[i]) +
+                             kEvent * (truth[i] == event) +
+                             kFlag * (predicted[i] == event);
+    table[(region[i] - 1) * kPatterns + pattern] +=
+        counts.empty() ? 1 : counts[i];
   }
-  return {rows_with(table, 0), rows_with(table, kWrong),
-          rows_with(table, kEvent), rows_with(table, kAlarm),
-          rows_with(table, kEvent | kAlarm)};
+  return table;
 }
 
 std::vector<double> tally_codes(View<int> codes, std::size_t size,

@@ -8,18 +8,18 @@
 
 namespace vouch {
 
-// Rows by region. Counts are doubles, since integers overflow at 2e9.
-struct Outcomes {
-  std::vector<double> rows;
-  std::vector<double> wrong;
-  std::vector<double> events;
-  std::vector<double> alarms;
-  std::vector<double> hits;
-};
+// A row's outcome is a pattern of three bits, so any metric of them can be
+// counted from a table of regions by patterns.
+constexpr unsigned kWrong = 1;
+constexpr unsigned kEvent = 2;
+constexpr unsigned kFlag = 4;
+constexpr std::size_t kPatterns = 8;
 
+// The rows of each pattern, region by region; doubles, since integers overflow.
 // An empty `counts` means one row each; a row with no region code is skipped.
-Outcomes tally_outcomes(View<int> region, std::size_t regions, View<int> truth,
-                        View<int> predicted, int event, View<double> counts);
+std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
+                                   View<int> truth, View<int> predicted,
+                                   int event, View<double> counts);
 
 // The sum of `counts` for each code.
 std::vector<double> tally_codes(View<int> codes, std::size_t size,

@@ -1,0 +1,30 @@
+# Clopper and Pearson's limits on counts, and Gaffke's on any other units.
+
+#' @export
+bound_traits.vouch_exact_bound <- function(bound) {
+  list(guarantee = "finite-sample", joint = FALSE)
+}
+
+#' @export
+bound_limits.vouch_exact_bound <- function(bound, tally, level) {
+  if (is_count_tally(tally)) {
+    return(cpp_exact_limits(tally$total, tally$n, level))
+  }
+  cpp_gaffke_limits(tally, level, thread_count())
+}
+
+#' @export
+bound_p_values.vouch_exact_bound <- function(bound, tally, target) {
+  if (is_count_tally(tally)) {
+    return(cpp_binomial_p_values(tally$total, tally$n, target))
+  }
+  cpp_gaffke_p_values(tally, target, thread_count())
+}
+
+#' @export
+bound_needed.vouch_exact_bound <- function(bound, tally, target, level) {
+  if (is_count_tally(tally)) {
+    return(cpp_rows_to_decide(tally$total, tally$n, target, level, FALSE))
+  }
+  cpp_units_to_decide(tally, target, level, FALSE, TRUE)
+}

@@ -1,0 +1,104 @@
+# Limits that borrow from a cheap judge; see `core/bounds/judge.h`.
+
+# The weight of the judge's verdicts. It may not be tuned on the labels.
+judge_lambda <- 0.8
+
+# The judge's values are rounded to this many steps, so that the unlabelled rows
+# make a small histogram. Any function of a verdict is as valid a verdict.
+verdict_steps <- 128
+
+#' @param judge A list from [read_judge()], or `NULL`.
+#' @param metric A list from [new_metric()].
+#' @return A bound for one metric: by the judge, where there is one that can help.
+#' @noRd
+bound_with_judge <- function(method, judge, layers, metric) {
+  roles <- metric_roles(list(metric))
+  helped <- any(c("event", "wrong", names(judge$swaps)) %in% roles)
+  if (is.null(judge) || !is.null(metric$whole) || !helped) {
+    return(bound_named(method))
+  }
+  stand_ins <- c(list(event = quote(event2), wrong = quote(wrong2)), judge$swaps)
+  verdict <- lapply(c(num = "num", den = "den"), function(part) {
+    value <- replace_names(call("*", metric$among, metric[[part]]), stand_ins)
+    rounded_verdict(value, metric, part)
+  })
+  over_all <- function(parts) {
+    utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
+  }
+  residual <- Map(function(part, verdict) {
+    bquote(.(metric$among) * .(metric[[part]]) - .(judge_lambda) * .(verdict))
+  }, names(verdict), verdict)
+  count <- function(rows, parts) {
+    tally_regions(rows, layers, list(over_all(parts)))$tallies[[1]]
+  }
+  bound <- bound_named("judged")
+  bound$residuals <- count(judge$labelled, residual)
+  bound$verdicts <- count(judge$unlabelled, verdict)
+  bound
+}
+
+# Rounding may not take a verdict outside what a row could be. That is sure where
+# the denominator is 1 and the steps end at the range's own ends, or where the
+# numerator and the denominator range apart.
+rounded_verdict <- function(value, metric, part) {
+  at <- match(part, c("num", "den"))
+  ends <- c(metric$low[[at]], metric$high[[at]])
+  free <- identical(metric$among, 1) && !metric$binary && ends[[1]] != ends[[2]]
+  if (!free) {
+    return(value)
+  }
+  step <- abs(diff(ends)) / verdict_steps
+  bquote(.(min(ends)) + .(step) * floor((.(value) - .(min(ends))) / .(step) + 0.5))
+}
+
+#' @export
+bound_traits.vouch_judged_bound <- function(bound) {
+  list(guarantee = "finite-sample", joint = FALSE)
+}
+
+#' @export
+bound_limits.vouch_judged_bound <- function(bound, tally, level) {
+  levels <- judge_levels(level)
+  alone <- bound_limits(bound_named("exact"), tally, levels$labels)
+  limits <- cpp_judged_limits(
+    bound$residuals, bound$verdicts, judge_lambda, alone, levels$judge,
+    thread_count()
+  )
+  # Limits that cross have failed, and say nothing.
+  crossed <- limits$lower > limits$upper
+  Map(function(judged, alone) ifelse(crossed, alone, judged), limits, alone)
+}
+
+#' @export
+bound_needed.vouch_judged_bound <- function(bound, tally, target, level) {
+  bound_needed(bound_named("exact"), tally, target, judge_levels(level)$labels)
+}
+
+#' Put in the judge's estimate where it helped, and say how much it did
+#'
+#' @param bounds A data frame with `lower`, `upper` and the estimate.
+#' @param estimate The name of the estimate's column.
+#' @noRd
+judged_columns <- function(bounds, bound, tally, level, estimate) {
+  if (bound$name != "judged") {
+    return(bounds)
+  }
+  alone <- bound_limits(bound_named("exact"), tally, level)
+  gain <- ((alone$upper - alone$lower) / (bounds$upper - bounds$lower))^2
+  gain[!is.finite(gain)] <- 1
+  means <- function(part) {
+    mean_of_part(bound$residuals, part) +
+      judge_lambda * mean_of_part(bound$verdicts, part)
+  }
+  judged <- means("num") / means("den")
+  found <- ifelse(gain > 1 & is.finite(judged), judged, bounds[[estimate]])
+  bounds[[estimate]] <- pmin(pmax(found, bounds$lower), bounds$upper)
+  bounds$labels_worth <- round(bound$residuals$n * (gain - 1))
+  bounds
+}
+
+mean_of_part <- function(tally, part) {
+  entries <- tally$histogram
+  sums <- entries[[part]] * entries$count
+  cpp_tally_codes(entries$cell, length(tally$n), sums) / tally$n
+}

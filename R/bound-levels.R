@@ -1,0 +1,61 @@
+# Every division of `delta` that R makes is here, so that each can be read beside
+# the others. `tools/mutate-levels.R` shows that a test pins each one.
+
+#' @param cells A number: the rows of a table.
+#' @return The level at which each side of the table holds for all its rows.
+#' @noRd
+level_of_a_row <- function(delta, cells) {
+  delta / cells
+}
+
+level_of_a_side <- function(level) {
+  level / 2
+}
+
+#' @param bound A list from [bound_named()].
+#' @return The level at which both sides hold together, for all the rows.
+#' @noRd
+level_of_an_interval <- function(delta, cells, bound = bound_named("exact")) {
+  level <- level_of_a_row(delta, cells)
+  if (bound_traits(bound)$joint) level else level_of_a_side(level)
+}
+
+#' @param limits The number of limits that one limit is put together from.
+#' @noRd
+level_of_a_part <- function(level, limits) {
+  level / limits
+}
+
+#' @return A list: the levels of the limit from the `labels` alone, and of the
+#'   test that the `judge` lowers it by.
+#' @noRd
+judge_levels <- function(level) {
+  list(labels = 0.6 * level, judge = 0.4 * level)
+}
+
+#' The shares of a learner from a hypothesis class
+#'
+#' @param regions A number of regions.
+#' @return A list of levels, named for the steps of the proofs.
+#' @noRd
+class_levels <- function(delta, regions) {
+  region <- level_of_a_row(delta, regions)
+  list(
+    region = region,
+    allowance = delta / 3,
+    sharp = region / 3,
+    baseline_errors = region / 2,
+    baseline_mass = region / 4,
+    near_best = region / 4,
+    disagreement = region / 4,
+    decisive_mass = region / 8
+  )
+}
+
+#' @param shares Each test's share of `delta`, fixed beforehand.
+#' @param chain An integer vector; a run of one value is a chain.
+#' @return A logical vector: the tests that pass.
+#' @noRd
+test_in_chains <- function(p_values, chain, shares, delta) {
+  cpp_test_chains(as.double(p_values), chain, as.double(shares), delta)
+}

@@ -1,0 +1,211 @@
+#' Is the new model no worse than the old?
+#'
+#' Compares two models on the same held-out rows, and says in which regions the
+#' new one is proved no worse than the baseline by more than `margin`, and where
+#' it is proved better.
+#'
+#' @details
+#' With probability `1 - delta`, every row that is trusted is truly no worse, and
+#' every row that is `better` is. Undecided does not mean that the two are alike.
+#' Even identical predictions are undecided at a margin of 0, since the two models
+#' could differ on rows that were not drawn.
+#'
+#' The comparison is paired wherever both models are out of the same rows, which
+#' makes it far tighter than subtracting two intervals. For `ppv`, `npv`, `f1`, the
+#' rates of false discovery and omission, `oe` and `slope`, the two models' own
+#' limits are combined.
+#'
+#' Each metric is judged in its own direction. For `oe` and `slope`, worse is
+#' further from 1. `flagged` and `prevalence` have no direction: they are trusted
+#' when the difference is within `margin` either way. In a metric from [mean_of()],
+#' the baseline takes the place of the `estimate` column.
+#'
+#' A row that lacks either model's prediction is missing for both.
+#'
+#' @inheritParams certify_metrics
+#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
+#'   any, are the regions.
+#' @param truth The column of true labels.
+#' @param estimate The new model's column: predicted classes, or probabilities of
+#'   the event.
+#' @param baseline The old model's column, of either kind; or one label or
+#'   probability, for a model that always gives it.
+#' @param metric A character vector of the metrics of [requirements()], a result of
+#'   [mean_of()], or a list of them.
+#' @param margin A number, or one for each metric: how much worse the new model may
+#'   be, on the metric's own scale. One point of a rate is 0.01.
+#' @param method A string: `"exact"` or `"approximate"`.
+#' @param threshold,probability As in [certify_regions()]; or two values, the new
+#'   model's and then the baseline's. The first `threshold` prices a false flag in
+#'   `net_benefit`.
+#' @return A fit of class `vouch_model_comparison`; see [vouch_fit]. `tidy()` has a
+#'   row for each region and metric:
+#'
+#'   * `region`, each `regions_by()` variable, `metric` and `n`.
+#'   * The two models' `estimate` and `baseline`, and the first less the second as
+#'     `difference`, with its `lower` and `upper` limits.
+#'   * `status`: `trusted` where the new model is proved no worse than `margin`,
+#'     and `untrusted` where it is proved worse. `better` is `TRUE` where it is
+#'     proved better.
+#'   * `margin`; `n_needed`, `rows_needed` and `units`, as in [certify_metrics()];
+#'     `delta`, `method` and `guarantee`.
+#' @references
+#' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for the
+#' mean of a bounded random variable. arXiv:1905.06208.
+#' @examples
+#' set.seed(1)
+#' loans <- data.frame(new = rbeta(4000, 1, 2), branch = c("north", "south"))
+#' loans$bad <- runif(4000) < loans$new
+#' loans$old <- plogis(qlogis(loans$new) + rnorm(4000))
+#'
+#' compare_models(loans, bad, new, old, regions_by(branch),
+#'   metric = c("error", "brier"), margin = 0.01
+#' )
+#' @export
+compare_models <- function(
+  data,
+  truth,
+  estimate,
+  baseline,
+  regions = NULL,
+  ...,
+  metric = "error",
+  margin = 0,
+  method = c("exact", "approximate"),
+  delta = 0.05,
+  event = NULL,
+  threshold = 0.5,
+  probability = TRUE,
+  counts = NULL,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL,
+  na_rm = FALSE
+) {
+  local_call()
+  check_no_dots(...)
+  check_delta(delta)
+  method <- check_choice(method, c("exact", "approximate"))
+  specs <- as_specs(metric)
+  margin <- for_each(margin, length(specs), "margin", "metric")
+  check_number(margin, function(x) x >= 0, "at least 0", several = TRUE)
+  uses <- Map(
+    function(threshold, probability) {
+      check_threshold(threshold, probability)
+      list(event = event, threshold = threshold, probability = probability)
+    },
+    for_each(threshold, 2, "threshold", "model"),
+    for_each(probability, 2, "probability", "model")
+  )
+  given <- with_constant(data, rlang::enquo(baseline))
+  roles <- rlang::enquos(
+    truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+    weights = weights
+  )
+  holdout <- open_holdout(
+    given$data,
+    c(roles[1:2], list(baseline = given$quo), roles[-(1:2)]),
+    regions, cluster_cap, max_weight, method,
+    needed = c("estimate", "baseline")
+  )
+  specs <- freeze_specs(specs, holdout$frame)
+  rows <- read_two_models(holdout, specs, uses, na_rm, given$constant)
+  model_comparison(rows, specs, margin, list(delta = delta, method = method))
+}
+
+for_each <- function(x, size, arg, what) {
+  if (!length(x) %in% c(1, size)) {
+    refuse_argument(arg, paste("one value, or one for each", what), x)
+  }
+  rep_len(x, size)
+}
+
+#' @param quo A quosure of a column, or of one value.
+#' @return A list: `data`, with a column for such a value; the `quo` of the column;
+#'   and the flag `constant`.
+#' @noRd
+with_constant <- function(data, quo) {
+  names <- names(check_data(data, lazy = TRUE))
+  expr <- rlang::quo_get_expr(quo)
+  named <- rlang::quo_is_missing(quo) || (is.symbol(expr) && code_text(expr) %in% names)
+  value <- if (!named) tryCatch(rlang::eval_tidy(quo), error = function(cause) NULL)
+  if (!rlang::is_scalar_atomic(value) || value %in% names) {
+    return(list(data = data, quo = quo, constant = FALSE))
+  }
+  name <- paste("always", value)
+  if (is_lazy(data)) {
+    data <- dplyr::mutate(data, !!!rlang::set_names(list(value), name))
+  } else {
+    data[[name]] <- rep(value, nrow(data))
+  }
+  list(data = data, quo = rlang::quo(!!rlang::sym(name)), constant = TRUE)
+}
+
+#' @param uses A list for [read_model()] for each model.
+#' @return Rows with the new model, and the baseline as their `second`.
+#' @noRd
+read_two_models <- function(holdout, specs, uses, na_rm, constant) {
+  columns <- holdout$columns
+  swapped <- swap_specs(specs, columns$estimate, columns$baseline)
+  # One threshold may serve a probability and pass over a class.
+  quietly <- function(code, more = NULL) {
+    suppressWarnings(code, classes = c("vouch_warning_threshold", more))
+  }
+  values <- spec_terms(c(specs, swapped))
+  rows <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, values))
+  check_value_ranges(rows, swapped)
+  if (is.null(rows$labels)) {
+    return(rows)
+  }
+  use <- uses[[2]]
+  use$event <- if (!is.na(rows$labels$event)) event_label(rows$labels)
+  census <- census_of(rows, columns$baseline, use$threshold)
+  own <- list(truth = columns$truth, estimate = columns$baseline)
+  second <- quietly(
+    read_model(census, own, use, rows$labels), if (constant) "vouch_warning_unknown_label"
+  )
+  if (constant) {
+    second$labels$cautions <- rows$labels$cautions
+  }
+  if (rows$counted) {
+    predicted_codes(census, second)
+    second$census <- census$frame
+  }
+  rows[c("labels", "second")] <- list(second$labels, second)
+  rows
+}
+
+model_comparison <- function(rows, specs, margin, terms) {
+  metrics <- spec_metrics(specs, rows, terms$method)
+  for (name in names(known_of(specs))) {
+    check_estimate_serves(name, rows$second)
+  }
+  others <- lapply(metrics, second_metric)
+  pairs <- Map(paired_metric, metrics, others)
+  paired <- lengths(pairs) > 0
+  found <- tally_regions(rows, rows$layers, c(metrics, others, pairs[paired]))
+  size <- length(metrics)
+  level <- level_of_a_row(terms$delta, nrow(found$outcomes) * size)
+  parts <- lapply(seq_len(size), function(i) {
+    tallies <- found$tallies[c(i, size + i, if (paired[[i]]) 2 * size + sum(paired[1:i]))]
+    part <- compare_metric(metrics[[i]], tallies, margin[[i]], level, found$outcomes$rows)
+    part$guarantee <- guarantee_of(bound_named(metrics[[i]]$bound), rows$sampling)
+    part
+  })
+  table <- metric_table(parts, found$layers, terms)
+  specs <- Map(function(spec, metric, margin) {
+    c(utils::modifyList(spec, margin_targets(metric, margin)), list(direction = metric$better))
+  }, specs, metrics, margin)
+  new_fit(
+    c("vouch_model_comparison", "vouch_comparison"), rows, !!!terms,
+    specs = specs,
+    scale = "difference",
+    threshold = rows$threshold,
+    baseline_threshold = rows$second$threshold,
+    guarantee = weakest_guarantee(table),
+    layers = found$layers,
+    table = table,
+    events = count_events(rows, found$outcomes)
+  )
+}

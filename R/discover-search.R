@@ -1,0 +1,89 @@
+#' Search one part of the rows
+#'
+#' @param roles An environment from [row_roles()].
+#' @return A list: the `trials`, each a rule from [write_rule()] with its `chain`,
+#'   its `share` of delta, its `holes` and its `slices`; the `weak` rules; the
+#'   binned `features`; and any `cautions`.
+#' @noRd
+propose_rules <- function(rows, roles, features, parts, metric, terms) {
+  search <- searchable_rows(rows, roles, parts$first, metric)
+  binned <- lapply(features, bin_feature, rows = rows, search = search)
+  wrong <- as.logical(eval(metric$num, roles)[search])
+  goal <- c(terms[c("alpha", "max_conditions", "max_rules")], list(
+    critical = stats::qnorm(terms$delta, lower.tail = FALSE),
+    test_ratio = length(parts$second) / length(parts$first),
+    clean = terms$goal == "clean",
+    slice = terms$min_slice %||% 0
+  ))
+  found <- with_progress("Searching for rules", function(progress) {
+    cpp_propose_rules(
+      binned, wrong, expected_errors(rows, search, wrong),
+      search_weights(rows, search, wrong), goal, thread_count(), progress
+    )
+  })
+  sample_of_types <- vctrs::new_data_frame(
+    lapply(rows$source[features], vctrs::vec_slice, integer())
+  )
+  write <- function(conditions, holes = NULL) {
+    write_rule(conditions, holes, binned, sample_of_types)
+  }
+  list(
+    trials = lapply(found$trials, function(trial) {
+      holes <- lapply(found$weak[trial$holes + 1], `[[`, "rule")
+      slices <- lapply(trial$slices, function(slice) write(list(slice)))
+      c(write(trial$rule, holes), trial[c("chain", "share")], list(
+        holes = trial$holes + 1, slices = slices
+      ))
+    }),
+    weak = lapply(found$weak, function(spot) write(c(spot$within, spot$rule))),
+    features = lapply(binned, function(feature) feature[names(feature) != "bin"]),
+    cautions = unlist(lapply(binned, `[[`, "cautions"))
+  )
+}
+
+# Those that count toward the metric.
+searchable_rows <- function(rows, roles, search, metric) {
+  counts <- eval(metric$among, roles) * (rows[["weight"]] %||% 1) > 0
+  if (length(counts) > 1) {
+    search <- search[counts[search]]
+  }
+  if (length(search) == 0) {
+    refuse(
+      "empty",
+      c(
+        "The part that is searched holds no {what}.",
+        i = "Give more rows, or another {.arg metric}."
+      ),
+      what = metric$rows
+    )
+  }
+  search
+}
+
+# The chance of an error that each row's confidence suggests, recalibrated.
+expected_errors <- function(rows, search, wrong) {
+  if (is.na(rows$threshold)) {
+    return(rep(mean(wrong), length(wrong)))
+  }
+  margin <- read_numbers(rows, rows$columns$estimate)[search] - rows$threshold
+  doubt <- pmax(-abs(margin), -.Machine$double.xmax)
+  curve <- cpp_monotone_band(doubt, wrong, 0.5, 1L)
+  curve$estimate[findInterval(doubt, curve$from)]
+}
+
+#' @return `NULL`, or each row's part in the rate. They sum to the number of
+#'   independent rows that would be as informative.
+#' @noRd
+search_weights <- function(rows, search, wrong) {
+  if (is_plain(rows$columns)) {
+    return(NULL)
+  }
+  unit <- cpp_encode(rows[["unit"]][search] %||% search)$codes
+  size <- tabulate(unit)[unit]
+  weight <- (rows[["weight"]][search] %||% 1) * pmin(size, rows$sampling$cap) / size
+  weight <- weight / sum(weight)
+  rate <- sum(weight * wrong)
+  spread <- sum(rowsum(weight * (wrong - rate), unit)^2)
+  kish <- 1 / sum(weight^2)
+  weight * if (spread > 0) min(kish, rate * (1 - rate) / spread) else kish
+}

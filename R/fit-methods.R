@@ -1,0 +1,130 @@
+#' Read a fit
+#'
+#' Every fit has these methods, and those in [predict.vouch_region_fit()] and
+#' [autoplot.vouch_region_fit()]. Printed bounds are rounded outward; `tidy()`
+#' has them in full. In R Markdown or Quarto a fit prints as a table with its
+#' guarantee as the caption.
+#'
+#' A fit is plain data, so `saveRDS()` keeps it whole, and later versions of
+#' vouch read it.
+#'
+#' @param x,object A fit.
+#' @param n A whole number: the most rows of the table to print.
+#' @param row.names,optional Not used.
+#' @param ... For `plot()`, passed on to `autoplot()`; else not used.
+#' @return `tidy()` gives a tibble with one row for each region, bin or cell;
+#'   each fitting function lists its columns. `as.data.frame()` gives the same
+#'   as a data frame. `glance()` and `summary()` give a tibble of one row.
+#'   `plot()` draws what `autoplot()` returns. `print()` returns `x` invisibly.
+#' @examples
+#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
+#' fit <- certify_regions(cars, manual, guess, alpha = 0.3)
+#' fit
+#' tidy(fit)
+#' glance(fit)
+#' @name vouch_fit
+NULL
+
+#' @rdname vouch_fit
+#' @export
+tidy.vouch_fit <- function(x, ...) {
+  local_call()
+  check_no_dots(...)
+  check_fit(x)$table
+}
+
+#' @rdname vouch_fit
+#' @export
+glance.vouch_fit <- function(x, ...) {
+  local_call()
+  check_no_dots(...)
+  x <- check_fit(x)
+  shared <- list(
+    delta = x$delta,
+    method = x$method,
+    guarantee = x$guarantee,
+    event = event_label(x$labels)
+  )
+  tibble::new_tibble(
+    c(list(n = x$n, n_dropped = x$n_dropped), headline(x), shared),
+    nrow = 1L
+  )
+}
+
+#' @rdname vouch_fit
+#' @export
+# nolint start: object_name_linter. The generic names the argument.
+as.data.frame.vouch_fit <- function(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...
+) {
+  # nolint end
+  as.data.frame(tidy(x))
+}
+
+#' @rdname vouch_fit
+#' @export
+print.vouch_fit <- function(x, ..., n = 30) {
+  local_call()
+  if (!identical(n, Inf)) {
+    check_whole(n)
+  }
+  fit <- check_fit(x)
+  words <- describe(fit)
+  table <- display(fit, n)
+  say <- function(text) writeLines(strwrap(text, min(getOption("width"), 80)))
+  say(c(words$title, "", words$finding, ""))
+  if (length(fit$cautions) > 0) {
+    say(c(paste("Warning:", fit$cautions), ""))
+  }
+  if (nrow(table) > 0) {
+    writeLines(table_lines(utils::head(table, n), getOption("width")))
+    left <- full_size(table) - n
+    say(c(
+      if (left > 0) paste("... and", format_count(left), "more; see tidy()."),
+      ""
+    ))
+  }
+  say(c(words$guarantee, words$notes))
+  invisible(x)
+}
+
+#' @rdname vouch_fit
+#' @export
+plot.vouch_fit <- function(x, ...) {
+  print(autoplot(x, ...))
+}
+
+#' @rdname vouch_fit
+#' @export
+summary.vouch_fit <- function(object, ...) {
+  glance(object, ...)
+}
+
+#' @export
+update.vouch_fit <- function(object, ...) {
+  local_call()
+  check_anytime(object, "an anytime method")
+}
+
+#' @rdname predict.vouch_region_fit
+#' @export
+augment.vouch_fit <- function(x, new_data, ...) {
+  local_call()
+  fit <- check_fit(x)
+  if (!missing(new_data) && is_lazy(new_data)) {
+    return(augment_lazily(fit, new_data, ...))
+  }
+  frame <- check_data(new_data, arg = "new_data")
+  own <- fit$columns$estimate
+  if (isTRUE(kept_name(own) %in% names(frame))) {
+    frame[[own]] <- frame[[kept_name(own)]]
+  }
+  added <- predict(fit, frame, ...)
+  if (isTRUE(own %in% names(added))) {
+    frame[[kept_name(own)]] <- frame[[own]]
+  }
+  add_columns(frame, added, new_data)
+}

@@ -1,0 +1,83 @@
+#' Bring a fit of format 1 up to format 2
+#'
+#' Its table stays as it was signed.
+#' @param fit A list.
+#' @noRd
+from_format_one <- function(fit) {
+  fit$searched <- if (is.character(fit$fingerprint)) {
+    used <- c(fit$columns$truth, layer_columns(fit$layers))
+    list(list(columns = used, hash = fit$fingerprint))
+  }
+  added <- list(
+    format_version = 2L, n_events = NA_real_, fingerprint = NA_character_,
+    sampling = plain_sampling, cautions = character(), notes = character(),
+    # Its n_needed decides a region about half the time.
+    power = 0.5
+  )
+  fit[names(added)] <- added
+  fit$columns <- Filter(Negate(is.null), fit$columns)
+  if (!is.null(fit[["threshold"]])) {
+    fit$probability <- TRUE
+  }
+  if (identical(fit$method, "discovery")) {
+    fit$goal <- "largest"
+  }
+  if (!is.null(fit[["layers"]])) {
+    fit$layers <- lapply(fit$layers, function(layer) {
+      layer$terms <- lapply(layer$terms, pin_old_term)
+      layer
+    })
+  }
+  if (!is.null(fit[["features"]])) {
+    fit$features <- lapply(fit$features, pin_old_term)
+  }
+  if (!is.null(fit[["tally"]]$alarms)) {
+    fit$counts <- counts_from_format_one(fit$tally, fit$metric, fit$labels$event)
+    fit$no_skill <- has_no_skill(fit$counts$outcomes, fit$labels, fit$metric)
+    fit$tally <- NULL
+  }
+  fit
+}
+
+counts_from_format_one <- function(tally, metric, event) {
+  missed <- tally$events - tally$hits
+  false_flags <- tally$alarms - tally$hits
+  pairs <- list(
+    error = list(tally$rows, tally$wrong),
+    false_negative = list(tally$events, missed),
+    false_positive = list(tally$rows - tally$events, false_flags),
+    false_discovery = list(tally$alarms, false_flags),
+    false_omission = list(tally$rows - tally$alarms, missed)
+  )
+  # With no event, neither label was counted.
+  known <- if (is.na(event)) NA else 1
+  list(
+    outcomes = vctrs::data_frame(
+      rows = tally$rows, wrong = tally$wrong, events = known * tally$events,
+      flagged = known * tally$alarms, commonest = NA_real_
+    ),
+    tallies = Map(
+      function(pair, metric) new_tally(pair[[1]], pair[[2]], metric),
+      pairs[metric], metrics_named(metric)
+    )
+  )
+}
+
+# What the rows of the fit would have settled is lost, so the term says so.
+pin_old_term <- function(term) {
+  times <- Filter(function(type) inherits(type, "POSIXct"), term$types)
+  used <- all.names(term$expr)
+  named <- grepl("months|weekdays|%[aAbBhp]", deparse1(term$expr))
+  if (named) {
+    term$loose <- TRUE
+  }
+  if (length(times) == 0 || !is.call(term$expr)) {
+    return(term)
+  }
+  pinned <- pin_term(term, vctrs::new_data_frame(term$types))
+  local <- !all(vapply(times, has_zone, NA)) &&
+    !all(used %in% c(names(term$types), order_functions, "&", "|", "(", "!"))
+  pinned$loose <- named || local || any(c("-", text_functions) %in% used) ||
+    (any(order_functions %in% used) && !identical(pinned$expr, term$expr))
+  pinned
+}

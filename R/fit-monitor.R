@@ -1,0 +1,140 @@
+#' @export
+is_whole.vouch_monitor <- function(fit) {
+  claims <- nrow(monitor_claims(fit))
+  has_fields(fit, horizon = is_number, alarm_at = is_number, history = is_whole_table) && all(
+    identical(fit$layers, fit$fit$layers),
+    nrow(fit$table) == claims * length(fit$periods), nrow(fit$history) == nrow(fit$table),
+    identical(dim(fit$state$total), c(claims, length(bet_odds))),
+    length(fit$state$began) == claims, identical(fit$state$time, length(fit$periods)),
+    sum(!is.na(fit$history$began)) == sum(fit$table$alarm)
+  )
+}
+
+monitor_claims <- function(monitor) {
+  claims_of(watch_list(check_fit(monitor$fit))$watches)
+}
+
+#' @export
+standing.vouch_monitor <- function(fit) {
+  ranked <- standing(fit$fit)
+  ranked$levels <- c(ranked$levels, "revoked")
+  revoked <- monitor_claims(fit)$region[!is.na(fit$state$began)]
+  ranked$status[revoked] <- length(ranked$levels)
+  ranked$rank <- order(order(seq_along(ranked$rank) %in% revoked, ranked$rank))
+  ranked
+}
+
+#' @rdname monitor_regions
+#' @export
+predict.vouch_monitor <- function(object, new_data, ...) {
+  local_call()
+  check_no_dots(...)
+  monitor <- check_fit(object)
+  answer_rows(monitor$fit, new_data_rows(new_data), standing(monitor))
+}
+
+#' @export
+sql_cases.vouch_monitor <- function(fit, db, ...) {
+  watched <- fit$fit
+  watched$columns$estimate <- fit$columns$estimate
+  sql_cases(watched, db, ..., ranked = standing(fit))
+}
+
+#' @return A data frame with a row for each claim, alarms first: its names, its
+#'   latest period, and when its `alarm` was raised and the change `began`.
+#' @noRd
+latest_claims <- function(fit) {
+  claims <- monitor_claims(fit)
+  history <- fit$history
+  last <- history[history$period == length(fit$periods), c("n", "estimate", "evidence")]
+  raised <- history[!is.na(history$began), ]
+  periods <- as_text(fit$periods)
+  latest <- vctrs::data_frame(
+    claims[c("metric", "requirement")],
+    region = region_words(region_names(fit$layers)[claims$region]),
+    last[seq_len(nrow(claims)), ],
+    alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
+    began = periods[fit$state$began]
+  )
+  vctrs::vec_slice(latest, order(is.na(latest$alarm), claims$region))
+}
+
+#' @export
+headline.vouch_monitor <- function(fit) {
+  list(
+    n_periods = length(fit$periods), horizon = fit$horizon,
+    n_watched = length(fit$state$began), n_alarms = sum(!is.na(fit$state$began)),
+    alarm_at = fit$alarm_at
+  )
+}
+
+#' @export
+settings.vouch_monitor <- function(fit) {
+  c(list_settings(fit, "horizon"), list("fingerprint of the fit" = fit$fit$fingerprint))
+}
+
+#' @export
+figure_height.vouch_monitor <- function(fit) {
+  min(8.5, 1.6 + 1.6 * ceiling(length(fit$state$began) / 3))
+}
+
+#' @export
+describe.vouch_monitor <- function(fit) {
+  counts <- headline(fit)
+  raised <- latest_claims(fit)[seq_len(counts$n_alarms), ]
+  unwatched <- watch_list(fit$fit)$unwatched
+  periods <- as_text(fit$periods)
+  list(
+    title = holdout_title(fit, "Monitor"),
+    finding = paste0(
+      "After ", format_count(counts$n_periods), " of ", count_of(fit$horizon, "period"),
+      if (length(periods) > 0) paste0(" (to ", periods[[length(periods)]], ")"), ", ",
+      format_count(counts$n_alarms), " of ", count_of(counts$n_watched, "watched claim"),
+      if (counts$n_alarms == 1) " has" else " have", " raised an alarm.",
+      if (counts$n_alarms > 0) " The certificate is revoked there."
+    ),
+    concerns = if (nrow(raised) > 0) {
+      paste0("Revoked: ", name_some(paste0(
+        raised$metric, " ", raised$requirement, " in ", raised$region, ", in ",
+        raised$alarm, ", after a change in about ", raised$began
+      ), 8), ".")
+    },
+    guarantee = paste0(
+      if (fit$guarantee == "anytime") "Guarantee" else "No proved guarantee",
+      " (", fit$guarantee, "): while every claim holds, the chance of any alarm in the ",
+      "whole horizon is at most ", format_alpha(fit$delta), "."
+    ),
+    notes = c(
+      paste0(
+        "No alarm is not a certificate. An alarm needs evidence of ",
+        format_count(fit$alarm_at), "; n and the estimate are the last period's."
+      ),
+      if (length(unwatched) > 0) paste0("Unwatched: ", join_words(unwatched), "."),
+      common_notes(fit)
+    ),
+    guide = "Began is the likeliest start of the change, and only an estimate.",
+    assumes = c(
+      sampling_assumption(fit), holdout_assumption,
+      "Each period's labelled rows are a random sample of that period, and were given once."
+    ),
+    caveats = c(
+      "A small change, or one in a small region, may take long to raise an alarm.",
+      "It does not watch what the fit did not trust."
+    )
+  )
+}
+
+#' @export
+display.vouch_monitor <- function(fit, most = Inf) {
+  latest <- latest_claims(fit)
+  shown <- utils::head(latest, most)
+  new_display(
+    list(
+      region = shown$region, metric = shown$metric, target = shown$requirement,
+      n = format_count(shown$n), estimate = format_rate(shown$estimate, 0, 3),
+      evidence = ifelse(is.na(shown$evidence), "", format_number(shown$evidence, 3)),
+      alarm = shown$alarm %|% "none", began = shown$began %|% ""
+    ),
+    nrow(latest)
+  )
+}

@@ -1,0 +1,64 @@
+#' @export
+sql_cases.vouch_region_fit <- function(fit, db, ..., ranked = standing(fit)) {
+  check_no_dots(...)
+  label_cases(fit, db, ranked)
+}
+
+#' @param ranked A list from [rank_regions()].
+#' @return A list for [sql_cases()].
+#' @noRd
+label_cases <- function(fit, db, ranked) {
+  regions <- length(ranked$status)
+  labels <- length(fit$labels$levels)
+  check_case_count(2 * (labels + 1) * regions)
+  # Cases of one status then lie together, which keeps the query short.
+  cases <- expand.grid(
+    region = c(NA, seq_len(regions)),
+    confidence = c(-Inf, Inf),
+    label = c(NA, seq_len(labels))
+  )
+  model <- answer_sql(fit, db, !is.null(ranked$cutoff))
+  sure <- if (!is.null(ranked$cutoff)) {
+    cutoff <- sql_lookup("vouch_region", ranked$cutoff, db)
+    sql_flag(paste(model$confidence, ">=", cutoff))
+  }
+  list(
+    order = order(-region_priority(fit, ranked)),
+    key = paste0(
+      "(", model$label, " * 2 + ", sure %||% 1, ") * ", regions + 1,
+      " + vouch_region + 1"
+    ),
+    results = label_sets(
+      fit$labels, cases$label, cases$region, region_names(fit$layers),
+      ranked$status, cases$confidence, ranked$cutoff, ranked$levels
+    )
+  )
+}
+
+#' @return A list of SQL: the code of the predicted `label`, which is 0 where it
+#'   is missing or unusable, and the `confidence`.
+#' @noRd
+answer_sql <- function(fit, db, with_confidence) {
+  column <- fit$columns$estimate
+  usable <- function(column, probability = TRUE) {
+    score <- score_sql(column, db)
+    test <- if (probability) "BETWEEN 0 AND 1" else "IS NOT NULL"
+    sql_case(paste(score, test), sql_double(score, db))
+  }
+  event <- fit$labels$event
+  score <- if (!is.na(fit$threshold)) usable(column, fit$probability)
+  label <- if (is.null(score)) {
+    class_sql(as.symbol(column), fit$labels, db)
+  } else {
+    sides <- paste(score, c(">", "<="), sql_number(fit$threshold, db))
+    sql_case(sides, c(event, 3 - event), 0)
+  }
+  if (!with_confidence) {
+    return(list(label = label))
+  }
+  flag <- sql_flag(paste(label, "=", if (is.na(event)) 0 else event))
+  if (!is.null(fit$columns$confidence)) {
+    label <- sql_case(paste(usable(fit$columns$confidence), "IS NULL"), 0, label)
+  }
+  list(label = label, confidence = confidence_sql(fit, flag, score, db))
+}

@@ -1,0 +1,128 @@
+#' Sum up some columns in a few numbers
+#'
+#' @param columns A list of vectors; others, such as lists, are passed over.
+#' @param sought Hashes of rows from other digests.
+#' @return A list: a `summary`, with the parts named in `digest_parts`; and the
+#'   hashes that were `found` in just one row.
+#' @noRd
+digest_rows <- function(columns, sought = NULL) {
+  columns <- Filter(
+    function(x) typeof(x) %in% digest_types && is.null(dim(x)),
+    unname(as.list(columns))
+  )
+  n <- max(0, lengths(columns))
+  sought <- sort(unique(c(numeric(), sought)))
+  digest <- cpp_digest_rows(lapply(columns, digest_column), n, sought)
+  unique <- length(digest$sketch) >= 8 && all(digest$sketch_rows == 1)
+  list(
+    # The sketch is of no use unless each of its rows is one of a kind.
+    summary = c(
+      n, digest$content, digest$order, length(digest$sketch) == 16,
+      if (unique) digest$sketch[1:8] else rep(-1, 8)
+    ),
+    found = sought[digest$found == 1]
+  )
+}
+
+digest_parts <- list(n = 1, content = 2, order = 3, varied = 4, sketch = 5:12)
+
+digest_types <- c("logical", "integer", "double", "character")
+
+digest_column <- function(x) {
+  if (is.character(x)) {
+    found <- cpp_encode(x)
+    x <- new_factor(found$codes, x[found$first])
+  }
+  keys <- if (is.factor(x)) cpp_text_keys(as_text(levels(x)))
+  list(values = x, keys = keys)
+}
+
+#' @return A string that names the rows' content, whatever their order.
+#' @noRd
+fingerprint_of <- function(rows, earlier = NULL) {
+  columns <- unclass(rows$frame)[sort(names(rows$frame), method = "radix")]
+  counted <- if (rows$counted) c(rows$terms, list(rows$side))
+  content_of <- function(x) digest_rows(x)$summary[[digest_parts$content]]
+  content <- content_of(c(columns, counted))
+  if (!is.null(earlier)) {
+    content <- content_of(list(content, earlier))
+  }
+  toupper(sprintf("%07x%06x", content %/% 2^24, content %% 2^24))
+}
+
+#' Do some columns repeat the rows of earlier digests, or most of them?
+#'
+#' Rows with few distinct values can agree by chance, so those must also agree
+#' in order, unless they are many.
+#' @param before A matrix with a `summary` in each column.
+#' @param size The number of rows that the columns stand for.
+#' @return A list: the flag `again`, and the columns' own `summary`.
+#' @noRd
+find_repeats <- function(columns, before, size = NULL) {
+  before <- as.matrix(before)
+  sketches <- before[digest_parts$sketch, , drop = FALSE]
+  now <- digest_rows(columns, sketches[sketches >= 0])
+  part <- function(name) now$summary[[digest_parts[[name]]]]
+  equal <- function(name) before[digest_parts[[name]], ] == part(name)
+  size <- size %||% part("n")
+  unlikely <- part("varied") == 1 | size >= 500 | (equal("order") & part("n") >= 3)
+  same <- equal("n") & equal("content") & size >= 20 & unlikely
+  shared <- colSums(array(sketches %in% now$found, dim(sketches))) >= 4
+  list(again = any(same | shared), summary = now$summary)
+}
+
+#' @param layers A list of layers; those of a search hold its `searched` rows.
+#' @param frame A data frame.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+check_fresh_rows <- function(layers, frame) {
+  searches <- unlist(unique(lapply(layers, `[[`, "searched")), FALSE)
+  if (any(vapply(searches, was_searched, NA, frame))) {
+    caution(
+      "reused_rows",
+      c(
+        "These seem to be the rows that found the rules, so the result is no
+         guarantee.",
+        i = "Check the rules on other rows."
+      )
+    )
+  }
+}
+
+was_searched <- function(search, frame) {
+  if (!all(search$columns %in% names(frame))) {
+    return(FALSE)
+  }
+  columns <- unclass(frame)[search$columns]
+  if (is.null(search$digest)) {
+    return(identical(rlang::hash(lapply(columns, as.vector)), search$hash))
+  }
+  find_repeats(columns, search$digest)$again
+}
+
+#' Remember a batch of an anytime fit, and catch one that comes again
+#'
+#' @param earlier A matrix of the latest batches' digests, or `NULL`. Its size is
+#'   fixed, so that the fit does not grow.
+#' @return A list of the `batches` with this one, and any `cautions`.
+#' @noRd
+note_batch <- function(rows, earlier) {
+  earlier <- earlier %||% matrix(-1, max(unlist(digest_parts)), batches_kept)
+  columns <- if (rows$counted) c(rows$frame, rows$terms) else rows$source
+  found <- find_repeats(columns, earlier, row_total(rows))
+  list(
+    batches = cbind(found$summary, earlier[, -ncol(earlier)]),
+    cautions = if (found$again) {
+      caution(
+        "reused_rows",
+        c(
+          "A batch seems to repeat the rows of an earlier one. If so, the result
+           is no guarantee.",
+          i = "Give each row to the fit once."
+        )
+      )
+    }
+  )
+}
+
+batches_kept <- 100

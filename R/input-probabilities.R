@@ -1,0 +1,190 @@
+# A model with many labels gives one column of probabilities for each.
+
+#' @param quo A quosure of a tidyselect expression.
+#' @return The names of the chosen columns, if they are several or a matrix; else
+#'   `NULL`.
+#' @noRd
+pick_probabilities <- function(quo, frame) {
+  names <- pick_columns(quo, frame, "estimate")
+  if (length(names) == 1 && NCOL(frame[[names]]) == 1) {
+    return(NULL)
+  }
+  # starts_with(".pred_") finds tidymodels' predicted class too.
+  setdiff(names, c(".pred_class", ".pred_class_model"))
+}
+
+#' @param columns A character vector from [pick_probabilities()].
+#' @param labels The labels that are wanted, in order; by default all.
+#' @return A list of double vectors, named by the labels.
+#' @noRd
+read_probability_columns <- function(frame, columns, labels = NULL) {
+  parts <- unlist(lapply(columns, function(name) {
+    if (!name %in% names(frame)) {
+      refuse_absent_column(name, frame)
+    }
+    x <- frame[[name]]
+    if (NCOL(x) == 1) {
+      return(rlang::set_names(list(x), name))
+    }
+    if (is.null(colnames(x))) {
+      refuse("column", "The columns of {.field {name}} need the labels as their names.", name = name)
+    }
+    lapply(rlang::set_names(colnames(x)), function(label) x[, label, drop = TRUE])
+  }), recursive = FALSE)
+  found <- as_text(sub("^[.]pred_", "", names(parts)))
+  check_probability_names(found, labels)
+  rows <- new_rows(vctrs::new_data_frame(parts, n = nrow(frame)))
+  values <- lapply(names(parts), read_probabilities, rows = rows)
+  check_totals(Reduce(`+`, values), length(values), rows)
+  rlang::set_names(values, found)[labels %||% found]
+}
+
+check_probability_names <- function(found, labels) {
+  if (anyDuplicated(found) || length(found) < 2) {
+    refuse(
+      "column",
+      "{.arg estimate} must select one column of probabilities for each label,
+       not {.val {found}}.",
+      found = found
+    )
+  }
+  if (!is.null(labels) && !setequal(found, labels)) {
+    refuse(
+      "column",
+      "The probabilities are of {.val {found}}, and were of {.val {labels}} in
+       fitting.",
+      found = found, labels = labels
+    )
+  }
+}
+
+# Probabilities that were rounded to two decimals still pass.
+check_totals <- function(total, labels, rows) {
+  off <- abs(total - 1) > min(0.25, 0.01 + 0.005 * labels)
+  if (any(off, na.rm = TRUE)) {
+    refuse(
+      "scores",
+      c(
+        "The probabilities do not sum to 1 {where}.",
+        i = "Check that every label's column is selected. If they are scores of
+             one label against the rest, divide each row by its sum."
+      ),
+      where = where_bad(off %in% TRUE, rows)
+    )
+  }
+}
+
+#' @param truth The column of true labels, as the user holds it.
+#' @param labels The labels that have a probability.
+#' @return An integer vector: each row's place in `labels`, `NA` where missing.
+#' @noRd
+truth_among <- function(truth, name, labels) {
+  found <- encode_text(as_plain(truth, name), name, with_codes = TRUE)
+  known <- list(levels = labels, zero_one = all(labels %in% names(zero_one)))
+  at <- match_labels(found$text, known)
+  codes <- value_labels(truth)
+  # caret and data.frame() make names of the labels.
+  for (spelt in list(names(codes)[match(found$text, as_text(codes))], make.names(found$text))) {
+    open <- is.na(at) & !is.na(found$text)
+    at[open] <- match(spelt, labels)[open]
+  }
+  absent <- is.na(at) & !is.na(found$text)
+  if (any(absent)) {
+    refuse(
+      "labels",
+      c(
+        "{.field {name}} holds {.val {absent}}, for which there is no column of
+         probabilities.",
+        i = "The columns are for {.val {labels}}. Name each {.code <label>} or
+             {.code .pred_<label>}. For a label that the model does not know, add
+             a column of zeros."
+      ),
+      name = name,
+      absent = utils::head(found$text[absent], 5),
+      labels = utils::head(labels, 10)
+    )
+  }
+  at[found$codes]
+}
+
+#' Open a table whose `estimate` is one score, or a probability for each label
+#'
+#' The latter is reduced to one score and one event.
+#' @param estimate A quosure.
+#' @param roles A named list of the other quosures.
+#' @return A list from [open_holdout()], with any `reduction`.
+#' @noRd
+open_scores <- function(data, estimate, roles, regions, cluster_cap, max_weight, method, event) {
+  columns <- pick_probabilities(estimate, check_data(data, lazy = TRUE))
+  if (is.null(columns)) {
+    roles <- append(roles, list(estimate = estimate), 1)
+    return(open_holdout(data, roles, regions, cluster_cap, max_weight, method))
+  }
+  holdout <- open_holdout(data, roles, regions, cluster_cap, max_weight, method, NULL, "truth")
+  truth <- holdout$columns$truth
+  labels <- names(read_probability_columns(vctrs::vec_slice(holdout$frame, 0), columns))
+  codes <- truth_among(holdout$frame[[truth]], truth, labels)
+  reduction <- list(
+    columns = columns, labels = labels, truth = truth,
+    event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
+  )
+  frame <- reduce_labels(holdout$frame, reduction)
+  frame[[".right"]] <- labels[codes] == (reduction$event %||% frame[[".top"]])
+  holdout$frame <- frame
+  holdout$columns[c("truth", "estimate")] <- list(".right", ".score")
+  if (is.null(event)) {
+    holdout$layers <- within_top_labels(holdout$layers, frame)
+  }
+  c(holdout, list(reduction = reduction))
+}
+
+#' @param reduction A list from [open_scores()], or `NULL`.
+#' @return `frame`, with the `.score` to calibrate and any `.top` label.
+#' @noRd
+reduce_labels <- function(frame, reduction) {
+  if (is.null(reduction)) {
+    return(frame)
+  }
+  values <- read_probability_columns(frame, reduction$columns, reduction$labels)
+  if (!is.null(reduction$event)) {
+    frame[[".score"]] <- values[[reduction$event]]
+    return(frame)
+  }
+  found <- cpp_label_scores_of(unname(values), NULL, FALSE)
+  frame[c(".score", ".top")] <- list(found$score, new_factor(found$top, reduction$labels))
+  frame
+}
+
+top_labels <- function(frame, reduction) {
+  if (!is.null(reduction) && is.null(reduction$event)) frame[[".top"]]
+}
+
+# Each region is cut by the predicted label.
+within_top_labels <- function(layers, frame) {
+  top <- list(predicted = freeze_term(rlang::quo(.data$.top), frame))
+  if (is_whole_domain(layers)) {
+    return(list(list(kind = "groups", terms = top, drop = TRUE)))
+  }
+  unlist(lapply(layers, function(layer) {
+    if (layer$kind == "groups") {
+      layer$terms <- c(layer$terms, top)
+      return(list(layer))
+    }
+    lapply(levels(frame[[".top"]]), function(label) {
+      term <- layer$terms[[1]]
+      term$expr <- bquote((.(term$expr)) & .top == .(label))
+      term$types <- c(term$types, top$predicted$types)
+      condition_layer(term, paste0(names(layer$terms), ", predicted = ", label))
+    })
+  }), recursive = FALSE)
+}
+
+reduction_note <- function(reduction) {
+  if (is.null(reduction)) {
+    return(NULL)
+  }
+  if (is.null(reduction$event)) {
+    return("The score is the top probability, and the event is that the top label is right.")
+  }
+  paste0("The event is ", reduction$truth, " = ", reduction$event, ", against the rest.")
+}

@@ -1,0 +1,224 @@
+#' How the rows were sampled
+#'
+#' By default each row is taken to be an independent draw that counts once. These
+#' arguments say otherwise. A **unit** is what was drawn independently: a
+#' cluster, or else a row.
+#'
+#' @section Clusters:
+#' Rows with one `cluster` id may depend on each other in any way: the visits of
+#' a patient, or the repeats of a row in cross-validation. Different clusters
+#' must be independent draws from one population.
+#'
+#' `cluster_cap` chooses the rate that is bounded. A cluster of `n` rows counts
+#' for `min(n, cluster_cap)` of them. At 1 the rate is that of a typical
+#' patient. At or above the largest cluster it is that of a typical visit, and
+#' the limits are wider, since one unseen patient could count for more. Choose
+#' it beforehand.
+#'
+#' @section Weights:
+#' `weights` are sampling or importance weights. `max_weight` is the largest
+#' weight in the population, known from the design. The sample's own largest will
+#' not do: it misses a rare, heavy unit. hardhat's importance weights work, and
+#' its frequency weights are read as `counts`.
+#'
+#' The guarantee is for units that are drawn independently. It does not cover
+#' strata of fixed sizes: for those, give a design of the survey package.
+#'
+#' @section What is promised:
+#' With `method = "exact"` the limits hold at the number of units in hand. They
+#' are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
+#' `method = "approximate"` gives large-sample limits, which are narrower and can
+#' fail more often than `delta`. It needs no `max_weight`, and allows
+#' `cluster_cap = Inf`.
+#'
+#' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that come
+#' from several resamples are labelled `approximate`: each fold's model was
+#' trained on the other folds, so the rows are not independent.
+#'
+#' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
+#' and `n_needed` is in units.
+#'
+#' @param cluster A column of ids. Rows with one id may depend on each other;
+#'   see [sampling].
+#' @param cluster_cap A number of at least 1: the most rows that a cluster counts
+#'   for. At 1, each cluster counts once.
+#' @param weights A column of sampling or importance weights.
+#' @param max_weight A positive number, known beforehand: no weight in the
+#'   population is above it.
+#' @references
+#' Gaffke, N. (2005). Three test statistics for a nonparametric one-sided
+#' hypothesis on the mean of a nonnegative variable. *Mathematical Methods of
+#' Statistics* 14, 451-467.
+#'
+#' Vlassis and Thomas (2026). An exact distribution-free test for means of
+#' nonnegative random variables. arXiv:2607.08415.
+#' @examples
+#' set.seed(1)
+#' visits <- data.frame(patient = rep(1:300, each = 4), sick = TRUE)
+#' visits$guess <- runif(1200) > rbeta(300, 0.5, 8)[visits$patient]
+#' certify_regions(visits, sick, guess, cluster = patient)
+#' @name sampling
+NULL
+
+#' Check what the user said of the sampling
+#'
+#' @param columns A list from [pick_roles()].
+#' @param method A string.
+#' @return A list like `plain_sampling`.
+#' @noRd
+plan_sampling <- function(columns, cluster_cap, max_weight, method) {
+  if (!identical(cluster_cap, Inf)) {
+    check_number(cluster_cap, function(x) x >= 1, "a number of at least 1")
+  }
+  if (!is.null(max_weight)) {
+    check_positive(max_weight)
+  }
+  idle <- c(
+    cluster = cluster_cap != 1 && is.null(columns$cluster),
+    weights = !is.null(max_weight) && is.null(columns$weights)
+  )
+  if (any(idle)) {
+    refuse(
+      "argument", "{.arg {setting}} needs {.arg {role}}.",
+      setting = c("cluster_cap", "max_weight")[idle][[1]],
+      role = names(which(idle))[[1]]
+    )
+  }
+  if (method == "conformal" && !is_plain(columns)) {
+    refuse_combination(
+      "The conformal method", "`cluster` or `weights`",
+      "Use method = \"exact\"."
+    )
+  }
+  if (method != "approximate") {
+    check_known_reach(columns, cluster_cap, max_weight)
+  }
+  list(
+    cap = cluster_cap + 0,
+    max_weight = if (is.null(columns$weights)) 1 else max_weight %||% Inf,
+    out_of_fold = FALSE
+  )
+}
+
+is_plain <- function(columns) {
+  is.null(columns$cluster) && is.null(columns$weights)
+}
+
+check_known_reach <- function(columns, cluster_cap, max_weight) {
+  if (is.infinite(cluster_cap)) {
+    refuse(
+      "argument",
+      c(
+        "{.arg cluster_cap} must be finite for a finite-sample guarantee.",
+        i = "Give the most rows that a cluster can have, or ask for the
+             approximate method where there is one."
+      )
+    )
+  }
+  if (!is.null(columns$weights) && is.null(max_weight)) {
+    refuse_no_max_weight()
+  }
+}
+
+refuse_no_max_weight <- function() {
+  refuse(
+    "weights",
+    c(
+      "{.arg weights} needs {.arg max_weight}, the largest weight in the
+       population.",
+      i = "The sample's own largest will not do: it misses a rare, heavy
+           stratum."
+    )
+  )
+}
+
+#' @param weight A double vector.
+#' @param most A number, which may be `Inf`.
+#' @noRd
+check_weights <- function(weight, most, rows) {
+  problems <- list(
+    negative = weight < 0,
+    infinite = is.infinite(weight),
+    above = weight > most
+  )
+  kind <- Position(any, problems)
+  if (!is.na(kind)) {
+    refuse(
+      "weights",
+      c(
+        "{.arg weights} is {problem} {where}.",
+        i = "Each weight must lie from 0 to {.arg max_weight}, which must bound
+             every weight in the population."
+      ),
+      problem = c(
+        "negative", "infinite", paste0("above `max_weight`, ", most, ",")
+      )[[kind]],
+      where = where_bad(problems[[kind]], rows)
+    )
+  }
+  if (length(weight) > 0 && all(weight == 0)) {
+    refuse("weights", "Every weight is 0.")
+  }
+}
+
+#' @param rows Complete rows in memory, with their `columns` and `sampling`.
+#' @return `rows`, with each one's `unit` and `weight`.
+#' @noRd
+read_sampling <- function(rows) {
+  columns <- rows$columns
+  if (!is.null(columns$weights)) {
+    rows$weight <- read_numbers(rows, columns$weights)
+    check_weights(rows$weight, rows$sampling$max_weight, rows)
+    rows$sampling$heaviest <- max(rows$weight, 0)
+  }
+  if (!is.null(columns$cluster)) {
+    rows$unit <- cluster_codes(rows$frame[[columns$cluster]], columns$cluster)
+    sizes <- cpp_tally_codes(rows$unit, max(rows$unit, 0L), rows$counts)
+    rows$sampling$clusters <- length(sizes) + 0
+    rows$sampling$largest <- max(sizes, 0)
+  }
+  rows
+}
+
+cluster_codes <- function(ids, name) {
+  if (!is.character(ids) && !is.factor(ids)) {
+    return(cpp_encode(if (is.double(ids)) unclass(ids) + 0 else ids)$codes)
+  }
+  found <- encode_text(ids, name, with_codes = TRUE)
+  alike <- lookalikes(found$text)
+  if (length(alike) > 0) {
+    caution(
+      "lookalike_groups",
+      c(
+        "Ids in {.field {name}} differ only in case or spaces, and are separate
+         clusters: {.val {alike}}.",
+        i = "If they are one, use {.code tolower(trimws(x))}."
+      ),
+      name = name,
+      alike = utils::head(alike, 6)
+    )
+  }
+  cpp_recode(found$codes, as.integer(vctrs::vec_group_id(found$text)))
+}
+
+#' @param ids The distinct ids of a batch.
+#' @param seen The keys of those of earlier batches.
+#' @return The keys of all.
+#' @noRd
+check_new_clusters <- function(ids, seen, name) {
+  text <- unique(as_text(ids))
+  keys <- cpp_text_keys(text)
+  if (any(keys %in% seen)) {
+    refuse(
+      "cluster",
+      c(
+        "{.field {name}} holds clusters that came before: {.val {shown}}.",
+        i = "Each cluster's rows must all come at once, in one batch or period.
+             Keep them together, or leave out the later ones."
+      ),
+      name = name,
+      shown = utils::head(text[keys %in% seen], 5)
+    )
+  }
+  sort(c(seen, keys))
+}

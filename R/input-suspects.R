@@ -1,0 +1,84 @@
+# Signs that the rows are not the independent draws that the call says they are.
+
+#' @param holdout A list from [open_holdout()].
+#' @return A list of `notes`, `cautions`, and the flag `out_of_fold`.
+#' @noRd
+find_suspects <- function(holdout, rows) {
+  names <- names(holdout$frame)
+  index <- intersect(c(".row", "rowIndex"), names)
+  folds <- if (length(index) > 0) intersect(c("id", "id2", "Resample"), names)
+  free <- is.null(holdout$columns$cluster) && is.null(holdout$design)
+  ids <- if (free) {
+    setdiff(
+      grep(id_pattern, names, value = TRUE, perl = TRUE),
+      c(folds, unlist(holdout$columns), layer_columns(holdout$layers))
+    )
+  }
+  found <- count_values_of(holdout, c(index, folds, ids))
+  repeated <- found$name[found$distinct < found$known]
+  list(
+    out_of_fold = any(found$distinct[found$name %in% folds] > 1),
+    cautions = if (free) check_repeats(intersect(index, repeated)),
+    notes = c(
+      id_note(intersect(ids, repeated)),
+      if (!rows$counted) counts_note(holdout$columns$counts, rows$counts)
+    )
+  )
+}
+
+id_pattern <- paste0(
+  "(?i:(^|[._ ])id$|^(patient|subject|customer|user|person|household|client|",
+  "account|member)[._ ]?(id|no|number|key)?$)|[a-z]I[dD]$"
+)
+
+#' @return A data frame of each column's `name`, and how many `known` and
+#'   `distinct` values it has.
+#' @noRd
+count_values_of <- function(holdout, names) {
+  counts <- vapply(names, function(name) {
+    if (!is.null(holdout$db)) {
+      return(sql_count_values(name, holdout$db))
+    }
+    x <- holdout$frame[[name]]
+    known <- vctrs::vec_slice(x, vctrs::vec_detect_complete(x))
+    c(vctrs::vec_size(known), vctrs::vec_unique_count(known)) + 0
+  }, c(0, 0))
+  list(name = names, known = counts[1, ], distinct = counts[2, ])
+}
+
+check_repeats <- function(index) {
+  if (length(index) > 0) {
+    caution(
+      "repeated_rows",
+      c(
+        "Values of {.field {index}} repeat, so a row is counted once for each
+         resample, and the limits are too narrow.",
+        i = "Add {.code cluster = {index}}. If several models were tuned, keep
+             one model's predictions."
+      ),
+      index = index[[1]]
+    )
+  }
+}
+
+id_note <- function(ids) {
+  if (length(ids) > 0) {
+    paste0(
+      "Values of ", ids[[1]], " repeat. If rows that share one depend on each ",
+      "other, these limits are too narrow: add cluster = ", ids[[1]], "."
+    )
+  }
+}
+
+counts_note <- function(name, counts) {
+  if (is.null(name) || length(counts) == 0) {
+    return(NULL)
+  }
+  named <- grepl("weight|wgt|(^|[._])[sp]?wts?($|[._])|^wt|^w$", tolower(name))
+  if (named || (length(counts) >= 200 && stats::median(counts) >= 500)) {
+    paste0(
+      "Each row was taken for ", name, " independent rows. If those are ",
+      "survey weights, these limits are far too narrow: use weights instead."
+    )
+  }
+}

@@ -1,0 +1,175 @@
+# A metric is data. It is the ratio of two sums, `num` and `den`, over the rows
+# where `among` is 1. All three are arithmetic in these values of a row, which R
+# and SQL both know:
+#
+#   event       1 if the true label is the event
+#   flag        1 if the predicted label is
+#   wrong       1 if the two labels differ
+#   score       the estimate, as a number
+#   confidence  how sure the model is of its label
+#
+# With a 2 after it, a name stands for a second model's value.
+
+#' @param words A string that names it in a sentence.
+#' @param num,among,den Expressions.
+#' @param low,high The `num` and `den` of the rows that would most lower and most
+#'   raise it.
+#' @param better A string: "lower", "higher", "near 1", or `NA`.
+#' @param rows A string that says what `n` counts.
+#' @param binary A flag: is it a share of those rows?
+#' @param needs What the estimate must be: "label", "score" or "probability".
+#' @param whole A string, for a metric of a region's rows taken together: the
+#'   name by which [whole_values()] knows it.
+#' @noRd
+new_metric <- function(
+  words,
+  num,
+  among = 1,
+  den = 1,
+  low = c(0, 1),
+  high = c(1, 1),
+  better = NA_character_,
+  rows = "rows",
+  binary = FALSE,
+  needs = "label",
+  whole = NULL
+) {
+  list(
+    words = words, num = substitute(num), among = substitute(among),
+    den = substitute(den), low = low, high = high, better = better, rows = rows,
+    binary = binary, needs = needs, whole = whole
+  )
+}
+
+new_share <- function(words, num, among = 1, better, rows = "rows") {
+  rlang::inject(new_metric(
+    words, !!substitute(num), !!substitute(among),
+    better = better, rows = rows, binary = TRUE
+  ))
+}
+
+# The rates that certify_regions() bounds from above.
+error_metrics <- list(
+  error = new_share("error rate", wrong, better = "lower"),
+  false_negative = new_share(
+    "false negative rate (the share of events missed)",
+    !flag, event, "lower", "events"
+  ),
+  false_positive = new_share(
+    "false positive rate (the share of non-events flagged)",
+    flag, !event, "lower", "non-events"
+  ),
+  false_discovery = new_share(
+    "false discovery rate (the share of flags that are wrong)",
+    !event, flag, "lower", "flagged rows"
+  ),
+  false_omission = new_share(
+    "false omission rate (events among the unflagged rows)",
+    event, !flag, "lower", "unflagged rows"
+  )
+)
+
+known_metrics <- c(error_metrics, list(
+  accuracy = new_share("accuracy", !wrong, better = "higher"),
+  sensitivity = new_share("sensitivity", flag, event, "higher", "events"),
+  specificity = new_share("specificity", !flag, !event, "higher", "non-events"),
+  ppv = new_share(
+    "positive predictive value", event, flag, "higher", "flagged rows"
+  ),
+  npv = new_share(
+    "negative predictive value", !event, !flag, "higher", "unflagged rows"
+  ),
+  f1 = new_metric(
+    "F1 score", 2 * event * flag, (event + flag) >= 1, event + flag,
+    high = c(2, 2), better = "higher", rows = "events or flagged rows"
+  ),
+  flagged = new_share("share flagged", flag, better = NA_character_),
+  prevalence = new_share("prevalence", event, better = NA_character_),
+  # Linear in `event`, so that a probability may stand in for it.
+  brier = new_metric(
+    "Brier score", event * (1 - 2 * score) + score * score,
+    better = "lower", needs = "probability"
+  ),
+  oe = new_metric(
+    "ratio of observed to expected events", event,
+    den = score, high = c(1, 0), better = "near 1", needs = "probability"
+  ),
+  net_benefit = new_metric(
+    "net benefit", flag * (event - (1 - event) * odds),
+    better = "higher", needs = "probability"
+  ),
+  auc = new_metric(
+    "area under the ROC curve", event * score,
+    better = "higher", needs = "score", whole = "auc"
+  ),
+  slope = new_metric(
+    "calibration slope", event * score,
+    low = c(-1, 0), high = c(1, 0), better = "near 1", needs = "probability",
+    whole = "slope"
+  )
+))
+
+#' @param name A string, one of `known_metrics`.
+#' @param threshold A number, which sets the price of a false alarm.
+#' @return A metric, with its `name`.
+#' @noRd
+metric_named <- function(name, threshold = NA) {
+  metric <- c(known_metrics[[name]], list(name = name))
+  if (name == "net_benefit") {
+    odds <- threshold / (1 - threshold)
+    metric$num <- replace_names(metric$num, list(odds = odds))
+    metric$low <- c(-odds, 1)
+  }
+  metric
+}
+
+metrics_named <- function(names) {
+  lapply(rlang::set_names(names), metric_named)
+}
+
+#' @param role A string: the name by which the rows hold the value.
+#' @param range The least and the most that it can be.
+#' @return The metric that is the value's mean.
+#' @noRd
+mean_metric <- function(name, role, range, words = name) {
+  metric <- rlang::inject(new_metric(
+    words, !!as.symbol(role),
+    low = c(range[[1]], 1), high = c(range[[2]], 1), better = "lower"
+  ))
+  c(metric, list(name = name))
+}
+
+replace_names <- function(expr, values) {
+  do.call(substitute, list(expr, values))
+}
+
+metric_roles <- function(metrics) {
+  unique(unlist(lapply(metrics, function(metric) {
+    lapply(metric[c("num", "among", "den")], all.vars)
+  })))
+}
+
+outcome_roles <- c("wrong", "event", "flag")
+
+uses_outcomes_only <- function(metric) {
+  all(metric_roles(list(metric)) %in% outcome_roles)
+}
+
+metric_range <- function(metric) {
+  c(metric$low[[1]] / metric$low[[2]], metric$high[[1]] / metric$high[[2]])
+}
+
+metric_words <- function(names) {
+  vapply(known_metrics[names], `[[`, "", "words", USE.NAMES = FALSE)
+}
+
+#' The same rate, where the model answers only from a confidence up
+#'
+#' @param target A string: "answered" counts only the answered rows; "coverage"
+#'   counts an abstention as no mistake.
+#' @noRd
+metric_at_cutoff <- function(metric, cutoff, target) {
+  part <- if (target == "answered") "among" else "num"
+  metric[[part]] <- call("*", metric[[part]], call(">=", quote(confidence), cutoff))
+  metric
+}

@@ -1,0 +1,19 @@
+#' @exportS3Method knitr::knit_print
+knit_print.vouch_fit <- function(x, ...) {
+  local_call()
+  fit <- check_fit(x)
+  words <- describe(fit)
+  as_is(c(
+    paragraphs(words$finding),
+    warning_lines(fit),
+    markdown_table(display(fit, most_shown_rows), words$guarantee),
+    paragraphs(if (length(words$notes) > 0) paste(words$notes, collapse = " "))
+  ))
+}
+
+#' @exportS3Method knitr::knit_print
+knit_print.vouch_report <- function(x, ...) {
+  as_is(report_lines(x, function(i) {
+    knitr::fig_path(".png", number = paste0("fit", i))
+  }))
+}

@@ -1,0 +1,215 @@
+#' Say what a model must meet
+#'
+#' `requirements()` lists metrics and their targets, for [certify_metrics()].
+#' `mean_of()` makes a metric of your own: the mean of any value with a known
+#' range, such as a cost, a rubric's score, or whether a regression's error is
+#' within a tolerance.
+#'
+#' @section Metrics:
+#' | Metric | Is | Out of |
+#' |---|---|---|
+#' | `accuracy` | right labels | all rows |
+#' | `sensitivity` | events flagged | events |
+#' | `specificity` | non-events not flagged | non-events |
+#' | `ppv` | events | flagged rows |
+#' | `npv` | non-events | unflagged rows |
+#' | `f1` | twice the events flagged | events plus flagged rows |
+#' | `flagged` | flagged rows | all rows |
+#' | `prevalence` | events | all rows |
+#' | `brier` | the probability's squared error | all rows |
+#' | `oe` | observed events | expected events: the sum of the probabilities |
+#' | `net_benefit` | true flags, less false ones times the odds of `threshold` | all rows |
+#' | `auc` | pairs in which the event scores higher; a tie is a half | pairs of an event and a non-event |
+#' | `slope` | the calibration slope, on the scale of log-odds | |
+#'
+#' The five error rates of [certify_regions()] may be used too. `slope` is always
+#' approximate, and so is `auc` with clusters or weights.
+#'
+#' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
+#'   `between(metric, a, b)`, or a bare metric, which gets limits and no status.
+#'   Name one that uses `mean_of()`. For `mean_of()`, not used.
+#' @param x An expression in the columns, which looks at one row at a time; see
+#'   [regions()] for the functions that it may use. It may use the truth.
+#' @param range Two numbers, known beforehand: the least and the most that `x`
+#'   can be. A value outside them is an error. A tight range gives tight limits.
+#' @param better A string, `"lower"` or `"higher"`: which way is better, for
+#'   [compare_models()].
+#' @return An object of class `vouch_requirements`, or `vouch_metric`.
+#' @references
+#' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method
+#' for evaluating prediction models. *Medical Decision Making* 26, 565-574.
+#' @examples
+#' requirements(sensitivity >= 0.8, between(oe, 0.8, 1.25), auc)
+#' requirements(far = mean_of(abs(price - guess) > 5000, c(0, 1)) <= 0.2)
+#' @export
+requirements <- function(...) {
+  local_call()
+  quos <- rlang::enquos(...)
+  if (length(quos) == 0) {
+    refuse("requirement", "Give at least one, as in {.code sensitivity >= 0.8}.")
+  }
+  structure(unname(Map(read_requirement, quos, names(quos))), class = "vouch_requirements")
+}
+
+#' @rdname requirements
+#' @export
+mean_of <- function(x, range, ..., better = c("lower", "higher")) {
+  local_call()
+  check_no_dots(...)
+  if (missing(x) || missing(range)) {
+    refuse("argument", "Give a value and its range, as in {.code mean_of(cost, c(0, 100))}.")
+  }
+  check_number(
+    range, function(x) length(x) == 2 && x[[1]] < x[[2]], "two rising numbers",
+    several = TRUE
+  )
+  quo <- rlang::enquo(x)
+  structure(
+    list(
+      name = code_text(quo), quo = quo, range = as.double(range),
+      better = check_choice(better, c("lower", "higher"))
+    ),
+    class = "vouch_metric"
+  )
+}
+
+#' @export
+print.vouch_requirements <- function(x, ...) {
+  targets <- vapply(x, requirement_text, "")
+  cat("<vouch requirements>\n")
+  writeLines(trimws(paste("*", vapply(x, `[[`, "", "name"), targets %|% "")))
+  invisible(x)
+}
+
+#' @export
+print.vouch_metric <- function(x, ...) {
+  cat("<vouch metric: the mean of ", x$name, ">\n", sep = "")
+  invisible(x)
+}
+
+#' @return A spec: a list of the metric's `name`; for one of the user's own, its
+#'   `quo`, `range` and `better`; and the `least` and `most` that it may be.
+#' @noRd
+read_requirement <- function(quo, name) {
+  expr <- rlang::quo_get_expr(quo)
+  value <- function(expr) {
+    tryCatch(
+      rlang::eval_tidy(expr, list(mean_of = mean_of), rlang::quo_get_env(quo)),
+      simpleError = function(cause) refuse_requirement(quo, cause)
+    )
+  }
+  parts <- requirement_parts(expr)
+  known <- is.symbol(parts$metric) && code_text(parts$metric) %in% names(known_metrics)
+  spec <- as_spec(if (known) code_text(parts$metric) else value(parts$metric), name, quo)
+  for (end in intersect(c("least", "most"), names(parts))) {
+    spec[[end]] <- value(parts[[end]])
+    check_number(spec[[end]], is.finite, "one number", arg = code_text(parts[[end]]))
+  }
+  check_targets(spec, quo)
+  spec
+}
+
+requirement_parts <- function(expr) {
+  args <- if (is.call(expr)) unname(as.list(expr)[-1])
+  if (rlang::is_call(expr, "between", n = 3)) {
+    return(rlang::set_names(args, c("metric", "least", "most")))
+  }
+  if (!rlang::is_call(expr, c(">=", ">", "<=", "<"))) {
+    return(list(metric = expr))
+  }
+  rising <- rlang::is_call(expr, c(">=", ">"))
+  if (is.numeric(args[[1]])) {
+    args <- rev(args)
+    rising <- !rising
+  }
+  rlang::set_names(args, c("metric", if (rising) "least" else "most"))
+}
+
+#' @param metric The name of a known metric, or a result of [mean_of()].
+#' @param name The user's name for it, or "".
+#' @param code What to show if it is neither.
+#' @noRd
+as_spec <- function(metric, name, code) {
+  if (rlang::is_string(metric) && metric %in% names(known_metrics)) {
+    return(list(name = metric, least = -Inf, most = Inf))
+  }
+  if (!inherits(metric, "vouch_metric")) {
+    refuse_requirement(code)
+  }
+  if (nzchar(name)) {
+    metric$name <- name
+  }
+  c(unclass(metric), list(least = -Inf, most = Inf))
+}
+
+refuse_requirement <- function(code, cause = NULL) {
+  refuse(
+    "requirement",
+    c(
+      "{.code {code}} is not a metric, or a target for one.",
+      i = "A target is {.code metric >= x}, {.code metric <= x} or
+           {.code between(metric, a, b)}.",
+      i = "The metrics are {.or {known}}, or one from {.fn mean_of}."
+    ),
+    code = code_text(code),
+    known = cli::cli_vec(names(known_metrics), list("vec-trunc" = 30)),
+    .parent = cause
+  )
+}
+
+check_targets <- function(spec, quo) {
+  range <- spec$range %||% metric_range(known_metrics[[spec$name]])
+  if (is.null(spec$range) && spec$name == "net_benefit") {
+    range[[1]] <- -Inf
+  }
+  targets <- Filter(is.finite, c(spec$least, spec$most))
+  if (any(targets < range[[1]] | targets > range[[2]]) || spec$least >= spec$most) {
+    refuse(
+      "requirement",
+      c(
+        "In {.code {code}}, the targets must rise, and lie from {range[1]} to
+         {range[2]}.",
+        i = "Write 80% as 0.8."
+      ),
+      code = code_text(quo),
+      range = range
+    )
+  }
+}
+
+#' @return A string such as ">= 0.8", or `NA` for a bare metric.
+#' @noRd
+requirement_text <- function(spec) {
+  ends <- format_number(c(spec$least, spec$most), 15)
+  c(
+    NA, paste(">=", ends[[1]]), paste("<=", ends[[2]]),
+    paste(ends[[1]], "to", ends[[2]])
+  )[[1 + is.finite(spec$least) + 2 * is.finite(spec$most)]]
+}
+
+#' @param metric The `metric` argument of a comparison: names, a result of
+#'   [mean_of()], or a list of them.
+#' @return A list of specs.
+#' @noRd
+as_specs <- function(metric) {
+  metric <- if (inherits(metric, "vouch_metric")) list(metric) else as.list(metric)
+  if (length(metric) == 0) {
+    refuse_argument("metric", "one or more metrics", metric)
+  }
+  for (name in Filter(is.character, metric)) {
+    check_choice(name, names(known_metrics), arg = "metric")
+  }
+  unique(unname(Map(as_spec, metric, rlang::names2(metric), "metric")))
+}
+
+spec_names <- function(specs) {
+  vapply(specs, `[[`, "", "name")
+}
+
+#' @return A character vector: each metric's name in a sentence.
+#' @noRd
+spec_words <- function(specs) {
+  vapply(specs, function(spec) {
+    if (is.null(spec$range)) sub(" [(].*", "", metric_words(spec$name)) else paste("mean", spec$name)
+  }, "")
+}

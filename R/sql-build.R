@@ -1,0 +1,237 @@
+# Pieces of SQL that mean the same in every engine.
+
+sql_name <- function(name, db) {
+  as.character(dbplyr::escape(
+    dbplyr::ident(name),
+    con = db$con,
+    parens = FALSE
+  ))
+}
+
+#' @param x An atomic vector.
+#' @return A character vector of SQL, one for each value.
+#' @noRd
+sql_values <- function(x, db) {
+  if (is.factor(x)) {
+    x <- as.character(x)
+  }
+  if (inherits(x, "Date") && db$engine == "sqlite") {
+    x <- as.double(x)
+  }
+  # Spark reads a backslash as an escape, which dbplyr does not know.
+  if (is.character(x) && db$engine == "spark") {
+    return(spark_text(x, db))
+  }
+  sql <- rep("NULL", length(x))
+  known <- !is.na(x)
+  sql[known] <- if (is.numeric(x)) {
+    vapply(x[known], sql_number, "", db)
+  } else {
+    sql_quote(x[known], db)
+  }
+  sql
+}
+
+sql_quote <- function(value, db) {
+  if (length(value) == 0) {
+    return(character())
+  }
+  as.character(
+    dbplyr::escape(unname(value), parens = FALSE, collapse = NULL, con = db$con)
+  )
+}
+
+spark_text <- function(x, db) {
+  hex <- vapply(enc2utf8(x), function(text) {
+    paste(charToRaw(text), collapse = "")
+  }, "", USE.NAMES = FALSE)
+  ifelse(is.na(x), "NULL", paste0("CAST(UNHEX('", hex, "') AS STRING)"))
+}
+
+# Decimal text loses a double's last bits, and a row on an edge would change
+# sides. A whole number over a power of two is exact.
+sql_number <- function(x, db) {
+  if (is.infinite(x)) {
+    return(sql_infinity(x, db))
+  }
+  if (x == floor(x) && abs(x) < 2^31) {
+    return(sprintf("(%.0f)", x + 0))
+  }
+  steps <- ""
+  while (x != floor(x) || abs(x) > 2^60) {
+    large <- abs(x) > 2^60
+    steps <- paste(steps, c("/ 256", "* 256")[[large + 1]])
+    x <- x * c(256, 1 / 256)[[large + 1]]
+  }
+  high <- trunc(x / 2^30)
+  paste0(
+    "((",
+    sql_double(sprintf("%.0f", high + 0), db),
+    " * 1073741824 + ",
+    sql_number(x - high * 2^30, db),
+    ")",
+    steps,
+    ")"
+  )
+}
+
+sql_infinity <- function(x, db) {
+  sign <- if (x < 0) "-" else ""
+  if (db$engine == "sqlite") {
+    return(paste0("(", sign, "9e999)"))
+  }
+  sql_double(sql_quote(paste0(sign, "Infinity"), db), db)
+}
+
+# These engines hold NaN to be above every number; in R it is missing.
+sql_without_nan <- function(sql, db) {
+  if (!db$engine %in% c("postgres", "spark")) {
+    return(sql)
+  }
+  paste0(
+    "NULLIF(",
+    sql_double(sql, db),
+    ", ",
+    sql_double(sql_quote("NaN", db), db),
+    ")"
+  )
+}
+
+sql_double <- function(sql, db) {
+  paste0("CAST(", sql, " AS ", db$double, ")")
+}
+
+#' A column as R would see it: NaN is missing, and text is compared byte by byte
+#' @noRd
+sql_column <- function(name, db) {
+  type <- get_column(db$frame, name)
+  sql <- sql_name(name, db)
+  if (is.character(type) || is.factor(type)) {
+    return(sql_bytewise(sql, db))
+  }
+  if (inherits(type, "Date") && db$engine == "sqlite") {
+    # It may hold days or text.
+    return(sql_case(
+      paste0("TYPEOF(", sql, ") = 'text'"),
+      paste0("JULIANDAY(", sql, ") - 2440587.5"),
+      sql
+    ))
+  }
+  if (rlang::is_bare_double(db$frame[[name]])) sql_without_nan(sql, db) else sql
+}
+
+sql_bytewise <- function(sql, db) {
+  if (db$engine == "postgres") {
+    return(paste0("(", sql_text(sql, db), " COLLATE \"C\")"))
+  }
+  if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql
+}
+
+sql_case <- function(when, then, otherwise = "NULL") {
+  if (length(when) == 0) {
+    return(otherwise)
+  }
+  paste(
+    "CASE",
+    paste("WHEN", when, "THEN", then, collapse = " "),
+    "ELSE",
+    otherwise,
+    "END"
+  )
+}
+
+sql_flag <- function(condition) {
+  sql_case(condition, 1, 0)
+}
+
+#' A binary search, so that a row meets few of the comparisons
+#'
+#' @param tests SQL conditions, each true for all the rows that the last is.
+#' @param results One more than `tests`: the result for the first that is true.
+#' @noRd
+sql_search <- function(tests, results) {
+  if (length(tests) == 0) {
+    return(results)
+  }
+  half <- seq_len((length(tests) + 1) %/% 2)
+  sql_case(
+    tests[[length(half)]],
+    sql_search(tests[half[-1] - 1], results[half]),
+    sql_search(tests[-half], results[-half])
+  )
+}
+
+#' @param columns A character vector of SQL, named by SQL identifiers.
+#' @param from A query.
+#' @noRd
+sql_select <- function(columns, from) {
+  paste0(
+    "SELECT ",
+    toString(paste(columns, "AS", names(columns))),
+    " FROM (\n",
+    from,
+    "\n) AS q"
+  )
+}
+
+sql_keep <- function(names) {
+  rlang::set_names(names)
+}
+
+sql_text <- function(sql, db) {
+  paste0(
+    "CAST(",
+    sql,
+    " AS ",
+    if (db$engine == "spark") "STRING" else "TEXT",
+    ")"
+  )
+}
+
+sql_group <- function(columns, from, keys, where = NULL) {
+  paste(c(
+    sql_select(columns, from),
+    if (length(where) > 0) c("WHERE", paste(where, collapse = " AND ")),
+    if (length(keys) > 0) c("GROUP BY", toString(keys))
+  ), collapse = " ")
+}
+
+sql_is_in <- function(sql, values, db) {
+  if (length(values) == 0) {
+    return("(1 = 0)")
+  }
+  paste0("(", sql, " IN (", toString(sql_values(values, db)), "))")
+}
+
+sql_floor <- function(sql, db) {
+  if (db$engine == "sqlite") {
+    paste0("CAST(", sql, " AS INTEGER)")
+  } else {
+    paste0("FLOOR(", sql, ")")
+  }
+}
+
+sql_without_space <- function(sql, db) {
+  Reduce(
+    function(sql, space) paste0("REPLACE(", sql, ", ", space, ", '')"),
+    sql_values(c(" ", "\t", "\r", "\n"), db),
+    sql
+  )
+}
+
+#' SQLite lets a numeric column hold text, such as '' from a file, and holds any
+#' text to be above every number.
+#' @return SQL for the name of a column whose `values` are such text, or NULL.
+#' @noRd
+stray_text_sql <- function(values, names, db) {
+  risky <- db$engine == "sqlite" &
+    vapply(db$frame[names], is.numeric, logical(1))
+  sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
+}
+
+# As read_scores() does.
+sql_mend_score <- function(sql, db) {
+  ends <- sql_values(c(-rounding_slack, 1 + rounding_slack), db)
+  near <- paste(sql, "BETWEEN", c(ends[[1]], 1), "AND", c(0, ends[[2]]))
+  sql_case(near, 0:1, sql)
+}

@@ -1,0 +1,119 @@
+# From limits to a status, and from each region's status to each row's answer.
+
+status_levels <- c(
+  "trusted", "undecided", "untrusted", "outside", "below cutoff", "missing"
+)
+
+#' @param limits A list of `lower` and `upper`.
+#' @param least,most Numbers between which the truth must lie.
+#' @return A factor.
+#' @noRd
+status_within <- function(limits, least = -Inf, most = Inf) {
+  met <- limits$lower >= least & limits$upper <= most
+  failed <- limits$upper < least | limits$lower > most
+  new_factor(2L - met + failed, status_levels[1:3])
+}
+
+#' @param status A factor with `each` values for each region in turn.
+#' @param upper,cutoff Double vectors that break ties, or `NULL`.
+#' @return A list with a value for each region: its worst `status`, as a code; its
+#'   `cutoff`, if any; and its `rank`, highest for the worst status and then the
+#'   highest bound. It also has the `levels` of the codes.
+#' @noRd
+rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
+  worst <- function(x) {
+    parts <- lapply(seq_len(each), function(i) {
+      x[seq.int(i, by = each, length.out = length(x) / each)]
+    })
+    do.call(pmax, c(parts, na.rm = TRUE))
+  }
+  status <- worst(as.integer(status))
+  # A region with nothing to meet is not trusted.
+  status[is.na(status)] <- 2L
+  sorted <- order(
+    status, if (is.null(upper)) status else worst(upper), cutoff %||% status,
+    -seq_along(status)
+  )
+  list(status = status, cutoff = cutoff, rank = order(sorted), levels = status_levels)
+}
+
+#' @param standing A list from [rank_regions()].
+#' @param sizes Each region's rows.
+#' @param ... Passed to [leading_region()].
+#' @return The number of `rows` that lie in trusted regions and in no other.
+#' @noRd
+rows_answered <- function(standing, layers, rows, sizes, ...) {
+  if (length(layers) > 1) {
+    region <- leading_region(layers, rows, standing$rank, ...)
+    sizes <- cpp_tally_codes(region, length(standing$status), rows$counts)
+  }
+  sum(sizes[standing$status == 1])
+}
+
+#' @param found A list from [tally_regions()], with any earlier rows merged in.
+#' @param patterns A list from [tally_patterns()], for an anytime fit.
+#' @return The share of all the rows so far that would be answered.
+#' @noRd
+share_answered <- function(standing, found, rows, patterns = NULL) {
+  sizes <- found$outcomes$rows
+  if (is.null(patterns)) {
+    return(rows_answered(standing, found$layers, rows, sizes) / row_total(rows))
+  }
+  answered <- rows_answered(
+    standing, found$layers, new_rows(patterns$codes, patterns$counts), sizes,
+    codes_of = function(i) patterns$codes[[i]]
+  )
+  answered / sum(patterns$counts)
+}
+
+#' @param outcomes A data frame from [tally_regions()].
+#' @param metric A character vector of the metrics that were certified.
+#' @return For each region, a flag: would always giving one label do as well?
+#' @noRd
+has_no_skill <- function(outcomes, labels, metric) {
+  rows <- outcomes$rows
+  commonest <- if (length(labels$levels) == 2) {
+    pmax(outcomes$events, rows - outcomes$events)
+  } else {
+    outcomes$commonest
+  }
+  idle <- if (any(c("error", "accuracy") %in% metric)) {
+    outcomes$wrong >= rows - commonest
+  } else {
+    outcomes$flagged == 0 | outcomes$flagged == rows
+  }
+  idle %in% TRUE & rows > 0
+}
+
+set_levels <- function(labels) {
+  paste0("{", c(labels$levels, toString(labels$levels)), "}")
+}
+
+label_sets <- function(
+  labels,
+  predicted,
+  region,
+  names,
+  status,
+  confidence = NULL,
+  cutoff = NULL,
+  levels = status_levels
+) {
+  answers <- cpp_answer_rows(
+    region,
+    status,
+    predicted,
+    length(labels$levels),
+    confidence,
+    cutoff
+  )
+  tibble::new_tibble(
+    list(
+      .pred_class = new_factor(answers$label, labels$levels),
+      .pred_set = new_factor(answers$set, set_levels(labels)),
+      .status = new_factor(answers$status, levels),
+      .region = new_factor(region, names)
+    ),
+    nrow = length(region)
+  )
+}

@@ -1,0 +1,168 @@
+#' What the bounds know of one metric
+#'
+#' For each cell, such as a region, it holds a histogram of the independent
+#' units' numerators and denominators. Where each unit is one row with 0 or 1,
+#' `n` and `total` say it all, and there is no histogram.
+#' @param n,total Double vectors with a value for each cell: the rows that count
+#'   toward the metric, and the plain sum of their numerators.
+#' @param metric A list from [new_metric()].
+#' @param histogram A data frame of `cell`, `num`, `den` and `count`, in order of
+#'   cell; perhaps with the blurs of `core/bounds/sample.h`.
+#' @param scale A number: the most rows that one unit counts for.
+#' @param estimate A double vector, where it is not the histogram's ratio.
+#' @param survey A list of functions of a level, which give a cell's limits.
+#' @noRd
+new_tally <- function(
+  n,
+  total,
+  metric,
+  histogram = NULL,
+  scale = 1,
+  estimate = NULL,
+  survey = NULL
+) {
+  list(
+    n = n, total = total, low = metric$low, high = metric$high, scale = scale,
+    histogram = histogram, estimate = estimate, survey = survey
+  )
+}
+
+cell_parts <- c("n", "total", "estimate", "survey")
+
+#' Count some metrics in each region
+#'
+#' @param rows A list from [read_holdout()], with its model.
+#' @param layers A list of layers.
+#' @param metrics A list of metrics.
+#' @return A list: the `layers`, with their groups listed; `outcomes`, a data
+#'   frame of each region's `rows`, `wrong`, `events`, `flagged` and the rows of
+#'   its `commonest` label; and `tallies`, one for each metric.
+#' @noRd
+tally_regions <- function(rows, layers, metrics) {
+  UseMethod("tally_regions")
+}
+
+is_count_tally <- function(tally) {
+  is.null(tally$histogram)
+}
+
+as_histogram <- function(tally) {
+  if (is_count_tally(tally)) {
+    count <- vctrs::vec_interleave(tally$n - tally$total, tally$total)
+    at <- which(count > 0)
+    tally$histogram <- vctrs::data_frame(
+      cell = (at + 1L) %/% 2L, num = 1 - at %% 2, den = 1, count = count[at]
+    )
+  }
+  tally
+}
+
+#' @return A list with a value for each cell: the `estimate`, its `units`, and
+#'   the `effective` number of equal units.
+#' @noRd
+describe_tally <- function(tally) {
+  found <- if (is_count_tally(tally)) {
+    rate <- rate_of(tally$total, tally$n)
+    list(estimate = as.double(rate), units = tally$n, effective = tally$n)
+  } else {
+    cpp_describe_units(tally)
+  }
+  found$estimate <- tally$estimate %||% found$estimate
+  found
+}
+
+#' @param tallies A list of tallies of one metric.
+#' @return One tally, with their cells in turn.
+#' @noRd
+stack_tallies <- function(tallies) {
+  tally <- tallies[[1]]
+  if (length(tallies) == 1) {
+    return(tally)
+  }
+  for (part in cell_parts) {
+    tally[part] <- list(do.call(c, unname(lapply(tallies, `[[`, part))))
+  }
+  if (!all(vapply(tallies, is_count_tally, NA))) {
+    sizes <- lengths(lapply(tallies, `[[`, "n"))
+    tally$histogram <- bind_histograms(Map(function(one, offset) {
+      histogram <- as_histogram(one)$histogram
+      histogram$cell <- histogram$cell + offset
+      histogram
+    }, tallies, cumsum(sizes) - sizes))
+  }
+  tally
+}
+
+bind_histograms <- function(histograms) {
+  histogram <- vctrs::vec_rbind(!!!unname(histograms))
+  for (blur in intersect(c("num_blur", "den_blur"), names(histogram))) {
+    histogram[[blur]][is.na(histogram[[blur]])] <- 0
+  }
+  histogram
+}
+
+#' @param a,b Tallies of the same cells, from different units.
+#' @noRd
+merge_tallies <- function(a, b) {
+  if (!is_count_tally(a) || !is_count_tally(b)) {
+    both <- bind_histograms(
+      list(as_histogram(a)$histogram, as_histogram(b)$histogram)
+    )
+    a$histogram <- merge_entries(both)
+  }
+  a[c("n", "total")] <- list(a$n + b$n, a$total + b$total)
+  a
+}
+
+merge_entries <- function(histogram) {
+  keys <- histogram[names(histogram) != "count"]
+  entry <- vctrs::vec_group_id(keys)
+  merged <- vctrs::vec_unique(keys)
+  merged$count <- cpp_tally_codes(entry, nrow(merged), histogram$count)
+  vctrs::vec_slice(merged, stable_order(as.list(merged)))
+}
+
+#' @param cells A rising integer vector.
+#' @noRd
+slice_tally <- function(tally, cells) {
+  for (part in cell_parts) {
+    tally[part] <- list(tally[[part]][cells])
+  }
+  if (!is_count_tally(tally)) {
+    cell <- match(tally$histogram$cell, cells)
+    tally$histogram$cell <- cell
+    tally$histogram <- vctrs::vec_slice(tally$histogram, !is.na(cell))
+  }
+  tally
+}
+
+#' @param parts A list of `outcomes` and `tallies` for each layer.
+#' @noRd
+stack_counts <- function(parts) {
+  tallies <- parts[[1]]$tallies
+  for (i in seq_along(tallies)) {
+    tallies[[i]] <- stack_tallies(lapply(parts, function(x) x$tallies[[i]]))
+  }
+  outcomes <- vctrs::vec_rbind(!!!lapply(parts, `[[`, "outcomes"))
+  list(outcomes = outcomes, tallies = tallies)
+}
+
+#' @param found,earlier Lists from [tally_regions()]; `earlier` may be `NULL`.
+#' @noRd
+merge_counts <- function(found, earlier) {
+  if (!is.null(earlier)) {
+    found$outcomes <- found$outcomes + earlier$outcomes
+    found$outcomes$commonest <- NA_real_
+    found$tallies <- Map(merge_tallies, found$tallies, earlier$tallies)
+  }
+  found
+}
+
+#' @return The most rows that a unit counts for. Where that is not known, the
+#'   method is approximate, and a usual size does.
+#' @noRd
+unit_scale <- function(sampling) {
+  scale <- sampling$cap * sampling$max_weight
+  known <- is.finite(scale) && is.null(sampling$survey)
+  if (known) scale else sampling$heaviest %||% 1
+}

@@ -1,0 +1,118 @@
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bind.h"
+#include "core/base/hash.h"
+#include "core/base/parallel.h"
+#include "core/scores/ranking.h"
+#include "core/scores/sets.h"
+#include "core/scores/slope.h"
+#include "core/tally/answers.h"
+#include "core/tally/units.h"
+
+namespace {
+
+vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
+  const vouch::ScoredRows rows{bind::integers(event), bind::doubles(score),
+                               bind::doubles(weight)};
+  const std::size_t n = bind::length(cell);
+  vouch::require(rows.event.size() == n && rows.score.size() == n &&
+                     (rows.weight.empty() || rows.weight.size() == n),
+                 "columns differ in length");
+  return rows;
+}
+
+}  // namespace
+
+// Each cell's "auc" or "slope", and if wanted each row's value.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_whole_metric(const std::string& name, SEXP cell, int cells,
+                            SEXP event, SEXP score, SEXP weight,
+                            bool with_values, int threads) {
+  const vouch::ScoredRows rows = scored_rows(cell, event, score, weight);
+  const vouch::CellRows members(bind::integers(cell), bind::count(cells));
+  const bool slope = name == "slope";
+  Rcpp::NumericVector values(with_values || slope ? Rf_xlength(cell) : 0);
+  const vouch::Span<double> output = bind::output(values);
+  std::vector<double> estimates(bind::count(cells));
+  vouch::parallel_for(
+      estimates.size(), threads,
+      [&](std::size_t i) {
+        estimates[i] =
+            (slope ? vouch::slope_of : vouch::auc_of)(rows, members[i], output);
+      },
+      bind::monitor());
+  return Rcpp::List::create(Rcpp::Named("estimate") = estimates,
+                            Rcpp::Named("values") = values);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_dealt_wins(SEXP cell, int cells, SEXP event, SEXP score,
+                          SEXP rival, SEXP counts, double seed, int threads) {
+  const vouch::ScoredRows rows = scored_rows(cell, event, score, counts);
+  const vouch::View<double> other = bind::doubles(rival);
+  vouch::require(other.empty() || other.size() == rows.score.size(),
+                 "columns differ in length");
+  const vouch::CellRows members(bind::integers(cell), bind::count(cells));
+  std::vector<std::vector<double>> shares(bind::count(cells));
+  vouch::parallel_for(
+      shares.size(), threads,
+      [&](std::size_t i) {
+        shares[i] = vouch::dealt_wins(rows, other, members[i],
+                                      vouch::mix(vouch::bits_of(seed)) + i);
+      },
+      bind::monitor());
+  std::vector<int> codes;
+  std::vector<double> values;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    codes.insert(codes.end(), shares[i].size(), static_cast<int>(i + 1));
+    values.insert(values.end(), shares[i].begin(), shares[i].end());
+  }
+  return Rcpp::List::create(Rcpp::Named("cell") = codes,
+                            Rcpp::Named("values") = values);
+}
+
+// Each row's top label, and the score of the label that
+// `label` names, or else of the top one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label,
+                               bool cumulative) {
+  vouch::LabelScores scores(bind::columns(probabilities), cumulative);
+  const vouch::View<int> wanted = bind::integers(label);
+  const std::size_t rows = scores.rows();
+  vouch::require(wanted.empty() || wanted.size() == rows,
+                 "columns differ in length");
+  std::vector<int> top(rows, vouch::kMissing);
+  std::vector<double> score(rows, NA_REAL);
+  const vouch::Monitor poll = bind::monitor();
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (row % 256 == 0) poll(0);
+    if (!scores.read(row)) continue;
+    top[row] = scores.top();
+    const int code = wanted.empty() ? top[row] : wanted[row];
+    if (vouch::is_code(code, scores.labels()))
+      score[row] = scores.scores()[code - 1];
+  }
+  return Rcpp::List::create(Rcpp::Named("top") = top,
+                            Rcpp::Named("score") = score);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_label_sets(const Rcpp::List& probabilities, bool cumulative,
+                          const Rcpp::List& layers, SEXP cutoffs, int regions,
+                          bool by_label) {
+  std::vector<vouch::View<int>> codes;
+  for (R_xlen_t i = 0; i < layers.size(); ++i)
+    codes.push_back(bind::integers(VECTOR_ELT(layers, i)));
+  const vouch::Sets sets = vouch::label_sets(
+      {bind::columns(probabilities), cumulative}, codes,
+      {bind::doubles(cutoffs), bind::count(regions), by_label},
+      bind::monitor());
+  Rcpp::List members(static_cast<R_xlen_t>(sets.members.size()));
+  for (R_xlen_t i = 0; i < members.size(); ++i) members[i] = sets.members[i];
+  return Rcpp::List::create(Rcpp::Named("code") = sets.code,
+                            Rcpp::Named("members") = members);
+}

@@ -1,0 +1,156 @@
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "bind_samples.h"
+#include "core/base/normal.h"
+#include "core/base/parallel.h"
+#include "core/bounds/approximate.h"
+#include "core/bounds/betting.h"
+#include "core/bounds/gaffke.h"
+#include "core/bounds/judge.h"
+#include "core/bounds/planning.h"
+
+namespace {
+
+// Applies a function of a sample and its number to each cell of a tally.
+template <typename Function>
+auto map_samples(const Rcpp::List& tally, int threads,
+                 const Function& function) {
+  const std::vector<vouch::UnitSample> samples = bind::samples(tally);
+  std::vector<decltype(function(samples[0], 0))> results(samples.size());
+  vouch::parallel_for(
+      samples.size(), threads,
+      [&](std::size_t i) { results[i] = function(samples[i], i); },
+      bind::monitor());
+  return results;
+}
+
+template <typename Upper>
+Rcpp::List unit_limits(const Rcpp::List& tally, int threads,
+                       const Upper& upper) {
+  return bind::wrap_limits(map_samples(
+      tally, threads, [&](const vouch::UnitSample& sample, std::size_t) {
+        return vouch::both_sides(sample, upper);
+      }));
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_gaffke_limits(const Rcpp::List& tally, double level,
+                             int threads) {
+  return unit_limits(tally, threads, [=](const vouch::UnitSample& side) {
+    return vouch::gaffke_upper(side, level);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level,
+                              int threads) {
+  return unit_limits(tally, threads, [=](const vouch::UnitSample& side) {
+    return vouch::betting_upper(side, level);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, double level) {
+  return bind::wrap_limits(
+      map_samples(tally, 1, [=](const vouch::UnitSample& sample, std::size_t) {
+        return vouch::approximate_limits(sample, level);
+      }));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_gaffke_p_values(const Rcpp::List& tally, double ratio,
+                                        int threads) {
+  return map_samples(tally, threads,
+                     [=](const vouch::UnitSample& sample, std::size_t) {
+                       return vouch::gaffke_p_value(sample, ratio);
+                     });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally,
+                                             double ratio) {
+  return map_samples(tally, 1,
+                     [=](const vouch::UnitSample& sample, std::size_t) {
+                       return vouch::approximate_p_value(sample, ratio);
+                     });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target,
+                                        double level, bool anytime,
+                                        bool with_reach) {
+  const double critical =
+      anytime ? vouch::betting_critical(level) : -vouch::normal_quantile(level);
+  return map_samples(
+      tally, 1, [=](const vouch::UnitSample& sample, std::size_t) {
+        return vouch::units_to_decide(sample, target, critical, with_reach);
+      });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_describe_units(const Rcpp::List& tally) {
+  struct Summary {
+    double estimate;
+    double units;
+    double effective;
+  };
+  const std::vector<Summary> found =
+      map_samples(tally, 1, [](const vouch::UnitSample& sample, std::size_t) {
+        const double estimate = sample.estimate();
+        return Summary{std::isnan(estimate) ? NA_REAL : estimate,
+                       sample.moments(0).units, sample.effective_units()};
+      });
+  return Rcpp::List::create(
+      Rcpp::Named("estimate") = bind::field(found, &Summary::estimate),
+      Rcpp::Named("units") = bind::field(found, &Summary::units),
+      Rcpp::Named("effective") = bind::field(found, &Summary::effective));
+}
+
+// The evidence that each cell's ratio is above the target, or else below it.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_log_wealth(const Rcpp::List& tally, double target,
+                                   bool above, double stake) {
+  return map_samples(
+      tally, 1, [=](const vouch::UnitSample& sample, std::size_t) {
+        return above ? vouch::log_wealth(sample.mirrored(), -target, stake)
+                     : vouch::log_wealth(sample, target, stake);
+      });
+}
+
+// Both ways of computing the tail, so that each can check the other.
+// [[Rcpp::export(rng = false)]]
+double cpp_exponential_tail(SEXP value, SEXP count, bool by_recursion) {
+  const vouch::View<double> values = bind::doubles(value);
+  const vouch::View<double> counts = bind::doubles(count);
+  vouch::require(values.size() == counts.size(), "columns differ in length");
+  vouch::Terms terms;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    terms.push_back({values[i], counts[i]});
+  return by_recursion ? vouch::tail_by_recursion(terms)
+                      : vouch::tail_by_inversion(terms);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_judged_limits(const Rcpp::List& residuals,
+                             const Rcpp::List& verdicts, double lambda,
+                             const Rcpp::List& start, double level,
+                             int threads) {
+  const std::vector<vouch::UnitSample> pool = bind::samples(verdicts);
+  const vouch::View<double> lower = bind::doubles(start["lower"]);
+  const vouch::View<double> upper = bind::doubles(start["upper"]);
+  const std::size_t cells = bind::length(residuals["n"]);
+  vouch::require(
+      pool.size() == cells && lower.size() == cells && upper.size() == cells,
+      "tallies differ in length");
+  return bind::wrap_limits(map_samples(
+      residuals, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
+        const vouch::Judged judged{sample, pool[i], lambda};
+        return vouch::Limits{
+            0 - vouch::judged_upper(judged.mirrored(), -lower[i], level),
+            vouch::judged_upper(judged, upper[i], level)};
+      }));
+}

@@ -1,0 +1,39 @@
+#include "core/bounds/gaffke.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/normal.h"
+#include "core/base/root.h"
+
+namespace vouch {
+
+double gaffke_p_value(const UnitSample& sample, double ratio) {
+  Terms terms = sample.excess(ratio);
+  terms.push_back({sample.reach(ratio), 1});
+  return exponential_tail(terms);
+}
+
+double gaffke_upper(const UnitSample& sample, double level) {
+  const double estimate = sample.estimate();
+  if (!(estimate < sample.most())) return sample.most();
+  // The first guess is Cornish and Fisher's.
+  const Moments sums = sample.moments(estimate);
+  const double reach = sample.reach(estimate);
+  const double variance = sums.second + reach * reach;
+  const double skew = (sums.third + reach * reach * reach) / (3 * variance);
+  const double z = -normal_quantile(level);
+  const double total =
+      sums.den + sample.support().scale * sample.support().high.den;
+  const double step = std::sqrt(variance) / total;
+  const double guess =
+      estimate + z * step + (reach + (z * z - 1) * skew) / total;
+  const auto gap = [&](double ratio) {
+    return normal_quantile(gaffke_p_value(sample, ratio)) + z;
+  };
+  const bool inside = guess > sample.least() && guess < sample.most();
+  return falling_root(gap, inside ? guess : estimate, step, sample.least(),
+                      sample.most());
+}
+
+}  // namespace vouch

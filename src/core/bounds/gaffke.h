@@ -1,0 +1,19 @@
+#ifndef VOUCH_CORE_BOUNDS_GAFFKE_H
+#define VOUCH_CORE_BOUNDS_GAFFKE_H
+
+#include "core/bounds/sample.h"
+
+// Gaffke's test (2005), valid at every sample size by Vlassis and Thomas
+// (2026). On 0/1 data it is Clopper and Pearson's. Nothing here calls R.
+
+namespace vouch {
+
+// The p-value of "the ratio is at least this".
+double gaffke_p_value(const UnitSample& sample, double ratio);
+
+// The true ratio is above this with chance at most `level`.
+double gaffke_upper(const UnitSample& sample, double level);
+
+}  // namespace vouch
+
+#endif

@@ -1,0 +1,78 @@
+#include "core/bounds/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/bounds/gaffke.h"
+#include "core/bounds/staircase.h"
+
+namespace vouch {
+
+namespace {
+
+constexpr int kMostSteps = 2000;
+
+// The upper limit on E[g] at each step of the staircase.
+std::vector<double> verdict_limits(const UnitSample& verdicts, double ratio,
+                                   const std::vector<Step>& steps) {
+  std::vector<double> values;
+  std::vector<double> counts;
+  for (const Term& term : verdicts.excess(ratio)) {
+    values.push_back(term.value);
+    counts.push_back(term.count);
+  }
+  const std::vector<double> ones(values.size(), 1);
+  const UnitSample means(
+      {values, ones, counts, {}, {}},
+      {{-verdicts.mirrored().reach(-ratio), 1}, {verdicts.reach(ratio), 1}, 1});
+  std::vector<double> limits;
+  limits.reserve(steps.size());
+  for (const Step& step : steps)
+    limits.push_back(gaffke_upper(means, step.second));
+  return limits;
+}
+
+// Tests "E[z] is at least 0".
+bool rejects(const Judged& judged, double ratio,
+             const std::vector<Step>& steps) {
+  const std::vector<double> limits =
+      verdict_limits(judged.verdicts, ratio, steps);
+  Terms residuals = judged.residuals.excess(ratio);
+  residuals.push_back(
+      {judged.residuals.reach(ratio) +
+           judged.lambda * judged.verdicts.mirrored().reach(-ratio),
+       1});
+  for (std::size_t j = 0; j < steps.size(); ++j) {
+    Terms terms = residuals;
+    for (Term& term : terms) term.value += judged.lambda * limits[j];
+    if (exponential_tail(terms) > steps[j].first) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+// The test need not be monotone in the ratio, so it walks down a grid that the
+// sample's size alone fixes, and stops where it first fails to reject.
+double judged_upper(const Judged& judged, double start, double level) {
+  const UnitSample& sample = judged.residuals;
+  const double labelled = sample.moments(0).units;
+  const double unlabelled = judged.verdicts.moments(0).units;
+  if (labelled == 0 || unlabelled == 0 || !std::isfinite(start)) return start;
+  const std::vector<Step> steps =
+      staircase(level, 2 * std::sqrt(labelled / unlabelled));
+  const double width = sample.most() - sample.least();
+  const double spacing =
+      (std::isfinite(width) ? width : 4) / (80 * std::sqrt(labelled));
+  double limit = start;
+  const double first = std::ceil(start / spacing) - 1;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const double ratio = (first - step) * spacing;
+    if (ratio <= sample.least() || !rejects(judged, ratio, steps)) break;
+    limit = std::min(limit, ratio);
+  }
+  return limit;
+}
+
+}  // namespace vouch

@@ -1,0 +1,79 @@
+#ifndef VOUCH_CORE_BOUNDS_SAMPLE_H
+#define VOUCH_CORE_BOUNDS_SAMPLE_H
+
+#include <cstddef>
+
+#include "core/base/view.h"
+#include "core/bounds/binomial.h"
+#include "core/bounds/tail.h"
+
+namespace vouch {
+
+// A row's numerator and denominator.
+struct Corner {
+  double num;
+  double den;
+};
+
+// The rows that would most raise and most lower a ratio, and the most rows that
+// one unit counts for. All are known before the sample is drawn.
+struct Support {
+  Corner low;
+  Corner high;
+  double scale;
+};
+
+// A histogram of independent units, which speaks of E[num] / E[den]. The blurs
+// are empty, or say how far the units of an entry may be from its values.
+struct Histogram {
+  View<double> num;
+  View<double> den;
+  View<double> count;
+  View<double> num_blur;
+  View<double> den_blur;
+};
+
+// The sums over the units of 1, den, and the first three powers of z.
+struct Moments {
+  double units = 0;
+  double den = 0;
+  double first = 0;
+  double second = 0;
+  double third = 0;
+};
+
+// Every bound is written for the upper side; the lower is its mirror image.
+class UnitSample {
+ public:
+  UnitSample(const Histogram& units, const Support& support);
+
+  UnitSample mirrored() const;
+  const Support& support() const { return support_; }
+  double least() const { return support_.low.num / support_.low.den; }
+  double most() const { return support_.high.num / support_.high.den; }
+
+  // NaN where the denominators sum to 0.
+  double estimate() const;
+
+  // The most that z = num - ratio den could be, and each unit's z at most.
+  double reach(double ratio) const;
+  Terms excess(double ratio) const;
+  Moments moments(double ratio) const;
+
+  // The number of equal units that would carry as much (Kish).
+  double effective_units() const;
+
+ private:
+  Histogram units_;
+  Support support_;
+  double sign_ = 1;
+};
+
+template <typename Upper>
+Limits both_sides(const UnitSample& sample, const Upper& upper) {
+  return {0 - upper(sample.mirrored()), upper(sample)};
+}
+
+}  // namespace vouch
+
+#endif

@@ -1,0 +1,91 @@
+#include "core/tally/digest.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "core/base/bisect.h"
+#include "core/base/hash.h"
+
+namespace vouch {
+
+namespace {
+
+constexpr std::size_t kSketch = 16;
+constexpr std::size_t kBlock = 1024;
+constexpr std::uint64_t kMissingKey = 0x7FF8000000000000ULL;
+using Block = std::array<std::uint64_t, kBlock>;
+
+void fold(std::uint64_t& hash, std::uint64_t key) {
+  hash = (hash ^ key ^ (key >> 32U)) * 0x9E3779B97F4A7C15ULL + 1;
+}
+
+// A whole number hashes alike as an integer and as a double.
+void add_column(const DigestColumn& column, std::size_t start, std::size_t size,
+                Block& hashes) {
+  for (std::size_t i = 0; i < size && !column.doubles.empty(); ++i) {
+    const double x = column.doubles[start + i];
+    fold(hashes[i], std::isnan(x) ? kMissingKey : bits_of(x + 0.0));
+  }
+  for (std::size_t i = 0; i < size && !column.integers.empty(); ++i) {
+    const int x = column.integers[start + i];
+    const double key = is_code(x, column.keys.size()) ? column.keys[x - 1] : x;
+    const bool missing =
+        x == std::numeric_limits<int>::min() || std::isnan(key);
+    fold(hashes[i], missing ? kMissingKey : bits_of(key));
+  }
+}
+
+double shorten(std::uint64_t hash) {
+  return static_cast<double>(static_cast<std::int64_t>(hash >> 12U));
+}
+
+// Returns the most that a hash may now be, to enter.
+double add_to_sketch(std::map<double, double>& sketch, double hash) {
+  ++sketch[hash];
+  if (sketch.size() > kSketch) sketch.erase(std::prev(sketch.end()));
+  return sketch.size() < kSketch ? kInfinity : sketch.rbegin()->first;
+}
+
+}  // namespace
+
+Digest digest_rows(const std::vector<DigestColumn>& columns, std::size_t rows,
+                   View<double> sought) {
+  for (const DigestColumn& column : columns) {
+    require(column.doubles.size() + column.integers.size() == rows,
+            "columns differ in length");
+  }
+  Digest digest{0, 0, {}, {}, std::vector<double>(sought.size())};
+  std::map<double, double> sketch;
+  std::uint64_t content = 0;
+  std::uint64_t order = 0;
+  double entry = kInfinity;
+  const double last_sought = sought.empty() ? -1 : sought[sought.size() - 1];
+  for (std::size_t start = 0; start < rows; start += kBlock) {
+    const std::size_t size = std::min(kBlock, rows - start);
+    Block hashes{};
+    for (const DigestColumn& column : columns)
+      add_column(column, start, size, hashes);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint64_t hash = mix(hashes[i]);
+      content += hash;
+      order += content;
+      const double key = shorten(hash);
+      if (key <= entry) entry = add_to_sketch(sketch, key);
+      if (key > last_sought) continue;
+      const double* at = std::lower_bound(sought.begin(), sought.end(), key);
+      if (*at == key) ++digest.found[at - sought.begin()];
+    }
+  }
+  digest.content = shorten(mix(content));
+  digest.order = shorten(mix(order));
+  for (const auto& [key, count] : sketch) {
+    digest.sketch.push_back(key);
+    digest.sketch_rows.push_back(count);
+  }
+  return digest;
+}
+
+}  // namespace vouch

@@ -1,0 +1,80 @@
+#ifndef VOUCH_CORE_TALLY_UNITS_H
+#define VOUCH_CORE_TALLY_UNITS_H
+
+#include <cstddef>
+#include <vector>
+
+#include "core/base/view.h"
+
+namespace vouch {
+
+// A number for each row, held as doubles or integers, or one for all rows.
+class Numbers {
+ public:
+  explicit Numbers(View<double> values)
+      : doubles_(values), stride_(values.size() != 1) {}
+  explicit Numbers(View<int> values)
+      : integers_(values), stride_(values.size() != 1) {}
+
+  double operator[](std::size_t row) const {
+    return doubles_.empty() ? integers_[row * stride_]
+                            : doubles_[row * stride_];
+  }
+  bool covers(std::size_t rows) const {
+    return stride_ == 0 || doubles_.size() + integers_.size() == rows;
+  }
+
+ private:
+  View<double> doubles_;
+  View<int> integers_;
+  std::size_t stride_;
+};
+
+struct RowValues {
+  Numbers num;
+  Numbers den;
+  // 1 where the row counts toward the metric, else 0.
+  Numbers among;
+  Numbers weight;
+  // The number of like rows that it stands for.
+  Numbers count;
+};
+
+// Codes from 1 to `size`. With none, each row is a unit.
+struct Clusters {
+  View<int> code;
+  std::size_t size;
+  double cap;
+};
+
+// Entries are in order of cell; equal ones are merged as a rule, not always.
+struct UnitTally {
+  std::vector<int> cell;
+  std::vector<double> num;
+  std::vector<double> den;
+  std::vector<double> count;
+  // For each cell: its rows, and the plain sum of their numerators.
+  std::vector<double> rows;
+  std::vector<double> total;
+};
+
+// A cluster of n rows counts for min(n, cap) of them.
+UnitTally tally_units(View<int> cell, std::size_t cells,
+                      const RowValues& values, const Clusters& clusters);
+
+// The rows of each cell, in their order; a row with no cell is left out.
+class CellRows {
+ public:
+  CellRows(View<int> cell, std::size_t cells);
+  View<unsigned> operator[](std::size_t cell) const {
+    return {rows_.data() + starts_[cell], starts_[cell + 1] - starts_[cell]};
+  }
+
+ private:
+  std::vector<std::size_t> starts_;
+  std::vector<unsigned> rows_;
+};
+
+}  // namespace vouch
+
+#endif
