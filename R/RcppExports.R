@@ -149,6 +149,10 @@ cpp_label_sets <- function(probabilities, cumulative, layers, cutoffs, regions, 
     .Call(`_vouch_cpp_label_sets`, probabilities, cumulative, layers, cutoffs, regions, by_label)
 }
 
+cpp_spell_sets <- function(members, labels) {
+    .Call(`_vouch_cpp_spell_sets`, members, labels)
+}
+
 cpp_propose_rules <- function(features, wrong, expected, weight, goal, threads, progress) {
     .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, weight, goal, threads, progress)
 }
@@ -163,6 +167,10 @@ cpp_tally_outcomes <- function(region, regions, truth, predicted, event, counts)
 
 cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
     .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
+}
+
+cpp_content_of <- function(columns, rows, threads) {
+    .Call(`_vouch_cpp_content_of`, columns, rows, threads)
 }
 
 cpp_digest_rows <- function(columns, rows, sought) {

@@ -110,7 +110,7 @@ assess_coverage <- function(
   ))
   rows$columns <- rows$columns[intersect(c("truth", "cluster", "weights"), names(rows$columns))]
   fit <- new_fit(
-    "vouch_coverage_fit", rows,
+    "vouch_coverage_fit", rows, table = NULL,
     delta = delta, method = "exact",
     guarantee = guarantee_of(bound_named("exact"), rows$sampling)
   )

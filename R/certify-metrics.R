@@ -25,7 +25,8 @@
 #' useless one widens them by about a seventh. `labels_worth` is the number of
 #' further labelled rows that would have done as much.
 #'
-#' The labelled rows must be a random sample, and not among the unlabelled. A
+#' The labelled rows must be a random sample, with no truth missing, and not
+#' among the unlabelled. A
 #' judge needs plain rows and the exact method. It does not help `auc`, `slope`
 #' or `flagged`. In [mean_of()] it takes the place of the `truth` column.
 #'

@@ -128,7 +128,7 @@ for_each <- function(x, size, arg, what) {
 with_constant <- function(data, quo) {
   names <- names(check_data(data, lazy = TRUE))
   expr <- rlang::quo_get_expr(quo)
-  named <- rlang::quo_is_missing(quo) || (is.symbol(expr) && code_text(expr) %in% names)
+  named <- rlang::quo_is_missing(quo) || is.call(expr) || code_text(expr) %in% names
   value <- if (!named) tryCatch(rlang::eval_tidy(quo), error = function(cause) NULL)
   if (!rlang::is_scalar_atomic(value) || value %in% names) {
     return(list(data = data, quo = quo, constant = FALSE))
@@ -147,7 +147,8 @@ with_constant <- function(data, quo) {
 #' @noRd
 read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   columns <- holdout$columns
-  swapped <- swap_specs(specs, columns$estimate, columns$baseline)
+  check_losses_vary(specs, columns$estimate)
+  swapped <- swap_specs(specs, columns$estimate, columns$baseline, holdout$frame)
   # One threshold may serve a probability and pass over a class.
   quietly <- function(code, more = NULL) {
     suppressWarnings(code, classes = c("vouch_warning_threshold", more))
@@ -174,6 +175,21 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   }
   rows[c("labels", "second")] <- list(second$labels, second)
   rows
+}
+
+# Any other loss would be compared with itself.
+check_losses_vary <- function(specs, estimate) {
+  idle <- Find(function(x) !is.null(x$term) && !estimate %in% names(x$term$types), specs)
+  if (!is.null(idle)) {
+    refuse(
+      "requirement",
+      c(
+        "{.code {name}} does not use {.field {estimate}}, so it is the same for both models.",
+        i = "Write it in terms of that column; the baseline then takes its place."
+      ),
+      name = idle$name, estimate = estimate
+    )
+  }
 }
 
 model_comparison <- function(rows, specs, margin, terms) {

@@ -7,7 +7,7 @@ rows_for_cuts <- 25000
 #' Bin a feature, looking only at the rows of the search
 #'
 #' @return A list: `name`; `bin`, a raw vector; `size`; `ordered`; `gaps`, does
-#'   any row lack a value?; and either the `cuts` or the `levels` of its bins.
+#'   any row lack a value?; `gaps_seen`, does a searched one?; and either the `cuts` or the `levels` of its bins.
 #' @noRd
 bin_feature <- function(name, rows, search) {
   column <- rows$frame[[name]]
@@ -18,7 +18,7 @@ bin_feature <- function(name, rows, search) {
     bin_numbers(x)
   }
   feature$bin <- as.raw(replace(feature$bin, is.na(feature$bin), missing_bin))
-  c(feature, list(name = name, gaps = anyNA(column), type = empty_column(x)))
+  c(feature, list(name = name, gaps = anyNA(column), gaps_seen = anyNA(x), type = empty_column(x)))
 }
 
 bin_numbers <- function(x) {

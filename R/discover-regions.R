@@ -43,7 +43,7 @@
 #' @param max_rules A whole number, up to 8: the most trusted rules, and the
 #'   most weak spots.
 #' @param split A number between 0 and 1: the share of rows, or of clusters, that
-#'   the search uses. It never takes more than about 100,000 rows.
+#'   the search uses. It never takes more than 100,000.
 #' @param goal A string: `"clean"` or `"largest"`.
 #' @param min_slice `NULL`, or a number from 0.05 to 0.5: the share of a rule that
 #'   each of its slices holds.
@@ -122,7 +122,7 @@ discover_regions <- function(
     needs_event = metric != "error"
   )
   rows <- read_predictions(holdout, use, na_rm, also = features)
-  rule_fit(rows, features, split_rows(rows, split, most = 1e5), list(
+  rule_fit(rows, features, split_rows(rows, split, most_searched), list(
     alpha = alpha, delta = delta, metric = metric, method = "discovery",
     guarantee = guarantee_of(bound_named("exact"), rows$sampling),
     max_conditions = max_conditions, max_rules = max_rules, goal = goal,

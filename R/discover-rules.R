@@ -7,8 +7,11 @@
 #'   those of its holes.
 #' @noRd
 write_rule <- function(conditions, holes, features, frame) {
+  # Under a negation, a test for missing values changes the rule's rows. So it may
+  # not depend on the rows that will test the rule.
+  seen <- lapply(features, function(x) replace(x, "gaps", x$gaps_seen))
   cut_out <- lapply(holes, function(hole) {
-    call("!", call("(", join_conditions(write_conditions(hole, features))))
+    call("!", call("(", join_conditions(write_conditions(hole, seen))))
   })
   code <- join_conditions(c(write_conditions(conditions, features), cut_out))
   list(

@@ -1,3 +1,5 @@
+most_searched <- 1e5
+
 #' Search one part of the rows
 #'
 #' @param roles An environment from [row_roles()].
@@ -6,12 +8,16 @@
 #'   binned `features`; and any `cautions`.
 #' @noRd
 propose_rules <- function(rows, roles, features, parts, metric, terms) {
-  search <- searchable_rows(rows, roles, parts$first, metric)
+  # Large clusters are thinned. The search may learn nothing of the other part but
+  # its number of units.
+  every <- ceiling(length(parts$first) / most_searched)
+  search <- parts$first[seq(1, length(parts$first), by = every)]
+  search <- searchable_rows(rows, roles, search, metric)
   binned <- lapply(features, bin_feature, rows = rows, search = search)
   wrong <- as.logical(eval(metric$num, roles)[search])
   goal <- c(terms[c("alpha", "max_conditions", "max_rules")], list(
     critical = stats::qnorm(terms$delta, lower.tail = FALSE),
-    test_ratio = length(parts$second) / length(parts$first),
+    test_ratio = parts$ratio,
     clean = terms$goal == "clean",
     slice = terms$min_slice %||% 0
   ))

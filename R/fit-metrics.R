@@ -3,7 +3,8 @@ is_whole.vouch_metric_fit <- function(fit) {
   table <- fit$table
   least <- vapply(fit$specs, `[[`, 0, "least")
   most <- vapply(fit$specs, `[[`, 0, "most")
-  has_fields(fit, layers = is_whole_layers, share_trusted = is_number) && all(
+  has_fields(fit, layers = is_whole_layers, share_trusted = is_number) &&
+    nrow(table) %% length(least) == 0 && all(
     identical(table$region, rep(region_names(fit$layers), each = length(least))),
     identical(levels(table$status), status_levels[1:3]),
     !table$status %in% "trusted" | (table$lower >= least & table$upper <= most)

@@ -41,27 +41,23 @@ answer_rows.vouch_set_fit <- function(fit, rows, ranked) {
   sets <- sets_of(probabilities, fit, fit$layers, rows, cutoff)
   placed <- status_columns(leading_region(fit$layers, rows, ranked$rank), fit$layers, ranked)
   placed$.status[which(any_missing(probabilities))] <- "missing"
-  members <- lapply(sets$members, function(at) labels[at])
-  text <- vapply(members, set_text, "")
-  levels <- if (length(labels) <= 10) every_set(labels) else sort(unique(text), method = "radix")
-  alone <- vapply(sets$members, function(at) if (length(at) == 1) at else NA_integer_, 0L)
+  spelt <- cpp_spell_sets(sets$members, labels)
+  text <- spelt$text
+  levels <- if (length(labels) <= 10) every_set(labels) else unique(text)
+  sizes <- lengths(sets$members)
+  alone <- replace(unlist(sets$members)[cumsum(sizes)], sizes > 1, NA)
   tibble::tibble(
-    .pred_class = new_factor(alone[sets$code], labels),
+    .pred_class = new_factor(c(integer(), alone[sets$code]), labels),
     .pred_set = new_factor(match(text, levels)[sets$code], levels),
     placed,
-    .pred_size = lengths(members)[sets$code],
-    .pred_labels = members[sets$code]
+    .pred_size = sizes[sets$code],
+    .pred_labels = spelt$labels[sets$code]
   )
 }
 
-set_text <- function(labels) {
-  paste0("{", toString(labels), "}")
-}
-
 every_set <- function(labels) {
-  unique(unlist(lapply(seq_along(labels), function(size) {
-    utils::combn(labels, size, set_text)
-  })))
+  members <- lapply(seq_along(labels), function(size) utils::combn(length(labels), size, simplify = FALSE))
+  unique(cpp_spell_sets(unlist(members, recursive = FALSE), labels)$text)
 }
 
 #' @export

@@ -4,6 +4,7 @@ format_version <- 2L
 #'
 #' @param class A character vector of classes, the most specific first.
 #' @param rows A list from [new_rows()], with its `labels` and `columns`.
+#' @param table A tibble, for `tidy()`.
 #' @param ... The other named fields.
 #' @param events The number of rows that are events, or `NA`.
 #' @param cautions A character vector: warnings that the fit repeats.
@@ -12,6 +13,7 @@ format_version <- 2L
 new_fit <- function(
   class,
   rows,
+  table,
   ...,
   events = count_events(rows),
   cautions = NULL,
@@ -24,7 +26,7 @@ new_fit <- function(
     n = row_total(rows) + (earlier[["n"]] %||% 0),
     n_dropped = rows$n_dropped + (earlier$n_dropped %||% 0),
     n_events = events + (earlier$n_events %||% 0),
-    fingerprint = fingerprint_of(rows, earlier$fingerprint),
+    fingerprint = fingerprint_of(rows, table, earlier$fingerprint),
     columns = rows$columns,
     labels = labels[names(labels) != "cautions"],
     sampling = merge_sampling(rows$sampling, earlier$sampling),
@@ -32,6 +34,7 @@ new_fit <- function(
       character(), earlier$cautions, labels$cautions, rows$cautions, cautions
     )),
     notes = unique(c(character(), earlier$notes, rows$notes)),
+    table = table,
     ...
   )
   structure(fit, class = c(class, "vouch_fit"))

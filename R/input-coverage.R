@@ -57,11 +57,10 @@ read_sets <- function(rows, column, labels) {
   found <- encode_text(rows$frame[[column]], column, with_codes = TRUE)
   inner <- sub("^[{](.*)[}]$", "\\1", found$text)
   commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
-  members <- Map(
-    set_members, inner, inner %in% labels$levels, found$text %in% labels$levels,
-    found$text, list(commas)
-  )
-  every <- unique(unlist(members))
+  whole <- found$text %in% labels$levels & !inner %in% labels$levels
+  members <- lapply(inner, set_members, commas)
+  members[whole] <- found$text[whole]
+  every <- unique(unlist(members, use.names = FALSE))
   check_spelling(c(labels$levels, every), column)
   if (length(every) > 0 && all(is.na(match_labels(every, labels)))) {
     refuse(
@@ -83,23 +82,22 @@ read_sets <- function(rows, column, labels) {
   list(
     codes = found$codes,
     size = unname(lengths(members)),
-    members = set * length(labels$levels) + match_labels(unlist(members), labels)
+    members = set * length(labels$levels) + match_labels(unlist(members, use.names = FALSE), labels)
   )
 }
 
 #' @param inner A set's text, without its braces.
-#' @param is_label,is_braced Flags: is that a label, or is the `text` with them?
 #' @param commas The labels that hold a comma.
 #' @return A character vector.
 #' @noRd
-set_members <- function(inner, is_label, is_braced, text, commas) {
+set_members <- function(inner, commas) {
   if (endsWith(inner, member_mark)) {
     return(unique(strsplit(inner, member_mark, fixed = TRUE)[[1]]))
   }
-  if (is_braced && !is_label) {
-    return(text)
-  }
   held <- character()
+  if (!grepl(",", inner, fixed = TRUE)) {
+    return(setdiff(inner, ""))
+  }
   rest <- paste0(",", gsub(" *, *", ",", inner), ",")
   for (label in commas[order(-nchar(commas))]) {
     piece <- paste0(",", gsub(" *, *", ",", label), ",")

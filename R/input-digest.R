@@ -6,10 +6,7 @@
 #'   hashes that were `found` in just one row.
 #' @noRd
 digest_rows <- function(columns, sought = NULL) {
-  columns <- Filter(
-    function(x) typeof(x) %in% digest_types && is.null(dim(x)),
-    unname(as.list(columns))
-  )
+  columns <- plain_columns(columns)
   n <- max(0, lengths(columns))
   sought <- sort(unique(c(numeric(), sought)))
   digest <- cpp_digest_rows(lapply(columns, digest_column), n, sought)
@@ -26,7 +23,10 @@ digest_rows <- function(columns, sought = NULL) {
 
 digest_parts <- list(n = 1, content = 2, order = 3, varied = 4, sketch = 5:12)
 
-digest_types <- c("logical", "integer", "double", "character")
+plain_columns <- function(columns) {
+  types <- c("logical", "integer", "double", "character")
+  Filter(function(x) typeof(x) %in% types && is.null(dim(x)), unname(as.list(columns)))
+}
 
 digest_column <- function(x) {
   if (is.character(x)) {
@@ -37,16 +37,25 @@ digest_column <- function(x) {
   list(values = x, keys = keys)
 }
 
+#' @param table The fit's table. Text that only names groups is slow to hash, so the
+#'   groups' names and sizes stand for it.
+#' @param earlier The fingerprint of the rows so far, or `NULL`.
 #' @return A string that names the rows' content, whatever their order.
 #' @noRd
-fingerprint_of <- function(rows, earlier = NULL) {
-  columns <- unclass(rows$frame)[sort(names(rows$frame), method = "radix")]
-  counted <- if (rows$counted) c(rows$terms, list(rows$side))
-  content_of <- function(x) digest_rows(x)$summary[[digest_parts$content]]
-  content <- content_of(c(columns, counted))
-  if (!is.null(earlier)) {
-    content <- content_of(list(content, earlier))
+fingerprint_of <- function(rows, table, earlier = NULL) {
+  content_of <- function(columns) {
+    columns <- plain_columns(columns)
+    cpp_content_of(lapply(columns, digest_column), max(0, lengths(columns)), thread_count())
   }
+  columns <- unclass(rows$frame)[sort(names(rows$frame), method = "radix")]
+  grouped <- Filter(function(layer) layer$kind == "groups", rows$layers)
+  naming <- vapply(columns, is.character, NA) &
+    names(columns) %in% setdiff(layer_columns(grouped), unlist(rows$columns))
+  content <- content_of(list(
+    content_of(c(columns[!naming], if (rows$counted) c(rows$terms, list(rows$side)))),
+    content_of(if (any(naming)) table[intersect(c("region", "n"), names(table))]),
+    earlier
+  ))
   toupper(sprintf("%07x%06x", content %/% 2^24, content %% 2^24))
 }
 

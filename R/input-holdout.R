@@ -160,6 +160,7 @@ read_in_database <- function(
     scores
   )
   rows$n_dropped <- screened$n_dropped
+  rows$dropped_for <- screened$dropped_for
   rows <- drop_missing(rows, complete[labelled], na_rm, may_be_empty)
   rows[c("columns", "sampling")] <- holdout[c("columns", "sampling")]
   rows$db <- db

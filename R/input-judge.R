@@ -31,7 +31,8 @@ read_judge <- function(rows, unlabelled, na_rm, specs = NULL) {
   }
   columns <- rows$columns
   on_truth <- Filter(function(spec) columns$truth %in% names(spec$term$types), specs)
-  judged <- swap_specs(on_truth, columns$truth, columns$proxy)
+  check_same_screening(rows)
+  judged <- swap_specs(on_truth, columns$truth, columns$proxy, rows$db$frame %||% rows$source)
   pool <- naming_table("unlabelled", {
     pool <- read_pool(rows, unlabelled, spec_terms(judged), na_rm)
     check_value_ranges(pool, judged)
@@ -50,6 +51,22 @@ read_judge <- function(rows, unlabelled, na_rm, specs = NULL) {
     labelled = rows, unlabelled = pool, n = row_total(pool),
     swaps = rlang::set_names(rlang::syms(names(spec_terms(judged))), names(spec_terms(on_truth)))
   )
+}
+
+# The two samples must be of one population, and the unlabelled rows cannot show
+# which of them would have lacked a truth.
+check_same_screening <- function(rows) {
+  unseen <- setdiff(rows$dropped_for, unlist(rows$columns[c("estimate", "proxy")]))
+  if (length(unseen) > 0) {
+    refuse(
+      "missing",
+      c(
+        "Labelled rows lack {.or {.field {unseen}}}. Without them, the rest are not like the unlabelled rows.",
+        i = "Leave out {.arg proxy}. If the rows to label were chosen at random, put those without a label among the unlabelled."
+      ),
+      unseen = unseen
+    )
+  }
 }
 
 read_pool <- function(rows, unlabelled, values, na_rm) {

@@ -132,12 +132,14 @@ standard_panel <- function(rows, method) {
 #' @return The specs of the user's own, with one column in place of another, and
 #'   roles of their own.
 #' @noRd
-swap_specs <- function(specs, from, to) {
+swap_specs <- function(specs, from, to, frame) {
   lapply(Filter(function(spec) !is.null(spec$term), specs), function(spec) {
     term <- spec$term
     term$expr <- replace_names(term$expr, rlang::set_names(list(as.symbol(to)), from))
-    names(term$types)[names(term$types) == from] <- to
-    term$types <- term$types[!duplicated(names(term$types))]
+    # A probability may stand in for a logical.
+    type <- empty_column(get_column(frame, to))
+    term$types[[to]] <- if (is.numeric(type)) type else term$types[[from]]
+    term$types <- term$types[all.vars(term$expr)]
     spec[c("term", "role")] <- list(term, paste0(spec$role, 2))
     spec
   })

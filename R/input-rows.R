@@ -93,9 +93,11 @@ drop_missing <- function(rows, columns, na_rm, may_be_empty = FALSE) {
   bad <- Reduce(`|`, gaps, FALSE)
   if (any(bad)) {
     n <- row_total(rows, bad)
+    causes <- columns[vapply(gaps, any, NA)]
     if (!na_rm) {
-      refuse_missing(n, columns[vapply(gaps, any, NA)], where_bad(bad, rows))
+      refuse_missing(n, causes, where_bad(bad, rows))
     }
+    rows$dropped_for <- c(rows$dropped_for, causes)
     rows <- slice_rows(rows, which(!bad))
     rows$n_dropped <- rows$n_dropped + n
   }
@@ -131,8 +133,9 @@ refuse_missing <- function(n, columns, where) {
 #'
 #' @param rows A list from [new_rows()].
 #' @param share The share of the units for the first part.
-#' @param most About the most rows that the first part takes.
-#' @return A list of two integer vectors, `first` and `second`.
+#' @param most The most units that the first part takes.
+#' @return A list of two integer vectors, `first` and `second`, and the `ratio` of
+#'   the second's units to the first's.
 #' @noRd
 split_rows <- function(rows, share, most = Inf) {
   unit <- rows[["unit"]]
@@ -140,11 +143,12 @@ split_rows <- function(rows, share, most = Inf) {
   if (n < 2) {
     refuse("empty", "A split needs at least two rows or clusters; there is one.")
   }
-  size <- min(round(n * share), n - 1, floor(most * n / nrow(rows$frame)))
+  size <- min(round(n * share), n - 1, most)
   in_first <- logical(n)
   in_first[sample.int(n, max(1, size))] <- TRUE
+  ratio <- n / sum(in_first) - 1
   if (!is.null(unit)) {
     in_first <- in_first[unit]
   }
-  list(first = which(in_first), second = which(!in_first))
+  list(first = which(in_first), second = which(!in_first), ratio = ratio)
 }

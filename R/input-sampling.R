@@ -173,9 +173,11 @@ read_sampling <- function(rows) {
   }
   if (!is.null(columns$cluster)) {
     rows$unit <- cluster_codes(rows$frame[[columns$cluster]], columns$cluster)
-    sizes <- cpp_tally_codes(rows$unit, max(rows$unit, 0L), rows$counts)
-    rows$sampling$clusters <- length(sizes) + 0
-    rows$sampling$largest <- max(sizes, 0)
+    clusters <- max(rows$unit, 0L)
+    rows$sampling$clusters <- clusters + 0
+    if (rows$sampling$cap > 1) {
+      rows$sampling$largest <- max(cpp_tally_codes(rows$unit, clusters, rows$counts), 0)
+    }
   }
   rows
 }

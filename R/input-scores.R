@@ -56,6 +56,10 @@ are_probabilities <- function(score) {
 }
 
 read_probabilities <- function(rows, column) {
+  x <- read_numbers(rows, column)
+  if (are_probabilities(x)) {
+    return(x)
+  }
   x <- read_scores(rows, column)
   if (!are_probabilities(x)) {
     refuse_not_probability(x, column, rows)

@@ -9,7 +9,7 @@ as_text <- function(x) {
   } else if (inherits(x, "difftime")) {
     as_text(as.double(x))
   } else if (is.numeric(x)) {
-    sprintf(ifelse(!is.na(x) & x == floor(x), "%.0f", "%.15g"), x + 0)
+    sprintf(c("%.15g", "%.0f")[1 + (!is.na(x) & x == floor(x))], x + 0)
   } else {
     one_spelling(as.character(x))
   }

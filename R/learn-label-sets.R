@@ -167,7 +167,8 @@ class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
   certified <- certify_hypothesis(task, sample, part("second"), pool, budget)
   rows$n_dropped <- rows$n_dropped + (pool$n_dropped %||% 0)
   new_fit(
-    c("vouch_class_fit", "vouch_region_fit"), rows, !!!terms, !!!learnt, !!!certified,
+    c("vouch_class_fit", "vouch_region_fit"), rows, !!!terms, !!!learnt,
+    table = certified$table, !!!certified[names(certified) != "table"],
     picture = class_picture(task, sample, pool, budget)
   )
 }

@@ -57,6 +57,12 @@ sql_number <- function(x, db) {
   if (x == floor(x) && abs(x) < 2^31) {
     return(sprintf("(%.0f)", x + 0))
   }
+  # A short decimal is one division, which is rounded as R's is.
+  power <- 10^match(TRUE, round(x * 10^(1:9)) / 10^(1:9) == x)
+  if (isTRUE(abs(x) * power < 2^31)) {
+    whole <- sql_double(sprintf("%.0f", round(x * power)), db)
+    return(sprintf("(%s / %.0f)", whole, power))
+  }
   steps <- ""
   while (x != floor(x) || abs(x) > 2^60) {
     large <- abs(x) > 2^60

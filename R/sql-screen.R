@@ -35,15 +35,19 @@ sql_screen <- function(db, columns, complete, values, na_rm) {
   }
   numbers <- vapply(found[seq_along(totals)], as.double, 0, USE.NAMES = FALSE)
   dropped <- max(numbers[[1]], 0, na.rm = TRUE)
-  if (dropped > 0 && !na_rm) {
+  causes <- if (dropped > 0) {
     seen <- sql_totals(paste0("MAX(", vapply(gaps, sql_flag, ""), ")"), db)
     shown <- c(complete, vapply(values, function(x) code_text(x$expr), ""))
-    refuse_missing(dropped, shown[seen == 1], "in the database table")
+    shown[seen == 1]
+  }
+  if (dropped > 0 && !na_rm) {
+    refuse_missing(dropped, causes, "in the database table")
   }
   ranges <- split(numbers[-1], factor(rep(names(ranged), each = 2)))
   list(
     db = if (dropped > 0) sql_filter(db, paste0("NOT (", gaps, ")")) else db,
     n_dropped = dropped,
+    dropped_for = causes,
     ranges = lapply(ranges, function(x) x[!is.na(x)])
   )
 }

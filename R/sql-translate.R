@@ -211,6 +211,9 @@ sql_arithmetic <- function(expr, db) {
   sql_case(paste(sides[[2]], "= 0"), by_zero, result)
 }
 
+# SQLite takes time in the square of this to prepare a query.
+most_sql_breaks <- 10001
+
 sql_cut <- function(expr, db) {
   call <- match.call(cut.default, expr)
   if (value_kind(call$x, db) != "numeric" || !is.numeric(call$breaks)) {
@@ -222,6 +225,9 @@ sql_cut <- function(expr, db) {
   # Each break lies in the piece that it closes, so R can label the pieces.
   call$x <- c(NA, breaks, NA)
   labels <- sql_values(eval(call, baseenv()), db)
+  if (length(breaks) > most_sql_breaks) {
+    refuse_size(length(breaks), most_sql_breaks, "breaks in one query")
+  }
   edges <- sql_values(breaks, db)
   tests <- if (right) {
     c(paste(x, "<", edges[[1]]), paste(x, "<=", edges))

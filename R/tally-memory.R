@@ -17,6 +17,8 @@ tally_regions.vouch_rows <- function(rows, layers, metrics) {
 #' @noRd
 row_roles <- function(rows) {
   roles <- new.env(parent = baseenv())
+  # A judge's probability may stand in for a 0 or a 1.
+  roles[["!"]] <- function(x) if (is.double(x)) 1 - x else !x
   bind_model_roles(roles, rows, rows, "")
   if (!is.null(rows$second)) {
     bind_model_roles(roles, rows, rows$second, "2")
@@ -68,18 +70,12 @@ tally_cells <- function(rows, roles, codes, size, metrics) {
   labels <- rows$labels
   # With two labels, counting either one gives the other.
   event <- if (isTRUE(labels$event > 0)) labels$event else 2L
-  patterns <- matrix(
-    cpp_tally_outcomes(
-      codes, size, roles$truth, roles$predicted, event, rows$counts
-    ),
-    nrow(outcome_patterns)
-  )
+  patterns <- count_patterns(rows, roles, codes, size, event)
   count <- function(expr) {
-    holds <- eval(expr, outcome_patterns, baseenv()) + numeric(nrow(patterns))
-    as.vector(holds %*% patterns)
+    holds <- eval(expr, patterns$values, baseenv()) + numeric(nrow(patterns$counts))
+    as.vector(holds %*% patterns$counts)
   }
-  by_pattern <- is.null(rows[["unit"]]) && is.null(rows[["weight"]]) &&
-    is.null(rows[["roles"]]$event)
+  plain <- is.null(rows[["unit"]]) && is.null(rows[["weight"]]) && is.null(rows[["roles"]]$event)
   list(
     outcomes = vctrs::data_frame(
       rows = count(1), wrong = count(quote(wrong)),
@@ -87,13 +83,38 @@ tally_cells <- function(rows, roles, codes, size, metrics) {
       commonest = commonest_label(rows, roles, codes, size)
     ),
     tallies = lapply(metrics, function(metric) {
-      if (by_pattern && metric$binary && uses_outcomes_only(metric)) {
+      if (!plain || !all(metric_roles(list(metric)) %in% names(patterns$values))) {
+        return(tally_metric(rows, roles, codes, size, metric))
+      }
+      if (metric$binary) {
         total <- count(call("*", metric$num, metric$among))
         return(new_tally(count(metric$among), total, metric))
       }
-      tally_metric(rows, roles, codes, size, metric)
+      counts <- patterns$counts
+      values <- lapply(patterns$values, rep, size)
+      tally_metric(new_rows(NULL, as.vector(counts)), values, as.vector(col(counts)), size, metric)
     })
   )
+}
+
+#' Count the rows with each outcome
+#'
+#' @return A list: the `values` of the roles in each pattern, and a matrix of
+#'   `counts` with a row for each pattern and a column for each cell.
+#' @noRd
+count_patterns <- function(rows, roles, codes, size, event) {
+  values <- outcome_patterns
+  # With two labels, a second model's label doubles the patterns.
+  second <- !is.null(rows$second$threshold) && length(rows$labels$levels) == 2 &&
+    identical(rows$second$columns$truth, rows$columns$truth)
+  if (second) {
+    values <- vctrs::vec_rep(values, 2)
+    values$flag2 <- rep(as.integer(1:2 == event), each = nrow(outcome_patterns))
+    values$wrong2 <- abs(values$event - values$flag2)
+    codes <- 2L * (codes - 1L) + roles$predicted2
+  }
+  counts <- cpp_tally_outcomes(codes, size * (1L + second), roles$truth, roles$predicted, event, rows$counts)
+  list(values = values, counts = matrix(counts, nrow(values)))
 }
 
 # Two labels need no count of their own; see has_no_skill().

@@ -53,11 +53,13 @@ local_term_settings <- function(term, frame = rlang::caller_env()) {
     scipen = 0, OutDec = ".", digits.secs = NULL, .frame = frame
   )
   wanted <- c(
-    LC_TIME = term$locale %||% "C",
+    LC_TIME = if (spells_names(term)) term$locale %||% "C",
     LC_CTYPE = if (!l10n_info()[["UTF-8"]]) "C.UTF-8"
   )
-  suppressWarnings(withr::local_locale(wanted, .local_envir = frame))
-  if (Sys.getlocale("LC_TIME") != wanted[["LC_TIME"]]) {
+  if (length(wanted) > 0) {
+    suppressWarnings(withr::local_locale(wanted, .local_envir = frame))
+  }
+  if (!is.null(term$locale) && Sys.getlocale("LC_TIME") != term$locale) {
     refuse(
       "regions",
       c(
@@ -119,6 +121,9 @@ settle_arguments <- function(name, args, call) {
     return(as_scale(args, call))
   }
   switch(name,
+    "!" = ,
+    "&" = ,
+    "|" = ,
     "+" = ,
     "-" = ,
     "*" = ,
@@ -249,4 +254,10 @@ unplaced_rows <- function(term, rows) {
     ),
     use.names = FALSE
   )
+}
+
+# Might it read or write the names of months or days?
+spells_names <- function(term) {
+  dated <- c("months", "weekdays", "format", "strftime", "as.Date", "as.POSIXct", "month", "wday")
+  any(dated %in% all.names(term$expr))
 }

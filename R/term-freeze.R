@@ -7,7 +7,10 @@
 #' @return A term: a list of `expr`, and `types`, its columns without rows.
 #' @noRd
 freeze_term <- function(quo, frame) {
-  symbols <- rlang::syms(rlang::set_names(setdiff(names(frame), c("", NA))))
+  # A bare column needs no other, which matters where there are thousands.
+  bare <- if (rlang::quo_is_symbol(quo)) intersect(code_text(quo), names(frame))
+  columns <- if (length(bare) == 1) bare else setdiff(names(frame), c("", NA))
+  symbols <- rlang::syms(rlang::set_names(columns))
   expr <- freeze(quo, list(frame = frame, bound = symbols))
   if (!is.language(expr) && length(expr) != 1) {
     refuse(

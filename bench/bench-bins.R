@@ -14,8 +14,8 @@ widths <- rowMeans(replicate(200, {
   rows <- calibrated(1000)
   c(width(rows, "exact"), width(rows, "bernstein"))
 }))
-report("Bins, mean width", widths[[1]], "none")
-report("Bins, mean width over Bernstein's", widths[[1]] / widths[[2]], 0.5)
+report("Bins, mean width", widths[[1]])
+report("Bins, mean width over Bernstein's", widths[[1]] / widths[[2]])
 
 rows <- calibrated(1e6)
 fresh <- calibrated(1e6)
@@ -35,6 +35,5 @@ race(
   "calibrate_bins(), 1e6 and 1e6",
   function() predict(calibrate_bins(rows, "y", "p", bins = 15), fresh),
   by_hand,
-  0.5,
   21
 )

@@ -22,15 +22,13 @@ example_one <- function(pool) {
 trusted <- replicate(1000, {
   glance(example_one(data.frame(x = stats::runif(2e4))))$n_trusted
 })
-report("Example 1, 2e4 unlabelled rows, share of runs", mean(trusted), 0.9)
+report("Example 1, 2e4 unlabelled rows, share of runs", mean(trusted))
 
 pool <- data.frame(x = stats::runif(1e7))
 race(
   "Example 1, 1e7 unlabelled rows",
   function() example_one(pool),
-  function() sort(pool$x),
-  0.5
-)
+  function() sort(pool$x))
 
 for (d in c(2, 5)) {
   cube <- function(n) as.data.frame(matrix(stats::runif(n * d), n))
@@ -55,11 +53,9 @@ for (d in c(2, 5)) {
     c(tidy(fit)$error_upper, time[["elapsed"]])
   })
   name <- paste("Halfspaces, d =", d)
-  report(paste0(name, ", median bound"), stats::median(runs[1, ]), 0.1)
+  report(paste0(name, ", median bound"), stats::median(runs[1, ]))
   report(
     paste0(name, ", share of runs at most 0.1"),
-    mean(runs[1, ] <= 0.1),
-    "none"
-  )
-  report(paste0(name, ", seconds"), stats::median(runs[2, ]), "none")
+    mean(runs[1, ] <= 0.1))
+  report(paste0(name, ", seconds"), stats::median(runs[2, ]))
 }

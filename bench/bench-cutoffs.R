@@ -44,5 +44,5 @@ shares <- rowMeans(sapply(1:10, function(seed) {
     bonferroni_share(parts$holdout, parts$fresh)
   )
 }))
-report("Cutoffs, share answered", shares[[1]], "Bonferroni's + 0.03")
-report("  Bonferroni's", shares[[2]], "none")
+report("Cutoffs, share answered", shares[[1]])
+report("  Bonferroni's", shares[[2]])

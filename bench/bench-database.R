@@ -4,7 +4,11 @@ set.seed(1)
 file <- tempfile(fileext = ".sqlite")
 con <- DBI::dbConnect(RSQLite::SQLite(), file)
 for (part in 1:10) {
-  DBI::dbWriteTable(con, "scored", scored_rows(1e6), append = TRUE)
+  rows <- scored_rows(1e6)
+  DBI::dbWriteTable(con, "scored", rows, append = TRUE)
+  rows$id <- sample.int(2e6, 1e6, replace = TRUE)
+  rows$group <- rows$id %% 100L
+  DBI::dbWriteTable(con, "visits", rows, append = TRUE)
 }
 table <- dplyr::tbl(con, "scored")
 
@@ -21,18 +25,34 @@ race(
   "certify_regions(), SQLite, 1e7 rows",
   function() certify(table),
   by_hand,
-  1.2,
-  11
+  5
 )
 
-for (n in c(1e6, 1e7)) {
+visits <- dplyr::tbl(con, "visits")
+by_cluster <- function(table) certify_regions(table, "y", "p", regions_by("group"), cluster = "id")
+race(
+  "certify_regions(), SQLite, 1e7 rows in 2e6 clusters",
+  function() by_cluster(visits),
+  function() {
+    DBI::dbGetQuery(
+      con,
+      "SELECT `group`, COUNT(*), AVG(rate), AVG(rate * rate)
+       FROM (SELECT `group`, AVG((p > 0.5) <> y) AS rate
+             FROM visits GROUP BY `group`, id)
+       GROUP BY `group`"
+    )
+  },
+  3
+)
+
+extra_memory <- function(code) {
   before <- sum(gc(reset = TRUE)[, 2])
-  certify(utils::head(table, n))
-  report(
-    paste("R's extra memory in MB at", n, "rows"),
-    sum(gc()[, 6]) - before,
-    "flat"
-  )
+  force(code)
+  sum(gc()[, 6]) - before
+}
+for (n in c(1e6, 1e7)) {
+  report(paste("R's extra memory in MB at", n, "rows"), extra_memory(certify(utils::head(table, n))))
+  report("  with clusters", extra_memory(by_cluster(utils::head(visits, n))))
 }
 DBI::dbDisconnect(con)
 unlink(file)

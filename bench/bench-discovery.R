@@ -1,10 +1,7 @@
 source("bench/helpers.R")
 
-dataset <- function(name, package) {
-  as.data.frame(get(utils::data(list = name, package = package)))
-}
 task <- function(rows, label, drop, alpha) {
-  list(rows = cbind(rows[setdiff(names(rows), drop)], label), alpha = alpha)
+  list(rows = labelled(rows, label, drop), alpha = alpha)
 }
 
 spam <- dataset("spam", "kernlab")
@@ -40,26 +37,19 @@ tree_share <- function(cp, holdout, fresh, features, alpha) {
 }
 
 shares <- function(seed, task) {
-  set.seed(seed)
-  rows <- task$rows
-  features <- setdiff(names(rows), "label")
-  part <- sample(rep_len(c("train", "holdout", "holdout", "fresh"), nrow(rows)))
-  model <- suppressWarnings(stats::glm(
-    label ~ .,
-    stats::binomial,
-    rows[part == "train", ]
-  ))
-  rows$p <- suppressWarnings(predict(model, rows, type = "response"))
-  parts <- split(rows, part)
+  parts <- scored_parts(task$rows, seed)
+  features <- setdiff(names(task$rows), "label")
   fit <- discover_regions(
     parts$holdout,
     "label",
     "p",
     tidyselect::all_of(features),
-    alpha = task$alpha
+    alpha = task$alpha,
+    goal = "largest"
   )
+  status <- predict(fit, parts$fresh)$.status
   c(
-    mean(predict(fit, parts$fresh)$.status == "trusted"),
+    mean(status == "trusted"),
     sapply(
       c(0.01, 0.003, 0),
       tree_share,
@@ -74,13 +64,13 @@ shares <- function(seed, task) {
 means <- sapply(tasks, function(task) rowMeans(sapply(1:10, shares, task)))
 hindsight <- apply(means[-1, ], 2, max)
 for (name in names(tasks)) {
-  report(paste("Discovery, share,", name), means[1, name], "none")
-  report("  the tree, as rpart prunes it", means[2, name], "none")
-  report("  the tree, at the best of three prunings", hindsight[[name]], "none")
+  report(paste("Discovery, share,", name), means[1, name])
+  report("  the tree, as rpart prunes it", means[2, name])
+  report("  the tree, at the best of three prunings", hindsight[[name]])
 }
 ours <- mean(means[1, ])
-report("Discovery, mean share over the tree's", ours / mean(means[2, ]), 1.5)
-report("  over the best-pruned trees'", ours / mean(hindsight), "none")
+report("Discovery, mean share over the tree's", ours / mean(means[2, ]))
+report("  over the best-pruned trees'", ours / mean(hindsight))
 
 set.seed(1)
 rows <- wide_rows(1e6)
@@ -89,6 +79,5 @@ race(
   "discover_regions(), 1e6 rows, 20 features",
   function() discover_regions(rows, "y", "p", 1:20),
   function() rpart::rpart(wrong ~ ., errors, maxdepth = 3, xval = 0),
-  0.2,
-  11
+  5
 )

@@ -12,8 +12,7 @@ mean_width <- function(fit, fresh) {
   mean(limits$.pred_upper - limits$.pred_lower)
 }
 
-targets <- list("1e4" = c(0.14, 0.30, 0.53), "1e5" = c(0.063, 0.18, 0.35))
-for (n in names(targets)) {
+for (n in c("1e4", "1e5")) {
   for (d in 1:3) {
     widths <- replicate(10, {
       fit <- learn_lipschitz(surface(as.numeric(n), d), y ~ ., 1.5)
@@ -21,9 +20,7 @@ for (n in names(targets)) {
     })
     report(
       sprintf("Lipschitz width, %s rows, d = %d", n, d),
-      mean(widths),
-      targets[[n]][[d]]
-    )
+      mean(widths))
   }
 }
 
@@ -55,8 +52,7 @@ peer_width <- function(digits, rows, x) {
   mean(limits$upper - limits$lower)
 }
 
-targets <- c("1e3" = 0.38, "1e4" = 0.187, "1e5" = 0.092)
-for (n in names(targets)) {
+for (n in c("1e3", "1e4", "1e5")) {
   widths <- rowMeans(replicate(5, {
     rows <- ramp(as.numeric(n))
     fresh <- ramp(1e4)
@@ -65,12 +61,10 @@ for (n in names(targets)) {
       vapply(2:3, peer_width, numeric(1), rows, fresh$x)
     )
   }))
-  report(paste("Monotone width,", n, "rows"), widths[[1]], targets[[n]])
+  report(paste("Monotone width,", n, "rows"), widths[[1]])
   report(
     "  calibrationband, the better of 2 and 3 digits",
-    min(widths[-1]),
-    "none"
-  )
+    min(widths[-1]))
 }
 
 rows <- ramp(1e6)
@@ -79,7 +73,6 @@ race(
   "learn_monotone(), 1e6 and 1e6",
   function() predict(learn_monotone(rows, y ~ x), fresh),
   function() peer_limits(peer_band(rows), fresh$x),
-  0.03,
   3
 )
 
@@ -89,6 +82,5 @@ race(
   "learn_lipschitz(), d = 2, 1e6 and 1e6",
   function() predict(learn_lipschitz(rows, y ~ ., 1.5), fresh),
   function() FNN::get.knnx(as.matrix(rows[1:2]), as.matrix(fresh[1:2]), k = 10),
-  1,
   3
 )

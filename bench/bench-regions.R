@@ -27,11 +27,40 @@ fit <- certify()
 table <- certify_by_hand()
 stopifnot(all.equal(tidy(fit)$error_upper, table$upper))
 
-race("certify_regions(), 1e6 rows", certify, certify_by_hand, 1, 21)
+race("certify_regions(), 1e6 rows", certify, certify_by_hand, 21)
 race(
   "predict(), 1e6 rows",
   function() predict(fit, fresh),
   function() predict_by_hand(table),
-  1,
   21
 )
+
+holdout$group <- match(holdout$group, sort(unique(holdout$group)))
+fresh$group <- match(fresh$group, sort(unique(fresh$group)))
+race(
+  "certify_regions() and predict(), integer groups",
+  function() predict(certify(), fresh),
+  function() {
+    table <- certify_by_hand()
+    trusted <- table$trusted[match(fresh$group, table$group)]
+    data.table(class = fifelse(trusted, fresh$p > 0.5, NA), trusted)
+  },
+  21
+)
+
+holdout$id <- sample.int(2e5, 1e6, replace = TRUE)
+holdout$group <- holdout$id %% 100L
+# nolint start: object_usage_linter. data.table looks names up in its columns.
+clusters_by_hand <- function() {
+  holdout[, wrong := (p > 0.5) != y]
+  means <- holdout[, list(rate = mean(wrong)), by = list(group, id)]
+  table <- means[, list(rate = mean(rate), error = sd(rate) / sqrt(.N)), keyby = group]
+  table[, upper := rate + qnorm(1 - 0.05 / .N) * error]
+}
+race(
+  "certify_regions(), 2e5 clusters",
+  function() certify_regions(holdout, y, p, regions_by(group), cluster = id),
+  clusters_by_hand,
+  11
+)
+# nolint end

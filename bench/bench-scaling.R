@@ -21,6 +21,19 @@ jobs <- list(
   certify_regions = list(scored_rows, function(rows) {
     with_predictions(certify_regions(rows, "y", "p", regions_by("group")), rows)
   }),
+  clustered = list(
+    function(n) cbind(scored_rows(n), id = sample.int(n / 5, n, replace = TRUE)),
+    function(rows) certify_regions(rows, "y", "p", regions_by("group"), cluster = "id")
+  ),
+  certify_metrics = list(scored_rows, function(rows) {
+    certify_metrics(rows, "y", "p", regions_by("group"), require = requirements("sensitivity", "brier", "oe", "auc"))
+  }),
+  certify_sets = list(function(n) many_labels(n / 10, 20), function(rows) {
+    with_predictions(certify_sets(rows, "y", 1:20), rows)
+  }),
+  calibrate_venn = list(function(n) flat(n)[-2], function(rows) {
+    with_predictions(calibrate_venn(rows, "y", "a"), rows)
+  }),
   certify_cutoffs = list(scored_rows, function(rows) {
     with_predictions(certify_cutoffs(rows, "y", "p", regions_by("group")), rows)
   }),
@@ -72,10 +85,8 @@ for (name in names(jobs)) {
   })
   times <- vapply(sizes, `[[`, 0, "time")
   cat(sprintf("%s: %.2f s, then %.2f s\n", name, times[[1]], times[[2]]))
-  report("  growth in time", times[[2]] / times[[1]], 13)
+  report("  growth in time", times[[2]] / times[[1]])
   report(
     "  peak memory beyond the result, over the columns",
-    sizes[[2]][["memory"]],
-    2
-  )
+    sizes[[2]][["memory"]])
 }

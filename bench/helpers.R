@@ -60,3 +60,11 @@ wide_rows <- function(n) {
   rows$y <- stats::runif(n) < rows$p
   rows
 }
+
+# A column of probabilities for each label, and a true label drawn from them.
+many_labels <- function(n, labels) {
+  odds <- matrix(stats::rexp(n * labels)^6, n)
+  rows <- as.data.frame(odds / rowSums(odds))
+  rows$y <- names(rows)[max.col(odds / stats::rexp(n * labels), "first")]
+  rows
+}

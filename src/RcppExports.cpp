@@ -507,6 +507,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_spell_sets
+Rcpp::List cpp_spell_sets(const Rcpp::List& members, const Rcpp::CharacterVector& labels);
+RcppExport SEXP _vouch_cpp_spell_sets(SEXP membersSEXP, SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type members(membersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spell_sets(members, labels));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_propose_rules
 Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong, SEXP expected, SEXP weight, const Rcpp::List& goal, int threads, SEXP progress);
 RcppExport SEXP _vouch_cpp_propose_rules(SEXP featuresSEXP, SEXP wrongSEXP, SEXP expectedSEXP, SEXP weightSEXP, SEXP goalSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -561,6 +572,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type clusters(clustersSEXP);
     Rcpp::traits::input_parameter< double >::type cap(capSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tally_units(cell, cells, values, cluster, clusters, cap));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_content_of
+double cpp_content_of(const Rcpp::List& columns, int rows, int threads);
+RcppExport SEXP _vouch_cpp_content_of(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_content_of(columns, rows, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -808,10 +831,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_dealt_wins", (DL_FUNC) &_vouch_cpp_dealt_wins, 8},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
+    {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},
     {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 7},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
+    {"_vouch_cpp_content_of", (DL_FUNC) &_vouch_cpp_content_of, 3},
     {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
     {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},

@@ -116,3 +116,30 @@ Rcpp::List cpp_label_sets(const Rcpp::List& probabilities, bool cumulative,
   return Rcpp::List::create(Rcpp::Named("code") = sets.code,
                             Rcpp::Named("members") = members);
 }
+
+// Each set as its labels, and as text such as {a, b}.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_spell_sets(const Rcpp::List& members,
+                          const Rcpp::CharacterVector& labels) {
+  std::vector<std::string> spellings;
+  for (R_xlen_t j = 0; j < labels.size(); ++j)
+    spellings.emplace_back(Rf_translateCharUTF8(STRING_ELT(labels, j)));
+  Rcpp::List named(members.size());
+  Rcpp::CharacterVector text(members.size());
+  for (R_xlen_t i = 0; i < members.size(); ++i) {
+    const vouch::View<int> codes = bind::integers(VECTOR_ELT(members, i));
+    SEXP own = SET_VECTOR_ELT(
+        named, i, Rf_allocVector(STRSXP, static_cast<R_xlen_t>(codes.size())));
+    std::string spelt = "{";
+    R_xlen_t place = 0;
+    for (const int code : codes) {
+      vouch::require(vouch::is_code(code, spellings.size()),
+                     "a code has no label");
+      spelt.append(place > 0 ? ", " : "").append(spellings[code - 1]);
+      SET_STRING_ELT(own, place++, STRING_ELT(labels, code - 1));
+    }
+    SET_STRING_ELT(text, i, Rf_mkCharCE((spelt + "}").c_str(), CE_UTF8));
+  }
+  return Rcpp::List::create(Rcpp::Named("labels") = named,
+                            Rcpp::Named("text") = text);
+}

@@ -17,6 +17,20 @@ vouch::Numbers numbers(SEXP x) {
                               : vouch::Numbers(bind::integers(x));
 }
 
+// Each column is a list of its `values`, and `keys` if those are codes.
+std::vector<vouch::DigestColumn> digest_columns(const Rcpp::List& columns) {
+  std::vector<vouch::DigestColumn> views;
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    const Rcpp::List column = columns[j];
+    SEXP values = column["values"];
+    const bool real = TYPEOF(values) == REALSXP;
+    views.push_back({bind::doubles(real ? values : R_NilValue),
+                     bind::integers(real ? R_NilValue : values),
+                     bind::doubles(column["keys"])});
+  }
+  return views;
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -58,20 +72,15 @@ Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
       Rcpp::Named("n") = tally.rows, Rcpp::Named("total") = tally.total);
 }
 
-// Each column is a list of its `values`, and `keys` if those are codes.
+// [[Rcpp::export(rng = false)]]
+double cpp_content_of(const Rcpp::List& columns, int rows, int threads) {
+  return vouch::content_of(digest_columns(columns), bind::count(rows), threads);
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought) {
-  std::vector<vouch::DigestColumn> views;
-  for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    const Rcpp::List column = columns[j];
-    SEXP values = column["values"];
-    const bool real = TYPEOF(values) == REALSXP;
-    views.push_back({bind::doubles(real ? values : R_NilValue),
-                     bind::integers(real ? R_NilValue : values),
-                     bind::doubles(column["keys"])});
-  }
-  const vouch::Digest digest =
-      vouch::digest_rows(views, bind::count(rows), bind::doubles(sought));
+  const vouch::Digest digest = vouch::digest_rows(
+      digest_columns(columns), bind::count(rows), bind::doubles(sought));
   return Rcpp::List::create(Rcpp::Named("content") = digest.content,
                             Rcpp::Named("order") = digest.order,
                             Rcpp::Named("sketch") = digest.sketch,

@@ -11,11 +11,19 @@ people$guess <- people$risk > 0.4
 people$sure <- pmax(people$risk, 1 - people$risk)
 people$day <- as.Date("2020-01-01") + people$age
 people$grade <- cut(people$age, c(0, 40, 70, Inf), ordered_result = TRUE)
+people[c("TRUE", "FALSE")] <- list(people$risk, 1 - people$risk)
 
 set.seed(1)
 fits <- c(
   every_fit(),
+  later_fits(),
   list(
+    sliced = discover_regions(people, died, risk, c(age, sex), min_slice = 0.3, alpha = 0.2),
+    weighted = calibrate_online(people, died, risk, breaks = 0:2 / 2, weights = age, max_weight = 90),
+    running = certify_metrics(people, died, risk, method = "anytime", require = requirements(brier <= 0.2, f1)),
+    missed = certify_cutoffs(people, died, risk, metric = "false_negative", alpha = 0.3),
+    judged = certify_regions(people[1:200, ], died, risk, proxy = guess, unlabelled = people[201:600, ]),
+    top = calibrate_bins(people, died, c(`TRUE`, `FALSE`), bins = 2),
     conformal = certify_regions(
       people,
       died,
@@ -78,14 +86,15 @@ fits <- c(
 rows <- people[1:30, ]
 rows[1, c("age", "risk")] <- NA
 rows$sex[[2]] <- "X"
+later <- transform(make_people(40, 4), age = age / 2 + 0.25, site = site + 3L)
 cases <- lapply(fits, function(fit) {
   list(
     fit = fit,
-    predicted = predict(fit, rows),
+    predicted = if (!inherits(fit, "vouch_comparison")) predict(fit, rows),
     tidy = tidy(fit),
     glance = glance(fit),
     updated = if (fit$guarantee == "anytime") {
-      tidy(update(fit, rows, na_rm = TRUE))
+      tidy(update(fit, later, na_rm = TRUE))
     }
   )
 })
@@ -95,4 +104,4 @@ file <- sprintf(
   fits[[1]]$format_version
 )
 stopifnot("This format already has its fixtures" = !file.exists(file))
-saveRDS(list(rows = rows, cases = cases), file, compress = "xz")
+saveRDS(list(rows = rows, later = later, cases = cases), file, compress = "xz")

@@ -44,5 +44,7 @@ options(
     spark = connect_spark()
   )
 )
-only <- "^database$"
+# The connection lives in this process.
+Sys.setenv(TESTTHAT_PARALLEL = "false")
+only <- "^database"
 source("tools/test.R")

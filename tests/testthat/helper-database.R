@@ -43,3 +43,39 @@ warehouse_rows <- function(n = 1500) {
   rows$died[26:28] <- c(NA, "", " ")
   rows
 }
+
+same_fit <- function(verb, rows, table, ...) {
+  settings <- rlang::enquos(...)
+  both <- lapply(list(rows, table), function(data) {
+    withr::local_seed(1)
+    rlang::eval_tidy(rlang::quo(verb(
+      data,
+      "died",
+      !!!settings,
+      event = "s\u00ed",
+      na_rm = TRUE
+    )))
+  })
+  testthat::expect_equal(tidy(both[[2]]), tidy(both[[1]]), tolerance = 1e-8)
+  testthat::expect_equal(glance(both[[2]]), glance(both[[1]]))
+  both[[1]]
+}
+
+same_predictions <- function(fit, rows, table, ...) {
+  lazy <- augment(fit, table, ...)
+  testthat::expect_s3_class(lazy, "tbl_lazy")
+  found <- as.data.frame(dplyr::collect(lazy))
+  expected <- lapply(predict(fit, rows, ...), function(x) {
+    if (is.factor(x)) as.character(x) else x
+  })
+  testthat::expect_equal(names(found), c(names(rows), names(expected)))
+  testthat::expect_equal(
+    Map(
+      function(x, like) as.vector(x, typeof(like)),
+      found[order(found$id), names(expected)],
+      expected
+    ),
+    expected,
+    tolerance = 1e-14
+  )
+}

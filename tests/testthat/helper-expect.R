@@ -38,3 +38,20 @@ holds_code <- function(x) {
     logical(1)
   ))
 }
+
+local_internal <- function(name, value, env = parent.frame()) {
+  old <- get(name, asNamespace("vouch"))
+  withr::defer(utils::assignInNamespace(name, old, "vouch"), env)
+  utils::assignInNamespace(name, value, "vouch")
+}
+
+# A tally with a cell for each column of a matrix of units' values.
+tally_of <- function(num, den = 1, metric = metric_named("error"), scale = 1) {
+  num <- as.matrix(num)
+  histogram <- data.frame(cell = c(col(num)), num = c(num), den = c(den), count = 1)
+  new_tally(rep(nrow(num) + 0, ncol(num)), colSums(num), metric, histogram, scale)
+}
+
+limits_of <- function(tally, level = 0.05, bound = "exact") {
+  bound_limits(bound_named(bound), tally, level)
+}

@@ -62,7 +62,7 @@ fit_makers <- list(
 make_fit <- function(kind, data = make_people(600), ...) {
   # nolint
   force(data)
-  withr::with_seed(1, fit_makers[[kind]](data, ...))
+  withr::with_seed(1, c(fit_makers, later_makers)[[kind]](data, ...))
 }
 
 every_fit <- function(...) {
@@ -75,4 +75,33 @@ label_answers <- function(fit, rows) {
   } else {
     predict(fit, rows, type = "set", alpha = 0.4)
   }
+}
+
+# The kinds that format 1 did not have.
+later_makers <- list(
+  metrics = function(data, ...) {
+    wanted <- requirements(
+      accuracy >= 0.7, between(oe, 0.3, 3), auc, cost = mean_of(.data$age / 100, c(0, 1)) <= 0.9
+    )
+    certify_metrics(data, "died", "risk", regions_by("sex"), require = wanted, ...)
+  },
+  clustered = function(data, ...) {
+    certify_regions(data, "died", "risk", regions_by("sex"), cluster = "age", method = "anytime", ...)
+  },
+  models = function(data, ...) {
+    compare_models(data, "died", "risk", 0.2, regions_by("sex"), metric = c("error", "brier"), ...)
+  },
+  groups = function(data, ...) {
+    compare_groups(data, "died", "risk", regions_by("sex"), metric = "sensitivity", ratio = 0.8, ...)
+  },
+  sets = function(data, ...) certify_sets(data, "died", "risk", regions_by("sex"), ...),
+  venn = function(data, ...) calibrate_venn(data, "died", "risk", regions_by("sex"), ...),
+  monitor = function(data, ...) {
+    fit <- certify_regions(data, "died", "risk", regions_by("sex"), alpha = 0.3, ...)
+    monitor_regions(fit, data, "site", na_rm = TRUE)
+  }
+)
+
+later_fits <- function(...) {
+  lapply(stats::setNames(nm = names(later_makers)), make_fit, ...)
 }

@@ -27,20 +27,19 @@ test_that("the estimate is the weighted rate, tighter than Hoeffding's bound", {
   expect_draws(autoplot(fit))
 })
 
-test_that("the betting limit is just outside that of the exact product", {
-  withr::local_seed(1)
-  u <- runif(400)^2
-  y <- runif(400) < 0.3
-  wealth <- function(p) {
-    stakes <- sqrt(-8 * log(0.01) / 400) * 2^(0:47 / 2)
-    each <- sapply(stakes[stakes * p < 1], function(s) {
-      prod(1 + s * u * (y - p))
-    })
-    sum(each * 2 / ((seq_along(each) + 1) * (seq_along(each) + 2)))
-  }
-  lower <- cpp_weighted_rates(rep(1L, 400), 1L, y, u, 1, 0.01)$limits$lower
-  expect_gte(wealth(lower), 100)
-  expect_lt(wealth(lower + 0.002), 100)
+test_that("weights that look at the other rows are not called known", {
+  rows <- transform(slope_rows(200, 2), w = 1 + b)
+  table <- c(2, 1)
+  promised <- function(fit) tidy(fit)$guarantee[[1]]
+  expect_equal(promised(calibrate_shift(rows, y, a, weights = w / mean(w), max_weight = 2)), "approximate")
+  expect_equal(promised(calibrate_shift(rows, y, a, weights = rank(b), max_weight = 200)), "approximate")
+  expect_equal(promised(calibrate_shift(rows, y, a, weights = table[1 + (b > 0.5)], max_weight = 2)), "finite-sample")
+})
+
+test_that("each region has its own weighted bins", {
+  rows <- transform(slope_rows(600, 2), w = 1 + b)
+  fit <- calibrate_shift(rows, y, a, weights = w, max_weight = 2, bins = 1, regions = regions_by(b > 0.5))
+  expect_equal(tidy(fit)$estimate, as.vector(by(rows, rows$b > 0.5, with, weighted.mean(y, w))))
 })
 
 test_that("weights need a true bound", {

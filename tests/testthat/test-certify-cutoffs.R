@@ -64,7 +64,7 @@ test_that("classes need a confidence, and may then be many", {
 
 test_that("a chain stops at a failure, and passes on what it has left", {
   passes <- function(k, chain, share) {
-    cpp_test_chains(k, rep(100, length(k)), as.integer(chain), share, 0.1, 0.03)
+    test_in_chains(pbinom(k, 100, 0.1), as.integer(chain), share, 0.03)
   }
   # In 100 rows, 4 errors pass at 0.03 and 3 at 0.01.
   expect_equal(
@@ -94,4 +94,27 @@ test_that("only disjoint regions are spared a share for being small", {
   }
   expect_equal(trusted(regions_by(g, .drop = FALSE)), 1)
   expect_equal(trusted(regions(g == "a", g == "b")), 0)
+})
+
+test_that("a one-sided metric abstains only where its mistake can be made", {
+  people <- make_people(6000)
+  fit <- certify_cutoffs(people, died, risk, metric = "false_negative", threshold = 0.4)
+  answered <- predict(fit, people)$.status == "trusted"
+  expect_true(all(answered[people$risk > 0.4]))
+  expect_gt(sum(!answered), 0)
+  expect_equal(tidy(fit)$error, with(people[answered & people$died, ], mean(risk <= 0.4)))
+  expect_equal(glance(fit)$share_trusted, mean(answered))
+})
+
+test_that("too few rows, and a poor model, are each named for what they are", {
+  few <- certify_cutoffs(make_people(20), died, risk)
+  expect_match(printed(few), "too few rows.*needs 29")
+  poor <- data.frame(y = c(TRUE, FALSE), p = 0.99, k = c(1e4, 9e4))
+  for (fit in list(
+    certify_cutoffs(poor, y, p, counts = k),
+    certify_regions(poor, y, p, counts = k, method = "conformal")
+  )) {
+    expect_match(toString(describe(fit)$caveats), "the model may be poor there")
+    expect_no_match(toString(describe(fit)), "too thin|too few")
+  }
 })

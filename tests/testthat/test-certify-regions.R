@@ -24,7 +24,11 @@ test_that("bounds equal those of binom.test()", {
       "delta",
       "method",
       "guarantee",
-      "metric"
+      "metric",
+      "events",
+      "flagged",
+      "rows_needed",
+      "units"
     )
   )
   expect_setequal(table$status, c("trusted", "undecided", "untrusted"))
@@ -41,35 +45,53 @@ test_that("small and empty regions keep honest bounds", {
   )
 })
 
-test_that("n_needed is the least size that decides the region", {
-  decided <- function(k, n, method) {
-    fit <- certify_regions(
-      with_errors(k, n),
-      y,
-      guess,
-      counts = rows,
-      method = method
-    )
-    tidy(fit)
+test_that("n_needed decides a region four times in five", {
+  needed <- function(k, n, ...) {
+    tidy(certify_regions(with_errors(k, n), y, guess, counts = rows, ...))$n_needed
   }
-  for (method in c("exact", "anytime")) {
-    for (k in c(2, 3, 4, 6, 8)) {
-      needed <- decided(k, 50, method)$n_needed
-      toward_alpha <- if (k < 5) ceiling else floor
-      at <- function(n) decided(toward_alpha(k * n / 50), n, method)$status
-      expect_true(at(needed) == if (k < 5) "trusted" else "untrusted")
-      expect_true(at(needed - 1) == "undecided")
-    }
-  }
-  expect_equal(decided(5, 50, "exact")$n_needed, Inf)
-  sizes <- 1:500
-  enough <- pbinom(ceiling(2 * sizes / 50), sizes, 0.1) <= 0.05
-  expect_equal(decided(2, 50, "exact")$n_needed, sizes[enough][1])
+  power <- function(n, rate) pbinom(qbinom(0.05, n, 0.1) - 1, n, rate)
+  expect_equal(needed(16, 200), plan_labels(0.1, 0.08)$n)
+  expect_gte(power(needed(16, 200), 0.08), 0.8)
+  expect_lt(power(needed(16, 200) - 1, 0.08), 0.8)
+  n <- needed(26, 200)
+  expect_gte(1 - pbinom(qbinom(0.95, n, 0.1), n, 0.13), 0.8)
+  expect_equal(needed(5, 50), Inf)
+  n <- needed(2, 50, method = "anytime")
+  passing <- cpp_anytime_limits(0:n + 0, rep(n, n + 1), 0.05)$upper <= 0.1
+  expect_equal(sum(dbinom(0:n, n, 0.04)[passing]), 0.82, tolerance = 0.03)
+})
+
+test_that("n_needed counts events where the rate is of events", {
+  rows <- data.frame(y = c(TRUE, TRUE, FALSE), guess = c(TRUE, FALSE, FALSE), k = c(47, 3, 450))
+  fit <- certify_regions(rows, y, guess, counts = k, metric = "false_negative")
+  expect_equal(tidy(fit)$n_needed, plan_labels(0.1, 0.06)$n)
+  expect_equal(tidy(fit)$rows_needed, 10 * tidy(fit)$n_needed)
+  expect_equal(next_steps(fit)$table$counting, "events")
+})
+
+test_that("a model with no skill does not pass in silence", {
+  loans <- data.frame(bad = rep(c(TRUE, FALSE), c(30, 970)), risk = 0.03)
+  fit <- certify_regions(loans, bad, risk)
+  expect_equal(unlist(tidy(fit)[c("events", "flagged")]), c(events = 30, flagged = 0))
+  said <- "no better than always giving one label.*false negative"
+  expect_match(printed(fit), said)
+  expect_match(printed(certify_cutoffs(loans, bad, risk)), said)
+  expect_match(printed(certify_regions(transform(loans, bad = letters[bad + 1], risk = "a"), bad, risk)), said)
+  kinds <- data.frame(y = rep(c("a", "b", "c"), c(970, 20, 10)), guess = "a")
+  expect_match(printed(certify_regions(kinds, y, guess)), said)
+  expect_no_match(printed(certify_regions(transform(loans, risk = 0.9 * bad), bad, risk)), said)
+})
+
+test_that("a grouping variable keeps a name that a later column has", {
+  people <- transform(make_people(300), events = sex)
+  table <- tidy(certify_regions(people, died, risk, regions_by(events)))
+  expect_equal(table$events, c("F", "M"))
+  expect_equal(sum(table$.events), sum(people$died))
 })
 
 test_that("each metric counts its own rate, under one delta", {
   people <- make_people()
-  metric <- names(metric_words)
+  metric <- names(error_metrics)
   table <- tidy(certify_regions(people, died, risk, metric = metric))
   flag <- people$risk > 0.5
   y <- people$died

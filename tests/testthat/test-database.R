@@ -1,38 +1,3 @@
-same_fit <- function(verb, rows, table, ...) {
-  settings <- rlang::enquos(...)
-  both <- lapply(list(rows, table), function(data) {
-    rlang::eval_tidy(rlang::quo(verb(
-      data,
-      "died",
-      !!!settings,
-      event = "s\u00ed",
-      na_rm = TRUE
-    ))) # nolint
-  })
-  testthat::expect_equal(tidy(both[[2]]), tidy(both[[1]]), tolerance = 1e-14)
-  testthat::expect_equal(glance(both[[2]]), glance(both[[1]]))
-  both[[1]]
-}
-
-same_predictions <- function(fit, rows, table, ...) {
-  lazy <- augment(fit, table, ...)
-  testthat::expect_s3_class(lazy, "tbl_lazy")
-  found <- as.data.frame(dplyr::collect(lazy))
-  expected <- lapply(predict(fit, rows, ...), function(x) {
-    if (is.factor(x)) as.character(x) else x
-  })
-  testthat::expect_equal(names(found), c(names(rows), names(expected)))
-  testthat::expect_equal(
-    Map(
-      function(x, like) as.vector(x, typeof(like)),
-      found[order(found$id), names(expected)],
-      expected
-    ),
-    expected,
-    tolerance = 1e-14
-  )
-}
-
 test_that("regions count the same in the database as in memory", {
   rows <- warehouse_rows()
   table <- upload(local_database(), rows)
@@ -80,10 +45,10 @@ test_that("regions count the same in the database as in memory", {
   for (threshold in c(0, 0.3, 1)) {
     same_fit(certify_regions, rows, table, risk, threshold = threshold)
   }
-  expect_equal(
-    tidy(certify_regions(table, site, visits)),
-    tidy(certify_regions(rows, site, visits))
-  )
+  classes <- function(data) {
+    tidy(suppressWarnings(certify_regions(data, site, visits), classes = "vouch_warning_unknown_label"))
+  }
+  expect_equal(classes(table), classes(rows))
   same_fit(certify_regions, rows, table, risk, counts = visits)
   same_fit(
     certify_regions,
@@ -124,7 +89,10 @@ test_that("bins are the same in the database as in memory", {
   )
   same_fit(calibrate_bins, rows, table, tied, breaks = 0:10 / 10)
   online <- same_fit(calibrate_online, rows, table, risk, breaks = c(0, 0.3, 1))
-  expect_equal(tidy(update(online, table)), tidy(update(online, rows)))
+  expect_equal(
+    tidy(update(online, dplyr::filter(table, id > 700))),
+    tidy(suppressWarnings(update(online, rows[rows$id > 700, ])))
+  )
 })
 
 test_that("cutoffs and rules score in the database", {

@@ -70,7 +70,7 @@ test_that("a planted good region and a planted weak spot are found", {
     later <- certify_regions(scored, y, guess, fit),
     class = "vouch_warning_reused_rows"
   )
-  expect_no_warning(certify_regions(scored[1:99, ], y, guess, fit))
+  expect_no_warning(certify_regions(transform(scored[1:99, ], a = a / 2), y, guess, fit))
   expect_equal(tidy(later)$region, table$rule)
   expect_equal(sum(tidy(later)$n), sum(status != "outside"))
 })
@@ -102,10 +102,9 @@ test_that("finding nothing is a result that says why", {
   )
   poor <- discover_regions(with_error(rows, 0.4), y, guess, a:c)
   expect_match(printed(poor), "No rule is trusted.*not below 10%")
-  expect_equal(
-    tidy(discover_regions(with_error(rows, 0.01), y, guess, a:c))$rule,
-    "TRUE"
-  )
+  everything <- discover_regions(with_error(rows, 0.01), y, guess, a:c)
+  expect_equal(tidy(everything)$rule, "TRUE")
+  expect_match(printed(everything), "status all rows 100%")
 })
 
 test_that("features that cannot be used are named", {
@@ -131,4 +130,65 @@ test_that("features that cannot be used are named", {
     discover_regions(odd, died, risk, c(none, same, id, far)),
     "vouch_rule_fit"
   )
+})
+
+test_that("bad rows are never answered for the sake of a good average", {
+  withr::local_seed(4)
+  rows <- data.frame(cube_points(1e4, 4), y = TRUE)
+  shapes <- with(rows, list(a > 0.8, a > 0.6 & b > 0.6, abs(c - 0.5) < 0.04))
+  for (bad in shapes) {
+    scored <- with_error(rows, ifelse(bad, 0.4, 0.02))
+    for (goal in c("clean", "largest")) {
+      fit <- discover_regions(scored, y, guess, a:d, goal = goal)
+      answers <- predict(fit, scored)
+      expect_gt(mean(answers$.status[!bad] == "trusted"), 0.9)
+      expect_gt(mean(answers$.status[bad] == "untrusted"), 0.9)
+      holds <- sapply(tidy(fit)$rule, function(rule) eval(str2lang(rule), scored))
+      expect_equal(max(rowSums(holds)), 1)
+    }
+  }
+})
+
+test_that("a printed cut selects the rows that were tested", {
+  withr::local_seed(5)
+  rows <- data.frame(x = c(rep(1 / 3, 3980), runif(20, 0.4, 1)), y = TRUE)
+  rows <- with_error(rbind(rows, transform(rows[1:20, ], x = 0.9)), 0)
+  rows$guess <- rows$x < 0.35
+  fit <- discover_regions(rows, y, guess, x, alpha = 0.005)
+  rule <- tidy(fit)$rule[[1]]
+  expect_equal(eval(str2lang(rule), rows), predict(fit, rows)$.region %in% rule)
+  expect_equal(sum(eval(str2lang(rule), rows)), 3980)
+})
+
+test_that("slices are shown, and a metric counts only its own rows", {
+  people <- make_people(8000)
+  withr::local_seed(6)
+  fit <- discover_regions(people, died, risk, c(age, sex), min_slice = 0.2)
+  best <- tidy(fit)[1, ]
+  expect_match(best$worst_slice, "^age >")
+  expect_true(best$worst_error > best$error && best$worst_error < 0.1)
+  expect_match(printed(fit), "each slice of a trusted rule: its lowest and its highest 20%")
+  missed <- discover_regions(people, died, risk, age, metric = "false_negative")
+  expect_equal(tidy(missed)$n, tidy(missed)$events)
+  expect_match(tidy(missed)$rule[[1]], "^age > 8")
+})
+
+test_that("the map has the tested rows' error and status", {
+  withr::local_seed(7)
+  rows <- data.frame(cube_points(5000, 2), y = TRUE)
+  fit <- discover_regions(with_error(rows, ifelse(rows$a > 0.5, 0.5, 0)), y, guess, a:b)
+  tiles <- autoplot(fit)$data
+  expect_equal(sum(tiles$rows), 3000)
+  expect_equal(tiles$status == "trusted", tiles$error == 0)
+  expect_equal(autoplot(fit, type = "bounds")$data$error, tidy(fit)$error)
+})
+
+test_that("searched rows are noticed in any order, and in a joined set", {
+  people <- make_people()
+  fit <- withr::with_seed(1, discover_regions(people, died, risk, c(age, sex)))
+  recheck <- function(rows, set) certify_regions(rows, died, risk, set)
+  expect_warning(again <- recheck(people[3000:1, ], fit), class = "vouch_warning_reused_rows")
+  expect_match(printed(again), "Warning: These seem to be the rows")
+  expect_warning(recheck(people, c(regions(all = TRUE), fit)), class = "vouch_warning_reused_rows")
+  expect_no_warning(recheck(make_people(seed = 2), fit))
 })

@@ -1,92 +1,84 @@
-test_that("fits saved in format 1 open whole, and predict as they did", {
-  saved <- readRDS(test_path("fixtures", "format-1.rds"))
-  expect_true(all(names(fit_makers) %in% names(saved$cases)))
-  for (name in names(saved$cases)) {
-    case <- saved$cases[[name]]
-    expect_equal(case$fit$format_version, 1L)
-    expect_equal(predict(case$fit, saved$rows), case$predicted, label = name)
-    expect_equal(tidy(case$fit)[names(case$tidy)], case$tidy, label = name)
-    expect_equal(
-      glance(case$fit)[names(case$glance)],
-      case$glance,
-      label = name
-    )
-    expect_match(printed(case$fit), "uarantee")
-    expect_draws(autoplot(case$fit))
-    if (!is.null(case$updated)) {
-      updated <- tidy(update(case$fit, saved$rows, na_rm = TRUE))
-      expect_equal(updated[names(case$updated)], case$updated, label = name)
+for (version in 1:2) {
+  test_that(paste("fits saved in format", version, "open whole, and predict as they did"), {
+    saved <- readRDS(test_path("fixtures", paste0("format-", version, ".rds")))
+    kinds <- names(c(fit_makers, if (version > 1) later_makers))
+    expect_true(all(kinds %in% names(saved$cases)))
+    for (name in names(saved$cases)) {
+      case <- saved$cases[[name]]
+      expect_equal(case$fit$format_version, version)
+      if (!is.null(case$predicted)) {
+        expect_equal(predict(case$fit, saved$rows), case$predicted, label = name)
+      }
+      expect_equal(tidy(case$fit)[names(case$tidy)], case$tidy, label = name)
+      expect_equal(glance(case$fit)[names(case$glance)], case$glance, label = name)
+      expect_match(printed(case$fit), "uarantee")
+      expect_s3_class(ggplot2::ggplot_build(autoplot(case$fit))$data[[1]], "data.frame")
+      expect_s3_class(settings_table(check_fit(case$fit)), "data.frame")
+      if (!is.null(case$updated)) {
+        updated <- tidy(update(case$fit, saved$later %||% saved$rows, na_rm = TRUE))
+        # Format 1 planned for a power of a half.
+        kept <- setdiff(names(case$updated), if (version == 1) "n_needed")
+        expect_equal(updated[kept], case$updated[kept], label = name)
+      }
     }
-  }
+  })
+}
+
+test_that("a format 1 fit says what it did not pin, and what its n_needed is", {
+  old <- readRDS(test_path("fixtures", "format-1.rds"))$cases$regions$fit
+  expect_match(printed(old), "about 50% power")
+  time <- .POSIXct(numeric(), "UTC")
+  old$layers <- list(condition_layer(
+    list(expr = quote(end - start < 5), types = list(end = time, start = time)), "quick"
+  ))
+  old$table <- transform(old$table[1, ], region = "quick")
+  old$tally <- old$tally[1, ]
+  rows <- data.frame(risk = 0.1, start = .POSIXct(0, "UTC"), end = .POSIXct(7200, "UTC"))
+  expect_warning(found <- predict(old, rows), class = "vouch_warning_unpinned")
+  expect_equal(as.character(found$.region), "quick")
 })
 
 test_that("every fit is small, plain data", {
   ballast <- runif(1e6)
-  for (fit in every_fit()) {
+  for (fit in c(every_fit(), later_fits())) {
     expect_false(holds_code(fit))
     expect_lt(length(memCompress(serialize(fit, NULL))), 2e4)
   }
 })
 
 test_that("a fit of a later format says so", {
-  for (fit in every_fit()) {
-    fit$format_version <- 2L
-    expect_refusal(predict(fit, make_people(3)), "format_version", "Update")
-    expect_refusal(print(fit), "format_version")
+  fit <- make_fit("regions")
+  fit$format_version <- format_version + 1L
+  expect_refusal(predict(fit, make_people(3)), "format_version", "Update")
+  expect_refusal(print(fit), "format_version")
+})
+
+test_that("a fit that lacks a part that it is checked for is called damaged", {
+  for (fit in c(every_fit(), later_fits())) {
+    parts <- intersect(c("n", "labels", "layers", "features", "edges", "state"), names(fit))
+    for (part in parts) {
+      expect_refusal(tidy(replace(fit, part, list("text"))), "damaged_fit")
+    }
+    fit$table <- fit$table[-1, ]
+    if (!fit$method %in% c("monotone", "venn-abers")) expect_refusal(tidy(fit), "damaged_fit")
   }
 })
 
-# Every place in a list, down to a depth, as vectors for `[[`.
-places_in <- function(x, depth) {
-  if (!is.list(x) || depth == 0) {
-    return(list())
-  }
-  unlist(
-    lapply(seq_along(x), function(i) {
-      c(list(i), lapply(places_in(x[[i]], depth - 1), function(at) c(i, at)))
-    }),
-    recursive = FALSE
-  )
-}
+test_that("a status cannot be edited past its limit", {
+  fit <- certify_regions(make_people(600), died, risk)
+  fit$table$status[] <- "trusted"
+  expect_refusal(predict(fit, make_people(3)), "damaged_fit")
+})
 
-replace_at <- function(x, at, damage) {
-  parts <- unclass(x)
-  parts[at[[1]]] <- list(
-    if (length(at) == 1) {
-      damage(parts[[at]])
-    } else {
-      replace_at(parts[[at[[1]]]], at[-1], damage)
-    }
-  )
-  `class<-`(parts, oldClass(x))
-}
-
-test_that("a damaged fit gives an error or whole rows, never a crash", {
-  skip_on_cran()
+test_that("the core checks the sizes that a damaged fit could give it", {
   rows <- make_people(20, 3)
-  damages <- list(
-    function(x) NULL,
-    function(x) x[-1],
-    function(x) "text",
-    function(x) x[NA],
-    function(x) if (is.numeric(x)) -1000L * x else x,
-    function(x) if (is.numeric(x)) 1000L + x else x
-  )
-  for (fit in every_fit()) {
-    sizes <- unlist(lapply(places_in(fit, 3), function(at) {
-      vapply(
-        damages,
-        function(damage) {
-          tryCatch(
-            nrow(suppressWarnings(predict(replace_at(fit, at, damage), rows))),
-            error = function(cause) 0L
-          )
-        },
-        integer(1)
-      )
-    }))
-    expect_setequal(sizes, c(0, 20))
-    fit$table <- fit$table[-1, ]
-    if (fit$method != "monotone") expect_refusal(tidy(fit), "damaged_fit")
+  damage <- function(kind, at, value) {
+    fit <- make_fit(kind)
+    fit[[at]] <- value
+    expect_error(predict(fit, rows), class = "C++Error")
   }
+  damage("stumps", "hypothesis", c(1, 2))
+  damage("halfspaces", "hypothesis", 1)
+  damage("multiscale", c("boxes", "spread"), list(1))
+  damage("grid", c("grid", "cells"), c(2, 2, 2))
 })

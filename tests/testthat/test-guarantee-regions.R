@@ -51,7 +51,7 @@ test_that("overlapping regions and several metrics share delta", {
       set,
       counts = rows,
       delta = 0.1,
-      metric = names(metric_words)
+      metric = names(error_metrics)
     ))
     unshared <- pbinom(table$errors, table$n, 0.1) <= 0.1
     c(

@@ -1,86 +1,71 @@
 skip_on_cran()
 
+# Searches rows whose error is `error` everywhere. Beside the honest result is the
+# one that comes of testing on the rows that were searched.
+search_twice <- function(error, ...) {
+  data <- data.frame(cube_points(500, 8), y = TRUE, guess = runif(500) > error)
+  holdout <- open_holdout(data, rlang::quos(truth = "y", estimate = "guess"), NULL)
+  rows <- read_predictions(holdout, list(threshold = 0.5), FALSE, also = letters[1:8])
+  terms <- list(alpha = 0.1, delta = 0.2, max_conditions = 2, max_rules = 2, ...)
+  metric <- metric_named("error")
+  roles <- row_roles(rows)
+  parts <- list(first = 1:250, second = 251:500, ratio = 1)
+  proposals <- propose_rules(rows, roles, letters[1:8], parts, metric, terms)
+  sapply(parts[2:1], function(part) {
+    found <- test_rules(tested_rows(rows, roles, part, proposals), proposals, metric, terms)$rules
+    any(found$upper < 1)
+  })
+}
+
 test_that("no rule is trusted when the error is just above alpha everywhere", {
   withr::local_seed(1)
-  runs <- replicate(150, {
-    rows <- data.frame(
-      cube_points(1000, 15),
-      y = TRUE,
-      guess = runif(1000) > 0.101
-    )
-    fit <- discover_regions(rows, y, guess, a:o, delta = 0.2)
-    # Testing the same rules on all rows reuses those that chose them.
-    rule <- str2lang(fit$nearest$rule)
-    reused <- certify_regions(rows, y, guess, regions(!!rule), delta = 0.2)
-    c(glance(fit)$n_trusted, glance(reused)$n_trusted) > 0
-  })
-  expect_valid(runs[1, ], 0.2)
-  expect_invalid(runs[2, ], 0.2)
+  for (goal in c("clean", "largest")) {
+    runs <- replicate(40, search_twice(0.101, goal = goal))
+    expect_valid(runs[1, ], 0.2)
+    expect_invalid(runs[2, ], 0.2)
+  }
 })
+
+written_rule <- function(code, frame) {
+  list(text = code, term = freeze_term(rlang::parse_quo(code, baseenv()), frame))
+}
+
+rows_with_errors <- function(frame, error) {
+  rows <- new_rows(frame)
+  n <- nrow(frame)
+  rows$roles <- list(truth = integer(n), predicted = as.integer(runif(n) < error))
+  rows
+}
 
 test_that("no weak spot is certified when the error is just below alpha", {
   withr::local_seed(2)
-  failed <- replicate(100, {
-    rows <- data.frame(
-      cube_points(1000, 15),
-      y = TRUE,
-      guess = runif(1000) > 0.099
-    )
-    glance(discover_regions(rows, y, guess, a:o, delta = 0.2))$n_untrusted > 0
-  })
-  expect_valid(failed, 0.2)
-})
-
-test_that("cutoffs hold where the error is not monotone in the confidence", {
-  withr::local_seed(3)
-  # The error among the answered is 0.101, but for a dip about a cutoff of 0.8.
-
-  error_at <- function(p) {
-    0.101 +
-      0.1 * ((abs(p - 0.79) < 0.01) - (abs(p - 0.81) < 0.01))
-  }
-  runs <- replicate(200, {
-    rows <- data.frame(p = runif(3000, 0.5, 1), site = 1:3)
-    rows$y <- runif(3000) > error_at(rows$p)
-    fit <- certify_cutoffs(rows, y, p, regions_by(site), delta = 0.2)
-    too_high <- function(c) {
-      0.101 - 0.1 * pmax(0, 0.02 - abs(c - 0.8)) / (1 - c) > 0.1
+  frame <- data.frame(x = rep(1:4, 100) + 0)
+  spots <- lapply(paste("x ==", 1:4), written_rule, frame)
+  runs <- replicate(150, {
+    rows <- rows_with_errors(frame, 0.099)
+    weak <- function(spots) {
+      nrow(certify_weak_spots(spots, NULL, rows, metric_named("error"), list(alpha = 0.1, delta = 0.2))) > 0
     }
-    scanned <- pbinom(fit$curve$errors, fit$curve$n, 0.1) <= 0.2 / 3
-    c(
-      any(too_high(setdiff(tidy(fit)$cutoff, Inf))),
-      any(scanned & too_high(fit$curve$cutoff))
-    )
+    unshared <- pbinom(rowsum(rows$roles$predicted, frame$x) - 1, 100, 0.1, lower.tail = FALSE) <= 0.2
+    c(weak(spots), any(unshared))
   })
   expect_valid(runs[1, ], 0.2)
   expect_invalid(runs[2, ], 0.2)
 })
 
-test_that("coverage cutoffs hold in overlapping regions", {
-  withr::local_seed(4)
-  # The share answered wrongly at a cutoff c is 0.808 (1 - c).
-  runs <- replicate(200, {
-    rows <- data.frame(
-      p = runif(2000, 0.5, 1),
-      cube_points(2000, 3),
-      y = runif(2000) > 0.404
-    )
-    fit <- certify_cutoffs(
-      rows,
-      y,
-      p,
-      regions(a > 0.5, b > 0.5, c > 0.5),
-      target = "coverage",
-      delta = 0.2
-    )
-    by_rate <- apply(fit$curve$errors, 2, function(k) {
-      min(fit$curve$cutoff[k <= 100])
-    })
-    c(
-      any(0.808 * (1 - tidy(fit)$cutoff) > 0.1),
-      any(0.808 * (1 - by_rate) > 0.1)
-    )
+test_that("no rule is trusted when one of its slices is just above alpha", {
+  withr::local_seed(3)
+  frame <- data.frame(x = rep(1:5, 200) + 0)
+  slices <- lapply(c("x < 2", "x > 4"), written_rule, frame)
+  trial <- c(written_rule("x > 0", frame), list(chain = 1L, share = 1, slices = slices))
+  terms <- list(alpha = 0.1, delta = 0.2)
+  runs <- replicate(150, {
+    rows <- rows_with_errors(frame, ifelse(frame$x > 4, 0.101, 0.01))
+    vapply(list(trial, trial[names(trial) != "slices"]), function(trial) {
+      nrow(test_rules(rows, list(trials = list(trial)), metric_named("error"), terms)$rules) > 0
+    }, NA)
   })
   expect_valid(runs[1, ], 0.2)
   expect_invalid(runs[2, ], 0.2)
+  expect_gt(mean(runs[1, ]), 0.08)
 })

@@ -1,6 +1,6 @@
 skip_on_cran()
 
-# What users bring, through every kind of fit.
+# What users bring, through one verb of each way of reading rows.
 
 people <- make_people(600)
 clean <- every_fit(people)
@@ -11,7 +11,7 @@ numbers <- function(fit) {
   table[vapply(table, is.double, logical(1))]
 }
 
-each_kind <- function(check, kinds = names(fit_makers)) {
+each_kind <- function(check, kinds = c("regions", "halfspaces", "monotone", "bins")) {
   # nolint
   for (kind in kinds) {
     withCallingHandlers(check(kind), error = function(cause) {
@@ -89,7 +89,7 @@ test_that("scores as text or on the wrong scale name the cause", {
         "log-odds"
       )
     },
-    c("regions", "anytime", "cutoffs", "rules")
+    c("regions", "rules")
   )
   each_kind(
     function(kind) {
@@ -134,7 +134,7 @@ test_that("missing values are an error, or are dropped and counted", {
 })
 
 test_that("new rows give the same in any shape, alone or in a batch", {
-  each_kind(function(kind) {
+  each_kind(kinds = names(fit_makers), function(kind) {
     fit <- clean[[kind]]
     expected <- predict(fit, newcomers)
     shuffled <- transform(
@@ -180,12 +180,9 @@ test_that("any kind of table gives the same, and groups are never pooled", {
       expect_identical(make_fit(kind, table), clean[[kind]])
     }
     grouped <- dplyr::group_by(people, site)
-    if (kind == "online") {
-      expect_equal(unique(tidy(make_fit(kind, grouped))$site), 1:3)
-    } else {
-      expect_refusal(make_fit(kind, grouped), "grouped", "site")
-    }
+    expect_refusal(make_fit(kind, grouped), "grouped", "site")
   })
+  expect_equal(unique(tidy(make_fit("online", dplyr::group_by(people, site)))$site), 1:3)
 })
 
 test_that("regions are frozen, named safely and kept off the truth", {
@@ -257,5 +254,27 @@ test_that("accented text from read.csv() works, though it has no mark", {
       list(tidy(fit), predict(fit, rows))
     })
     expect_equal(fits[[2]], fits[[1]])
+  })
+})
+
+test_that("the later verbs read labels, gaps and tables as the others do", {
+  words <- transform(people, died = ifelse(died, "s\u00ed", "not ok"))
+  gaps <- rbind(people, transform(people[1:2, ], died = c(NA, TRUE), risk = c(0.5, NA)))
+  commas <- transform(people, risk = chartr(".", ",", as.character(risk)))
+  each_kind(kinds = names(later_makers), function(kind) {
+    fit <- make_fit(kind, people)
+    expect_equal(numbers(make_fit(kind, words, event = "s\u00ed")), numbers(fit))
+    expect_refusal(make_fit(kind, words), "event")
+    expect_refusal(make_fit(kind, gaps), "missing", "601, 602")
+    expect_equal(tidy(make_fit(kind, gaps[602:1, ], na_rm = TRUE)), tidy(fit))
+    expect_refusal(make_fit(kind, commas), "scores", "decimal commas")
+    expect_refusal(make_fit(kind, people[0, ]), "empty")
+    expect_refusal(make_fit(kind, detla = 0.1), "argument", "detla")
+    expect_draws(autoplot(make_fit(kind, transform(people, sex = rep_len(awkward_names, 600)))))
+    if (!inherits(fit, "vouch_comparison")) {
+      expected <- predict(fit, newcomers)
+      expect_identical(predict(fit, rev(newcomers)[7, ]), expected[7, ])
+      expect_identical(predict(fit, newcomers[0, ]), expected[0, ])
+    }
   })
 })

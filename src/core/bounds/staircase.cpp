@@ -12,7 +12,7 @@ namespace vouch {
 
 namespace {
 
-constexpr int kSteps = 11;
+constexpr int kSteps = 23;
 
 // On the normal scale the pairs lie on a line at this distance from the origin,
 // closer together near its middle. The second level rises along it.
@@ -32,13 +32,13 @@ std::vector<Step> steps_at(double distance, double lean,
 std::vector<double> places_for(double level, double lean) {
   const double across = 1 / std::sqrt(1 + lean * lean);
   const double distance = -normal_quantile(level);
-  const double far = -normal_quantile(level / 30) / across;
-  const double first = std::min(-2.0, lean * distance - far);
+  const double far = -normal_quantile(level / 100) / across;
+  const double first = std::min(-2.8, lean * distance - far);
   std::vector<double> places{first};
   for (int j = 1; j < kSteps; ++j) {
     places.push_back(1.3 * normal_quantile(static_cast<double>(j) / kSteps));
   }
-  places.push_back(std::clamp((far - distance) / lean, 2.0, 4.0));
+  places.push_back(std::clamp((far - distance) / lean, 2.8, 5.0));
   return places;
 }
 

@@ -23,6 +23,7 @@ struct Shape {
   double positive = 0;
   double negative = 0;
   double highest = 0;
+  double losses = 0;
   double mean = 0;
   double variance = 0;
 };
@@ -32,6 +33,7 @@ Shape shape_of(const Terms& terms) {
   for (const Term& term : terms) {
     shape.positive += term.value > 0 ? term.count : 0;
     shape.negative += term.value < 0 ? term.count : 0;
+    shape.losses -= term.count * std::min(term.value, 0.0);
     shape.highest = std::max(shape.highest, term.value);
     shape.mean += term.count * term.value;
     shape.variance += term.count * term.value * term.value;
@@ -84,7 +86,8 @@ double integrate(Cumulants& cumulants, double s, double peak, double spacing) {
   double sum = 0.5 / s;
   double last = 0;
   double rest = kInfinity;
-  for (int node = 1; node <= kMostNodes && rest > 1e-11 * sum; ++node) {
+  double wanted = 0;
+  for (int node = 1; node <= kMostNodes && rest > wanted * sum; ++node) {
     const double t = node * spacing;
     const std::complex<double> log_ratio = cumulants.at({s, t}) - peak;
     const double norm = s * s + t * t;
@@ -96,6 +99,8 @@ double integrate(Cumulants& cumulants, double s, double peak, double spacing) {
         node == 1 ? 0 : (last - height) / std::log1p(1.0 / (node - 1));
     last = height;
     rest = fall > 1 ? size / std::sqrt(norm) * node / (fall - 1) : kInfinity;
+    // Where a few terms dwarf the others it falls slowly, and fewer digits do.
+    wanted = fall < 4 && node > 1000 ? 1e-11 * node * node : 1e-11;
   }
   return (sum + rest) * spacing / kPi;
 }
@@ -105,8 +110,9 @@ double invert(const Terms& terms, const Shape& shape) {
   if (shape.positive == 0) return 0;
   const double sd = std::sqrt(shape.variance);
   const double z = -shape.mean / sd;
-  // Far on the wrong side the tail is 1 in all but its last digits.
-  if (z < -40) return 1;
+  // Far on the wrong side, or where one term outweighs every loss, the tail is
+  // nearly 1.
+  if (z < -40 || shape.losses < 1e-3 * shape.highest) return 1;
   const double pole = 1 / shape.highest;
   const double guess = (z + std::sqrt(z * z + 4)) / (2 * sd);
   Cumulants cumulants(terms, std::min(guess, pole) + 8 / sd);

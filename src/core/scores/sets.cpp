@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <cstdint>
+#include <unordered_map>
+
+#include "core/base/hash.h"
 
 namespace vouch {
 
@@ -42,6 +45,14 @@ void LabelScores::accumulate() {
 
 namespace {
 
+struct HashOfSet {
+  std::size_t operator()(const std::vector<int>& labels) const {
+    std::uint64_t hash = 0;
+    for (const int label : labels) hash = mix(hash + label);
+    return hash;
+  }
+};
+
 void find_members(const LabelScores& scores, const std::vector<int>& regions,
                   const Cutoffs& cutoffs, std::vector<int>& members) {
   members.clear();
@@ -68,7 +79,7 @@ Sets label_sets(LabelScores scores, const std::vector<View<int>>& regions,
   for (const View<int>& layer : regions)
     require(layer.size() == rows, "columns differ in length");
   Sets sets;
-  std::map<std::vector<int>, int> codes;
+  std::unordered_map<std::vector<int>, int, HashOfSet> codes;
   std::vector<int> own;
   std::vector<int> members;
   for (std::size_t row = 0; row < rows; ++row) {

@@ -47,6 +47,14 @@ Objective Forecast::surplus(double price, double lean) const {
   };
 }
 
+Objective Forecast::excess() const {
+  return [this](const Candidate& candidate) {
+    const double allowed = goal_.alpha * candidate.tally.rows;
+    return candidate.tally.errors - allowed -
+           kCaution * std::sqrt(2 * candidate.freedom * allowed);
+  };
+}
+
 Objective Forecast::clarity(double bar) const {
   return [this, bar](const Candidate& candidate) {
     return (rate(candidate, -1).mean - bar) *

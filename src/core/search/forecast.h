@@ -39,6 +39,10 @@ class Forecast {
   // Lagrange's form of "the most rows at a low error", at this price.
   Objective surplus(double price, double lean) const;
 
+  // The errors beyond alpha, as they were seen. A blend would favour large
+  // rules, and take good rows into a hole.
+  Objective excess() const;
+
   // How plainly a rule's error is above this bar.
   Objective clarity(double bar) const;
 

@@ -49,9 +49,7 @@ void find_holes(SearchSpace space, const Rule& rule, const Forecast& forecast,
     if (left.errors < 3) return;
     const double own = std::min(goal.alpha, left.errors / left.rows);
     const auto hole = best_rule(
-        space,
-        {forecast.surplus(goal.alpha, -1), clarity, forecast.clarity(own)},
-        monitor);
+        space, {forecast.excess(), clarity, forecast.clarity(own)}, monitor);
     if (!hole || hole->rule.empty() ||
         clarity(*hole) < (goal.clean ? 1.5 : 2.5))
       return;

@@ -4,18 +4,20 @@
 #include <cmath>
 #include <cstddef>
 
+#include "core/base/bisect.h"
+
 namespace vouch {
 
 bool label_scores(View<double> scores, double threshold, double highest,
                   int event, Span<int> labels) {
   require(is_code(event, 2), "the event is not one of two labels");
   const std::array<int, 2> choice = {3 - event, event};
+  const double edge = threshold < highest ? threshold : kInfinity;
   bool in_range = true;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const double score = scores[i];
     if (score < -kRoundingSlack || score > 1 + kRoundingSlack) in_range = false;
-    const bool above = score > threshold && threshold < highest;
-    labels[i] = std::isnan(score) ? kMissing : choice[above];
+    labels[i] = std::isnan(score) ? kMissing : choice[score > edge];
   }
   return in_range;
 }

@@ -87,7 +87,9 @@ inline std::vector<int> encode_integers(View<int> values, Span<int> codes) {
   }
   std::vector<int> table(range);
   std::vector<int> first;
-  for (std::size_t i = 0; i < values.size(); ++i) {
+  // Labels are soon all seen, and then only their codes remain to be written.
+  std::size_t i = 0;
+  for (; i < values.size() && first.size() < table.size(); ++i) {
     int& code = table[values[i] - least];
     if (code == 0) {
       first.push_back(static_cast<int>(i + 1));
@@ -95,6 +97,7 @@ inline std::vector<int> encode_integers(View<int> values, Span<int> codes) {
     }
     if (!codes.empty()) codes[i] = code;
   }
+  for (; i < codes.size(); ++i) codes[i] = table[values[i] - least];
   return first;
 }
 

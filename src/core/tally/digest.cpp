@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <map>
 
 #include "core/base/bisect.h"
 #include "core/base/hash.h"
+#include "core/base/parallel.h"
 
 namespace vouch {
 
@@ -22,19 +24,35 @@ void fold(std::uint64_t& hash, std::uint64_t key) {
   hash = (hash ^ key ^ (key >> 32U)) * 0x9E3779B97F4A7C15ULL + 1;
 }
 
+std::uint64_t key_of(double x) {
+  return std::isnan(x) ? kMissingKey : bits_of(x + 0.0);
+}
+
 // A whole number hashes alike as an integer and as a double.
 void add_column(const DigestColumn& column, std::size_t start, std::size_t size,
                 Block& hashes) {
-  for (std::size_t i = 0; i < size && !column.doubles.empty(); ++i) {
-    const double x = column.doubles[start + i];
-    fold(hashes[i], std::isnan(x) ? kMissingKey : bits_of(x + 0.0));
+  if (!column.doubles.empty()) {
+    const double* values = column.doubles.begin() + start;
+    for (std::size_t i = 0; i < size; ++i) fold(hashes[i], key_of(values[i]));
+    return;
   }
-  for (std::size_t i = 0; i < size && !column.integers.empty(); ++i) {
-    const int x = column.integers[start + i];
-    const double key = is_code(x, column.keys.size()) ? column.keys[x - 1] : x;
-    const bool missing =
-        x == std::numeric_limits<int>::min() || std::isnan(key);
-    fold(hashes[i], missing ? kMissingKey : bits_of(key));
+  const int* values = column.integers.begin() + start;
+  const View<double> keys = column.keys;
+  for (std::size_t i = 0; i < size; ++i) {
+    const int x = values[i];
+    if (is_code(x, keys.size())) {
+      fold(hashes[i], key_of(keys[x - 1]));
+    } else {
+      fold(hashes[i],
+           x == std::numeric_limits<int>::min() ? kMissingKey : bits_of(x));
+    }
+  }
+}
+
+void check_lengths(const std::vector<DigestColumn>& columns, std::size_t rows) {
+  for (const DigestColumn& column : columns) {
+    require(column.doubles.size() + column.integers.size() == rows,
+            "columns differ in length");
   }
 }
 
@@ -51,12 +69,30 @@ double add_to_sketch(std::map<double, double>& sketch, double hash) {
 
 }  // namespace
 
+double content_of(const std::vector<DigestColumn>& columns, std::size_t rows,
+                  int threads) {
+  check_lengths(columns, rows);
+  std::atomic<std::uint64_t> content{0};
+  constexpr std::size_t kTask = 32 * kBlock;
+  const auto add = [&](std::size_t task) {
+    std::uint64_t sum = 0;
+    const std::size_t end = std::min(rows, (task + 1) * kTask);
+    for (std::size_t start = task * kTask; start < end; start += kBlock) {
+      const std::size_t size = std::min(kBlock, end - start);
+      Block hashes{};
+      for (const DigestColumn& column : columns)
+        add_column(column, start, size, hashes);
+      for (std::size_t i = 0; i < size; ++i) sum += mix(hashes[i]);
+    }
+    content += sum;
+  };
+  parallel_for((rows + kTask - 1) / kTask, threads, add, [](double) {});
+  return shorten(mix(content));
+}
+
 Digest digest_rows(const std::vector<DigestColumn>& columns, std::size_t rows,
                    View<double> sought) {
-  for (const DigestColumn& column : columns) {
-    require(column.doubles.size() + column.integers.size() == rows,
-            "columns differ in length");
-  }
+  check_lengths(columns, rows);
   Digest digest{0, 0, {}, {}, std::vector<double>(sought.size())};
   std::map<double, double> sketch;
   std::uint64_t content = 0;

@@ -30,6 +30,10 @@ struct Digest {
   std::vector<double> found;
 };
 
+// Its `content` alone, which is quicker.
+double content_of(const std::vector<DigestColumn>& columns, std::size_t rows,
+                  int threads);
+
 // `sought` is sorted.
 Digest digest_rows(const std::vector<DigestColumn>& columns, std::size_t rows,
                    View<double> sought);

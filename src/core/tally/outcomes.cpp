@@ -1,6 +1,43 @@
 #include "core/tally/outcomes.h"
 
+#include <algorithm>
+#include <array>
+
 namespace vouch {
+
+namespace {
+unsigned pattern_of(int truth, int predicted, int event) {
+  return kWrong * static_cast<unsigned>(truth != predicted) |
+         kEvent * static_cast<unsigned>(truth == event) |
+         kFlag * static_cast<unsigned>(predicted == event);
+}
+
+// Sums `counts` by each row's place; one past the end is dropped. Four places
+// are found before any is added to, so that the reads need not wait on the
+// writes.
+template <typename Place>
+std::vector<double> sum_by(std::size_t rows, std::size_t size,
+                           View<double> counts, const Place& place) {
+  std::vector<double> sums(size + 1);
+  const auto at = [&](std::size_t i) {
+    return &sums[std::min(place(i), size)];
+  };
+  const auto count = [&](std::size_t i) {
+    return counts.empty() ? 1 : counts[i];
+  };
+  std::size_t i = 0;
+  for (; i + 4 <= rows; i += 4) {
+    const std::array<double*, 4> sum = {at(i), at(i + 1), at(i + 2), at(i + 3)};
+    *sum[0] += count(i);
+    *sum[1] += count(i + 1);
+    *sum[2] += count(i + 2);
+    *sum[3] += count(i + 3);
+  }
+  for (; i < rows; ++i) *at(i) += count(i);
+  sums.pop_back();
+  return sums;
+}
+}  // namespace
 
 std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
                                    View<int> truth, View<int> predicted,
@@ -9,29 +46,19 @@ std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
   require(truth.size() == n && predicted.size() == n &&
               (counts.empty() || counts.size() == n),
           "columns differ in length");
-  std::vector<double> table(regions * kPatterns);
-  for (std::size_t i = 0; i < n; ++i) {
-    if (!is_code(region[i], regions)) continue;
-    const unsigned pattern = kWrong * (truth[i] != predicted[i]) +
-                             kEvent * (truth[i] == event) +
-                             kFlag * (predicted[i] == event);
-    table[(region[i] - 1) * kPatterns + pattern] +=
-        counts.empty() ? 1 : counts[i];
-  }
-  return table;
+  return sum_by(n, regions * kPatterns, counts, [&](std::size_t i) {
+    const std::size_t at = static_cast<unsigned>(region[i]) - 1U;
+    return at * kPatterns + pattern_of(truth[i], predicted[i], event);
+  });
 }
 
 std::vector<double> tally_codes(View<int> codes, std::size_t size,
                                 View<double> counts) {
   require(counts.empty() || counts.size() == codes.size(),
           "columns differ in length");
-  std::vector<double> sums(size);
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    if (is_code(codes[i], size)) {
-      sums[codes[i] - 1] += counts.empty() ? 1 : counts[i];
-    }
-  }
-  return sums;
+  return sum_by(codes.size(), size, counts, [&](std::size_t i) -> std::size_t {
+    return static_cast<unsigned>(codes[i]) - 1U;
+  });
 }
 
 double count_twins(const Columns& x, View<double> row) {

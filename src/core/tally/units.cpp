@@ -1,8 +1,10 @@
 #include "core/tally/units.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 
 #include "core/base/hash.h"
 
@@ -11,7 +13,9 @@ namespace vouch {
 namespace {
 
 struct Sums {
+  int cell = 0;
   double rows = 0;
+  double total = 0;
   double num = 0;
   double den = 0;
 };
@@ -43,95 +47,104 @@ class Merger {
 
 void add_rows(View<unsigned> rows, int cell, const RowValues& values,
               UnitTally& tally, Merger& merger) {
-  for (const unsigned row : rows) {
-    const double count = values.count[row] * values.among[row];
-    if (count == 0) continue;
-    const double weight = values.weight[row];
-    const double num = values.num[row];
-    tally.rows[cell - 1] += count;
-    tally.total[cell - 1] += count * num;
-    merger.add(cell, weight * num, weight * values.den[row], count);
+  // A cell's rows lie far apart, so a block of them is read before any is
+  // written.
+  constexpr std::size_t kBlock = 256;
+  std::array<std::array<double, 4>, kBlock> block{};
+  for (std::size_t start = 0; start < rows.size(); start += kBlock) {
+    const std::size_t size = std::min(kBlock, rows.size() - start);
+    for (std::size_t i = 0; i < size; ++i) {
+      const unsigned row = rows[start + i];
+      block[i] = {values.count[row] * values.among[row], values.weight[row],
+                  values.num[row], values.den[row]};
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      const auto& [count, weight, num, den] = block[i];
+      if (count == 0) continue;
+      tally.rows[cell - 1] += count;
+      tally.total[cell - 1] += count * num;
+      merger.add(cell, weight * num, weight * den, count);
+    }
   }
 }
 
-// A cluster's sums for the first cell that it meets lie at its own code. Most
-// clusters meet no other, so their rows need no sorting.
+// The sums of each cluster, for one cell at a time.
 class ClusterSums {
  public:
-  explicit ClusterSums(std::size_t size) : cell_(size), sums_(size) {}
+  ClusterSums(const RowValues& values, const Clusters& clusters)
+      : values_(values), clusters_(clusters), sums_(clusters.size) {}
 
-  // False, with nothing added, if the cluster is held for another cell.
-  bool add(std::size_t cluster, int cell, const RowValues& values, unsigned row,
-           double count) {
-    if (cell_[cluster] != cell && cell_[cluster] != 0) return false;
-    cell_[cluster] = cell;
-    const double weight = count * values.weight[row];
-    sums_[cluster].rows += count;
-    sums_[cluster].num += weight * values.num[row];
-    sums_[cluster].den += weight * values.den[row];
+  // False, with nothing added, if the row's cluster is held for another cell.
+  bool add(unsigned row, int cell) {
+    const double count = values_.count[row] * values_.among[row];
+    if (count == 0) return true;
+    Sums& sums = sums_[clusters_.code[row] - 1];
+    if (sums.cell != cell && sums.cell != 0) return false;
+    const double num = count * values_.num[row];
+    const double weight = values_.weight[row];
+    sums = {cell, sums.rows + count, sums.total + num, sums.num + weight * num,
+            sums.den + weight * count * values_.den[row]};
     return true;
   }
 
-  void move(std::size_t cluster, double cap, Merger& merger) {
-    if (cell_[cluster] == 0) return;
-    const Sums& sums = sums_[cluster];
-    const double shrink = std::max(1.0, sums.rows / cap);
-    merger.add(cell_[cluster], sums.num / shrink, sums.den / shrink, 1);
-    cell_[cluster] = 0;
-    sums_[cluster] = {};
+  void move(std::size_t cluster, UnitTally& tally, Merger& merger) {
+    const Sums sums = std::exchange(sums_[cluster], {});
+    if (sums.cell == 0) return;
+    const double shrink = std::max(1.0, sums.rows / clusters_.cap);
+    merger.add(sums.cell, sums.num / shrink, sums.den / shrink, 1);
+    tally.rows[sums.cell - 1] += sums.rows;
+    tally.total[sums.cell - 1] += sums.total;
   }
 
-  View<int> cells() const { return cell_; }
+  // Clusters lie far apart in memory, so each is asked for early.
+  void expect([[maybe_unused]] unsigned row) const {
+#ifdef __GNUC__
+    __builtin_prefetch(&sums_[clusters_.code[row] - 1]);
+#endif
+  }
+
+  std::vector<int> cells() const {
+    std::vector<int> found;
+    found.reserve(sums_.size());
+    for (const Sums& sums : sums_) found.push_back(sums.cell);
+    return found;
+  }
 
  private:
-  std::vector<int> cell_;
+  const RowValues& values_;
+  const Clusters& clusters_;
   std::vector<Sums> sums_;
 };
 
-// Returns false as soon as a cluster is found in two cells.
-bool add_nested(View<int> cell, std::size_t cells, const RowValues& values,
+// Most clusters lie in one cell, and then their rows need no sorting. Returns
+// false, with nothing added, as soon as one is found in two.
+bool add_nested(View<int> cell, const RowValues& values,
                 const Clusters& clusters, UnitTally& tally) {
-  ClusterSums sums(clusters.size);
+  constexpr unsigned kAhead = 16;
+  const std::size_t cells = tally.rows.size();
+  ClusterSums sums(values, clusters);
   for (unsigned row = 0; row < cell.size(); ++row) {
-    const double count = values.count[row] * values.among[row];
-    if (count == 0 || !is_code(cell[row], cells)) continue;
-    if (!sums.add(clusters.code[row] - 1, cell[row], values, row, count)) {
-      return false;
-    }
-    tally.rows[cell[row] - 1] += count;
-    tally.total[cell[row] - 1] += count * values.num[row];
+    if (row + kAhead < cell.size()) sums.expect(row + kAhead);
+    if (is_code(cell[row], cells) && !sums.add(row, cell[row])) return false;
   }
   Merger merger(tally);
   const CellRows members(sums.cells(), cells);
   for (std::size_t j = 0; j < cells; ++j) {
-    for (const unsigned cluster : members[j])
-      sums.move(cluster, clusters.cap, merger);
+    for (const unsigned cluster : members[j]) sums.move(cluster, tally, merger);
   }
   return true;
 }
 
 void add_crossed(const CellRows& members, const RowValues& values,
                  const Clusters& clusters, UnitTally& tally) {
-  ClusterSums sums(clusters.size);
+  ClusterSums sums(values, clusters);
   Merger merger(tally);
   for (std::size_t j = 0; j < tally.rows.size(); ++j) {
-    for (const unsigned row : members[j]) {
-      const double count = values.count[row] * values.among[row];
-      if (count == 0) continue;
-      sums.add(clusters.code[row] - 1, static_cast<int>(j + 1), values, row,
-               count);
-      tally.rows[j] += count;
-      tally.total[j] += count * values.num[row];
-    }
-    for (const unsigned row : members[j]) {
-      sums.move(clusters.code[row] - 1, clusters.cap, merger);
-    }
+    for (const unsigned row : members[j])
+      sums.add(row, static_cast<int>(j + 1));
+    for (const unsigned row : members[j])
+      sums.move(clusters.code[row] - 1, tally, merger);
   }
-}
-
-UnitTally empty_tally(std::size_t cells) {
-  return {
-      {}, {}, {}, {}, std::vector<double>(cells), std::vector<double>(cells)};
 }
 
 }  // namespace
@@ -158,15 +171,16 @@ UnitTally tally_units(View<int> cell, std::size_t cells,
   for (const int code : clusters.code) {
     require(is_code(code, clusters.size), "a row has no cluster");
   }
-  UnitTally tally = empty_tally(cells);
+  UnitTally tally;
+  tally.rows.resize(cells);
+  tally.total.resize(cells);
   if (clusters.code.empty()) {
     const CellRows members(cell, cells);
     Merger merger(tally);
     for (std::size_t j = 0; j < cells; ++j) {
       add_rows(members[j], static_cast<int>(j + 1), values, tally, merger);
     }
-  } else if (!add_nested(cell, cells, values, clusters, tally)) {
-    tally = empty_tally(cells);
+  } else if (!add_nested(cell, values, clusters, tally)) {
     add_crossed(CellRows(cell, cells), values, clusters, tally);
   }
   return tally;
