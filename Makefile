@@ -2,7 +2,7 @@
 LIB := $(CURDIR)/.build/library
 export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 
-.PHONY: build demo test test-postgres test-spark test-sanitizers \
+.PHONY: build demo test test-levels test-postgres test-spark test-sanitizers \
   document readme lint check bench
 
 build:
@@ -16,6 +16,10 @@ demo: build
 test: build
 	Rscript tools/setup.R test
 	Rscript tools/test.R
+
+test-levels: build
+	Rscript tools/setup.R test
+	Rscript tools/mutate-levels.R
 
 test-postgres: build
 	Rscript tools/setup.R test postgres
@@ -43,6 +47,7 @@ document:
 lint: build
 	Rscript tools/setup.R test develop
 	Rscript tools/lint.R
+	Rscript tools/cycles.R
 	bash tools/lint-cpp.sh
 
 check:

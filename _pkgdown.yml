@@ -6,10 +6,18 @@ template:
 reference:
   - title: Certify a model
     contents:
+      - certify_metrics
+      - requirements
       - certify_regions
+      - certify_sets
       - certify_cutoffs
       - discover_regions
       - regions
+      - sampling
+  - title: Compare and monitor
+    contents:
+      - starts_with("compare_")
+      - monitor_regions
   - title: Calibrate scores
     contents:
       - starts_with("calibrate_")
@@ -37,13 +45,20 @@ articles:
     navbar: ~
     contents:
       - vouch
+      - clinical
+      - credit
       - validation
+      - sampling
+      - judge
+      - many-labels
+      - monitoring
       - calibration
-      - intervals
-      - label-sets
+      - sample-sizes
       - databases-and-reports
   - title: Theory
     navbar: Theory
     contents:
-      - sample-sizes
       - guarantees
+      - intervals
+      - label-sets
+      - learning-costs

@@ -49,6 +49,8 @@
 #' @param .drop A flag. `FALSE` also lists the combinations of levels that hold
 #'   no row. There may be at most a million regions.
 #' @return An object of class `vouch_regions`, for a `regions` argument.
+#' @references
+#' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' regions(young = age < 40, smoker = packs > 0)
 #' c(regions(all = TRUE), regions_by(sex, band = cut(age, c(0, 60, Inf))))

@@ -57,6 +57,9 @@ sql_number <- function(x, db) {
   if (x == floor(x) && abs(x) < 2^31) {
     return(sprintf("(%.0f)", x + 0))
   }
+  if (db$engine == "sqlite" && x * 16 == floor(x * 16) && abs(x) < 2^31) {
+    return(sprintf("(%.4f)", x))
+  }
   # A short decimal is one division, which is rounded as R's is.
   power <- 10^match(TRUE, round(x * 10^(1:9)) / 10^(1:9) == x)
   if (isTRUE(abs(x) * power < 2^31)) {
@@ -206,7 +209,7 @@ sql_is_in <- function(sql, values, db) {
   if (length(values) == 0) {
     return("(1 = 0)")
   }
-  paste0("(", sql, " IN (", toString(sql_values(values, db)), "))")
+  paste0("(", sql, if (length(values) == 1) " = (" else " IN (", toString(sql_values(values, db)), "))")
 }
 
 sql_floor <- function(sql, db) {

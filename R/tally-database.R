@@ -78,23 +78,28 @@ unit_sums <- c("n_rows", "n_wrong", "n_events", "n_flags", "n_among", "total")
 unit_query <- function(rows, keys, metric) {
   db <- rows$db
   part <- function(name) arithmetic_sql(metric[[name]], db)
-  product <- function(...) paste(c("w", setdiff(c(...), "(1)")), collapse = " * ")
-  among <- part("among")
+  # An engine sums a repeated expression once, so none has a needless factor.
+  product <- function(...) {
+    factors <- Filter(function(x) x != "(1)", c(...))
+    if (length(factors) == 0) "(1)" else paste(factors, collapse = " * ")
+  }
+  w <- if (!is.null(rows$columns$counts)) "w"
+  among <- product(w, part("among"))
   weight <- if (!is.null(rows$columns$weights)) "u"
   from <- role_query(rows, keys, metric_roles(list(metric)))
   sums <- c(
-    "w", product("wrong"), product("event"), product("flag"), product(among),
-    paste(product(among), "*", part("num"))
+    product(w), product(w, "wrong"), product(w, "event"), product(w, "flag"), among,
+    product(among, part("num"))
   )
   names(sums) <- unit_sums
   kept <- sql_keep(names(keys))
-  valued <- function(name, by) paste(c(by, weight, part(name)), collapse = " * ")
+  valued <- function(name, by) product(by, weight, part(name))
   if (is.null(rows$columns$cluster)) {
-    own <- sql_double(c(valued("num", among), valued("den", among)), db)
-    units <- c(num = own[[1]], den = own[[2]], units = product(among))
+    own <- sql_double(c(valued("num", part("among")), valued("den", part("among"))), db)
+    units <- c(num = own[[1]], den = own[[2]], units = among)
     return(sql_select(c(kept, sums, units), from))
   }
-  sums <- c(sums, num = valued("num", product(among)), den = valued("den", product(among)))
+  sums <- c(sums, num = valued("num", among), den = valued("den", among))
   sums[] <- paste0("SUM(", sums, ")")
   clusters <- sql_group(c(kept, sums), from, c(names(keys), "id"))
   cap <- sql_number(rows$sampling$cap, db)

@@ -80,8 +80,8 @@ A fit of class \code{vouch_bin_fit}, as from \code{\link[=calibrate_bins]{calibr
 \description{
 Like \code{\link[=calibrate_bins]{calibrate_bins()}} with fixed \code{breaks}, but the intervals hold at all
 times at once. Add rows with \code{update()}, look as often as you like, and stop
-when they are narrow enough. The fit keeps counts, a short digest of each
-batch, and a key for each cluster; it keeps no row.
+when they are narrow enough. The fit keeps only counts and a digest of the
+last 100 batches, so with plain rows it does not grow.
 }
 \details{
 The regions are fixed by the first call; rows of a later group are outside.

@@ -86,7 +86,8 @@ with \code{FALSE} they are an error.}
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
-have come before gives a warning, and a cluster that has is an error.}
+repeat one of the last 100 gives a warning. A cluster that came before is an
+error.}
 }
 \value{
 A fit of class \code{vouch_metric_fit}; see \link{vouch_fit}. \code{predict()} is as
@@ -132,7 +133,8 @@ errs, so it may be wrong in any way. A good judge narrows the limits, and a
 useless one widens them by about a seventh. \code{labels_worth} is the number of
 further labelled rows that would have done as much.
 
-The labelled rows must be a random sample, and not among the unlabelled. A
+The labelled rows must be a random sample, with no truth missing, and not
+among the unlabelled. A
 judge needs plain rows and the exact method. It does not help \code{auc}, \code{slope}
 or \code{flagged}. In \code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column.
 }

@@ -84,7 +84,8 @@ with \code{FALSE} they are an error.}
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
-have come before gives a warning, and a cluster that has is an error.}
+repeat one of the last 100 gives a warning. A cluster that came before is an
+error.}
 
 \item{type}{A string. \code{"sizes"} draws the share of rows with each size of set, and
 \code{"regions"} the mean size for each row of the table.}

@@ -56,7 +56,7 @@ beside the parts that are cut out of it. Such a part may have one more.}
 most weak spots.}
 
 \item{split}{A number between 0 and 1: the share of rows, or of clusters, that
-the search uses. It never takes more than about 100,000 rows.}
+the search uses. It never takes more than 100,000.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never

@@ -75,3 +75,6 @@ the labels or the codes. Declared missing values are missing.
 regions(young = age < 40, smoker = packs > 0)
 c(regions(all = TRUE), regions_by(sex, band = cut(age, c(0, 60, Inf))))
 }
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
+}

@@ -15,7 +15,9 @@ Start with \code{vignette("vouch")}.
 the sample misleads.
 \item A region is \strong{trusted} when its upper error bound is at most \code{alpha},
 \strong{untrusted} when its lower bound is above \code{alpha}, and else
-\strong{undecided}. A row in no region is \strong{outside}.
+\strong{undecided}. A row in no region is \strong{outside}. A monitor's alarm makes a
+region \strong{revoked}.
+\item A \strong{unit} is what was drawn independently: a cluster, or else a row.
 }
 }
 
@@ -26,14 +28,14 @@ The \code{guarantee} column of every table says what its row promises.
 \item \code{finite-sample}: true for all but a share \code{delta} of samples of this size.
 \item \code{anytime}: the same, however often you add rows and look again.
 \item \verb{on average}: true on average over samples, and perhaps not for yours.
-\item \code{approximate}: rests on an estimate whose error is not bounded.
-\item \verb{as printed}: a formula of the thesis, with a constant that you chose.
+\item \code{approximate}: rests on large samples, or on an estimate; nothing is proved.
+\item \verb{as printed}: a published formula, with a constant that you chose.
 }
 }
 
 \section{Options}{
 
-\code{vouch.threads} is the most threads that a search or a prediction uses, 2 by
+\code{vouch.threads} is the most threads that any work uses, 2 by
 default. No result depends on it.
 }
 
@@ -43,6 +45,12 @@ A refusal has the classes \code{vouch_error} and \verb{vouch_error_<kind>}; a wa
 has \code{vouch_warning} and \verb{vouch_warning_<kind>}.
 }
 
+\references{
+Ananthakrishnan, N. (2021). \emph{Identifying Regions of Trusted Predictions}.
+
+Gupta, C., Podkopaev, A. and Ramdas, A. (2020). \emph{Distribution-free binary
+classification: prediction sets, confidence intervals and calibration}.
+}
 \author{
 \strong{Maintainer}: The vouch authors \email{maintainers@users.noreply.vouch.example} [copyright holder]
 

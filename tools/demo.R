@@ -1,4 +1,4 @@
-# The main job on a real cohort: where can a glm be trusted on five-year death?
+# The main job on a real cohort: does a glm of five-year death meet its targets?
 
 library(vouch)
 
@@ -11,12 +11,11 @@ model <- glm(died ~ age + sex + kappa + lambda, binomial, cohort[train, ])
 holdout <- cohort[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
-fit <- certify_regions(
-  holdout,
-  truth = died,
-  estimate = risk,
-  alpha = 0.1,
-  regions = regions_by(sex, band = cut(age, c(49, 60, 70, 80, Inf)))
+fit <- certify_metrics(holdout, died, risk, regions_by(sex),
+  threshold = 0.1,
+  require = requirements(
+    sensitivity >= 0.7, specificity >= 0.7, between(oe, 0.8, 1.25), auc >= 0.75
+  )
 )
 print(fit)
 

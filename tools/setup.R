@@ -20,7 +20,7 @@ groups <- list(
   ),
   test = list(r = declared("Suggests"), programs = c(pandoc = "pandoc")),
   develop = list(
-    r = any_version("roxygen2", "lintr"),
+    r = any_version("roxygen2", "lintr", "codetools"),
     programs = c(
       "clang-format" = "clang-format",
       "clang-tidy" = "clang-tidy",

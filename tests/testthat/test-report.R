@@ -135,10 +135,10 @@ test_that("a fit knits under its guarantee, and the template renders", {
     rmarkdown::render(draft, quiet = TRUE),
     encoding = "UTF-8"
   )
-  expect_true("Error by band" %in% texts(page, "//h2"))
+  expect_true("Against the old model" %in% texts(page, "//h2"))
   expect_length(
     xml2::xml_find_all(page, "//img[starts-with(@src, 'data:')]"),
-    1
+    2
   )
   expect_setequal(
     texts(page, "(//table)[last()]//td[1]"),
