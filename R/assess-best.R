@@ -17,9 +17,9 @@
 #' @param weights A numeric vector as long as `p`: the points' masses.
 #' @param pointwise A flag. `TRUE` asks for validity at every point.
 #' @return A tibble with a row for each `alpha` and `region`. `nontriviality` is
-#'   the region's share, and `baseline` the least over the regions. Under overlap
-#'   the same sets must serve every region, and they are chosen to make that least
-#'   share as large as it can be.
+#'   the region's share, and `baseline` the least over the regions. Under
+#'   overlap the same sets must serve every region, and they are chosen to make
+#'   that least share as large as it can be.
 #' @references
 #' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
@@ -99,8 +99,11 @@ best_share <- function(risk, mass, alpha, pointwise) {
 
 best_table <- function(region, alpha, pointwise, shares) {
   tibble::tibble(
-    region = region, alpha = alpha, pointwise = pointwise,
-    nontriviality = unname(shares), baseline = min(shares)
+    region = region,
+    alpha = alpha,
+    pointwise = pointwise,
+    nontriviality = unname(shares),
+    baseline = min(shares)
   )
 }
 
@@ -111,10 +114,15 @@ read_memberships <- function(regions, n) {
   usable <- function(x) is.logical(x) && length(x) == n && !anyNA(x) && any(x)
   if (length(inside) == 0 || !all(vapply(inside, usable, NA))) {
     refuse_argument(
-      "regions", "logical columns as long as `p`, each with a point in it", regions
+      "regions",
+      "logical columns as long as `p`, each with a point in it",
+      regions
     )
   }
-  rlang::set_names(inside, vctrs::vec_as_names(rlang::names2(inside), repair = "unique", quiet = TRUE))
+  rlang::set_names(
+    inside,
+    vctrs::vec_as_names(rlang::names2(inside), repair = "unique", quiet = TRUE)
+  )
 }
 
 #' The largest least share, as a linear programme
@@ -134,25 +142,35 @@ best_shared <- function(risk, mass, inside, alpha, pointwise) {
   pools <- distinct_rows(c(list(risk), unname(inside)))
   size <- length(pools$first)
   if (size > most_pools) {
-    refuse_size(size, most_pools, "distinct points", "Round `p`, as to three decimals.")
+    refuse_size(
+      size,
+      most_pools,
+      "distinct points",
+      "Round `p`, as to three decimals."
+    )
   }
   mass <- cpp_tally_codes(pools$codes, size, as.double(mass))
   inside <- lapply(inside, `[`, pools$first)
   count <- length(inside)
   # Each is a row, a column and a value. A unit of mass is made about 1.
-  entries <- do.call(rbind, c(
-    lapply(seq_len(count), function(j) {
-      at <- which(inside[[j]])
-      part <- size * mass[at] / sum(mass[at])
-      rbind(
-        cbind(j, at, part * risk[pools$first][at]), cbind(count + j, at, part),
-        c(count + j, size + 1, -size)
-      )
-    }),
-    list(cbind(2 * count + seq_len(size), seq_len(size), 1))
-  ))
+  entries <- do.call(
+    rbind,
+    c(
+      lapply(seq_len(count), function(j) {
+        at <- which(inside[[j]])
+        part <- size * mass[at] / sum(mass[at])
+        rbind(
+          cbind(j, at, part * risk[pools$first][at]),
+          cbind(count + j, at, part),
+          c(count + j, size + 1, -size)
+        )
+      }),
+      list(cbind(2 * count + seq_len(size), seq_len(size), 1))
+    )
+  )
   solved <- lpSolve::lp(
-    "max", c(numeric(size), 1),
+    "max",
+    c(numeric(size), 1),
     const.dir = rep(c("<=", ">=", "<="), c(count, count, size)),
     const.rhs = rep(c(size * alpha, 0, 1), c(count, count, size)),
     dense.const = entries

@@ -89,9 +89,13 @@ assess_coverage <- function(
     )
   )
   holdout <- open_holdout(
-    data, rlang::enquos(cluster = cluster, weights = weights), regions,
-    cluster_cap, max_weight,
-    takes = NULL, needed = NULL
+    data,
+    rlang::enquos(cluster = cluster, weights = weights),
+    regions,
+    cluster_cap,
+    max_weight,
+    takes = NULL,
+    needed = NULL
   )
   holdout$layers <- with_domain(holdout$layers, frame)
   holdout$frame <- flatten_sets(frame, columns$set)
@@ -99,19 +103,37 @@ assess_coverage <- function(
   rows <- read_holdout(holdout, NA, na_rm, also = columns$estimate)
   judged <- list(
     sets = if (!is.null(columns$set)) judge_sets(rows, columns, event),
-    intervals = if (!is.null(columns$lower)) judge_intervals(rows, columns, gamma)
+    intervals = if (!is.null(columns$lower)) {
+      judge_intervals(rows, columns, gamma)
+    }
   )
   judged <- Filter(Negate(is.null), judged)
-  table <- stack_frames(Map(summarise_coverage, judged, names(judged), list(rows), list(gamma), delta))
+  table <- stack_frames(Map(
+    summarise_coverage,
+    judged,
+    names(judged),
+    list(rows),
+    list(gamma),
+    delta
+  ))
   # The same sets give the same result, however they were written.
   rows$frame <- vctrs::new_data_frame(c(
     rows$frame[c(columns$truth, layer_columns(rows$layers))],
-    Filter(function(x) length(x) == nrow(rows$frame), unlist(judged, recursive = FALSE))
+    Filter(
+      function(x) length(x) == nrow(rows$frame),
+      unlist(judged, recursive = FALSE)
+    )
   ))
-  rows$columns <- rows$columns[intersect(c("truth", "cluster", "weights"), names(rows$columns))]
+  rows$columns <- rows$columns[intersect(
+    c("truth", "cluster", "weights"),
+    names(rows$columns)
+  )]
   fit <- new_fit(
-    "vouch_coverage_fit", rows, table = NULL,
-    delta = delta, method = "exact",
+    "vouch_coverage_fit",
+    rows,
+    table = NULL,
+    delta = delta,
+    method = "exact",
     guarantee = guarantee_of(bound_named("exact"), rows$sampling)
   )
   structure(table, class = c("vouch_coverage", class(table)), about = fit)
@@ -140,7 +162,9 @@ judge_sets <- function(rows, columns, event) {
     find_labels(rows, columns$truth)
   }
   sets <- read_sets(rows, columns$set, labels)
-  holds <- function(label) (sets$codes * length(labels$levels) + label) %in% sets$members
+  holds <- function(label) {
+    (sets$codes * length(labels$levels) + label) %in% sets$members
+  }
   judged <- list(
     covered = holds(label_codes(rows, columns$truth, labels)),
     useful = sets$size[sets$codes] == 1,
@@ -203,7 +227,11 @@ summarise_coverage <- function(judged, kind, rows, gamma, delta) {
   found <- tally_regions(rows, rows$layers, metrics)
   size <- nrow(found$outcomes)
   mean_of_rows <- function(name) {
-    if (name %in% known) describe_tally(found$tallies[[name]])$estimate else NA_real_
+    if (name %in% known) {
+      describe_tally(found$tallies[[name]])$estimate
+    } else {
+      NA_real_
+    }
   }
   level <- level_of_an_interval(delta, size)
   table <- vctrs::df_list(
@@ -225,13 +253,23 @@ summarise_coverage <- function(judged, kind, rows, gamma, delta) {
     mean_size = mean_of_rows("size"),
     units = describe_tally(found$tallies[[1]])$units
   )
-  with_region_columns(table, found$layers, seq_len(size), c("mean_size", "units"))
+  with_region_columns(
+    table,
+    found$layers,
+    seq_len(size),
+    c("mean_size", "units")
+  )
 }
 
 least_by_region <- function(x, layers, rows) {
-  visit_layers(layers, rows, function(codes, size) {
-    as.double(tapply(x, new_factor(codes, as.character(seq_len(size))), min))
-  }, unlist)$results
+  visit_layers(
+    layers,
+    rows,
+    function(codes, size) {
+      as.double(tapply(x, new_factor(codes, as.character(seq_len(size))), min))
+    },
+    unlist
+  )$results
 }
 
 #' @param tally A list from [new_tally()], or `NULL` where nothing was counted.
@@ -241,7 +279,10 @@ rate_columns <- function(name, tally, level) {
   columns <- if (is.null(tally)) {
     list(NA_real_, 0, 1)
   } else {
-    c(describe_tally(tally)["estimate"], bound_limits(bound_named("exact"), tally, level))
+    c(
+      describe_tally(tally)["estimate"],
+      bound_limits(bound_named("exact"), tally, level)
+    )
   }
   rlang::set_names(columns, paste0(name, c("", "_lower", "_upper")))
 }

@@ -108,7 +108,8 @@ measure_success <- function(
       !!!rate_columns(
         "success",
         new_tally(
-          rep(runs + 0, length(n)), count(outcomes[1, ] & outcomes[2, ]),
+          rep(runs + 0, length(n)),
+          count(outcomes[1, ] & outcomes[2, ]),
           metric_named("accuracy")
         ),
         level_of_an_interval(delta, 1)
@@ -127,8 +128,10 @@ generate_rows <- function(generator, n) {
   rows <- generator(n)
   if (nrow(check_data(rows, arg = "generator(n)")) != n) {
     refuse(
-      "argument", "{.arg generator} was asked for {n} rows, and gave {found}.",
-      n = format_count(n), found = format_count(nrow(rows))
+      "argument",
+      "{.arg generator} was asked for {n} rows, and gave {found}.",
+      n = format_count(n),
+      found = format_count(nrow(rows))
     )
   }
   rows

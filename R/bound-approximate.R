@@ -22,7 +22,13 @@ bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
 
 #' @export
 bound_needed.vouch_approximate_bound <- function(bound, tally, target, level) {
-  needed <- cpp_units_to_decide(as_histogram(tally), target, level, FALSE, FALSE)
+  needed <- cpp_units_to_decide(
+    as_histogram(tally),
+    target,
+    level,
+    FALSE,
+    FALSE
+  )
   # A design's effect on the variance is not in the histogram.
   if (is.null(tally$survey)) needed else NA * needed
 }

@@ -9,7 +9,8 @@ verdict_steps <- 128
 
 #' @param judge A list from [read_judge()], or `NULL`.
 #' @param metric A list from [new_metric()].
-#' @return A bound for one metric: by the judge, where there is one that can help.
+#' @return A bound for one metric: by the judge, where there is one that can
+#'   help.
 #' @noRd
 bound_with_judge <- function(method, judge, layers, metric) {
   roles <- metric_roles(list(metric))
@@ -17,7 +18,10 @@ bound_with_judge <- function(method, judge, layers, metric) {
   if (is.null(judge) || !is.null(metric$whole) || !helped) {
     return(bound_named(method))
   }
-  stand_ins <- c(list(event = quote(event2), wrong = quote(wrong2)), judge$swaps)
+  stand_ins <- c(
+    list(event = quote(event2), wrong = quote(wrong2)),
+    judge$swaps
+  )
   verdict <- lapply(c(num = "num", den = "den"), function(part) {
     value <- replace_names(call("*", metric$among, metric[[part]]), stand_ins)
     rounded_verdict(value, metric, part)
@@ -25,9 +29,13 @@ bound_with_judge <- function(method, judge, layers, metric) {
   over_all <- function(parts) {
     utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
   }
-  residual <- Map(function(part, verdict) {
-    bquote(.(metric$among) * .(metric[[part]]) - .(judge_lambda) * .(verdict))
-  }, names(verdict), verdict)
+  residual <- Map(
+    function(part, verdict) {
+      bquote(.(metric$among) * .(metric[[part]]) - .(judge_lambda) * .(verdict))
+    },
+    names(verdict),
+    verdict
+  )
   count <- function(rows, parts) {
     tally_regions(rows, layers, list(over_all(parts)))$tallies[[1]]
   }
@@ -37,9 +45,9 @@ bound_with_judge <- function(method, judge, layers, metric) {
   bound
 }
 
-# Rounding may not take a verdict outside what a row could be. That is sure where
-# the denominator is 1 and the steps end at the range's own ends, or where the
-# numerator and the denominator range apart.
+# Rounding may not take a verdict outside what a row could be. That is sure
+# where the denominator is 1 and the steps end at the range's own ends, or where
+# the numerator and the denominator range apart.
 rounded_verdict <- function(value, metric, part) {
   at <- match(part, c("num", "den"))
   ends <- c(metric$low[[at]], metric$high[[at]])
@@ -48,7 +56,9 @@ rounded_verdict <- function(value, metric, part) {
     return(value)
   }
   step <- abs(diff(ends)) / verdict_steps
-  bquote(.(min(ends)) + .(step) * floor((.(value) - .(min(ends))) / .(step) + 0.5))
+  bquote(
+    .(min(ends)) + .(step) * floor((.(value) - .(min(ends))) / .(step) + 0.5)
+  )
 }
 
 #' @export
@@ -61,7 +71,11 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
   levels <- judge_levels(level)
   alone <- bound_limits(bound_named("exact"), tally, levels$labels)
   limits <- cpp_judged_limits(
-    bound$residuals, bound$verdicts, judge_lambda, alone, levels$judge,
+    bound$residuals,
+    bound$verdicts,
+    judge_lambda,
+    alone,
+    levels$judge,
     thread_count()
   )
   # Limits that cross have failed, and say nothing.

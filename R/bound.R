@@ -27,8 +27,8 @@ bound_needed <- function(bound, tally, target, level) {
   UseMethod("bound_needed")
 }
 
-#' @return A list: the kind of `guarantee`; and `joint`, a flag: do its two limits
-#'   together fail with no more chance than one does?
+#' @return A list: the kind of `guarantee`; and `joint`, a flag: do its two
+#'   limits together fail with no more chance than one does?
 #' @noRd
 bound_traits <- function(bound) {
   UseMethod("bound_traits")

@@ -30,9 +30,9 @@
 #'
 #' @section Many labels:
 #' `estimate` may select one column of probabilities for each label, as in
-#' [certify_sets()]. The top probability is then calibrated within each predicted
-#' label, and the event is that the top label is right. With `event`, that label's
-#' probability is calibrated against the rest.
+#' [certify_sets()]. The top probability is then calibrated within each
+#' predicted label, and the event is that the top label is right. With `event`,
+#' that label's probability is calibrated against the rest.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
@@ -105,9 +105,19 @@ calibrate_bins <- function(
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
   plan <- plan_binning(bins, breaks, split, delta, tolerance)
   holdout <- open_scores(
-    data, rlang::enquo(estimate),
-    rlang::enquos(truth = truth, counts = counts, cluster = cluster, weights = weights),
-    regions, cluster_cap, max_weight, bound, event
+    data,
+    rlang::enquo(estimate),
+    rlang::enquos(
+      truth = truth,
+      counts = counts,
+      cluster = cluster,
+      weights = weights
+    ),
+    regions,
+    cluster_cap,
+    max_weight,
+    bound,
+    event
   )
   plan <- fit_plan_to_rows(plan, holdout)
   rows <- read_holdout(holdout, plan, na_rm)
@@ -130,7 +140,10 @@ fit_plan_to_rows <- function(plan, holdout) {
     )
   }
   if (is.null(plan$breaks) && lazy && !is_plain(columns)) {
-    refuse_needs_rows("Placing the edges with `cluster` or `weights`", "Or give `breaks`.")
+    refuse_needs_rows(
+      "Placing the edges with `cluster` or `weights`",
+      "Or give `breaks`."
+    )
   }
   # Rows that depend on each other may not both place an edge and be counted.
   if (is.null(plan$breaks) && !is.null(columns$cluster)) {

@@ -55,18 +55,35 @@ score_labels <- function(rows, event) {
 #' @param ... Further fields of the fit.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
-bin_fit <- function(rows, plan, bound, ..., method = bound, guarantee = NULL, earlier = NULL) {
-  laid <- if (is.null(earlier)) lay_bins(rows, plan) else place_in_bins(rows, earlier)
+bin_fit <- function(
+  rows,
+  plan,
+  bound,
+  ...,
+  method = bound,
+  guarantee = NULL,
+  earlier = NULL
+) {
+  laid <- if (is.null(earlier)) {
+    lay_bins(rows, plan)
+  } else {
+    place_in_bins(rows, earlier)
+  }
   counted <- count_bins(laid, !is.null(plan$breaks), earlier)
   sampling <- merge_sampling(rows$sampling, earlier$sampling)
   terms <- list(
-    delta = plan$delta, tolerance = plan$tolerance, method = method,
+    delta = plan$delta,
+    tolerance = plan$tolerance,
+    method = method,
     guarantee = guarantee %||% guarantee_of(bound_named(bound), sampling),
     probabilities = laid$probabilities
   )
   seen <- if (bound == "anytime") remember_rows(rows, earlier$seen)
   new_fit(
-    c("vouch_bin_fit", "vouch_probability_fit"), rows, !!!terms, ...,
+    c("vouch_bin_fit", "vouch_probability_fit"),
+    rows,
+    !!!terms,
+    ...,
     layers = laid$layers,
     edges = laid$edges,
     tally = counted$slots,
@@ -86,8 +103,8 @@ bin_fit <- function(rows, plan, bound, ..., method = bound, guarantee = NULL, ea
   )
 }
 
-#' @return A list: the `layers`; the `edges`; are the scores `probabilities`?; and
-#'   the `rows` to count, with each one's `score` and `region`.
+#' @return A list: the `layers`; the `edges`; are the scores `probabilities`?;
+#'   and the `rows` to count, with each one's `score` and `region`.
 #' @noRd
 lay_bins <- function(rows, plan) {
   placed <- if (is_whole_domain(rows$layers)) {
@@ -109,14 +126,22 @@ lay_bins <- function(rows, plan) {
     edges <- lay(score, region, rows$counts)
   } else {
     parts <- split_rows(rows, plan$split)
-    edges <- lay(score[parts$first], region[parts$first], rows$counts[parts$first])
+    edges <- lay(
+      score[parts$first],
+      region[parts$first],
+      rows$counts[parts$first]
+    )
     rows <- slice_rows(rows, parts$second)
     score <- score[parts$second]
     region <- region[parts$second]
   }
   list(
-    layers = placed$layers, edges = edges, probabilities = probabilities,
-    rows = rows, score = score, region = region
+    layers = placed$layers,
+    edges = edges,
+    probabilities = probabilities,
+    rows = rows,
+    score = score,
+    region = region
   )
 }
 
@@ -128,9 +153,11 @@ lists_groups_itself <- function(rows) {
 place_in_bins <- function(rows, fit) {
   score <- read_scores(rows, fit$columns$estimate)
   list(
-    layers = fit$layers, edges = fit$edges,
+    layers = fit$layers,
+    edges = fit$edges,
     probabilities = fit$probabilities && are_probabilities(score),
-    rows = rows, score = score,
+    rows = rows,
+    score = score,
     region = if (!lists_groups_itself(rows)) bin_region(fit$layers, rows)
   )
 }
@@ -147,8 +174,9 @@ bin_metrics <- function() {
 }
 
 #' @param laid A list from [lay_bins()].
-#' @return A list: the rows, events and sum of scores in the `slots`; the `bins`,
-#'   from [slot_bins()]; and their `tallies` of the `rate` and of the `score`.
+#' @return A list: the rows, events and sum of scores in the `slots`; the
+#'   `bins`, from [slot_bins()]; and their `tallies` of the `rate` and of the
+#'   `score`.
 #' @noRd
 count_bins <- function(laid, fixed, earlier) {
   rows <- laid$rows
@@ -194,7 +222,8 @@ query_bins <- function(laid) {
   first <- match(seq_along(bins$from), bins$bin)
   in_slots <- function(x) replace(numeric(length(bins$bin)), first, x)
   slots <- vctrs::data_frame(
-    n = in_slots(tallies$rate$n), events = in_slots(tallies$rate$total),
+    n = in_slots(tallies$rate$n),
+    events = in_slots(tallies$rate$total),
     score = in_slots(tallies$score$total)
   )
   list(slots = slots, bins = bins, tallies = tallies)
@@ -206,7 +235,8 @@ add_earlier_bins <- function(counted, earlier) {
   }
   if (!is.null(earlier)) {
     for (name in names(counted$slots)) {
-      counted$slots[[name]] <- counted$slots[[name]] + (earlier$tally[[name]] %||% NA)
+      counted$slots[[name]] <- counted$slots[[name]] +
+        (earlier$tally[[name]] %||% NA)
     }
     if (!is.null(counted$tallies)) {
       counted$tallies <- Map(merge_tallies, counted$tallies, earlier$tallies)
@@ -219,7 +249,11 @@ add_earlier_bins <- function(counted, earlier) {
 pooled_tally <- function(tally) {
   entries <- tally$histogram
   sum_of <- function(part) {
-    cpp_tally_codes(entries$cell, length(tally$n), entries[[part]] * entries$count)
+    cpp_tally_codes(
+      entries$cell,
+      length(tally$n),
+      entries[[part]] * entries$count
+    )
   }
   new_tally(sum_of("den"), sum_of("num"), tally)
 }

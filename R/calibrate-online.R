@@ -7,8 +7,8 @@
 #'
 #' The regions are fixed by the first call; rows of a later group are outside.
 #' Each bin's rate must stay constant: a good past would hide a bad present. To
-#' watch for a change, certify `oe` with [certify_metrics()] and give that fit to
-#' [monitor_regions()].
+#' watch for a change, certify `oe` with [certify_metrics()] and give that fit
+#' to [monitor_regions()].
 #'
 #' @inheritParams calibrate_bins
 #' @return A fit of class `vouch_bin_fit`, as from [calibrate_bins()].
@@ -57,10 +57,15 @@ calibrate_online <- function(
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+      truth = truth,
+      estimate = estimate,
+      counts = counts,
+      cluster = cluster,
       weights = weights
     ),
-    regions, cluster_cap, max_weight
+    regions,
+    cluster_cap,
+    max_weight
   )
   rows <- read_holdout(holdout, plan, na_rm)
   rows$labels <- score_labels(rows, event)
@@ -75,7 +80,10 @@ update.vouch_bin_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "calibrate_online()")
-  plan <- c(fit[c("delta", "tolerance")], list(breaks = unique(fit$edges$value)))
+  plan <- c(
+    fit[c("delta", "tolerance")],
+    list(breaks = unique(fit$edges$value))
+  )
   rows <- reread_predictions(fit, reopen_holdout(fit, new_data), na_rm, plan)
   bin_fit(rows, plan, "anytime", na_rm = fit$na_rm, earlier = fit)
 }

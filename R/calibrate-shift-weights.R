@@ -2,9 +2,9 @@
 #'
 #' @param holdout A list from [open_holdout()].
 #' @param weights A quosure.
-#' @return A list: the complete `rows`; each one's `weight`; the bound `most`; the
-#'   weights' `name`; `fixed`, a flag: were they known beforehand?; and `beyond`,
-#'   the share of target rows known to outweigh them all.
+#' @return A list: the complete `rows`; each one's `weight`; the bound `most`;
+#'   the weights' `name`; `fixed`, a flag: were they known beforehand?; and
+#'   `beyond`, the share of target rows known to outweigh them all.
 #' @noRd
 known_weights <- function(holdout, weights, most, na_rm) {
   frame <- holdout$frame
@@ -23,7 +23,11 @@ known_weights <- function(holdout, weights, most, na_rm) {
   holdout$sampling$max_weight <- most
   rows <- read_holdout(holdout, NA, na_rm)
   list(
-    rows = rows, weight = rows$weight, most = most, name = name, fixed = fixed,
+    rows = rows,
+    weight = rows$weight,
+    most = most,
+    name = name,
+    fixed = fixed,
     beyond = 0
   )
 }
@@ -51,13 +55,24 @@ are_fixed_weights <- function(weights, frame, value) {
   n <- nrow(frame)
   ends <- c(which.min(unclass(value)), which.max(unclass(value)))
   parts <- c(list(seq(1, n, by = 2), seq_len(ceiling(n / 3))), as.list(ends))
-  all(vapply(parts, function(at) {
-    again <- tryCatch(
-      suppressWarnings(rlang::eval_tidy(weights, vctrs::vec_slice(frame, at))),
-      error = function(cause) NULL
-    )
-    isTRUE(all.equal(as.double(again), as.double(value[at]), tolerance = 1e-12))
-  }, NA))
+  all(vapply(
+    parts,
+    function(at) {
+      again <- tryCatch(
+        suppressWarnings(rlang::eval_tidy(
+          weights,
+          vctrs::vec_slice(frame, at)
+        )),
+        error = function(cause) NULL
+      )
+      isTRUE(all.equal(
+        as.double(again),
+        as.double(value[at]),
+        tolerance = 1e-12
+      ))
+    },
+    NA
+  ))
 }
 
 #' Estimate the density ratio by telling target rows from source rows

@@ -70,7 +70,9 @@ calibrate_shift <- function(
   known <- !rlang::quo_is_null(weights)
   check_shift_settings(known, max_weight, unlabelled, features)
   holdout <- open_holdout(
-    data, rlang::enquos(truth = truth, estimate = estimate), regions,
+    data,
+    rlang::enquos(truth = truth, estimate = estimate),
+    regions,
     takes = NULL
   )
   source <- if (known) {
@@ -86,7 +88,9 @@ calibrate_shift <- function(
   effective <- effective_size(source$weight / source$most)
   check_overlap(effective, row_total(rows), source$beyond)
   bin_fit(
-    rows, plan, "exact",
+    rows,
+    plan,
+    "exact",
     method = "weighted",
     guarantee = if (!source$fixed) "approximate",
     max_weight = source$most,

@@ -1,29 +1,30 @@
 #' Calibrate scores without bins, by Venn-Abers
 #'
-#' Turns any model's scores into probabilities that rise with the score. For a new
-#' row, isotonic regression is fitted twice: once as if the row were no event, which
-#' gives `p0`, and once as if it were, which gives `p1`.
+#' Turns any model's scores into probabilities that rise with the score. For a
+#' new row, isotonic regression is fitted twice: once as if the row were no
+#' event, which gives `p0`, and once as if it were, which gives `p1`.
 #'
-#' @details
-#' The one of the two that goes with the row's true label is exactly calibrated, on
-#' average over samples. That is all that is promised: **the pair is not a confidence
-#' interval**, and the true probability is often outside it. `.pred` merges the two
-#' as `p1 / (1 - p0 + p1)`. To certify it, or the output of any other tool, give it to
-#' [calibrate_bins()] or [certify_metrics()] on fresh rows.
+#' @details The one of the two that goes with the row's true label is exactly
+#'   calibrated, on average over samples. That is all that is promised: **the
+#'   pair is not a confidence interval**, and the true probability is often
+#'   outside it. `.pred` merges the two as `p1 / (1 - p0 + p1)`. To certify it,
+#'   or the output of any other tool, give it to [calibrate_bins()] or
+#'   [certify_metrics()] on fresh rows.
 #'
 #' @inheritParams calibrate_bins
-#' @param data A data frame of held-out rows. Its groups, if any, are the regions.
+#' @param data A data frame of held-out rows. Its groups, if any, are the
+#'   regions.
 #' @param estimate The column of scores, on any scale; higher means more likely.
-#' @param cluster,weights Not offered, since the promise needs rows that are alike
-#'   and independent. [calibrate_bins()] takes them.
-#' @return A fit of class `vouch_venn_fit`; see [vouch_fit]. `tidy()` has a row for
-#'   each step: `region`, each `regions_by()` variable, the scores `from` and `to`,
-#'   `n`, `events`, `p0`, `p1`, their merged `estimate`, `method` and `guarantee`.
-#'   `predict()` gives `.pred`, `.pred_p0` and `.pred_p1`, which are `NA` for a missing
-#'   score or a row in no region.
+#' @param cluster,weights Not offered, since the promise needs rows that are
+#'   alike and independent. [calibrate_bins()] takes them.
+#' @return A fit of class `vouch_venn_fit`; see [vouch_fit]. `tidy()` has a row
+#'   for each step: `region`, each `regions_by()` variable, the scores `from`
+#'   and `to`, `n`, `events`, `p0`, `p1`, their merged `estimate`, `method` and
+#'   `guarantee`. `predict()` gives `.pred`, `.pred_p0` and `.pred_p1`, which
+#'   are `NA` for a missing score or a row in no region.
 #' @references
-#' Vovk, V. and Petej, I. (2014). Venn-Abers predictors. *Proceedings of the 30th
-#' Conference on Uncertainty in Artificial Intelligence*, 829-838.
+#' Vovk, V. and Petej, I. (2014). Venn-Abers predictors. *Proceedings of the
+#' 30th Conference on Uncertainty in Artificial Intelligence*, 829-838.
 #' @examples
 #' set.seed(1)
 #' scored <- data.frame(score = runif(2000))
@@ -48,20 +49,39 @@ calibrate_venn <- function(
   local_call()
   check_no_dots(...)
   roles <- rlang::enquos(
-    truth = truth, estimate = estimate, counts = counts, cluster = cluster, weights = weights
+    truth = truth,
+    estimate = estimate,
+    counts = counts,
+    cluster = cluster,
+    weights = weights
   )
-  holdout <- open_holdout(data, roles, regions, method = "approximate", takes = NULL)
+  holdout <- open_holdout(
+    data,
+    roles,
+    regions,
+    method = "approximate",
+    takes = NULL
+  )
   if (!is_plain(holdout$columns)) {
-    refuse_combination("Venn-Abers calibration", "`cluster` or `weights`", "Use calibrate_bins().")
+    refuse_combination(
+      "Venn-Abers calibration",
+      "`cluster` or `weights`",
+      "Use calibrate_bins()."
+    )
   }
   rows <- read_holdout(holdout, NA, na_rm)
   rows$labels <- score_labels(rows, event)
   placed <- assign_disjoint(rows$layers, rows, "Calibration")
   steps <- venn_steps(rows, placed$region, length(region_names(placed$layers)))
-  terms <- list(method = "venn-abers", guarantee = method_guarantee("conformal", rows$sampling))
+  terms <- list(
+    method = "venn-abers",
+    guarantee = method_guarantee("conformal", rows$sampling)
+  )
   table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!terms)
   new_fit(
-    "vouch_venn_fit", rows, !!!terms,
+    "vouch_venn_fit",
+    rows,
+    !!!terms,
     delta = NA_real_,
     layers = placed$layers,
     table = with_region_columns(table, placed$layers, steps$region)
@@ -69,17 +89,33 @@ calibrate_venn <- function(
 }
 
 #' @param region An integer vector: each row's region, of `size`.
-#' @return A data frame of each step's `region`, scores, counts and probabilities.
+#' @return A data frame of each step's `region`, scores, counts and
+#'   probabilities.
 #' @noRd
 venn_steps <- function(rows, region, size) {
   if (!is.null(rows$counts) && row_total(rows) > most_dealt_rows) {
-    refuse_size(row_total(rows), most_dealt_rows, "rows", "Use calibrate_bins().")
+    refuse_size(
+      row_total(rows),
+      most_dealt_rows,
+      "rows",
+      "Use calibrate_bins()."
+    )
   }
   score <- read_scores(rows, rows$columns$estimate)
   event <- row_roles(rows)$event
-  members <- split(seq_along(score), new_factor(region, as.character(seq_len(size))))
-  stack_frames(Map(function(at, region) {
-    at <- if (is.null(rows$counts)) at else rep(at, rows$counts[at])
-    vctrs::data_frame(region = region, !!!cpp_venn_steps(score[at], event[at], thread_count()))
-  }, members, seq_len(size)))
+  members <- split(
+    seq_along(score),
+    new_factor(region, as.character(seq_len(size)))
+  )
+  stack_frames(Map(
+    function(at, region) {
+      at <- if (is.null(rows$counts)) at else rep(at, rows$counts[at])
+      vctrs::data_frame(
+        region = region,
+        !!!cpp_venn_steps(score[at], event[at], thread_count())
+      )
+    },
+    members,
+    seq_len(size)
+  ))
 }

@@ -12,8 +12,8 @@
 #'   Regions may overlap; a row then needs the highest of their cutoffs.
 #'
 #' With a `metric` other than `"error"`, the model abstains only where it could
-#' make that mistake. For `"false_negative"` and `"false_omission"` every flagged
-#' row is answered; for the other two, every unflagged row is.
+#' make that mistake. For `"false_negative"` and `"false_omission"` every
+#' flagged row is answered; for the other two, every unflagged row is.
 #'
 #' Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 #' region where none can be certified is undecided, has the cutoff `Inf`, and
@@ -79,29 +79,44 @@ certify_cutoffs <- function(
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, counts = counts,
-      confidence = confidence, cluster = cluster, weights = weights
+      truth = truth,
+      estimate = estimate,
+      counts = counts,
+      confidence = confidence,
+      cluster = cluster,
+      weights = weights
     ),
-    regions, cluster_cap, max_weight,
+    regions,
+    cluster_cap,
+    max_weight,
     takes = NULL
   )
   use <- list(
-    event = event, threshold = threshold, probability = probability,
+    event = event,
+    threshold = threshold,
+    probability = probability,
     needs_event = metric != "error"
   )
   rows <- read_predictions(holdout, use, na_rm)
   check_confidence(rows)
-  rows$sure_of <- switch(metric,
+  rows$sure_of <- switch(
+    metric,
     false_negative = ,
     false_omission = "flag",
     false_positive = ,
     false_discovery = "clear"
   )
-  cutoff_fit(rows, list(
-    alpha = alpha, delta = delta, metric = metric, method = "cutoffs",
-    guarantee = guarantee_of(bound_named("exact"), rows$sampling),
-    target = target
-  ))
+  cutoff_fit(
+    rows,
+    list(
+      alpha = alpha,
+      delta = delta,
+      metric = metric,
+      method = "cutoffs",
+      guarantee = guarantee_of(bound_named("exact"), rows$sampling),
+      target = target
+    )
+  )
 }
 
 cutoff_fit <- function(rows, terms) {
@@ -119,11 +134,21 @@ cutoff_fit <- function(rows, terms) {
   independent <- is.null(rows[["unit"]]) &&
     (length(layers) == 1 || terms$target == "answered")
   place <- lowest_certified(curve, units, terms, independent)
-  table <- cutoff_table(layers, curve, place, terms, whole$outcomes, units, rows$labels)
+  table <- cutoff_table(
+    layers,
+    curve,
+    place,
+    terms,
+    whole$outcomes,
+    units,
+    rows$labels
+  )
   ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
   answered <- answered_outcomes(rows, roles, layers, ranked)
   new_fit(
-    c("vouch_cutoff_fit", "vouch_region_fit"), rows, !!!terms,
+    c("vouch_cutoff_fit", "vouch_region_fit"),
+    rows,
+    !!!terms,
     !!!rows[c("threshold", "probability")],
     sure_of = rows$sure_of,
     layers = layers,
@@ -148,7 +173,9 @@ cutoff_grid <- function(rows, regions) {
   grid <- grid[seq_len(match(TRUE, grid <= lowest))]
   if (length(grid) * regions > most_cutoff_cells) {
     refuse_size(
-      length(grid) * regions, most_cutoff_cells, "cutoffs over all the regions",
+      length(grid) * regions,
+      most_cutoff_cells,
+      "cutoffs over all the regions",
       "Use fewer regions."
     )
   }
@@ -161,7 +188,11 @@ lowest_certified <- function(curve, units, terms, independent) {
   rising <- terms$target == "coverage" ||
     terms$metric %in% c("false_negative", "false_positive")
   starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (terms$alpha < 0.02) 0.999)
-  is_start <- if (rising) seq_along(curve$cutoff) == 1 else curve$cutoff %in% starts
+  is_start <- if (rising) {
+    seq_along(curve$cutoff) == 1
+  } else {
+    curve$cutoff %in% starts
+  }
   if (!any(is_start)) {
     is_start[[1]] <- TRUE
   }
@@ -201,7 +232,8 @@ cutoff_table <- function(layers, curve, place, terms, outcomes, units, labels) {
     share_answered = rate_of(answered, outcomes$rows),
     target = terms$target,
     later = c(
-      list(metric = terms$metric), outcome_columns(outcomes, labels),
+      list(metric = terms$metric),
+      outcome_columns(outcomes, labels),
       list(units = units)
     )
   )
@@ -222,7 +254,8 @@ check_confidence <- function(model) {
     refuse(
       "scores",
       c(
-        "{.field {column}} holds no probabilities, so it carries no confidence.",
+        "{.field {column}} holds no probabilities, so it carries no
+         confidence.",
         i = "Give the probability of the event, or name a
              {.arg confidence} column."
       ),

@@ -1,17 +1,16 @@
 #' Certify a list of requirements in each region
 #'
-#' Takes held-out rows and targets such as a sensitivity of at least 0.8, and says
-#' in which regions each is met, failed or still open. A region is trusted when
-#' all its requirements are met.
+#' Takes held-out rows and targets such as a sensitivity of at least 0.8, and
+#' says in which regions each is met, failed or still open. A region is trusted
+#' when all its requirements are met.
 #'
-#' @details
-#' The table has `M` rows, and each limit is at `delta / M`. So with probability
-#' `1 - delta` every requirement that is shown as met is truly met; and all the
-#' lower limits hold together, as do all the upper limits. As pairs they hold with
-#' `1 - 2 delta`. A bare metric takes its share too.
+#' @details The table has `M` rows, and each limit is at `delta / M`. So with
+#'   probability `1 - delta` every requirement that is shown as met is truly
+#'   met; and all the lower limits hold together, as do all the upper limits. As
+#'   pairs they hold with `1 - 2 delta`. A bare metric takes its share too.
 #'
-#' The AUC's limits come from dealing the rows at random, so call [set.seed()] to
-#' repeat them. Trying seeds until it passes voids the guarantee.
+#' The AUC's limits come from dealing the rows at random, so call [set.seed()]
+#' to repeat them. Trying seeds until it passes voids the guarantee.
 #'
 #' `method = "anytime"` lets you add rows with `update()`, if each metric stays
 #' constant. It has no `auc` or `slope`. To watch for a change, use
@@ -33,26 +32,26 @@
 #' @inheritParams certify_regions
 #' @param truth,estimate The columns of true labels, and of predicted classes or
 #'   scores, as in [certify_regions()]. Leave out one that no metric needs.
-#' @param require A list from [requirements()]. With `NULL`, the usual metrics get
-#'   limits and no status.
+#' @param require A list from [requirements()]. With `NULL`, the usual metrics
+#'   get limits and no status.
 #' @param method A string: `"exact"`, `"anytime"` or `"approximate"`.
 #' @return A fit of class `vouch_metric_fit`; see [vouch_fit]. `predict()` is as
-#'   [predict.vouch_region_fit()], and answers where every requirement is met; if
-#'   no metric uses a predicted label, it gives only `.status` and `.region`.
+#'   [predict.vouch_region_fit()], and answers where every requirement is met;
+#'   if no metric uses a predicted label, it gives only `.status` and `.region`.
 #'   `tidy()` has a row for each region and metric:
 #'
 #'   * `region`, each `regions_by()` variable, and `metric`.
 #'   * `n`, the rows that the metric is out of; `estimate`, `lower` and `upper`.
-#'   * `requirement` and `status`: `trusted` where it is met, `untrusted` where it
-#'     is failed, and `NA` for a bare metric.
-#'   * `n_needed`, the units of a fresh sample that would decide it with 80% power
-#'     if the estimate is right; `rows_needed`, the region's rows that would hold
-#'     them; and the `units` that it has now. The AUC's units are the rows of the
-#'     rarer class.
+#'   * `requirement` and `status`: `trusted` where it is met, `untrusted` where
+#'     it is failed, and `NA` for a bare metric.
+#'   * `n_needed`, the units of a fresh sample that would decide it with 80%
+#'     power if the estimate is right; `rows_needed`, the region's rows that
+#'     would hold them; and the `units` that it has now. The AUC's units are the
+#'     rows of the rarer class.
 #'   * With `proxy`, `labels_worth`. Then `delta`, `method` and `guarantee`.
 #' @references
-#' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for the
-#' mean of a bounded random variable. arXiv:1905.06208.
+#' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
+#' the mean of a bounded random variable. arXiv:1905.06208.
 #'
 #' Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I. and Zrnic, T.
 #' (2023). Prediction-powered inference. *Science* 382, 669-674.
@@ -98,11 +97,19 @@ certify_metrics <- function(
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
-      weights = weights, proxy = proxy
+      truth = truth,
+      estimate = estimate,
+      counts = counts,
+      cluster = cluster,
+      weights = weights,
+      proxy = proxy
     ),
-    regions, cluster_cap, max_weight, method,
-    takes = c("lazy", "survey"), needed = NULL
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
+    takes = c("lazy", "survey"),
+    needed = NULL
   )
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
@@ -110,8 +117,10 @@ certify_metrics <- function(
   rows <- read_for_metrics(holdout, specs, use, na_rm)
   method <- if (is.null(holdout$design)) method else "approximate"
   terms <- list(
-    specs = specs %||% standard_panel(rows, method), delta = delta,
-    method = method, na_rm = na_rm
+    specs = specs %||% standard_panel(rows, method),
+    delta = delta,
+    method = method,
+    na_rm = na_rm
   )
   metric_fit(rows, terms, read_judge(rows, unlabelled, na_rm, specs))
 }
@@ -119,7 +128,12 @@ certify_metrics <- function(
 #' @rdname certify_metrics
 #' @inheritParams update.vouch_region_fit
 #' @export
-update.vouch_metric_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
+update.vouch_metric_fit <- function(
+  object,
+  new_data,
+  ...,
+  na_rm = object$na_rm
+) {
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_metrics(method = \"anytime\")")
@@ -139,12 +153,17 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
   memory <- if (terms$method == "anytime") anytime_memory(rows, found, earlier)
   sampling <- merge_sampling(rows$sampling, earlier$sampling)
   level <- level_of_a_row(terms$delta, nrow(found$outcomes) * length(metrics))
-  parts <- Map(function(spec, metric, tally) {
-    bound <- bound_with_judge(metric$bound, judge, found$layers, metric)
-    part <- check_requirement(spec, tally, bound, level, found$outcomes$rows)
-    part$guarantee <- guarantee_of(bound, sampling)
-    part
-  }, terms$specs, metrics, found$tallies)
+  parts <- Map(
+    function(spec, metric, tally) {
+      bound <- bound_with_judge(metric$bound, judge, found$layers, metric)
+      part <- check_requirement(spec, tally, bound, level, found$outcomes$rows)
+      part$guarantee <- guarantee_of(bound, sampling)
+      part
+    },
+    terms$specs,
+    metrics,
+    found$tallies
+  )
   if (!is.null(judge)) {
     parts <- lapply(parts, function(part) {
       replace(part, "labels_worth", list(part[["labels_worth"]] %||% NA_real_))
@@ -154,15 +173,21 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
   ranked <- rank_regions(table$status, length(metrics))
   required <- spec_names(terms$specs)[!is.na(table$status[seq_along(metrics)])]
   new_fit(
-    "vouch_metric_fit", rows, !!!terms,
+    "vouch_metric_fit",
+    rows,
+    !!!terms,
     threshold = rows$threshold,
     probability = rows$probability,
     guarantee = weakest_guarantee(table),
     layers = found$layers,
     table = table,
     share_trusted = share_answered(ranked, found, rows, memory$patterns),
-    no_skill = !is.null(rows$threshold) & !is.null(rows$columns$truth) &
-      any(metric_roles(metrics[spec_names(terms$specs) %in% required]) %in% c("flag", "wrong")) &
+    no_skill = !is.null(rows$threshold) &
+      !is.null(rows$columns$truth) &
+      any(
+        metric_roles(metrics[spec_names(terms$specs) %in% required]) %in%
+          c("flag", "wrong")
+      ) &
       has_no_skill(found$outcomes, rows$labels, required),
     n_unlabelled = judge$n,
     !!!memory[c("counts", "patterns", "seen")],
@@ -176,17 +201,33 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
 #' @return A data frame with a row for each region.
 #' @noRd
 check_requirement <- function(spec, tally, bound, level, sizes) {
-  found <- judged_columns(bound_metric(tally, bound, level), bound, tally, level, "estimate")
+  found <- judged_columns(
+    bound_metric(tally, bound, level),
+    bound,
+    tally,
+    level,
+    "estimate"
+  )
   requirement <- requirement_text(spec)
   status <- status_within(found, spec$least, spec$most)
   status[is.na(requirement)] <- NA
   needed <- needed_within(
-    status %in% "undecided", found$estimate, spec$least, spec$most,
-    if (bound$name == "judged") needed_by_scaling(found, level) else needed_by_bound(bound, tally, level)
+    status %in% "undecided",
+    found$estimate,
+    spec$least,
+    spec$most,
+    if (bound$name == "judged") {
+      needed_by_scaling(found, level)
+    } else {
+      needed_by_bound(bound, tally, level)
+    }
   )
   vctrs::data_frame(
-    metric = spec$name, found[c("n", "estimate", "lower", "upper")],
-    requirement = requirement, status = status, n_needed = needed,
+    metric = spec$name,
+    found[c("n", "estimate", "lower", "upper")],
+    requirement = requirement,
+    status = status,
+    n_needed = needed,
     rows_needed = rows_for_units(needed, found$units, sizes),
     found[intersect(c("units", "labels_worth"), names(found))]
   )

@@ -136,23 +136,38 @@ certify_regions <- function(
   check_delta(delta)
   check_threshold(threshold, probability)
   metric <- check_choice(metric, names(error_metrics), several = TRUE)
-  method <- check_method(method, c("exact", "anytime", "conformal", "approximate"), 3)
+  method <- check_method(
+    method,
+    c("exact", "anytime", "conformal", "approximate"),
+    3
+  )
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
-      weights = weights, proxy = proxy
+      truth = truth,
+      estimate = estimate,
+      counts = counts,
+      cluster = cluster,
+      weights = weights,
+      proxy = proxy
     ),
-    regions, cluster_cap, max_weight, method,
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
     takes = c("lazy", "survey")
   )
   check_judge(holdout, unlabelled, method)
   use <- list(
-    event = event, threshold = threshold, probability = probability,
+    event = event,
+    threshold = threshold,
+    probability = probability,
     needs_event = any(metric != "error")
   )
   terms <- list(
-    alpha = alpha, delta = delta, metric = metric,
+    alpha = alpha,
+    delta = delta,
+    metric = metric,
     method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm
   )
@@ -163,8 +178,8 @@ certify_regions <- function(
 #' @rdname certify_regions
 #' @param object A fit made with `method = "anytime"`.
 #' @param new_data A data frame of further labelled rows. A batch that seems to
-#'   repeat one of the last 100 gives a warning. A cluster that came before is an
-#'   error.
+#'   repeat one of the last 100 gives a warning. A cluster that came before is
+#'   an error.
 #' @export
 update.vouch_region_fit <- function(
   object,
@@ -193,18 +208,25 @@ region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
   found <- merge_counts(batch, earlier$counts)
   memory <- if (terms$method == "anytime") anytime_memory(rows, found, earlier)
   terms$guarantee <- method_guarantee(
-    terms$method, merge_sampling(rows$sampling, earlier$sampling)
+    terms$method,
+    merge_sampling(rows$sampling, earlier$sampling)
   )
   bounds <- bound_regions(found, metrics, terms, row_total(rows), judge)
   each <- length(metrics)
   sizes <- rep(found$outcomes$rows, each = each)
   table <- region_table(
-    found$layers, bounds, terms,
+    found$layers,
+    bounds,
+    terms,
     metric = rep_len(terms$metric, nrow(bounds)),
     later = c(
       outcome_columns(found$outcomes, rows$labels, each),
       list(
-        rows_needed = rows_for_units(bounds[["n_needed"]] %||% NA, bounds$units, sizes),
+        rows_needed = rows_for_units(
+          bounds[["n_needed"]] %||% NA,
+          bounds$units,
+          sizes
+        ),
         units = bounds$units
       ),
       bounds[intersect("labels_worth", names(bounds))]
@@ -212,7 +234,10 @@ region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
   )
   ranked <- rank_regions(table$status, each, table$error_upper)
   new_fit(
-    "vouch_region_fit", rows, !!!terms, !!!rows[c("threshold", "probability")],
+    "vouch_region_fit",
+    rows,
+    !!!terms,
+    !!!rows[c("threshold", "probability")],
     layers = found$layers,
     table = table,
     share_trusted = share_answered(ranked, found, rows, memory$patterns),
@@ -229,13 +254,17 @@ region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
 #' @noRd
 bound_regions <- function(found, metrics, terms, total, judge) {
   level <- level_of_a_row(terms$delta, nrow(found$outcomes) * length(metrics))
-  each <- Map(function(tally, metric) {
-    if (terms$method == "conformal") {
-      return(conformal_bounds(error_counts(tally), total, terms$alpha))
-    }
-    bound <- bound_with_judge(terms$method, judge, found$layers, metric)
-    bounds <- bound_error_rates(tally, bound, terms$alpha, level)
-    judged_columns(bounds, bound, tally, level, "error")
-  }, found$tallies, metrics)
+  each <- Map(
+    function(tally, metric) {
+      if (terms$method == "conformal") {
+        return(conformal_bounds(error_counts(tally), total, terms$alpha))
+      }
+      bound <- bound_with_judge(terms$method, judge, found$layers, metric)
+      bounds <- bound_error_rates(tally, bound, terms$alpha, level)
+      judged_columns(bounds, bound, tally, level, "error")
+    },
+    found$tallies,
+    metrics
+  )
   vctrs::vec_interleave(!!!unname(each))
 }

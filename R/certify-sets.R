@@ -1,42 +1,46 @@
 #' Small sets of labels that hold the true one
 #'
 #' Takes a probability for each label, and finds for each region a cutoff such
-#' that the set of labels that pass it misses the truth at most `alpha` of the time.
+#' that the set of labels that pass it misses the truth at most `alpha` of the
+#' time.
 #'
-#' @details
-#' With `method = "exact"`, that holds in every region at once, with probability
-#' `1 - delta`. `"conformal"` is the usual rank rule. Its sets are a little smaller,
-#' but it holds only on average over samples: yours may miss more.
+#' @details With `method = "exact"`, that holds in every region at once, with
+#'   probability `1 - delta`. `"conformal"` is the usual rank rule. Its sets are
+#'   a little smaller, but it holds only on average over samples: yours may miss
+#'   more.
 #'
-#' Coverage over all rows can hide a rare label that is nearly always missed. With
-#' `by_label`, each true label has its own cutoff and its own guarantee.
+#' Coverage over all rows can hide a rare label that is nearly always missed.
+#' With `by_label`, each true label has its own cutoff and its own guarantee.
 #'
 #' A region or label with too few rows is undecided, has the cutoff `-Inf`, and
 #' keeps every label. Regions may overlap; a row then takes the lowest of their
-#' cutoffs. An empty set becomes the top label. The cutoff is chosen by its test, so
-#' all that is proved is `alpha`, and that is `error_upper`.
+#' cutoffs. An empty set becomes the top label. The cutoff is chosen by its
+#' test, so all that is proved is `alpha`, and that is `error_upper`.
 #'
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows. Its groups, if any, are the regions.
-#' @param estimate The columns of probabilities, chosen as in [dplyr::select()] and
-#'   named `<label>` or `.pred_<label>`, in any order; or one matrix column with such
-#'   names. Each row must sum to 1. With two labels, the probability of the `event`
-#'   alone will do.
+#' @param data A data frame of held-out rows. Its groups, if any, are the
+#'   regions.
+#' @param estimate The columns of probabilities, chosen as in [dplyr::select()]
+#'   and named `<label>` or `.pred_<label>`, in any order; or one matrix column
+#'   with such names. Each row must sum to 1. With two labels, the probability
+#'   of the `event` alone will do.
 #' @param alpha A number between 0 and 1: the share of misses that you tolerate.
 #' @param by_label A flag: must it hold for each true label?
-#' @param score A string. `"probability"` keeps the labels whose probability passes
-#'   the cutoff, and gives the smallest sets. `"cumulative"` keeps the likeliest
-#'   labels until the rest add up to less than it, and gives hard cases larger sets.
+#' @param score A string. `"probability"` keeps the labels whose probability
+#'   passes the cutoff, and gives the smallest sets. `"cumulative"` keeps the
+#'   likeliest labels until the rest add up to less than it, and gives hard
+#'   cases larger sets.
 #' @param method A string: `"exact"` or `"conformal"`.
-#' @return A fit of class `vouch_set_fit`; see [vouch_fit]. `tidy()` has `region`,
-#'   each `regions_by()` variable, `label` (`NA` unless `by_label`), `n`, `cutoff`,
-#'   `mean_size`, `error` (the share below the cutoff), `error_upper` and `status`;
-#'   then `units`, `alpha`, `delta`, `method` and `guarantee`.
+#' @return A fit of class `vouch_set_fit`; see [vouch_fit]. `tidy()` has
+#'   `region`, each `regions_by()` variable, `label` (`NA` unless `by_label`),
+#'   `n`, `cutoff`, `mean_size`, `error` (the share below the cutoff),
+#'   `error_upper` and `status`; then `units`, `alpha`, `delta`, `method` and
+#'   `guarantee`.
 #'
 #'   `predict()` gives the columns of [predict.vouch_region_fit()], where
 #'   `.pred_class` is the label of a set of one; and `.pred_size`, and
-#'   `.pred_labels`, a list. With more than ten labels, the levels of `.pred_set` are
-#'   only the sets that occur.
+#'   `.pred_labels`, a list. With more than ten labels, the levels of
+#'   `.pred_set` are only the sets that occur.
 #' @references
 #' Sadinle, M., Lei, J. and Wasserman, L. (2019). Least ambiguous set-valued
 #' classifiers with bounded error levels. *Journal of the American Statistical
@@ -45,7 +49,8 @@
 #' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
 #' set.seed(1)
-#' odds <- matrix(rexp(6000)^3, 2000, dimnames = list(NULL, c("cat", "dog", "fox")))
+#' odds <- matrix(rexp(6000)^3, ncol = 3)
+#' colnames(odds) <- c("cat", "dog", "fox")
 #' pets <- as.data.frame(odds / rowSums(odds))
 #' pets$kind <- apply(pets, 1, function(p) sample(names(p), 1, prob = p))
 #'
@@ -81,17 +86,33 @@ certify_sets <- function(
   method <- check_choice(method, c("exact", "conformal"))
   holdout <- open_holdout(
     data,
-    rlang::enquos(truth = truth, counts = counts, cluster = cluster, weights = weights),
-    regions, cluster_cap, max_weight, method,
-    takes = NULL, needed = "truth"
+    rlang::enquos(
+      truth = truth,
+      counts = counts,
+      cluster = cluster,
+      weights = weights
+    ),
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
+    takes = NULL,
+    needed = "truth"
   )
   source <- find_probabilities(rlang::enquo(estimate), holdout, event)
   rows <- read_set_rows(holdout, source, score, na_rm)
-  set_fit(rows, list(
-    source = source, alpha = alpha, by_label = by_label, score = score,
-    method = method, delta = delta,
-    guarantee = method_guarantee(method, rows$sampling)
-  ))
+  set_fit(
+    rows,
+    list(
+      source = source,
+      alpha = alpha,
+      by_label = by_label,
+      score = score,
+      method = method,
+      delta = delta,
+      guarantee = method_guarantee(method, rows$sampling)
+    )
+  )
 }
 
 set_fit <- function(rows, terms) {
@@ -105,29 +126,54 @@ set_fit <- function(rows, terms) {
   level <- level_of_a_row(terms$delta, cells)
   visit <- function(work) {
     visit_layers(layers, rows, function(codes, size) {
-      work(if (each > 1) (codes - 1L) * each + rows$roles$truth else codes, size * each)
+      work(
+        if (each > 1) (codes - 1L) * each + rows$roles$truth else codes,
+        size * each
+      )
     })$results
   }
-  found <- visit(function(cell, size) highest_cutoffs(rows, cell, size, terms, level))
+  found <- visit(function(cell, size) {
+    highest_cutoffs(rows, cell, size, terms, level)
+  })
   sets <- sets_of(rows$probabilities, terms, layers, rows, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
   size_metric <- mean_metric("size", "size", c(1, length(rows$labels$levels)))
   mean_size <- visit(function(cell, size) {
-    tally <- tally_values(rows, list(num = sizes, den = 1, among = 1), cell, size, size_metric)
+    tally <- tally_values(
+      rows,
+      list(num = sizes, den = 1, among = 1),
+      cell,
+      size,
+      size_metric
+    )
     vctrs::data_frame(mean_size = describe_tally(tally)$estimate)
   })
   certified <- is.finite(found$cutoff)
   table <- vctrs::df_list(
-    label = rep_len(labels, cells), found[c("n", "cutoff")], mean_size, found["error"],
-    error_upper = if (terms$method == "exact") terms$alpha * certified else NA_real_,
-    status = new_factor(2L - certified, status_levels[1:3]), found["units"],
+    label = rep_len(labels, cells),
+    found[c("n", "cutoff")],
+    mean_size,
+    found["error"],
+    error_upper = if (terms$method == "exact") {
+      terms$alpha * certified
+    } else {
+      NA_real_
+    },
+    status = new_factor(2L - certified, status_levels[1:3]),
+    found["units"],
     !!!terms[c("alpha", "delta", "method", "guarantee")]
   )
   counts <- cpp_tally_codes(sizes, max(sizes), rows$counts)
   new_fit(
-    "vouch_set_fit", rows, !!!terms,
+    "vouch_set_fit",
+    rows,
+    !!!terms,
     layers = layers,
-    table = with_region_columns(table, layers, rep(seq_len(cells / each), each = each)),
+    table = with_region_columns(
+      table,
+      layers,
+      rep(seq_len(cells / each), each = each)
+    ),
     size_shares = counts / sum(counts)
   )
 }
@@ -147,7 +193,10 @@ highest_cutoffs <- function(rows, cell, size, terms, level) {
   count_misses <- function(rank) {
     cutoff <- ifelse(rank > 0, sorted[pmax(start + rank, 1)], -Inf)
     values <- list(num = score < cutoff[cell], den = 1, among = 1)
-    c(tally_values(rows, values, cell, size, metric_named("error")), list(cutoff = cutoff))
+    c(
+      tally_values(rows, values, cell, size, metric_named("error")),
+      list(cutoff = cutoff)
+    )
   }
   while (any(low < high)) {
     middle <- (low + high + 1L) %/% 2L
@@ -157,7 +206,12 @@ highest_cutoffs <- function(rows, cell, size, terms, level) {
   }
   tally <- count_misses(low)
   found <- describe_tally(tally)
-  vctrs::data_frame(n = tally$n, cutoff = tally$cutoff, error = found$estimate, units = found$units)
+  vctrs::data_frame(
+    n = tally$n,
+    cutoff = tally$cutoff,
+    error = found$estimate,
+    units = found$units
+  )
 }
 
 cutoff_passes <- function(tally, terms, level) {

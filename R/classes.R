@@ -121,7 +121,10 @@ hypothesis_text <- function(fit) {
       "<=",
       format_exactly(h[[2]])
     ),
-    halfspaces = paste(linear_text(h / max(abs(h[-1]), 1e-300), used), "(rounded)"),
+    halfspaces = paste(
+      linear_text(h / max(abs(h[-1]), 1e-300), used),
+      "(rounded)"
+    ),
     paste(used, if (h[[3]] == 1) ">" else "<=", format_exactly(h[[2]]))
   )
   paste0(
@@ -155,7 +158,9 @@ allowance_words <- function(task) {
     return(paste0("The labels refute ", setting, ", so nothing is certified."))
   }
   paste0(
-    "The fitted halfspace errs more than ", setting, " allows, so nothing is ",
+    "The fitted halfspace errs more than ",
+    setting,
+    " allows, so nothing is ",
     "certified. A better halfspace may exist."
   )
 }

@@ -1,13 +1,14 @@
 #' Set each group against a reference, or against the highest other group
 #'
-#' The least of a group's ratios to the others is below a limit only if one fixed
-#' ratio is, so the lower limit pays nothing for their number. The upper limit may
-#' come from any of them, and does pay.
+#' The least of a group's ratios to the others is below a limit only if one
+#' fixed ratio is, so the lower limit pays nothing for their number. The upper
+#' limit may come from any of them, and does pay.
 #' @param scale A string: "ratio" or "difference".
 #' @param reference The number of a group, or `NULL`.
 #' @param apart A flag: do the groups share no unit?
 #' @return A data frame with a row for each group: its `own` estimate, `n` and
-#'   `units`; the `other` group; and the contrast's `estimate`, `lower` and `upper`.
+#'   `units`; the `other` group; and the contrast's `estimate`, `lower` and
+#'   `upper`.
 #' @noRd
 contrast_groups <- function(tally, bound, level, scale, reference, apart) {
   found <- describe_tally(tally)
@@ -18,34 +19,72 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
     replace(value, is.nan(value), unknown)
   }
   # Where limits are slow to find, two of them must do.
-  stepped <- apart && is.null(tally$estimate) && (is_count_tally(tally) || bound$name == "approximate")
+  stepped <- apart &&
+    is.null(tally$estimate) &&
+    (is_count_tally(tally) || bound$name == "approximate")
   class <- if (stepped) round(log2(pmax(found$units, 1)) / 2) else numeric(size)
   side <- function(upper, level, rivals, pick) {
-    limit <- function(cells, level, upper) one_limit(bound, tally, cells, level, upper)
+    limit <- function(cells, level, upper) {
+      one_limit(bound, tally, cells, level, upper)
+    }
     pairs <- expand.grid(own = unique(class), rival = unique(class[rivals]))
-    each <- Map(function(own, rival) {
-      own <- which(class == own)
-      rival <- rivals[class[rivals] == rival]
-      steps <- level_pairs(level, if (stepped) 2^(class[own[[1]]] - class[rival[[1]]]))
-      values <- Map(function(first, second) {
-        against <- replace(rep(NA_real_, size), rival, limit(rival, second, !upper))
-        contrast(limit(own, first, upper), pick(against)[own], if (upper) Inf else least_contrast[[scale]])
-      }, steps$first, steps$second)
-      replace(rep(NA_real_, size), own, do.call(if (upper) pmax else pmin, values))
-    }, pairs$own, pairs$rival)
+    each <- Map(
+      function(own, rival) {
+        own <- which(class == own)
+        rival <- rivals[class[rivals] == rival]
+        steps <- level_pairs(
+          level,
+          if (stepped) 2^(class[own[[1]]] - class[rival[[1]]])
+        )
+        values <- Map(
+          function(first, second) {
+            against <- replace(
+              rep(NA_real_, size),
+              rival,
+              limit(rival, second, !upper)
+            )
+            contrast(
+              limit(own, first, upper),
+              pick(against)[own],
+              if (upper) Inf else least_contrast[[scale]]
+            )
+          },
+          steps$first,
+          steps$second
+        )
+        replace(
+          rep(NA_real_, size),
+          own,
+          do.call(if (upper) pmax else pmin, values)
+        )
+      },
+      pairs$own,
+      pairs$rival
+    )
     do.call(pmin, c(each, na.rm = TRUE))
   }
   chosen <- function(limits) limits[other]
   vctrs::data_frame(
-    own = found$estimate, n = tally$n, units = found$units, other = other,
+    own = found$estimate,
+    n = tally$n,
+    units = found$units,
+    other = other,
     estimate = contrast(found$estimate, found$estimate[other], NA),
     lower = side(
-      FALSE, level, reference %||% seq_len(size),
-      if (is.null(reference)) function(limits) limits[highest_other(limits)] else chosen
+      FALSE,
+      level,
+      reference %||% seq_len(size),
+      if (is.null(reference)) {
+        function(limits) limits[highest_other(limits)]
+      } else {
+        chosen
+      }
     ),
     upper = side(
-      TRUE, level_of_a_part(level, if (is.null(reference)) size - 1 else 1),
-      sort(unique(other)), chosen
+      TRUE,
+      level_of_a_part(level, if (is.null(reference)) size - 1 else 1),
+      sort(unique(other)),
+      chosen
     )
   )
 }
@@ -59,10 +98,10 @@ highest_other <- function(x) {
   replace(rep(top[[1]], length(x)), top[[1]], top[[2]])
 }
 
-#' @param lean For independent groups, about the second's margin over the first's;
-#'   else `NULL`.
-#' @return A list of `first` and `second`: pairs of levels, of which at least one
-#'   has both its limits hold, but for a chance of `level`.
+#' @param lean For independent groups, about the second's margin over the
+#'   first's; else `NULL`.
+#' @return A list of `first` and `second`: pairs of levels, of which at least
+#'   one has both its limits hold, but for a chance of `level`.
 #' @noRd
 level_pairs <- function(level, lean) {
   if (is.null(lean)) {
@@ -76,5 +115,7 @@ one_limit <- function(bound, tally, cells, level, upper) {
   if (is_count_tally(tally) && bound$name == "exact") {
     return(cpp_exact_limit(tally$total[cells], tally$n[cells], level, upper))
   }
-  bound_metric(slice_tally(tally, cells), bound, level)[[if (upper) "upper" else "lower"]]
+  bound_metric(slice_tally(tally, cells), bound, level)[[
+    if (upper) "upper" else "lower"
+  ]]
 }

@@ -3,22 +3,23 @@
 #' Compares a metric between groups, as a ratio or a difference, and says which
 #' groups are proved to be within a tolerance, and which outside it.
 #'
-#' @details
-#' With no `reference`, each group is set against the highest of the others.
-#' `ratio = 0.8` is then the four-fifths rule: a group is trusted when its rate is
-#' proved to be at least 0.8 of every other's. `difference = 0.05` asks that it be
-#' at most 0.05 below any other.
+#' @details With no `reference`, each group is set against the highest of the
+#'   others. `ratio = 0.8` is then the four-fifths rule: a group is trusted when
+#'   its rate is proved to be at least 0.8 of every other's. `difference = 0.05`
+#'   asks that it be at most 0.05 below any other.
 #'
-#' With a `reference`, each other group has a row, and the tolerance has two sides:
-#' a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
+#' With a `reference`, each other group has a row, and the tolerance has two
+#' sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
 #'
-#' With probability `1 - delta`, every row that is trusted is within the tolerance.
-#' Undecided does not mean that the groups are alike. With no reference, one very
-#' small group leaves every other undecided, since it could be the highest.
+#' With probability `1 - delta`, every row that is trusted is within the
+#' tolerance. Undecided does not mean that the groups are alike. With no
+#' reference, one very small group leaves every other undecided, since it could
+#' be the highest.
 #'
-#' For equalised odds, ask for `metric = c("sensitivity", "specificity")`. Limits
-#' are tightest for rates on plain rows with one [regions_by()]. Otherwise the
-#' groups' own limits are combined, which allows clusters and overlap.
+#' For equalised odds, ask for `metric = c("sensitivity", "specificity")`.
+#' Limits are tightest for rates on plain rows with one [regions_by()].
+#' Otherwise the groups' own limits are combined, which allows clusters and
+#' overlap.
 #'
 #' @inheritParams compare_models
 #' @inheritParams certify_regions
@@ -29,19 +30,20 @@
 #'   `truth`, the event is the value that counts as flagged.
 #' @param regions The groups, from [regions_by()] or [regions()].
 #' @param reference `NULL`; or the name of a region, or its group's value.
-#' @param ratio,difference A number: the tolerance. Give one. With neither, ratios
-#'   get limits and no status.
+#' @param ratio,difference A number: the tolerance. Give one. With neither,
+#'   ratios get limits and no status.
 #' @param threshold A number. The event is predicted above it.
-#' @param probability A flag. `FALSE` says that `estimate` is a score on any scale.
-#' @return A fit of class `vouch_group_comparison`; see [vouch_fit]. `tidy()` has a
-#'   row for each group and metric:
+#' @param probability A flag. `FALSE` says that `estimate` is a score on any
+#'   scale.
+#' @return A fit of class `vouch_group_comparison`; see [vouch_fit]. `tidy()`
+#'   has a row for each group and metric:
 #'
-#'   * `region`, each `regions_by()` variable, and the `reference`; where none was
-#'     given, it is the other group with the highest estimate.
+#'   * `region`, each `regions_by()` variable, and the `reference`; where none
+#'     was given, it is the other group with the highest estimate.
 #'   * `metric`, `n`, and the group's own `estimate`.
 #'   * `ratio` or `difference`, its `lower` and `upper` limits, and `status`.
-#'   * `reference_estimate`; `n_needed`, `rows_needed` and `units`, which take all
-#'     the groups to grow alike; `delta`, `method` and `guarantee`.
+#'   * `reference_estimate`; `n_needed`, `rows_needed` and `units`, which take
+#'     all the groups to grow alike; `delta`, `method` and `guarantee`.
 #' @references
 #' Hardt, M., Price, E. and Srebro, N. (2016). Equality of opportunity in
 #' supervised learning. *Advances in Neural Information Processing Systems* 29.
@@ -50,7 +52,8 @@
 #' loans <- data.frame(group = rep(c("a", "b", "c"), c(2000, 1000, 500)))
 #' loans$approved <- runif(3500) < c(a = 0.7, b = 0.68, c = 0.45)[loans$group]
 #'
-#' compare_groups(loans, estimate = approved, regions = regions_by(group), ratio = 0.8)
+#' compare_groups(loans, estimate = approved, regions = regions_by(group), ratio
+#' = 0.8)
 #' @export
 compare_groups <- function(
   data,
@@ -83,18 +86,35 @@ compare_groups <- function(
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+      truth = truth,
+      estimate = estimate,
+      counts = counts,
+      cluster = cluster,
       weights = weights
     ),
-    regions, cluster_cap, max_weight, method,
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
     needed = NULL
   )
-  specs <- lapply(freeze_specs(as_specs(metric), holdout$frame), utils::modifyList, tolerance$targets)
+  specs <- lapply(
+    freeze_specs(as_specs(metric), holdout$frame),
+    utils::modifyList,
+    tolerance$targets
+  )
   use <- list(event = event, threshold = threshold, probability = probability)
   rows <- read_for_metrics(holdout, specs, use, na_rm)
-  group_comparison(rows, reference, list(
-    specs = specs, scale = tolerance$scale, delta = delta, method = method
-  ))
+  group_comparison(
+    rows,
+    reference,
+    list(
+      specs = specs,
+      scale = tolerance$scale,
+      delta = delta,
+      method = method
+    )
+  )
 }
 
 #' @return A list: the `scale`, and the `targets` `least` and `most`.
@@ -109,7 +129,9 @@ read_tolerance <- function(ratio, difference, two_sided) {
     ends <- c(-difference, difference)
   } else if (!is.null(ratio)) {
     check_number(
-      ratio, function(x) x > 0 & x != 1 & x < 10, "a ratio such as 0.8",
+      ratio,
+      function(x) x > 0 & x != 1 & x < 10,
+      "a ratio such as 0.8",
       hint = "Write 80% as 0.8."
     )
     ends <- sort(c(ratio, 1 / ratio))
@@ -128,7 +150,8 @@ group_comparison <- function(rows, reference, terms) {
   if (length(names) < 2) {
     refuse(
       "regions",
-      "There is only one group, {.val {names}}. Give {.arg regions} two or more.",
+      "There is only one group, {.val {names}}. Give {.arg regions} two or
+       more.",
       names = names
     )
   }
@@ -136,16 +159,37 @@ group_comparison <- function(rows, reference, terms) {
   groups <- setdiff(seq_along(names), reference)
   level <- level_of_a_row(terms$delta, length(groups) * length(metrics))
   apart <- length(found$layers) == 1 && is.null(rows$columns$cluster)
-  parts <- Map(function(spec, metric, tally) {
-    bound <- bound_named(metric$bound)
-    contrast <- contrast_groups(tally, bound, level, terms$scale, reference, apart)
-    part <- contrast_columns(contrast, spec, names, terms$scale, level, found$outcomes$rows)
-    part$guarantee <- guarantee_of(bound, rows$sampling)
-    vctrs::vec_slice(part, groups)
-  }, terms$specs, metrics, found$tallies)
+  parts <- Map(
+    function(spec, metric, tally) {
+      bound <- bound_named(metric$bound)
+      contrast <- contrast_groups(
+        tally,
+        bound,
+        level,
+        terms$scale,
+        reference,
+        apart
+      )
+      part <- contrast_columns(
+        contrast,
+        spec,
+        names,
+        terms$scale,
+        level,
+        found$outcomes$rows
+      )
+      part$guarantee <- guarantee_of(bound, rows$sampling)
+      vctrs::vec_slice(part, groups)
+    },
+    terms$specs,
+    metrics,
+    found$tallies
+  )
   table <- metric_table(parts, found$layers, terms, groups)
   new_fit(
-    c("vouch_group_comparison", "vouch_comparison"), rows, !!!terms,
+    c("vouch_group_comparison", "vouch_comparison"),
+    rows,
+    !!!terms,
     reference = if (!is.null(reference)) names[[reference]],
     threshold = rows$threshold,
     guarantee = weakest_guarantee(table),
@@ -159,7 +203,9 @@ check_ratios <- function(metrics, scale) {
   signed <- Find(function(metric) metric_range(metric)[[1]] < 0, metrics)
   if (scale == "ratio" && !is.null(signed)) {
     refuse_combination(
-      "A ratio", paste0("`", signed$name, "`, which can be negative"), "Give `difference`."
+      "A ratio",
+      paste0("`", signed$name, "`, which can be negative"),
+      "Give `difference`."
     )
   }
 }
@@ -172,7 +218,11 @@ find_reference <- function(reference, layers) {
   }
   names <- region_names(layers)
   if (!is.atomic(reference) || length(reference) == 0) {
-    refuse_argument("reference", "a region's name, or its group's value", reference)
+    refuse_argument(
+      "reference",
+      "a region's name, or its group's value",
+      reference
+    )
   }
   text <- as_text(reference)
   at <- which(names %in% text[length(text) == 1])
@@ -182,8 +232,12 @@ find_reference <- function(reference, layers) {
   if (length(at) != 1) {
     refuse(
       "reference",
-      c("{.arg reference} must name one region, not {.val {text}}.", i = "The regions are {.val {names}}."),
-      text = text, names = utils::head(names, 12)
+      c(
+        "{.arg reference} must name one region, not {.val {text}}.",
+        i = "The regions are {.val {names}}."
+      ),
+      text = text,
+      names = utils::head(names, 12)
     )
   }
   at
@@ -193,23 +247,40 @@ is_group_of <- function(layer, text) {
   if (length(layer$keys) != length(text)) {
     return(logical(length(layer$names)))
   }
-  Reduce(`&`, Map(function(keys, term, value) {
-    keys %in% value | labelled_keys(keys, term) %in% value
-  }, layer$keys, layer$terms, text))
+  Reduce(
+    `&`,
+    Map(
+      function(keys, term, value) {
+        keys %in% value | labelled_keys(keys, term) %in% value
+      },
+      layer$keys,
+      layer$terms,
+      text
+    )
+  )
 }
 
 contrast_columns <- function(contrast, spec, names, scale, level, sizes) {
   status <- status_within(contrast, spec$least, spec$most)
   status[!is.finite(spec$least)] <- NA
   needed <- needed_within(
-    status %in% "undecided", contrast$estimate, spec$least, spec$most,
+    status %in% "undecided",
+    contrast$estimate,
+    spec$least,
+    spec$most,
     needed_by_scaling(contrast, level)
   )
   vctrs::data_frame(
-    reference = names[contrast$other], metric = spec$name, n = contrast$n,
-    estimate = contrast$own, !!!rlang::set_names(list(contrast$estimate), scale),
-    contrast[c("lower", "upper")], status = status,
-    reference_estimate = contrast$own[contrast$other], n_needed = needed,
-    rows_needed = rows_for_units(needed, contrast$units, sizes), units = contrast$units
+    reference = names[contrast$other],
+    metric = spec$name,
+    n = contrast$n,
+    estimate = contrast$own,
+    !!!rlang::set_names(list(contrast$estimate), scale),
+    contrast[c("lower", "upper")],
+    status = status,
+    reference_estimate = contrast$own[contrast$other],
+    n_needed = needed,
+    rows_needed = rows_for_units(needed, contrast$units, sizes),
+    units = contrast$units
   )
 }

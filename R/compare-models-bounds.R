@@ -9,8 +9,8 @@ second_metric <- function(metric) {
   metric
 }
 
-#' @return The metric that is the first less the second, where they are out of the
-#'   same rows and have a direction or none; else `NULL`.
+#' @return The metric that is the first less the second, where they are out of
+#'   the same rows and have a direction or none; else `NULL`.
 #' @noRd
 paired_metric <- function(first, second) {
   shared <- c("among", "den")
@@ -18,10 +18,16 @@ paired_metric <- function(first, second) {
     return(NULL)
   }
   width <- diff(metric_range(first))
-  utils::modifyList(first, list(
-    num = bquote(.(first$num) - (.(second$num))), low = c(-width, 1),
-    high = c(width, 1), binary = FALSE, paired = TRUE
-  ))
+  utils::modifyList(
+    first,
+    list(
+      num = bquote(.(first$num) - (.(second$num))),
+      low = c(-width, 1),
+      high = c(width, 1),
+      binary = FALSE,
+      paired = TRUE
+    )
+  )
 }
 
 #' @return A list of the `least` and the `most` that the difference may be.
@@ -39,7 +45,9 @@ margin_targets <- function(metric, margin) {
 #' @noRd
 compare_metric <- function(metric, tallies, margin, level, sizes) {
   bound <- bound_named(metric$bound)
-  estimates <- lapply(tallies[1:2], function(tally) describe_tally(tally)$estimate)
+  estimates <- lapply(tallies[1:2], function(tally) {
+    describe_tally(tally)$estimate
+  })
   near_one <- metric$better %in% "near 1"
   if (length(tallies) == 3) {
     found <- bound_metric(tallies[[3]], bound, level)
@@ -47,21 +55,51 @@ compare_metric <- function(metric, tallies, margin, level, sizes) {
     judged <- found
   } else {
     # A distance from 1 rests on both of each model's limits.
-    each <- lapply(tallies, bound_metric, bound, level_of_a_part(level, if (near_one) 4 else 2))
+    each <- lapply(
+      tallies,
+      bound_metric,
+      bound,
+      level_of_a_part(level, if (near_one) 4 else 2)
+    )
     found <- subtract_limits(each[[1]], each[[2]])
-    judged <- if (near_one) do.call(subtract_limits, unname(lapply(each, distance_from_one))) else found
+    judged <- if (near_one) {
+      do.call(subtract_limits, unname(lapply(each, distance_from_one)))
+    } else {
+      found
+    }
     needed_for <- needed_by_scaling(judged, level)
   }
-  targets <- margin_targets(if (near_one) list(better = "lower") else metric, margin)
+  targets <- margin_targets(
+    if (near_one) list(better = "lower") else metric,
+    margin
+  )
   status <- status_within(judged, targets$least, targets$most)
-  needed <- needed_within(status == "undecided", judged$estimate, targets$least, targets$most, needed_for)
+  needed <- needed_within(
+    status == "undecided",
+    judged$estimate,
+    targets$least,
+    targets$most,
+    needed_for
+  )
   vctrs::data_frame(
-    metric = metric$name, n = found$n, estimate = estimates[[1]],
-    baseline = estimates[[2]], difference = estimates[[1]] - estimates[[2]],
-    found[c("lower", "upper")], status = status,
-    better = switch(metric$better, higher = judged$lower > 0, lower = , "near 1" = judged$upper < 0, NA),
-    margin = margin, n_needed = needed,
-    rows_needed = rows_for_units(needed, found$units, sizes), units = found$units
+    metric = metric$name,
+    n = found$n,
+    estimate = estimates[[1]],
+    baseline = estimates[[2]],
+    difference = estimates[[1]] - estimates[[2]],
+    found[c("lower", "upper")],
+    status = status,
+    better = switch(
+      metric$better,
+      higher = judged$lower > 0,
+      lower = ,
+      "near 1" = judged$upper < 0,
+      NA
+    ),
+    margin = margin,
+    n_needed = needed,
+    rows_needed = rows_for_units(needed, found$units, sizes),
+    units = found$units
   )
 }
 

@@ -4,21 +4,20 @@
 #' new one is proved no worse than the baseline by more than `margin`, and where
 #' it is proved better.
 #'
-#' @details
-#' With probability `1 - delta`, every row that is trusted is truly no worse, and
-#' every row that is `better` is. Undecided does not mean that the two are alike.
-#' Even identical predictions are undecided at a margin of 0, since the two models
-#' could differ on rows that were not drawn.
+#' @details With probability `1 - delta`, every row that is trusted is truly no
+#'   worse, and every row that is `better` is. Undecided does not mean that the
+#'   two are alike. Even identical predictions are undecided at a margin of 0,
+#'   since the two models could differ on rows that were not drawn.
 #'
 #' The comparison is paired wherever both models are out of the same rows, which
-#' makes it far tighter than subtracting two intervals. For `ppv`, `npv`, `f1`, the
-#' rates of false discovery and omission, `oe` and `slope`, the two models' own
-#' limits are combined.
+#' makes it far tighter than subtracting two intervals. For `ppv`, `npv`, `f1`,
+#' the rates of false discovery and omission, `oe` and `slope`, the two models'
+#' own limits are combined.
 #'
 #' Each metric is judged in its own direction. For `oe` and `slope`, worse is
-#' further from 1. `flagged` and `prevalence` have no direction: they are trusted
-#' when the difference is within `margin` either way. In a metric from [mean_of()],
-#' the baseline takes the place of the `estimate` column.
+#' further from 1. `flagged` and `prevalence` have no direction: they are
+#' trusted when the difference is within `margin` either way. In a metric from
+#' [mean_of()], the baseline takes the place of the `estimate` column.
 #'
 #' A row that lacks either model's prediction is missing for both.
 #'
@@ -26,32 +25,32 @@
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
 #'   any, are the regions.
 #' @param truth The column of true labels.
-#' @param estimate The new model's column: predicted classes, or probabilities of
-#'   the event.
+#' @param estimate The new model's column: predicted classes, or probabilities
+#'   of the event.
 #' @param baseline The old model's column, of either kind; or one label or
 #'   probability, for a model that always gives it.
-#' @param metric A character vector of the metrics of [requirements()], a result of
-#'   [mean_of()], or a list of them.
-#' @param margin A number, or one for each metric: how much worse the new model may
-#'   be, on the metric's own scale. One point of a rate is 0.01.
+#' @param metric A character vector of the metrics of [requirements()], a result
+#'   of [mean_of()], or a list of them.
+#' @param margin A number, or one for each metric: how much worse the new model
+#'   may be, on the metric's own scale. One point of a rate is 0.01.
 #' @param method A string: `"exact"` or `"approximate"`.
-#' @param threshold,probability As in [certify_regions()]; or two values, the new
-#'   model's and then the baseline's. The first `threshold` prices a false flag in
-#'   `net_benefit`.
-#' @return A fit of class `vouch_model_comparison`; see [vouch_fit]. `tidy()` has a
-#'   row for each region and metric:
+#' @param threshold,probability As in [certify_regions()]; or two values, the
+#'   new model's and then the baseline's. The first `threshold` prices a false
+#'   flag in `net_benefit`.
+#' @return A fit of class `vouch_model_comparison`; see [vouch_fit]. `tidy()`
+#'   has a row for each region and metric:
 #'
 #'   * `region`, each `regions_by()` variable, `metric` and `n`.
-#'   * The two models' `estimate` and `baseline`, and the first less the second as
-#'     `difference`, with its `lower` and `upper` limits.
+#'   * The two models' `estimate` and `baseline`, and the first less the second
+#'     as `difference`, with its `lower` and `upper` limits.
 #'   * `status`: `trusted` where the new model is proved no worse than `margin`,
 #'     and `untrusted` where it is proved worse. `better` is `TRUE` where it is
 #'     proved better.
-#'   * `margin`; `n_needed`, `rows_needed` and `units`, as in [certify_metrics()];
-#'     `delta`, `method` and `guarantee`.
+#'   * `margin`; `n_needed`, `rows_needed` and `units`, as in
+#'     [certify_metrics()]; `delta`, `method` and `guarantee`.
 #' @references
-#' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for the
-#' mean of a bounded random variable. arXiv:1905.06208.
+#' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
+#' the mean of a bounded random variable. arXiv:1905.06208.
 #' @examples
 #' set.seed(1)
 #' loans <- data.frame(new = rbeta(4000, 1, 2), branch = c("north", "south"))
@@ -100,13 +99,19 @@ compare_models <- function(
   )
   given <- with_constant(data, rlang::enquo(baseline))
   roles <- rlang::enquos(
-    truth = truth, estimate = estimate, counts = counts, cluster = cluster,
+    truth = truth,
+    estimate = estimate,
+    counts = counts,
+    cluster = cluster,
     weights = weights
   )
   holdout <- open_holdout(
     given$data,
     c(roles[1:2], list(baseline = given$quo), roles[-(1:2)]),
-    regions, cluster_cap, max_weight, method,
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
     needed = c("estimate", "baseline")
   )
   specs <- freeze_specs(specs, holdout$frame)
@@ -122,14 +127,18 @@ for_each <- function(x, size, arg, what) {
 }
 
 #' @param quo A quosure of a column, or of one value.
-#' @return A list: `data`, with a column for such a value; the `quo` of the column;
-#'   and the flag `constant`.
+#' @return A list: `data`, with a column for such a value; the `quo` of the
+#'   column; and the flag `constant`.
 #' @noRd
 with_constant <- function(data, quo) {
   names <- names(check_data(data, lazy = TRUE))
   expr <- rlang::quo_get_expr(quo)
-  named <- rlang::quo_is_missing(quo) || is.call(expr) || code_text(expr) %in% names
-  value <- if (!named) tryCatch(rlang::eval_tidy(quo), error = function(cause) NULL)
+  named <- rlang::quo_is_missing(quo) ||
+    is.call(expr) ||
+    code_text(expr) %in% names
+  value <- if (!named) {
+    tryCatch(rlang::eval_tidy(quo), error = function(cause) NULL)
+  }
   if (!rlang::is_scalar_atomic(value) || value %in% names) {
     return(list(data = data, quo = quo, constant = FALSE))
   }
@@ -148,7 +157,12 @@ with_constant <- function(data, quo) {
 read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   columns <- holdout$columns
   check_losses_vary(specs, columns$estimate)
-  swapped <- swap_specs(specs, columns$estimate, columns$baseline, holdout$frame)
+  swapped <- swap_specs(
+    specs,
+    columns$estimate,
+    columns$baseline,
+    holdout$frame
+  )
   # One threshold may serve a probability and pass over a class.
   quietly <- function(code, more = NULL) {
     suppressWarnings(code, classes = c("vouch_warning_threshold", more))
@@ -164,7 +178,8 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   census <- census_of(rows, columns$baseline, use$threshold)
   own <- list(truth = columns$truth, estimate = columns$baseline)
   second <- quietly(
-    read_model(census, own, use, rows$labels), if (constant) "vouch_warning_unknown_label"
+    read_model(census, own, use, rows$labels),
+    if (constant) "vouch_warning_unknown_label"
   )
   if (constant) {
     second$labels$cautions <- rows$labels$cautions
@@ -179,15 +194,21 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
 
 # Any other loss would be compared with itself.
 check_losses_vary <- function(specs, estimate) {
-  idle <- Find(function(x) !is.null(x$term) && !estimate %in% names(x$term$types), specs)
+  idle <- Find(
+    function(x) !is.null(x$term) && !estimate %in% names(x$term$types),
+    specs
+  )
   if (!is.null(idle)) {
     refuse(
       "requirement",
       c(
-        "{.code {name}} does not use {.field {estimate}}, so it is the same for both models.",
-        i = "Write it in terms of that column; the baseline then takes its place."
+        "{.code {name}} does not use {.field {estimate}}, so it is the same
+         for both models.",
+        i = "Write it in terms of that column; the baseline then takes its
+             place."
       ),
-      name = idle$name, estimate = estimate
+      name = idle$name,
+      estimate = estimate
     )
   }
 }
@@ -204,17 +225,40 @@ model_comparison <- function(rows, specs, margin, terms) {
   size <- length(metrics)
   level <- level_of_a_row(terms$delta, nrow(found$outcomes) * size)
   parts <- lapply(seq_len(size), function(i) {
-    tallies <- found$tallies[c(i, size + i, if (paired[[i]]) 2 * size + sum(paired[1:i]))]
-    part <- compare_metric(metrics[[i]], tallies, margin[[i]], level, found$outcomes$rows)
-    part$guarantee <- guarantee_of(bound_named(metrics[[i]]$bound), rows$sampling)
+    tallies <- found$tallies[c(
+      i,
+      size + i,
+      if (paired[[i]]) 2 * size + sum(paired[1:i])
+    )]
+    part <- compare_metric(
+      metrics[[i]],
+      tallies,
+      margin[[i]],
+      level,
+      found$outcomes$rows
+    )
+    part$guarantee <- guarantee_of(
+      bound_named(metrics[[i]]$bound),
+      rows$sampling
+    )
     part
   })
   table <- metric_table(parts, found$layers, terms)
-  specs <- Map(function(spec, metric, margin) {
-    c(utils::modifyList(spec, margin_targets(metric, margin)), list(direction = metric$better))
-  }, specs, metrics, margin)
+  specs <- Map(
+    function(spec, metric, margin) {
+      c(
+        utils::modifyList(spec, margin_targets(metric, margin)),
+        list(direction = metric$better)
+      )
+    },
+    specs,
+    metrics,
+    margin
+  )
   new_fit(
-    c("vouch_model_comparison", "vouch_comparison"), rows, !!!terms,
+    c("vouch_model_comparison", "vouch_comparison"),
+    rows,
+    !!!terms,
     specs = specs,
     scale = "difference",
     threshold = rows$threshold,

@@ -7,7 +7,8 @@ rows_for_cuts <- 25000
 #' Bin a feature, looking only at the rows of the search
 #'
 #' @return A list: `name`; `bin`, a raw vector; `size`; `ordered`; `gaps`, does
-#'   any row lack a value?; `gaps_seen`, does a searched one?; and either the `cuts` or the `levels` of its bins.
+#'   any row lack a value?; `gaps_seen`, does a searched one?; and either the
+#'   `cuts` or the `levels` of its bins.
 #' @noRd
 bin_feature <- function(name, rows, search) {
   column <- rows$frame[[name]]
@@ -18,7 +19,15 @@ bin_feature <- function(name, rows, search) {
     bin_numbers(x)
   }
   feature$bin <- as.raw(replace(feature$bin, is.na(feature$bin), missing_bin))
-  c(feature, list(name = name, gaps = anyNA(column), gaps_seen = anyNA(x), type = empty_column(x)))
+  c(
+    feature,
+    list(
+      name = name,
+      gaps = anyNA(column),
+      gaps_seen = anyNA(x),
+      type = empty_column(x)
+    )
+  )
 }
 
 bin_numbers <- function(x) {
@@ -87,7 +96,11 @@ bin_categories <- function(x, name) {
   text <- as_text(found$values)
   check_group_text(x, text, name)
   ordered <- is.ordered(x) && nlevels(x) <= most_cuts && !anyNA(levels(x))
-  levels <- if (ordered) as_text(levels(x)) else common_levels(text[found$codes])
+  levels <- if (ordered) {
+    as_text(levels(x))
+  } else {
+    common_levels(text[found$codes])
+  }
   bin <- match(text, levels, nomatch = length(levels) + 1L) - 1L
   bin[is.na(text)] <- NA
   list(

@@ -6,11 +6,15 @@ most_mapped_rows <- 5e4
 #' @param rules A data frame from [test_rules()].
 #' @param features A list from [bin_feature()].
 #' @return A list with a value for each tile over the one or two features that
-#'   matter most: its place on the `axes`; and in `tiles` its `rows`, its `error`,
-#'   its commonest `status` and that status's `share`.
+#'   matter most: its place on the `axes`; and in `tiles` its `rows`, its
+#'   `error`, its commonest `status` and that status's `share`.
 #' @noRd
 map_rules <- function(rows, rules, layers, features, metric) {
-  at <- seq(1, nrow(rows$frame), by = ceiling(nrow(rows$frame) / most_mapped_rows))
+  at <- seq(
+    1,
+    nrow(rows$frame),
+    by = ceiling(nrow(rows$frame) / most_mapped_rows)
+  )
   rows <- slice_rows(rows, at)
   conditions <- lapply(rules$rule, `[[`, "conditions")
   used <- lapply(conditions, function(x) unique(feature_numbers(x)))
@@ -18,14 +22,27 @@ map_rules <- function(rows, rules, layers, features, metric) {
   chosen <- utils::head(as.integer(names(weight))[order(-weight)], 2)
   axes <- lapply(if (length(chosen) > 0) chosen else 1L, function(j) {
     own <- Filter(function(x) x$feature == j, unlist(conditions, FALSE))
-    map_axis(rows$frame[[features[[j]]$name]], features[[j]], own, length(chosen))
+    map_axis(
+      rows$frame[[features[[j]]$name]],
+      features[[j]],
+      own,
+      length(chosen)
+    )
   })
-  names(axes) <- vapply(features[c(chosen, 1L)[seq_along(axes)]], `[[`, "", "name")
+  names(axes) <- vapply(
+    features[c(chosen, 1L)[seq_along(axes)]],
+    `[[`,
+    "",
+    "name"
+  )
   tiles <- distinct_rows(axes)
   size <- length(tiles$first)
   tally <- tally_cells(rows, row_roles(rows), tiles$codes, size, list(metric))
   status <- row_statuses(rows, as.integer(rules$status), layers)
-  counts <- matrix(cpp_tally_codes((status - 1L) * size + tiles$codes, 4L * size, NULL), size)
+  counts <- matrix(
+    cpp_tally_codes((status - 1L) * size + tiles$codes, 4L * size, NULL),
+    size
+  )
   commonest <- max.col(counts, "last")
   list(
     axes = lapply(axes, `[`, tiles$first),
@@ -54,17 +71,33 @@ map_axis <- function(x, feature, conditions, axes) {
     common <- names(sort(table(text), decreasing = TRUE))[seq_len(2 * most)]
     levels <- intersect(feature$levels, common)
     text[!is.na(text) & !text %in% levels] <- "(other)"
-    return(factor(replace(text, is.na(text), "(missing)"), unique(c(levels, "(other)", "(missing)"))))
+    return(factor(
+      replace(text, is.na(text), "(missing)"),
+      unique(c(levels, "(other)", "(missing)"))
+    ))
   }
   ruled <- unlist(lapply(conditions, function(condition) {
     bins <- setdiff(condition$bins, missing_bin)
     if (length(bins) > 0) c(min(bins), max(bins) + 1)
   }))
   even <- round(seq_len(most - 1) * feature$size / most)
-  apart <- vapply(even, function(at) all(abs(at - ruled) > feature$size / most / 2), NA)
+  apart <- vapply(
+    even,
+    function(at) all(abs(at - ruled) > feature$size / most / 2),
+    NA
+  )
   at <- sort(intersect(c(ruled, even[apart]), seq_along(feature$cuts)))
-  cuts <- feature_text(feature$cuts[at], list(expr = quote(x), types = list(feature$type)))
-  labels <- c(paste("to", cuts, recycle0 = TRUE), if (length(at) > 0) paste("over", cuts[[length(at)]]) else "any")
+  cuts <- feature_text(
+    feature$cuts[at],
+    list(expr = quote(x), types = list(feature$type))
+  )
+  labels <- c(
+    paste("to", cuts, recycle0 = TRUE),
+    if (length(at) > 0) paste("over", cuts[[length(at)]]) else "any"
+  )
   code <- findInterval(as.double(x), feature$cuts[at], left.open = TRUE) + 1L
-  new_factor(replace(code, is.na(code), length(labels) + 1L), make.unique(c(labels, "(missing)")))
+  new_factor(
+    replace(code, is.na(code), length(labels) + 1L),
+    make.unique(c(labels, "(missing)"))
+  )
 }

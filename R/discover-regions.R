@@ -15,22 +15,22 @@
 #'   `alpha`. Good rows then make room for bad ones.
 #'
 #' Under both, weak spots are sought inside the rules too. One that is found is
-#' cut out before the rule is tested, and its rows are never answered. If its own
-#' test does not prove it weak, it is listed as undecided.
+#' cut out before the rule is tested, and its rows are never answered. If its
+#' own test does not prove it weak, it is listed as undecided.
 #'
-#' What is proved is each rule's average. `min_slice` proves more: that the error
-#' is at most `alpha` in each of the rule's slices too. With 0.2, those are its
-#' lowest and its highest fifth by each feature, and each category that holds a
-#' fifth of it. The search part fixes them, at round numbers, so a slice may hold
-#' a little more.
+#' What is proved is each rule's average. `min_slice` proves more: that the
+#' error is at most `alpha` in each of the rule's slices too. With 0.2, those
+#' are its lowest and its highest fifth by each feature, and each category that
+#' holds a fifth of it. The search part fixes them, at round numbers, so a slice
+#' may hold a little more.
 #'
 #' Each rule, as printed, is R code that selects exactly its rows; one that is
-#' everything prints as "all rows". To check the rules on later data, give the fit
-#' to [certify_regions()] as its `regions`, or to [monitor_regions()].
+#' everything prints as "all rows". To check the rules on later data, give the
+#' fit to [certify_regions()] as its `regions`, or to [monitor_regions()].
 #'
 #' A trusted rule passed a stepwise test, which proves only that its error is at
-#' most `alpha`; so that is its `error_upper`. Weak spots have a `delta` of their
-#' own. Finding nothing is a normal result, and the fit says why.
+#' most `alpha`; so that is its `error_upper`. Weak spots have a `delta` of
+#' their own. Finding nothing is a normal result, and the fit says why.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows.
@@ -42,11 +42,11 @@
 #'   beside the parts that are cut out of it. Such a part may have one more.
 #' @param max_rules A whole number, up to 8: the most trusted rules, and the
 #'   most weak spots.
-#' @param split A number between 0 and 1: the share of rows, or of clusters, that
-#'   the search uses. It never takes more than 100,000.
+#' @param split A number between 0 and 1: the share of rows, or of clusters,
+#'   that the search uses. It never takes more than 100,000.
 #' @param goal A string: `"clean"` or `"largest"`.
-#' @param min_slice `NULL`, or a number from 0.05 to 0.5: the share of a rule that
-#'   each of its slices holds.
+#' @param min_slice `NULL`, or a number from 0.05 to 0.5: the share of a rule
+#'   that each of its slices holds.
 #' @param metric A string: one of the rates of [certify_regions()].
 #' @return A fit of class `vouch_rule_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], counted on the rows that
@@ -103,31 +103,50 @@ discover_regions <- function(
   holdout <- open_holdout(
     data,
     rlang::enquos(
-      truth = truth, estimate = estimate, cluster = cluster, weights = weights
+      truth = truth,
+      estimate = estimate,
+      cluster = cluster,
+      weights = weights
     ),
-    NULL, cluster_cap, max_weight,
+    NULL,
+    cluster_cap,
+    max_weight,
     takes = NULL
   )
   check_ungrouped(data)
   if (!is.null(holdout$columns$counts)) {
     refuse_combination(
-      "A search", "frequency weights", "Give one row a case, so that they can be split."
+      "A search",
+      "frequency weights",
+      "Give one row a case, so that they can be split."
     )
   }
   features <- names(
     pick_features(rlang::enquo(features), holdout$frame, holdout$columns$truth)
   )
   use <- list(
-    event = event, threshold = threshold, probability = probability,
+    event = event,
+    threshold = threshold,
+    probability = probability,
     needs_event = metric != "error"
   )
   rows <- read_predictions(holdout, use, na_rm, also = features)
-  rule_fit(rows, features, split_rows(rows, split, most_searched), list(
-    alpha = alpha, delta = delta, metric = metric, method = "discovery",
-    guarantee = guarantee_of(bound_named("exact"), rows$sampling),
-    max_conditions = max_conditions, max_rules = max_rules, goal = goal,
-    min_slice = min_slice
-  ))
+  rule_fit(
+    rows,
+    features,
+    split_rows(rows, split, most_searched),
+    list(
+      alpha = alpha,
+      delta = delta,
+      metric = metric,
+      method = "discovery",
+      guarantee = guarantee_of(bound_named("exact"), rows$sampling),
+      max_conditions = max_conditions,
+      max_rules = max_rules,
+      goal = goal,
+      min_slice = min_slice
+    )
+  )
 }
 
 check_search_size <- function(max_conditions, max_rules, min_slice) {
@@ -136,7 +155,9 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
   check_number(max_rules, small, "a whole number from 1 to 8")
   if (!is.null(min_slice)) {
     check_number(
-      min_slice, function(x) x >= 0.05 & x <= 0.5, "a number from 0.05 to 0.5"
+      min_slice,
+      function(x) x >= 0.05 & x <= 0.5,
+      "a number from 0.05 to 0.5"
     )
   }
 }
@@ -151,19 +172,31 @@ rule_fit <- function(rows, features, parts, terms) {
   found <- test_rules(tested, proposals, metric, terms)
   rules <- found$rules
   rules$status <- status_within(rules, most = terms$alpha)
-  layers <- Map(condition_layer, lapply(rules$rule, `[[`, "term"), rule_texts(rules$rule))
+  layers <- Map(
+    condition_layer,
+    lapply(rules$rule, `[[`, "term"),
+    rule_texts(rules$rule)
+  )
   size <- length(parts$second)
   table <- region_table(
-    layers, rules, terms,
+    layers,
+    rules,
+    terms,
     rule = region_names(layers),
     share = rules$outcomes$rows / size,
     later = c(
-      list(metric = terms$metric), outcome_columns(rules$outcomes, rows$labels),
-      rules[c("units", if (!is.null(terms$min_slice)) c("worst_slice", "worst_error"))]
+      list(metric = terms$metric),
+      outcome_columns(rules$outcomes, rows$labels),
+      rules[c(
+        "units",
+        if (!is.null(terms$min_slice)) c("worst_slice", "worst_error")
+      )]
     )
   )
   new_fit(
-    c("vouch_rule_fit", "vouch_region_fit"), rows, !!!terms,
+    c("vouch_rule_fit", "vouch_region_fit"),
+    rows,
+    !!!terms,
     !!!rows[c("threshold", "probability")],
     layers = layers,
     table = table,

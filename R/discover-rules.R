@@ -3,12 +3,12 @@
 #' @param conditions A list, each of a `feature` number and its `bins`.
 #' @param holes A list of such lists, whose rows are left out.
 #' @param features A list from [bin_feature()].
-#' @return A list of the rule's `text`, `term` and `conditions`; the last include
-#'   those of its holes.
+#' @return A list of the rule's `text`, `term` and `conditions`; the last
+#'   include those of its holes.
 #' @noRd
 write_rule <- function(conditions, holes, features, frame) {
-  # Under a negation, a test for missing values changes the rule's rows. So it may
-  # not depend on the rows that will test the rule.
+  # Under a negation, a test for missing values changes the rule's rows. So it
+  # may not depend on the rows that will test the rule.
   seen <- lapply(features, function(x) replace(x, "gaps", x$gaps_seen))
   cut_out <- lapply(holes, function(hole) {
     call("!", call("(", join_conditions(write_conditions(hole, seen))))

@@ -3,28 +3,36 @@ most_searched <- 1e5
 #' Search one part of the rows
 #'
 #' @param roles An environment from [row_roles()].
-#' @return A list: the `trials`, each a rule from [write_rule()] with its `chain`,
-#'   its `share` of delta, its `holes` and its `slices`; the `weak` rules; the
-#'   binned `features`; and any `cautions`.
+#' @return A list: the `trials`, each a rule from [write_rule()] with its
+#'   `chain`, its `share` of delta, its `holes` and its `slices`; the `weak`
+#'   rules; the binned `features`; and any `cautions`.
 #' @noRd
 propose_rules <- function(rows, roles, features, parts, metric, terms) {
-  # Large clusters are thinned. The search may learn nothing of the other part but
-  # its number of units.
+  # Large clusters are thinned. The search may learn nothing of the other part
+  # but its number of units.
   every <- ceiling(length(parts$first) / most_searched)
   search <- parts$first[seq(1, length(parts$first), by = every)]
   search <- searchable_rows(rows, roles, search, metric)
   binned <- lapply(features, bin_feature, rows = rows, search = search)
   wrong <- as.logical(eval(metric$num, roles)[search])
-  goal <- c(terms[c("alpha", "max_conditions", "max_rules")], list(
-    critical = stats::qnorm(terms$delta, lower.tail = FALSE),
-    test_ratio = parts$ratio,
-    clean = terms$goal == "clean",
-    slice = terms$min_slice %||% 0
-  ))
+  goal <- c(
+    terms[c("alpha", "max_conditions", "max_rules")],
+    list(
+      critical = stats::qnorm(terms$delta, lower.tail = FALSE),
+      test_ratio = parts$ratio,
+      clean = terms$goal == "clean",
+      slice = terms$min_slice %||% 0
+    )
+  )
   found <- with_progress("Searching for rules", function(progress) {
     cpp_propose_rules(
-      binned, wrong, expected_errors(rows, search, wrong),
-      search_weights(rows, search, wrong), goal, thread_count(), progress
+      binned,
+      wrong,
+      expected_errors(rows, search, wrong),
+      search_weights(rows, search, wrong),
+      goal,
+      thread_count(),
+      progress
     )
   })
   sample_of_types <- vctrs::new_data_frame(
@@ -37,12 +45,19 @@ propose_rules <- function(rows, roles, features, parts, metric, terms) {
     trials = lapply(found$trials, function(trial) {
       holes <- lapply(found$weak[trial$holes + 1], `[[`, "rule")
       slices <- lapply(trial$slices, function(slice) write(list(slice)))
-      c(write(trial$rule, holes), trial[c("chain", "share")], list(
-        holes = trial$holes + 1, slices = slices
-      ))
+      c(
+        write(trial$rule, holes),
+        trial[c("chain", "share")],
+        list(
+          holes = trial$holes + 1,
+          slices = slices
+        )
+      )
     }),
     weak = lapply(found$weak, function(spot) write(c(spot$within, spot$rule))),
-    features = lapply(binned, function(feature) feature[names(feature) != "bin"]),
+    features = lapply(binned, function(feature) {
+      feature[names(feature) != "bin"]
+    }),
     cautions = unlist(lapply(binned, `[[`, "cautions"))
   )
 }
@@ -86,7 +101,9 @@ search_weights <- function(rows, search, wrong) {
   }
   unit <- cpp_encode(rows[["unit"]][search] %||% search)$codes
   size <- tabulate(unit)[unit]
-  weight <- (rows[["weight"]][search] %||% 1) * pmin(size, rows$sampling$cap) / size
+  weight <- (rows[["weight"]][search] %||% 1) *
+    pmin(size, rows$sampling$cap) /
+    size
   weight <- weight / sum(weight)
   rate <- sum(weight * wrong)
   spread <- sum(rowsum(weight * (wrong - rate), unit)^2)

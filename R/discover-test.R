@@ -24,19 +24,22 @@ count_rules <- function(rules, rows, metric) {
   }))
 }
 
-#' @return A data frame with a row for each rule: the `rule`, its `outcomes`, its
-#'   counts, its `p_value` and its `lower` limit at `level`.
+#' @return A data frame with a row for each rule: the `rule`, its `outcomes`,
+#'   its counts, its `p_value` and its `lower` limit at `level`.
 #' @noRd
 assess_rules <- function(rules, rows, metric, alpha, level) {
   found <- count_rules(rules, rows, metric)
   tally <- found$tallies[[1]]
   bound <- bound_named("exact")
   vctrs::data_frame(
-    rule = rules, outcomes = found$outcomes, !!!error_counts(tally),
+    rule = rules,
+    outcomes = found$outcomes,
+    !!!error_counts(tally),
     p_value = bound_p_values(bound, tally, alpha),
     lower = if (is.null(level)) 0 else bound_limits(bound, tally, level)$lower,
     upper = if (is.null(level)) alpha else 1,
-    worst_slice = NA_character_, worst_error = NA_real_
+    worst_slice = NA_character_,
+    worst_error = NA_real_
   )
 }
 
@@ -64,13 +67,20 @@ test_rules <- function(rows, proposals, metric, terms) {
   chain <- vapply(trials, `[[`, 0L, "chain")
   shares <- vapply(trials, `[[`, 0, "share")
   passed <- which(test_in_chains(tried$p_value, chain, shares, terms$delta))
-  trusted <- vctrs::vec_slice(tried, passed[!duplicated(chain[passed], fromLast = TRUE)])
+  trusted <- vctrs::vec_slice(
+    tried,
+    passed[!duplicated(chain[passed], fromLast = TRUE)]
+  )
   trusted <- vctrs::vec_slice(trusted, order(-trusted$n))
   cut_out <- unlist(lapply(trusted$rule, `[[`, "holes"))
-  nearest <- as.list(tried[1, c("n", "errors", "error", "worst_slice", "worst_error")])
+  nearest <- as.list(tried[
+    1,
+    c("n", "errors", "error", "worst_slice", "worst_error")
+  ])
   list(
     rules = vctrs::vec_rbind(
-      trusted, certify_weak_spots(proposals$weak, cut_out, rows, metric, terms)
+      trusted,
+      certify_weak_spots(proposals$weak, cut_out, rows, metric, terms)
     ),
     nearest = c(list(rule = trials[[1]]$text), nearest)
   )

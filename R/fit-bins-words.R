@@ -5,14 +5,21 @@ describe.vouch_bin_fit <- function(fit) {
   off <- which(table$verdict == "miscalibrated")
   list(
     title = bin_title(fit),
-    finding = paste(c(bin_finding(fit, counts), ratio_finding(fit)), collapse = " "),
+    finding = paste(
+      c(bin_finding(fit, counts), ratio_finding(fit)),
+      collapse = " "
+    ),
     concerns = if (length(off) > 0) {
       paste0("Miscalibrated: ", name_some(bin_names(fit, off), 8), ".")
     },
     guarantee = bin_guarantee(fit),
     notes = c(
-      reduction_note(fit$reduction), common_notes(fit), bin_notes(counts),
-      tie_note(fit), listed_groups_note(fit), ends_note(fit)
+      reduction_note(fit$reduction),
+      common_notes(fit),
+      bin_notes(counts),
+      tie_note(fit),
+      listed_groups_note(fit),
+      ends_note(fit)
     ),
     guide = paste(
       "The true rate lies between lower and upper.",
@@ -22,7 +29,10 @@ describe.vouch_bin_fit <- function(fit) {
     ),
     assumes = c(
       if (fit$method == "weighted") {
-        c(shift_assumptions(fit), setdiff(holdout_assumptions(fit), sampling_assumption(fit)))
+        c(
+          shift_assumptions(fit),
+          setdiff(holdout_assumptions(fit), sampling_assumption(fit))
+        )
       } else {
         holdout_assumptions(fit)
       },
@@ -38,14 +48,21 @@ describe.vouch_bin_fit <- function(fit) {
 
 bin_title <- function(fit) {
   if (!is.null(fit$reduction)) {
-    fit$columns <- list(estimate = "the probabilities", truth = fit$reduction$truth)
+    fit$columns <- list(
+      estimate = "the probabilities",
+      truth = fit$reduction$truth
+    )
   }
   holdout_title(fit, "Calibrated bins", fit$method)
 }
 
 bin_names <- function(fit, at) {
   bins <- paste("scores", fit$table$bin[at])
-  if (is_whole_domain(fit$layers)) bins else paste(bins, "in", fit$table$region[at])
+  if (is_whole_domain(fit$layers)) {
+    bins
+  } else {
+    paste(bins, "in", fit$table$region[at])
+  }
 }
 
 shows_ratio <- function(fit) {
@@ -60,8 +77,11 @@ ratio_finding <- function(fit) {
   high <- sum(later_column(fit$table, "oe_upper") < 1, na.rm = TRUE)
   if (low + high > 0) {
     paste0(
-      "The mean score is too low in ", count_of(low, "bin"), " and too high in ",
-      format_count(high), ", by the limits of observed over expected (oe)."
+      "The mean score is too low in ",
+      count_of(low, "bin"),
+      " and too high in ",
+      format_count(high),
+      ", by the limits of observed over expected (oe)."
     )
   }
 }
@@ -107,9 +127,13 @@ bin_guarantee <- function(fit) {
   )
   if (fit$method == "weighted" && fit$guarantee == "approximate") {
     return(paste0(
-      "No proved guarantee (approximate): the weights came from these rows, and ",
+      "No proved guarantee (approximate): the weights came from these rows, ",
+      "and ",
       "so nothing is proved even if they are right. The aim is that with ",
-      format_confidence(fit$delta), ", ", claim, "."
+      format_confidence(fit$delta),
+      ", ",
+      claim,
+      "."
     ))
   }
   promise(fit, claim)

@@ -3,14 +3,21 @@ is_whole.vouch_bin_fit <- function(fit) {
   bins <- slot_bins(fit$edges, fit$tally$n)
   has_fields(
     fit,
-    layers = is_whole_layers, edges = is_whole_table, tally = is_whole_table,
-    tolerance = is_number, n_split = is_number, probabilities = rlang::is_bool,
+    layers = is_whole_layers,
+    edges = is_whole_table,
+    tally = is_whole_table,
+    tolerance = is_number,
+    n_split = is_number,
+    probabilities = rlang::is_bool,
     fixed = rlang::is_bool
-  ) && all(
-    identical(fit$table$from, bins$from), identical(fit$table$to, bins$to),
-    identical(fit$table$region, region_names(fit$layers)[bins$region]),
-    nrow(fit$tally) == 2 * nrow(fit$edges)
-  ) && NextMethod()
+  ) &&
+    all(
+      identical(fit$table$from, bins$from),
+      identical(fit$table$to, bins$to),
+      identical(fit$table$region, region_names(fit$layers)[bins$region]),
+      nrow(fit$tally) == 2 * nrow(fit$edges)
+    ) &&
+    NextMethod()
 }
 
 #' @return A list of `estimate`, `lower` and `upper` for each slot.
@@ -63,7 +70,10 @@ headline.vouch_bin_fit <- function(fit) {
 
 #' @export
 settings.vouch_bin_fit <- function(fit) {
-  c(list_settings(fit, c("tolerance", "max_weight")), definitions(layer_terms(fit$layers)))
+  c(
+    list_settings(fit, c("tolerance", "max_weight")),
+    definitions(layer_terms(fit$layers))
+  )
 }
 
 #' @export
@@ -83,18 +93,23 @@ sql_cases.vouch_bin_fit <- function(fit, db, ..., type = "prob", alpha = 0.1) {
   check_case_count(slots)
   score <- score_sql(fit$columns$estimate, db)
   outside <- slots + 1
-  searches <- vapply(split(seq_len(nrow(fit$edges)), fit$edges$region), function(at) {
-    edges <- rep(sql_values(fit$edges$value[at], db), each = 2)
-    sql_search(
-      paste(score, c("<", "<="), edges),
-      c(outside, seq(2 * at[[1]] - 1, 2 * max(at) - 1), outside)
-    )
-  }, "")
+  searches <- vapply(
+    split(seq_len(nrow(fit$edges)), fit$edges$region),
+    function(at) {
+      edges <- rep(sql_values(fit$edges$value[at], db), each = 2)
+      sql_search(
+        paste(score, c("<", "<="), edges),
+        c(outside, seq(2 * at[[1]] - 1, 2 * max(at) - 1), outside)
+      )
+    },
+    ""
+  )
   found <- intervals_at(slot_intervals(fit), c(seq_len(slots), NA, NA))
   found$missing <- seq_len(slots + 2) == slots + 2
   found$outside <- seq_len(slots + 2) > slots
   by_region <- sql_search(
-    paste("vouch_region <", seq_along(searches)), c(outside, searches)
+    paste("vouch_region <", seq_along(searches)),
+    c(outside, searches)
   )
   list(
     order = seq_along(searches),

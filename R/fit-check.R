@@ -43,9 +43,15 @@ check_fit <- function(fit) {
 has_common_fields <- function(fit) {
   has_fields(
     fit,
-    n = is_number, n_dropped = is_number, delta = is_number,
-    method = rlang::is_string, guarantee = rlang::is_string, columns = is.list,
-    table = is_whole_table, labels = is_whole_labels, cautions = is.character,
+    n = is_number,
+    n_dropped = is_number,
+    delta = is_number,
+    method = rlang::is_string,
+    guarantee = rlang::is_string,
+    columns = is.list,
+    table = is_whole_table,
+    labels = is_whole_labels,
+    cautions = is.character,
     sampling = function(x) rlang::is_bool(x$out_of_fold) && is_number(x$cap)
   )
 }

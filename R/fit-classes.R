@@ -2,18 +2,29 @@
 is_whole.vouch_class_fit <- function(fit) {
   has_fields(
     fit,
-    features = is_whole_terms, hypotheses = is.list, hypothesis = is.double,
-    codes = is.integer, bound = rlang::is_string, n_share = is_number,
-    n_unlabelled = is_number, approx_error = is_number
-  ) && NextMethod()
+    features = is_whole_terms,
+    hypotheses = is.list,
+    hypothesis = is.double,
+    codes = is.integer,
+    bound = rlang::is_string,
+    n_share = is_number,
+    n_unlabelled = is_number,
+    approx_error = is_number
+  ) &&
+    NextMethod()
 }
 
 #' @export
 headline.vouch_class_fit <- function(fit) {
-  c(NextMethod(), list(
-    n_unlabelled = fit$n_unlabelled, error = fit$errors / fit$n_fitted,
-    hypotheses = fit$hypotheses$title, bound = fit$bound
-  ))
+  c(
+    NextMethod(),
+    list(
+      n_unlabelled = fit$n_unlabelled,
+      error = fit$errors / fit$n_fitted,
+      hypotheses = fit$hypotheses$title,
+      bound = fit$bound
+    )
+  )
 }
 
 #' @export
@@ -23,7 +34,11 @@ model_answers.vouch_class_fit <- function(fit, rows) {
 
 #' @export
 settings.vouch_class_fit <- function(fit) {
-  c(NextMethod(), list(features = names(fit$features)), fit[c("bound", "approx_error", "constant")])
+  c(
+    NextMethod(),
+    list(features = names(fit$features)),
+    fit[c("bound", "approx_error", "constant")]
+  )
 }
 
 #' @export
@@ -52,7 +67,10 @@ describe.vouch_class_fit <- function(fit) {
       "% of the population."
     )
   }
-  listed <- listed_groups_note(fit, length(fit$layers) > 1 || fit$bound == "thesis")
+  listed <- listed_groups_note(
+    fit,
+    length(fit$layers) > 1 || fit$bound == "thesis"
+  )
   noun <- if (fit$n_unlabelled > 0) "unlabelled row" else "row"
   list(
     title = paste0(

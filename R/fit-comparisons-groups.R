@@ -16,7 +16,8 @@ settings.vouch_group_comparison <- function(fit) {
   c(
     list_settings(fit, c("threshold", "reference")),
     list(metric = spec_names(fit$specs)),
-    rlang::set_names(list(tolerance_text(fit)), fit$scale), spec_definitions(fit)
+    rlang::set_names(list(tolerance_text(fit)), fit$scale),
+    spec_definitions(fit)
   )
 }
 
@@ -35,7 +36,10 @@ display.vouch_group_comparison <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   values <- lapply(table[c("estimate", fit$scale)], format_rate, 0, 3)
   display_comparison(
-    fit, table, c(list(n = format_count(table$n)), values), comparison_words(fit)[table$status]
+    fit,
+    table,
+    c(list(n = format_count(table$n)), values),
+    comparison_words(fit)[table$status]
   )
 }
 
@@ -43,40 +47,83 @@ display.vouch_group_comparison <- function(fit, most = Inf) {
 describe.vouch_group_comparison <- function(fit) {
   counts <- headline(fit)
   tolerance <- tolerance_text(fit)
-  subject <- paste0("each group's ", join_words(spec_words(fit$specs)), ", as a ", comparison_axis(fit))
+  subject <- paste0(
+    "each group's ",
+    join_words(spec_words(fit$specs)),
+    ", as a ",
+    comparison_axis(fit)
+  )
   list(
     title = holdout_title(fit, "Group comparison", fit$method),
     finding = if (is.null(tolerance)) {
       paste0("These are limits on ", subject, ". No tolerance was set.")
     } else {
       paste0(
-        "The tolerance is that ", subject, ", is ", tolerance, ". Of ",
-        count_of(counts$n_comparisons, "comparison"), ", ", format_count(counts$n_trusted),
-        " proved within it, ", format_count(counts$n_untrusted), " proved outside it and ",
-        format_count(counts$n_undecided), " undecided."
+        "The tolerance is that ",
+        subject,
+        ", is ",
+        tolerance,
+        ". Of ",
+        count_of(counts$n_comparisons, "comparison"),
+        ", ",
+        format_count(counts$n_trusted),
+        " proved within it, ",
+        format_count(counts$n_untrusted),
+        " proved outside it and ",
+        format_count(counts$n_undecided),
+        " undecided."
       )
     },
-    concerns = name_rows(fit$table, fit$table$metric, "Outside the tolerance", "Not proved either way"),
-    guarantee = partial_promise(fit, if (is.null(tolerance)) {
-      paste("every", fit$scale, "is above its lower limit at once, and likewise below its upper")
-    } else {
-      "every group that is shown as within the tolerance is within it, all at once"
-    }),
+    concerns = name_rows(
+      fit$table,
+      fit$table$metric,
+      "Outside the tolerance",
+      "Not proved either way"
+    ),
+    guarantee = partial_promise(
+      fit,
+      if (is.null(tolerance)) {
+        paste(
+          "every",
+          fit$scale,
+          "is above its lower limit at once, and likewise below its upper"
+        )
+      } else {
+        paste(
+          "every group that is shown as within the tolerance is within it,",
+          "all at once"
+        )
+      }
+    ),
     notes = c(
-      if (counts$n_undecided > 0) "Undecided does not mean that the groups are alike.",
-      flagged_note(fit), threshold_note(fit), comparison_notes(fit)
+      if (counts$n_undecided > 0) {
+        "Undecided does not mean that the groups are alike."
+      },
+      flagged_note(fit),
+      threshold_note(fit),
+      comparison_notes(fit)
     ),
     guide = "Within and outside are both proved.",
     assumes = holdout_assumptions(fit),
     caveats = c(
-      "It says whether the groups differ, not why, or whether that is fair or lawful.",
-      average_caveat, change_caveat
+      paste(
+        "It says whether the groups differ, not why, or whether that is fair",
+        "or lawful."
+      ),
+      average_caveat,
+      change_caveat
     )
   )
 }
 
 flagged_note <- function(fit) {
   if (is.null(fit$columns$truth) && isTRUE(is.na(fit$threshold))) {
-    paste0("A row is flagged where ", fit$columns$estimate, " = ", event_words(fit$labels), ".")
+    paste0(
+      "A row is flagged where ",
+      fit$columns$estimate,
+      " = ",
+      event_words(fit$labels),
+      "."
+    )
   }
 }

@@ -17,7 +17,10 @@ headline.vouch_model_comparison <- function(fit) {
 settings.vouch_model_comparison <- function(fit) {
   c(
     list_settings(fit, c("threshold", "baseline_threshold")),
-    list(metric = spec_names(fit$specs), margin = fit$table$margin[seq_along(fit$specs)]),
+    list(
+      metric = spec_names(fit$specs),
+      margin = fit$table$margin[seq_along(fit$specs)]
+    ),
     spec_definitions(fit)
   )
 }
@@ -27,10 +30,19 @@ display.vouch_model_comparison <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   status <- comparison_words(fit)[table$status]
   undirected <- is.na(table$better)
-  status[undirected] <- c("within", "undecided", "outside")[table$status[undirected]]
-  values <- lapply(table[c("estimate", "baseline", "difference")], format_rate, 0, 3)
+  status[undirected] <- c("within", "undecided", "outside")[table$status[
+    undirected
+  ]]
+  values <- lapply(
+    table[c("estimate", "baseline", "difference")],
+    format_rate,
+    0,
+    3
+  )
   display_comparison(
-    fit, table, c(list(n = format_count(table$n)), values),
+    fit,
+    table,
+    c(list(n = format_count(table$n)), values),
     replace(status, table$better %in% TRUE, "better")
   )
 }
@@ -40,32 +52,64 @@ describe.vouch_model_comparison <- function(fit) {
   counts <- headline(fit)
   list(
     title = paste0(
-      "Model comparison: ", fit$columns$estimate, " against ", fit$columns$baseline,
-      " (", fit$method, ")"
+      "Model comparison: ",
+      fit$columns$estimate,
+      " against ",
+      fit$columns$baseline,
+      " (",
+      fit$method,
+      ")"
     ),
-    finding = paste(c(
-      paste0(
-        "Of ", count_of(counts$n_comparisons, "comparison"), ", the new model is ",
-        "proved no worse than the margin in ", format_count(counts$n_trusted),
-        " (and better in ", format_count(counts$n_better), "), proved worse in ",
-        format_count(counts$n_untrusted), ", and undecided in ",
-        format_count(counts$n_undecided), "."
+    finding = paste(
+      c(
+        paste0(
+          "Of ",
+          count_of(counts$n_comparisons, "comparison"),
+          ", the new model is ",
+          "proved no worse than the margin in ",
+          format_count(counts$n_trusted),
+          " (and better in ",
+          format_count(counts$n_better),
+          "), proved worse in ",
+          format_count(counts$n_untrusted),
+          ", and undecided in ",
+          format_count(counts$n_undecided),
+          "."
+        ),
+        unlist(lapply(seq_along(fit$specs), worst_case_words, fit))
       ),
-      unlist(lapply(seq_along(fit$specs), worst_case_words, fit))
-    ), collapse = " "),
-    concerns = name_rows(fit$table, fit$table$metric, "Proved worse", "Not proved either way"),
-    guarantee = partial_promise(
-      fit, "the new model is no worse than the margin wherever that is shown, all at once"
+      collapse = " "
     ),
-    notes = c(margin_note(fit), two_thresholds_note(fit), comparison_notes(fit)),
-    guide = "Better means proved better; no worse means proved within the margin.",
+    concerns = name_rows(
+      fit$table,
+      fit$table$metric,
+      "Proved worse",
+      "Not proved either way"
+    ),
+    guarantee = partial_promise(
+      fit,
+      paste(
+        "the new model is no worse than the margin wherever that is shown,",
+        "all at once"
+      )
+    ),
+    notes = c(
+      margin_note(fit),
+      two_thresholds_note(fit),
+      comparison_notes(fit)
+    ),
+    guide = paste(
+      "Better means proved better; no worse means proved within the margin."
+    ),
     assumes = c(
       holdout_assumptions(fit),
       "The baseline was not trained or tuned on these rows either."
     ),
     caveats = c(
       "Undecided does not mean that the two models are alike.",
-      "No worse than the baseline does not mean good enough.", average_caveat, change_caveat
+      "No worse than the baseline does not mean good enough.",
+      average_caveat,
+      change_caveat
     )
   )
 }
@@ -80,7 +124,12 @@ worst_case_words <- function(i, fit) {
   lower_is_better <- spec$direction == "lower"
   worst <- max(if (lower_is_better) table$upper else -table$lower)
   paste0(
-    if (nrow(table) > 1) "In every region the new model's " else "The new model's ", spec_words(list(spec)),
+    if (nrow(table) > 1) {
+      "In every region the new model's "
+    } else {
+      "The new model's "
+    },
+    spec_words(list(spec)),
     if (worst >= 0) " is at most " else " is at least ",
     amount_words(abs(worst), if (worst >= 0) 1 else -1, spec),
     if ((worst >= 0) == lower_is_better) " higher." else " lower."
@@ -99,15 +148,29 @@ margin_note <- function(fit) {
   margin <- format_number(fit$table$margin[seq_along(fit$specs)], 15)
   direction <- vapply(fit$specs, `[[`, "", "direction")
   paste0(
-    "The difference is ", comparison_axis(fit), ". The margin is ",
-    if (length(unique(margin)) == 1) margin[[1]] else join_words(paste(margin, "for", spec_names(fit$specs))),
+    "The difference is ",
+    comparison_axis(fit),
+    ". The margin is ",
+    if (length(unique(margin)) == 1) {
+      margin[[1]]
+    } else {
+      join_words(paste(margin, "for", spec_names(fit$specs)))
+    },
     ".",
     if ("near 1" %in% direction) " For oe and slope, worse is further from 1.",
-    if (anyNA(direction)) " A metric with no direction must be within it either way."
+    if (anyNA(direction)) {
+      " A metric with no direction must be within it either way."
+    }
   )
 }
 
 two_thresholds_note <- function(fit) {
-  baseline <- list(threshold = fit$baseline_threshold, columns = list(estimate = fit$columns$baseline))
-  c(threshold_note(fit), sub("^The model", "The baseline", threshold_note(baseline)))
+  baseline <- list(
+    threshold = fit$baseline_threshold,
+    columns = list(estimate = fit$columns$baseline)
+  )
+  c(
+    threshold_note(fit),
+    sub("^The model", "The baseline", threshold_note(baseline))
+  )
 }

@@ -13,20 +13,31 @@ comparison_axis <- function(fit) {
 #' @export
 is_whole.vouch_comparison <- function(fit) {
   table <- fit$table
-  has_fields(fit, layers = is_whole_layers, scale = rlang::is_string, specs = is.list) && all(
-    table$region %in% region_names(fit$layers),
-    nrow(table) == length(fit$specs) * (length(region_names(fit$layers)) - length(fit[["reference"]])),
-    identical(levels(table$status), status_levels[1:3]),
-    is.double(table[[fit$scale]]), table$lower <= table$upper
-  )
+  has_fields(
+    fit,
+    layers = is_whole_layers,
+    scale = rlang::is_string,
+    specs = is.list
+  ) &&
+    all(
+      table$region %in% region_names(fit$layers),
+      nrow(table) ==
+        length(fit$specs) *
+          (length(region_names(fit$layers)) - length(fit[["reference"]])),
+      identical(levels(table$status), status_levels[1:3]),
+      is.double(table[[fit$scale]]),
+      table$lower <= table$upper
+    )
 }
 
 #' @export
 headline.vouch_comparison <- function(fit) {
   counts <- tabulate(fit$table$status, 3)
   list(
-    n_comparisons = nrow(fit$table), n_trusted = counts[[1]],
-    n_undecided = counts[[2]], n_untrusted = counts[[3]]
+    n_comparisons = nrow(fit$table),
+    n_trusted = counts[[1]],
+    n_undecided = counts[[2]],
+    n_untrusted = counts[[3]]
   )
 }
 
@@ -43,23 +54,39 @@ next_steps.vouch_comparison <- function(fit) {
 #' @export
 predict.vouch_comparison <- function(object, ...) {
   local_call()
-  refuse("argument", "A comparison answers no rows. Use {.fn certify_metrics} for that.")
+  refuse(
+    "argument",
+    "A comparison answers no rows. Use {.fn certify_metrics} for that."
+  )
 }
 
-#' @param values A named list of the text of the columns that come before the limits.
+#' @param values A named list of the text of the columns that come before the
+#'   limits.
 #' @noRd
 display_comparison <- function(fit, table, values, status) {
   new_display(
     c(
-      list(region = region_words(table$region), metric = if (length(fit$specs) > 1) table$metric),
+      list(
+        region = region_words(table$region),
+        metric = if (length(fit$specs) > 1) table$metric
+      ),
       values,
       display_limits(table, 3)[c("lower", "upper")],
-      list(status = status %|% "", rows_needed = format_count(table$rows_needed))
+      list(
+        status = status %|% "",
+        rows_needed = format_count(table$rows_needed)
+      )
     ),
     nrow(fit$table)
   )
 }
 
 comparison_notes <- function(fit) {
-  c(pair_note(fit), common_notes(fit), listed_groups_note(fit), dealing_note(fit), checklist_note(fit))
+  c(
+    pair_note(fit),
+    common_notes(fit),
+    listed_groups_note(fit),
+    dealing_note(fit),
+    checklist_note(fit)
+  )
 }

@@ -1,5 +1,5 @@
-# assess_coverage() gives a tibble. For a report or a plot it is put together with
-# what it remembers of its rows, as a fit.
+# assess_coverage() gives a tibble. For a report or a plot it is put together
+# with what it remembers of its rows, as a fit.
 
 #' @param x A fit, or a result that can stand for one.
 #' @return A checked fit, or `NULL`.
@@ -17,7 +17,17 @@ as_fit <- function(x) {
 
 #' @export
 is_whole.vouch_coverage_fit <- function(fit) {
-  all(c("region", "kind", "n", "validity", "validity_lower", "validity_upper") %in% names(fit$table))
+  all(
+    c(
+      "region",
+      "kind",
+      "n",
+      "validity",
+      "validity_lower",
+      "validity_upper"
+    ) %in%
+      names(fit$table)
+  )
 }
 
 #' @export
@@ -30,18 +40,37 @@ describe.vouch_coverage_fit <- function(fit) {
       "Without the true probability, the validity of intervals is unknown."
     } else {
       paste0(
-        "The ", table$kind[[1]], " hold the truth in ",
-        format_percent(table$validity[[1]]), " of ", table$region[[1]], " rows",
+        "The ",
+        table$kind[[1]],
+        " hold the truth in ",
+        format_percent(table$validity[[1]]),
+        " of ",
+        table$region[[1]],
+        " rows",
         if (worst > 1) {
-          paste0(", and least often in ", table$region[[worst]], ": ", format_percent(table$validity[[worst]]))
+          paste0(
+            ", and least often in ",
+            table$region[[worst]],
+            ": ",
+            format_percent(table$validity[[worst]])
+          )
         },
         "."
       )
     },
-    guarantee = promise(fit, "the coverage lies between its limits in every region at once"),
+    guarantee = promise(
+      fit,
+      "the coverage lies between its limits in every region at once"
+    ),
     notes = common_notes(fit),
-    guide = "Useful is the share of sets with one label, or of narrow intervals.",
-    assumes = c(sampling_assumption(fit), "The sets were made without these rows.", fixed_size_assumption),
+    guide = paste(
+      "Useful is the share of sets with one label, or of narrow intervals."
+    ),
+    assumes = c(
+      sampling_assumption(fit),
+      "The sets were made without these rows.",
+      fixed_size_assumption
+    ),
     caveats = c("It is about each region's average.", change_caveat)
   )
 }

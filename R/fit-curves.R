@@ -6,14 +6,28 @@
 #'   which withdraws every interval; or `NULL`.
 #' @param mean_width A number: that of the intervals, unless they are withdrawn.
 #' @noRd
-new_curve_fit <- function(class, sample, terms, table, refutation, mean_width, ...) {
+new_curve_fit <- function(
+  class,
+  sample,
+  terms,
+  table,
+  refutation,
+  mean_width,
+  ...
+) {
   if (!is.null(refutation)) {
-    caution("refuted", c("{why}", i = "Every interval is 0 to 1."), why = refutation)
+    caution(
+      "refuted",
+      c("{why}", i = "Every interval is 0 to 1."),
+      why = refutation
+    )
     table[intersect(c("lower", "mean_lower"), names(table))] <- 0
     table[intersect(c("upper", "mean_upper"), names(table))] <- 1
   }
   new_fit(
-    c(class, "vouch_curve_fit", "vouch_probability_fit"), sample$rows, !!!terms,
+    c(class, "vouch_curve_fit", "vouch_probability_fit"),
+    sample$rows,
+    !!!terms,
     ranges = lapply(sample$x, function(x) c(min(x), max(x))),
     centres = vapply(sample$x, mean, numeric(1)),
     table = table,
@@ -26,8 +40,11 @@ new_curve_fit <- function(class, sample, terms, table, refutation, mean_width, .
 
 curve_terms <- function(sample, delta, method, ...) {
   list(
-    features = sample$model$features, delta = delta, method = method,
-    guarantee = "finite-sample", ...
+    features = sample$model$features,
+    delta = delta,
+    method = method,
+    guarantee = "finite-sample",
+    ...
   )
 }
 
@@ -48,23 +65,34 @@ curve_intervals <- function(fit, x) {
   found <- curve_at(fit, x)
   found$missing <- any_missing(x)
   found$estimate <- found$estimate %||%
-    replace((found$lower + found$upper) / 2, which(found$upper - found$lower == 1), NA)
+    replace(
+      (found$lower + found$upper) / 2,
+      which(found$upper - found$lower == 1),
+      NA
+    )
   found
 }
 
 #' @export
 row_intervals.vouch_curve_fit <- function(fit, rows) {
   rows <- with_terms(rows, fit$features)
-  curve_intervals(fit, curve_features(rows, fit$features, fit$method == "monotone"))
+  curve_intervals(
+    fit,
+    curve_features(rows, fit$features, fit$method == "monotone")
+  )
 }
 
 #' @export
 is_whole.vouch_curve_fit <- function(fit) {
   has_fields(
     fit,
-    features = is_whole_terms, ranges = is.list, centres = is.double,
-    refuted = rlang::is_bool, mean_width = is_number
-  ) && NextMethod()
+    features = is_whole_terms,
+    ranges = is.list,
+    centres = is.double,
+    refuted = rlang::is_bool,
+    mean_width = is_number
+  ) &&
+    NextMethod()
 }
 
 #' @export
@@ -74,7 +102,10 @@ headline.vouch_curve_fit <- function(fit) {
 
 #' @export
 settings.vouch_curve_fit <- function(fit) {
-  c(list_settings(fit, c("lambda", "increasing")), list(features = names(fit$features)))
+  c(
+    list_settings(fit, c("lambda", "increasing")),
+    list(features = names(fit$features))
+  )
 }
 
 #' @export

@@ -1,7 +1,8 @@
 #' @export
 is_whole.vouch_cutoff_fit <- function(fit) {
   has_fields(fit, curve = is.list, target = rlang::is_string) &&
-    is.double(fit$table[["cutoff"]]) && NextMethod()
+    is.double(fit$table[["cutoff"]]) &&
+    NextMethod()
 }
 
 #' @export
@@ -28,10 +29,12 @@ model_answers.vouch_cutoff_fit <- function(fit, rows) {
 #' @export
 watch_list.vouch_cutoff_fit <- function(fit) {
   cutoff <- fit$table$cutoff
-  list(watches = lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
-    metric <- metric_at_cutoff(metric_named(fit$metric), at, fit$target)
-    new_watch(metric, fit$alpha, which(cutoff == at))
-  }))
+  list(
+    watches = lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
+      metric <- metric_at_cutoff(metric_named(fit$metric), at, fit$target)
+      new_watch(metric, fit$alpha, which(cutoff == at))
+    })
+  )
 }
 
 cutoff_rate <- function(fit) {
@@ -53,22 +56,32 @@ describe.vouch_cutoff_fit <- function(fit) {
     concerns = region_concerns(fit, open = "No cutoff is certified in"),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
     notes = c(
-      common_notes(fit), threshold_note(fit), listed_groups_note(fit),
+      common_notes(fit),
+      threshold_note(fit),
+      listed_groups_note(fit),
       paste0(
         "A row is answered if ",
         if (!is.null(fit$sure_of)) {
-          c(flag = "it is flagged, or ", clear = "it is not flagged, or ")[[fit$sure_of]]
+          c(flag = "it is flagged, or ", clear = "it is not flagged, or ")[[
+            fit$sure_of
+          ]]
         },
         fit$columns$confidence %||% "the probability of its predicted label",
         " is at least the cutoff."
       )
     ),
-    guide = "A region is trusted when a cutoff is certified for it, and else undecided.",
+    guide = paste(
+      "A region is trusted when a cutoff is certified for it, and else",
+      "undecided."
+    ),
     assumes = holdout_assumptions(fit),
     caveats = c(
       region_caveats(fit, overlap = FALSE, refutes = FALSE),
       if (fit$target == "coverage") {
-        "An abstention counts as no mistake. Among the answered, the error may be higher."
+        paste(
+          "An abstention counts as no mistake. Among the answered, the error",
+          "may be higher."
+        )
       }
     )
   )
@@ -77,23 +90,38 @@ describe.vouch_cutoff_fit <- function(fit) {
 cutoff_finding <- function(fit) {
   counts <- status_counts(fit)
   least <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
-  units <- (if (is.null(fit$power)) later_column(fit$table, "units")) %||% fit$table$n
+  units <- (if (is.null(fit$power)) later_column(fit$table, "units")) %||%
+    fit$table$n
   paste0(
-    "The model may answer ", format_percent(fit$share_trusted), " of the ",
-    count_of(fit$n, "row"), ", in ", format_count(counts$n_trusted), " of ",
-    count_of(counts$n_regions, "region"), ".",
+    "The model may answer ",
+    format_percent(fit$share_trusted),
+    " of the ",
+    count_of(fit$n, "row"),
+    ", in ",
+    format_count(counts$n_trusted),
+    " of ",
+    count_of(counts$n_regions, "region"),
+    ".",
     if (counts$n_undecided > 0) {
       paste0(
-        " In ", format_count(counts$n_undecided), ", no cutoff could be ",
-        "certified at ", format_alpha(fit$alpha), ", so it abstains on every ",
+        " In ",
+        format_count(counts$n_undecided),
+        ", no cutoff could be ",
+        "certified at ",
+        format_alpha(fit$alpha),
+        ", so it abstains on every ",
         "row there."
       )
     },
     if (any(units < least)) {
       paste0(
-        " There are too few ", counted_units(fit, fit$metric), " in ",
-        count_of(sum(units < least), "region"), ": even a faultless model needs ",
-        format_count(least), "."
+        " There are too few ",
+        counted_units(fit, fit$metric),
+        " in ",
+        count_of(sum(units < least), "region"),
+        ": even a faultless model needs ",
+        format_count(least),
+        "."
       )
     }
   )

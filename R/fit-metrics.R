@@ -4,11 +4,16 @@ is_whole.vouch_metric_fit <- function(fit) {
   least <- vapply(fit$specs, `[[`, 0, "least")
   most <- vapply(fit$specs, `[[`, 0, "most")
   has_fields(fit, layers = is_whole_layers, share_trusted = is_number) &&
-    nrow(table) %% length(least) == 0 && all(
-    identical(table$region, rep(region_names(fit$layers), each = length(least))),
-    identical(levels(table$status), status_levels[1:3]),
-    !table$status %in% "trusted" | (table$lower >= least & table$upper <= most)
-  )
+    nrow(table) %% length(least) == 0 &&
+    all(
+      identical(
+        table$region,
+        rep(region_names(fit$layers), each = length(least))
+      ),
+      identical(levels(table$status), status_levels[1:3]),
+      !table$status %in% "trusted" |
+        (table$lower >= least & table$upper <= most)
+    )
 }
 
 #' @export
@@ -19,7 +24,10 @@ standing.vouch_metric_fit <- function(fit) {
 #' @export
 headline.vouch_metric_fit <- function(fit) {
   counts <- tabulate(fit$table$status, 3)
-  c(status_counts(fit), list(n_met = counts[[1]], n_open = counts[[2]], n_failed = counts[[3]]))
+  c(
+    status_counts(fit),
+    list(n_met = counts[[1]], n_open = counts[[2]], n_failed = counts[[3]])
+  )
 }
 
 #' @export
@@ -62,7 +70,11 @@ answer_rows.vouch_metric_fit <- function(fit, rows, ranked) {
 }
 
 status_columns <- function(region, layers, ranked) {
-  status <- replace(ranked$status[region], is.na(region), match("outside", ranked$levels))
+  status <- replace(
+    ranked$status[region],
+    is.na(region),
+    match("outside", ranked$levels)
+  )
   tibble::tibble(
     .status = new_factor(status, ranked$levels),
     .region = new_factor(region, region_names(layers))
@@ -77,7 +89,8 @@ sql_cases.vouch_metric_fit <- function(fit, db, ..., ranked = standing(fit)) {
   }
   check_case_count(length(ranked$rank))
   list(
-    order = order(-ranked$rank), key = "vouch_region + 1",
+    order = order(-ranked$rank),
+    key = "vouch_region + 1",
     results = status_columns(c(NA, seq_along(ranked$rank)), fit$layers, ranked)
   )
 }
@@ -95,12 +108,18 @@ watch_list.vouch_metric_fit <- function(fit) {
   trusted <- which(standing(fit)$status == 1)
   metrics <- spec_metrics(fit$specs, fit, "exact")
   whole <- vapply(metrics, function(metric) !is.null(metric$whole), NA)
-  watches <- Map(function(spec, metric) {
-    list(
-      if (is.finite(spec$least)) new_watch(metric, spec$least, trusted, FALSE),
-      if (is.finite(spec$most)) new_watch(metric, spec$most, trusted)
-    )
-  }, fit$specs[!whole], metrics[!whole])
+  watches <- Map(
+    function(spec, metric) {
+      list(
+        if (is.finite(spec$least)) {
+          new_watch(metric, spec$least, trusted, FALSE)
+        },
+        if (is.finite(spec$most)) new_watch(metric, spec$most, trusted)
+      )
+    },
+    fit$specs[!whole],
+    metrics[!whole]
+  )
   required <- !is.na(vapply(fit$specs, requirement_text, ""))
   list(
     watches = Filter(Negate(is.null), unlist(watches, recursive = FALSE)),
@@ -115,26 +134,48 @@ describe.vouch_metric_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified metrics", fit$method),
     finding = paste(c(metric_finding(fit), skill_note(fit)), collapse = " "),
-    concerns = name_rows(table, paste(table$metric, table$requirement), "Failed", "Open"),
-    guarantee = partial_promise(fit, if (required) {
-      "every requirement that is shown as met is met, in all the regions at once"
-    } else {
-      "every metric is above its lower limit at once, and likewise below its upper"
-    }),
+    concerns = name_rows(
+      table,
+      paste(table$metric, table$requirement),
+      "Failed",
+      "Open"
+    ),
+    guarantee = partial_promise(
+      fit,
+      if (required) {
+        paste(
+          "every requirement that is shown as met is met, in all the regions",
+          "at once"
+        )
+      } else {
+        paste(
+          "every metric is above its lower limit at once, and likewise below",
+          "its upper"
+        )
+      }
+    ),
     notes = c(
-      pair_note(fit), common_notes(fit), threshold_note(fit), listed_groups_note(fit),
-      judge_note(fit), dealing_note(fit), checklist_note(fit)
+      pair_note(fit),
+      common_notes(fit),
+      threshold_note(fit),
+      listed_groups_note(fit),
+      judge_note(fit),
+      dealing_note(fit),
+      checklist_note(fit)
     ),
     guide = if (required) {
       paste(
-        "A requirement is met when its limits are within the target, failed when",
+        "A requirement is met when its limits are within the target, failed",
+        "when",
         "they are outside it, and else open."
       )
     },
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
     caveats = c(
-      average_caveat, if (length(fit$layers) > 1) overlap_caveat,
-      "It says nothing of a metric that is not listed.", change_caveat
+      average_caveat,
+      if (length(fit$layers) > 1) overlap_caveat,
+      "It says nothing of a metric that is not listed.",
+      change_caveat
     )
   )
 }
@@ -144,14 +185,23 @@ metric_finding <- function(fit) {
   checks <- counts$n_met + counts$n_open + counts$n_failed
   if (checks == 0) {
     return(paste0(
-      "These are limits from ", count_of(fit$n, "row"), ". No requirement was ",
+      "These are limits from ",
+      count_of(fit$n, "row"),
+      ". No requirement was ",
       "set, so no region is trusted."
     ))
   }
   paste0(
-    "Of ", count_of(checks, "check"), ", ", format_count(counts$n_met), " met, ",
-    format_count(counts$n_failed), " failed and ", format_count(counts$n_open),
-    " open. ", region_finding(fit)
+    "Of ",
+    count_of(checks, "check"),
+    ", ",
+    format_count(counts$n_met),
+    " met, ",
+    format_count(counts$n_failed),
+    " failed and ",
+    format_count(counts$n_open),
+    " open. ",
+    region_finding(fit)
   )
 }
 
@@ -160,7 +210,11 @@ metric_finding <- function(fit) {
 #' @noRd
 name_rows <- function(table, what, failed, open) {
   at <- which(table$status != "trusted")
-  where <- ifelse(table$region[at] == "all", "", paste(" in", region_words(table$region[at])))
+  where <- ifelse(
+    table$region[at] == "all",
+    "",
+    paste(" in", region_words(table$region[at]))
+  )
   name_concerns(paste0(what[at], where), table$status[at], failed, open)
 }
 
@@ -180,19 +234,26 @@ partial_promise <- function(fit, claim) {
 
 dealing_note <- function(fit) {
   if (any(fit$table$metric == "auc" & fit$table$guarantee != "approximate")) {
-    "The AUC's limits depend a little on the seed. Trying seeds would void the guarantee."
+    paste(
+      "The AUC's limits depend a little on the seed. Trying seeds would void",
+      "the guarantee."
+    )
   }
 }
 
 checklist_note <- function(fit) {
   if (!all(is.na(fit$table$rows_needed))) {
     paste0(
-      "rows_needed is the labelled rows in the region that would decide an open ",
+      "rows_needed is the labelled rows in the region that would decide an ",
+      "open ",
       "check with 80% power, if its estimate is right. ",
       if (fit$method == "anytime") {
         "Add rows with update()."
       } else {
-        "They must be a fresh sample: adding to this one would void the guarantee."
+        paste(
+          "They must be a fresh sample: adding to this one would void the",
+          "guarantee."
+        )
       }
     )
   }
@@ -205,7 +266,11 @@ display.vouch_metric_fit <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   new_display(
     c(
-      list(region = region_words(table$region), metric = table$metric, n = format_count(table$n)),
+      list(
+        region = region_words(table$region),
+        metric = table$metric,
+        n = format_count(table$n)
+      ),
       display_limits(table, 3),
       list(
         target = table$requirement %|% "",
@@ -222,10 +287,16 @@ next_steps.vouch_metric_fit <- function(fit) {
   table <- fit$table[fit$table$status %in% "undecided", ]
   if (nrow(table) > 0) {
     counted <- counted_units(fit, table$metric)
-    counted[table$metric == "auc" & table$guarantee != "approximate"] <- "rows of the rarer class"
+    counted[
+      table$metric == "auc" & table$guarantee != "approximate"
+    ] <- "rows of the rarer class"
     settling_steps(
-      fit, list(region = region_words(table$region), metric = table$metric), counted,
-      table$units, table$n_needed, table$rows_needed
+      fit,
+      list(region = region_words(table$region), metric = table$metric),
+      counted,
+      table$units,
+      table$n_needed,
+      table$rows_needed
     )
   }
 }

@@ -9,8 +9,12 @@ from_format_one <- function(fit) {
     list(list(columns = used, hash = fit$fingerprint))
   }
   added <- list(
-    format_version = 2L, n_events = NA_real_, fingerprint = NA_character_,
-    sampling = plain_sampling, cautions = character(), notes = character(),
+    format_version = 2L,
+    n_events = NA_real_,
+    fingerprint = NA_character_,
+    sampling = plain_sampling,
+    cautions = character(),
+    notes = character(),
     # Its n_needed decides a region about half the time.
     power = 0.5
   )
@@ -32,7 +36,11 @@ from_format_one <- function(fit) {
     fit$features <- lapply(fit$features, pin_old_term)
   }
   if (!is.null(fit[["tally"]]$alarms)) {
-    fit$counts <- counts_from_format_one(fit$tally, fit$metric, fit$labels$event)
+    fit$counts <- counts_from_format_one(
+      fit$tally,
+      fit$metric,
+      fit$labels$event
+    )
     fit$no_skill <- has_no_skill(fit$counts$outcomes, fit$labels, fit$metric)
     fit$tally <- NULL
   }
@@ -53,12 +61,16 @@ counts_from_format_one <- function(tally, metric, event) {
   known <- if (is.na(event)) NA else 1
   list(
     outcomes = vctrs::data_frame(
-      rows = tally$rows, wrong = tally$wrong, events = known * tally$events,
-      flagged = known * tally$alarms, commonest = NA_real_
+      rows = tally$rows,
+      wrong = tally$wrong,
+      events = known * tally$events,
+      flagged = known * tally$alarms,
+      commonest = NA_real_
     ),
     tallies = Map(
       function(pair, metric) new_tally(pair[[1]], pair[[2]], metric),
-      pairs[metric], metrics_named(metric)
+      pairs[metric],
+      metrics_named(metric)
     )
   )
 }
@@ -77,7 +89,9 @@ pin_old_term <- function(term) {
   pinned <- pin_term(term, vctrs::new_data_frame(term$types))
   local <- !all(vapply(times, has_zone, NA)) &&
     !all(used %in% c(names(term$types), order_functions, "&", "|", "(", "!"))
-  pinned$loose <- named || local || any(c("-", text_functions) %in% used) ||
+  pinned$loose <- named ||
+    local ||
+    any(c("-", text_functions) %in% used) ||
     (any(order_functions %in% used) && !identical(pinned$expr, term$expr))
   pinned
 }

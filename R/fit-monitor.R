@@ -1,13 +1,21 @@
 #' @export
 is_whole.vouch_monitor <- function(fit) {
   claims <- nrow(monitor_claims(fit))
-  has_fields(fit, horizon = is_number, alarm_at = is_number, history = is_whole_table) && all(
-    identical(fit$layers, fit$fit$layers),
-    nrow(fit$table) == claims * length(fit$periods), nrow(fit$history) == nrow(fit$table),
-    identical(dim(fit$state$total), c(claims, length(bet_odds))),
-    length(fit$state$began) == claims, identical(fit$state$time, length(fit$periods)),
-    sum(!is.na(fit$history$began)) == sum(fit$table$alarm)
-  )
+  has_fields(
+    fit,
+    horizon = is_number,
+    alarm_at = is_number,
+    history = is_whole_table
+  ) &&
+    all(
+      identical(fit$layers, fit$fit$layers),
+      nrow(fit$table) == claims * length(fit$periods),
+      nrow(fit$history) == nrow(fit$table),
+      identical(dim(fit$state$total), c(claims, length(bet_odds))),
+      length(fit$state$began) == claims,
+      identical(fit$state$time, length(fit$periods)),
+      sum(!is.na(fit$history$began)) == sum(fit$table$alarm)
+    )
 }
 
 monitor_claims <- function(monitor) {
@@ -46,7 +54,10 @@ sql_cases.vouch_monitor <- function(fit, db, ...) {
 latest_claims <- function(fit) {
   claims <- monitor_claims(fit)
   history <- fit$history
-  last <- history[history$period == length(fit$periods), c("n", "estimate", "evidence")]
+  last <- history[
+    history$period == length(fit$periods),
+    c("n", "estimate", "evidence")
+  ]
   raised <- history[!is.na(history$began), ]
   periods <- as_text(fit$periods)
   latest <- vctrs::data_frame(
@@ -62,15 +73,20 @@ latest_claims <- function(fit) {
 #' @export
 headline.vouch_monitor <- function(fit) {
   list(
-    n_periods = length(fit$periods), horizon = fit$horizon,
-    n_watched = length(fit$state$began), n_alarms = sum(!is.na(fit$state$began)),
+    n_periods = length(fit$periods),
+    horizon = fit$horizon,
+    n_watched = length(fit$state$began),
+    n_alarms = sum(!is.na(fit$state$began)),
     alarm_at = fit$alarm_at
   )
 }
 
 #' @export
 settings.vouch_monitor <- function(fit) {
-  c(list_settings(fit, "horizon"), list("fingerprint of the fit" = fit$fit$fingerprint))
+  c(
+    list_settings(fit, "horizon"),
+    list("fingerprint of the fit" = fit$fit$fingerprint)
+  )
 }
 
 #' @export
@@ -87,38 +103,73 @@ describe.vouch_monitor <- function(fit) {
   list(
     title = holdout_title(fit, "Monitor"),
     finding = paste0(
-      "After ", format_count(counts$n_periods), " of ", count_of(fit$horizon, "period"),
-      if (length(periods) > 0) paste0(" (to ", periods[[length(periods)]], ")"), ", ",
-      format_count(counts$n_alarms), " of ", count_of(counts$n_watched, "watched claim"),
-      if (counts$n_alarms == 1) " has" else " have", " raised an alarm.",
+      "After ",
+      format_count(counts$n_periods),
+      " of ",
+      count_of(fit$horizon, "period"),
+      if (length(periods) > 0) paste0(" (to ", periods[[length(periods)]], ")"),
+      ", ",
+      format_count(counts$n_alarms),
+      " of ",
+      count_of(counts$n_watched, "watched claim"),
+      if (counts$n_alarms == 1) " has" else " have",
+      " raised an alarm.",
       if (counts$n_alarms > 0) " The certificate is revoked there."
     ),
     concerns = if (nrow(raised) > 0) {
-      paste0("Revoked: ", name_some(paste0(
-        raised$metric, " ", raised$requirement, " in ", raised$region, ", in ",
-        raised$alarm, ", after a change in about ", raised$began
-      ), 8), ".")
+      paste0(
+        "Revoked: ",
+        name_some(
+          paste0(
+            raised$metric,
+            " ",
+            raised$requirement,
+            " in ",
+            raised$region,
+            ", in ",
+            raised$alarm,
+            ", after a change in about ",
+            raised$began
+          ),
+          8
+        ),
+        "."
+      )
     },
     guarantee = paste0(
       if (fit$guarantee == "anytime") "Guarantee" else "No proved guarantee",
-      " (", fit$guarantee, "): while every claim holds, the chance of any alarm in the ",
-      "whole horizon is at most ", format_alpha(fit$delta), "."
+      " (",
+      fit$guarantee,
+      "): while every claim holds, the chance of any alarm in the ",
+      "whole horizon is at most ",
+      format_alpha(fit$delta),
+      "."
     ),
     notes = c(
       paste0(
         "No alarm is not a certificate. An alarm needs evidence of ",
-        format_count(fit$alarm_at), "; n and the estimate are the last period's."
+        format_count(fit$alarm_at),
+        "; n and the estimate are the last period's."
       ),
-      if (length(unwatched) > 0) paste0("Unwatched: ", join_words(unwatched), "."),
+      if (length(unwatched) > 0) {
+        paste0("Unwatched: ", join_words(unwatched), ".")
+      },
       common_notes(fit)
     ),
     guide = "Began is the likeliest start of the change, and only an estimate.",
     assumes = c(
-      sampling_assumption(fit), holdout_assumption,
-      "Each period's labelled rows are a random sample of that period, and were given once."
+      sampling_assumption(fit),
+      holdout_assumption,
+      paste(
+        "Each period's labelled rows are a random sample of that period, and",
+        "were given once."
+      )
     ),
     caveats = c(
-      "A small change, or one in a small region, may take long to raise an alarm.",
+      paste(
+        "A small change, or one in a small region, may take long to raise an",
+        "alarm."
+      ),
       "It does not watch what the fit did not trust."
     )
   )
@@ -130,10 +181,18 @@ display.vouch_monitor <- function(fit, most = Inf) {
   shown <- utils::head(latest, most)
   new_display(
     list(
-      region = shown$region, metric = shown$metric, target = shown$requirement,
-      n = format_count(shown$n), estimate = format_rate(shown$estimate, 0, 3),
-      evidence = ifelse(is.na(shown$evidence), "", format_number(shown$evidence, 3)),
-      alarm = shown$alarm %|% "none", began = shown$began %|% ""
+      region = shown$region,
+      metric = shown$metric,
+      target = shown$requirement,
+      n = format_count(shown$n),
+      estimate = format_rate(shown$estimate, 0, 3),
+      evidence = ifelse(
+        is.na(shown$evidence),
+        "",
+        format_number(shown$evidence, 3)
+      ),
+      alarm = shown$alarm %|% "none",
+      began = shown$began %|% ""
     ),
     nrow(latest)
   )

@@ -124,8 +124,11 @@ top_label_columns <- function(limits, type, alpha) {
   status <- as.integer(status_within(limits, least = 1 - alpha))
   status[which(limits$outside %||% FALSE)] <- NA
   sets <- label_sets(
-    list(levels = levels(limits$top)), as.integer(limits$top), status,
-    status_levels[1:3], 1:3
+    list(levels = levels(limits$top)),
+    as.integer(limits$top),
+    status,
+    status_levels[1:3],
+    1:3
   )
   sets$.region <- new_factor(limits$region, limits$regions)
   sets

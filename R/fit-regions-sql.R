@@ -25,12 +25,23 @@ label_cases <- function(fit, db, ranked) {
   list(
     order = order(-region_priority(fit, ranked)),
     key = paste0(
-      "(", model$label, " * 2 + ", sure %||% 1, ") * ", regions + 1,
+      "(",
+      model$label,
+      " * 2 + ",
+      sure %||% 1,
+      ") * ",
+      regions + 1,
       " + vouch_region + 1"
     ),
     results = label_sets(
-      fit$labels, cases$label, cases$region, region_names(fit$layers),
-      ranked$status, cases$confidence, ranked$cutoff, ranked$levels
+      fit$labels,
+      cases$label,
+      cases$region,
+      region_names(fit$layers),
+      ranked$status,
+      cases$confidence,
+      ranked$cutoff,
+      ranked$levels
     )
   )
 }
@@ -58,7 +69,11 @@ answer_sql <- function(fit, db, with_confidence) {
   }
   flag <- sql_flag(paste(label, "=", if (is.na(event)) 0 else event))
   if (!is.null(fit$columns$confidence)) {
-    label <- sql_case(paste(usable(fit$columns$confidence), "IS NULL"), 0, label)
+    label <- sql_case(
+      paste(usable(fit$columns$confidence), "IS NULL"),
+      0,
+      label
+    )
   }
   list(label = label, confidence = confidence_sql(fit, flag, score, db))
 }

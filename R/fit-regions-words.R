@@ -6,8 +6,12 @@ describe.vouch_region_fit <- function(fit) {
     concerns = region_concerns(fit),
     guarantee = region_guarantee(fit),
     notes = c(
-      limits_note(fit), common_notes(fit), threshold_note(fit),
-      listed_groups_note(fit), judge_note(fit), undecided_note(fit)
+      limits_note(fit),
+      common_notes(fit),
+      threshold_note(fit),
+      listed_groups_note(fit),
+      judge_note(fit),
+      undecided_note(fit)
     ),
     guide = region_guide(fit),
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
@@ -18,11 +22,18 @@ describe.vouch_region_fit <- function(fit) {
 region_finding <- function(fit, rows = count_of(fit$n, "row")) {
   counts <- status_counts(fit)
   paste0(
-    format_count(counts$n_trusted), " of ", count_of(counts$n_regions, "region"),
+    format_count(counts$n_trusted),
+    " of ",
+    count_of(counts$n_regions, "region"),
     if (1 %in% c(counts$n_trusted, counts$n_regions)) " is" else " are",
-    " trusted; ", format_count(counts$n_undecided), " undecided, ",
-    format_count(counts$n_untrusted), " untrusted. The model would answer ",
-    format_percent(fit$share_trusted), " of the ", rows,
+    " trusted; ",
+    format_count(counts$n_undecided),
+    " undecided, ",
+    format_count(counts$n_untrusted),
+    " untrusted. The model would answer ",
+    format_percent(fit$share_trusted),
+    " of the ",
+    rows,
     if (length(fit$layers) > 1 && counts$n_trusted < counts$n_regions) {
       ": those whose regions are all trusted"
     },
@@ -41,9 +52,12 @@ skill_note <- function(fit) {
     return(NULL)
   }
   paste0(
-    "In ", count_of(length(idle), "trusted region"), " the model does no better ",
+    "In ",
+    count_of(length(idle), "trusted region"),
+    " the model does no better ",
     "than always giving one label (",
-    name_some(region_words(region_names(fit$layers)[idle]), 3), "). ",
+    name_some(region_words(region_names(fit$layers)[idle]), 3),
+    "). ",
     "The false negative and false positive rates would show it: see `metric`, ",
     "or certify_metrics()."
   )
@@ -54,13 +68,18 @@ region_guarantee <- function(
   rates = join_words(paste("the", metric_words(fit$metric)))
 ) {
   claim <- paste0(
-    rates, if (length(fit$metric) == 1) " is" else " are each", " at most ",
+    rates,
+    if (length(fit$metric) == 1) " is" else " are each",
+    " at most ",
     format_alpha(fit$alpha)
   )
   if (fit$method == "conformal") {
     return(paste0(
       if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
-      " (", fit$guarantee, "): counting an abstention as no mistake, ", claim,
+      " (",
+      fit$guarantee,
+      "): counting an abstention as no mistake, ",
+      claim,
       " in each region, on average over samples. For this sample it may be ",
       "higher, so there are no error bounds."
     ))
@@ -68,7 +87,9 @@ region_guarantee <- function(
   if (fit$guarantee == "as printed") {
     return(paste0(
       "No proved guarantee (as printed): by the published formula with your ",
-      "constant, ", claim, " in every trusted region."
+      "constant, ",
+      claim,
+      " in every trusted region."
     ))
   }
   promise(fit, paste(claim, "in every trusted region at once"))
@@ -82,10 +103,15 @@ undecided_note <- function(fit) {
   if (all(is.na(fit$table$n_needed))) {
     return(NULL)
   }
-  paste(c(
-    needed_note(fit),
-    if (shows_rows_needed(fit)) "rows_needed is the rows that would hold as many."
-  ), collapse = " ")
+  paste(
+    c(
+      needed_note(fit),
+      if (shows_rows_needed(fit)) {
+        "rows_needed is the rows that would hold as many."
+      }
+    ),
+    collapse = " "
+  )
 }
 
 shows_rows_needed <- function(fit) {
@@ -105,7 +131,12 @@ counted_units <- function(fit, metric) {
 
 region_guide <- function(fit) {
   if (fit$method == "conformal") {
-    return("A region is trusted when it passes the conformal test, and else undecided.")
+    return(
+      paste(
+        "A region is trusted when it passes the conformal test, and else",
+        "undecided."
+      )
+    )
   }
   paste0(
     "A region is trusted when its upper bound is at most ",
@@ -119,11 +150,14 @@ average_caveat <- paste(
   "trusted region may fare worse."
 )
 
-change_caveat <- "It says nothing of rows in no region, or of a population that has changed."
+change_caveat <- paste(
+  "It says nothing of rows in no region, or of a population that has changed."
+)
 
 overlap_caveat <- paste(
   "Where regions overlap, a row is answered only if all its regions are",
-  "trusted. Each bound is for a whole region; among the rows that are answered,",
+  "trusted. Each bound is for a whole region; among the rows that are",
+  "answered,",
   "the rate may be higher."
 )
 
@@ -163,7 +197,9 @@ region_text <- function(fit, table) {
   decimals <- decimals_for(fit$alpha)
   list(
     region = region_words(table$region),
-    metric = if (!identical(fit$metric, "error")) rep_len(fit$metric, nrow(table)),
+    metric = if (!identical(fit$metric, "error")) {
+      rep_len(fit$metric, nrow(table))
+    },
     n = format_count(table$n),
     units = units_text(fit, table),
     errors = format_count(table$errors),

@@ -39,14 +39,19 @@ is_whole.vouch_region_fit <- function(fit) {
   names <- rep(region_names(fit$layers), each = length(fit$metric))
   has_fields(
     fit,
-    alpha = is_number, share_trusted = is_number, threshold = is_number,
-    metric = is.character, layers = is_whole_layers
-  ) && all(
-    identical(table$region, names),
-    identical(levels(table$status), status_levels[1:3]),
-    !anyNA(table$status), is.double(table[["error_upper"]]),
-    proved | is.na(proved)
-  )
+    alpha = is_number,
+    share_trusted = is_number,
+    threshold = is_number,
+    metric = is.character,
+    layers = is_whole_layers
+  ) &&
+    all(
+      identical(table$region, names),
+      identical(levels(table$status), status_levels[1:3]),
+      !anyNA(table$status),
+      is.double(table[["error_upper"]]),
+      proved | is.na(proved)
+    )
 }
 
 #' @export
@@ -90,7 +95,8 @@ watch_list.vouch_region_fit <- function(fit) {
 
 refuse_watching_average <- function() {
   refuse_combination(
-    "A monitor", "a conformal fit",
+    "A monitor",
+    "a conformal fit",
     "Its promise holds only on average. Use method = \"exact\"."
   )
 }

@@ -19,15 +19,26 @@ headline.vouch_rule_fit <- function(fit) {
 
 #' @export
 settings.vouch_rule_fit <- function(fit) {
-  list_settings(fit, c(
-    "alpha", "metric", "threshold", "goal", "min_slice", "max_conditions",
-    "max_rules"
-  ))
+  list_settings(
+    fit,
+    c(
+      "alpha",
+      "metric",
+      "threshold",
+      "goal",
+      "min_slice",
+      "max_conditions",
+      "max_rules"
+    )
+  )
 }
 
 #' @export
 watch_list.vouch_rule_fit <- function(fit) {
-  c(NextMethod(), list(unwatched = if (!is.null(fit$min_slice)) "the rules' slices"))
+  c(
+    NextMethod(),
+    list(unwatched = if (!is.null(fit$min_slice)) "the rules' slices")
+  )
 }
 
 #' @export
@@ -46,34 +57,50 @@ describe.vouch_rule_fit <- function(fit) {
     title = holdout_title(fit, "Discovered regions", fit$goal),
     finding = paste(c(rule_finding(fit), skill_note(fit)), collapse = " "),
     concerns = region_concerns(fit, "Weak spots", "Left out as doubtful"),
-    guarantee = paste(c(region_guarantee(fit), slice_meaning(fit)), collapse = " "),
+    guarantee = paste(
+      c(region_guarantee(fit), slice_meaning(fit)),
+      collapse = " "
+    ),
     notes = c(
       if (any(fit$table$status != "trusted")) {
         paste0(
-          "The weak spots' lower limits have ", format_confidence(fit$delta),
+          "The weak spots' lower limits have ",
+          format_confidence(fit$delta),
           " of their own."
         )
       },
-      common_notes(fit), threshold_note(fit),
+      common_notes(fit),
+      threshold_note(fit),
       "Trying seeds or settings until a rule passes would void the guarantee."
     ),
     guide = paste(
       "A trusted rule passed its test, and an untrusted one is a weak spot. An",
-      "undecided one looked weak to the search and is not answered, but was not",
+      "undecided one looked weak to the search and is not answered, but was",
+      "not",
       "proved weak."
     ),
     assumes = c(
-      sampling_assumption(fit), holdout_assumption,
-      "The search was run once: no other seed or setting was tried on these rows.",
+      sampling_assumption(fit),
+      holdout_assumption,
+      paste(
+        "The search was run once: no other seed or setting was tried on",
+        "these rows."
+      ),
       fixed_size_assumption
     ),
     caveats = c(
       if (is.null(fit$min_slice)) {
         average_caveat
       } else {
-        "It is about each rule's and each slice's average. A smaller part may fare worse."
+        paste(
+          "It is about each rule's and each slice's average. A smaller part",
+          "may fare worse."
+        )
       },
-      "Other rules may be trustworthy or weak too; the search does not find them all.",
+      paste(
+        "Other rules may be trustworthy or weak too; the search does not",
+        "find them all."
+      ),
       change_caveat
     )
   )
@@ -84,7 +111,10 @@ slice_meaning <- function(fit) {
     share <- format_percent(fit$min_slice)
     paste0(
       "So it is in each slice of a trusted rule: its lowest and its highest ",
-      share, " by each feature, and each category that holds ", share, " of it."
+      share,
+      " by each feature, and each category that holds ",
+      share,
+      " of it."
     )
   }
 }
@@ -96,15 +126,26 @@ rule_finding <- function(fit) {
       why_no_rule(fit)
     } else {
       paste0(
-        count_of(counts$n_trusted, "rule is", "rules are"), " trusted, and ",
-        "would answer ", format_percent(fit$share_trusted), " of the ",
-        count_of(fit$n_tested, "row"), " that the search did not see."
+        count_of(counts$n_trusted, "rule is", "rules are"),
+        " trusted, and ",
+        "would answer ",
+        format_percent(fit$share_trusted),
+        " of the ",
+        count_of(fit$n_tested, "row"),
+        " that the search did not see."
       )
     },
-    " ", count_of(counts$n_untrusted, "weak spot is", "weak spots are"),
-    " certified to err more than ", format_alpha(fit$alpha, -1), ".",
+    " ",
+    count_of(counts$n_untrusted, "weak spot is", "weak spots are"),
+    " certified to err more than ",
+    format_alpha(fit$alpha, -1),
+    ".",
     if (counts$n_undecided > 0) {
-      paste0(" ", count_of(counts$n_undecided, "more is", "more are"), " left out as doubtful.")
+      paste0(
+        " ",
+        count_of(counts$n_undecided, "more is", "more are"),
+        " left out as doubtful."
+      )
     }
   )
 }
@@ -114,22 +155,32 @@ why_no_rule <- function(fit) {
   needed <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
   if (fit$n_tested < needed) {
     return(paste0(
-      "No rule is trusted. There are too few rows: ", format_count(fit$n_tested),
+      "No rule is trusted. There are too few rows: ",
+      format_count(fit$n_tested),
       " were left to test, and even a faultless rule needs ",
-      format_count(needed), "."
+      format_count(needed),
+      "."
     ))
   }
   error <- best[["error"]] %||% rate_of(best$errors, best$n)
   paste0(
-    "No rule is trusted. The surest candidate, ", region_words(best$rule),
-    ", made ", count_of(best$errors, "error"), " in ", format_count(best$n),
-    " test ", known_metrics[[fit$metric]]$rows,
+    "No rule is trusted. The surest candidate, ",
+    region_words(best$rule),
+    ", made ",
+    count_of(best$errors, "error"),
+    " in ",
+    format_count(best$n),
+    " test ",
+    known_metrics[[fit$metric]]$rows,
     if (isTRUE(error >= fit$alpha)) {
       ", which is not below "
     } else if (isTRUE(!is.na(best$worst_slice))) {
       paste0(
-        "; with ", format_percent(best$worst_error), " in its worst slice, ",
-        best$worst_slice, ", not every slice is proved at most "
+        "; with ",
+        format_percent(best$worst_error),
+        " in its worst slice, ",
+        best$worst_slice,
+        ", not every slice is proved at most "
       )
     } else {
       ", too few to prove its error at most "
@@ -150,7 +201,10 @@ display.vouch_rule_fit <- function(fit, most = Inf) {
     )
   }
   drop_empty_columns(c(
-    list(rule = shown$region, share = format_percent(table$share)[seq_len(nrow(table))]),
+    list(
+      rule = shown$region,
+      share = format_percent(table$share)[seq_len(nrow(table))]
+    ),
     shown[c("n", "units", "error", "lower", "upper", "status")],
     worst
   ))

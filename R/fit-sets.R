@@ -6,20 +6,31 @@ cutoffs_a_region <- function(fit) {
 is_whole.vouch_set_fit <- function(fit) {
   has_fields(
     fit,
-    layers = is_whole_layers, by_label = rlang::is_bool, score = rlang::is_string,
-    alpha = is_number, size_shares = is.double
-  ) && all(
-    identical(fit$table$region, rep(region_names(fit$layers), each = cutoffs_a_region(fit))),
-    identical(fit$source$labels, fit$labels$levels),
-    identical(fit$table$status == "trusted", fit$table$cutoff > -Inf),
-    fit$table$cutoff <= 1
-  )
+    layers = is_whole_layers,
+    by_label = rlang::is_bool,
+    score = rlang::is_string,
+    alpha = is_number,
+    size_shares = is.double
+  ) &&
+    all(
+      identical(
+        fit$table$region,
+        rep(region_names(fit$layers), each = cutoffs_a_region(fit))
+      ),
+      identical(fit$source$labels, fit$labels$levels),
+      identical(fit$table$status == "trusted", fit$table$cutoff > -Inf),
+      fit$table$cutoff <= 1
+    )
 }
 
 # A label with too few rows is in every set, so the others' cutoffs still serve.
 #' @export
 standing.vouch_set_fit <- function(fit) {
-  certified <- colSums(matrix(is.finite(fit$table$cutoff), cutoffs_a_region(fit))) > 0
+  certified <- colSums(matrix(
+    is.finite(fit$table$cutoff),
+    cutoffs_a_region(fit)
+  )) >
+    0
   rank_regions(2L - certified, 1)
 }
 
@@ -37,9 +48,17 @@ predict.vouch_set_fit <- function(object, new_data, ...) {
 answer_rows.vouch_set_fit <- function(fit, rows, ranked) {
   labels <- fit$labels$levels
   probabilities <- label_probabilities(rows$frame, fit$source)
-  cutoff <- replace(fit$table$cutoff, rep(ranked$status != 1, each = cutoffs_a_region(fit)), -Inf)
+  cutoff <- replace(
+    fit$table$cutoff,
+    rep(ranked$status != 1, each = cutoffs_a_region(fit)),
+    -Inf
+  )
   sets <- sets_of(probabilities, fit, fit$layers, rows, cutoff)
-  placed <- status_columns(leading_region(fit$layers, rows, ranked$rank), fit$layers, ranked)
+  placed <- status_columns(
+    leading_region(fit$layers, rows, ranked$rank),
+    fit$layers,
+    ranked
+  )
   placed$.status[which(any_missing(probabilities))] <- "missing"
   spelt <- cpp_spell_sets(sets$members, labels)
   text <- spelt$text
@@ -56,7 +75,9 @@ answer_rows.vouch_set_fit <- function(fit, rows, ranked) {
 }
 
 every_set <- function(labels) {
-  members <- lapply(seq_along(labels), function(size) utils::combn(length(labels), size, simplify = FALSE))
+  members <- lapply(seq_along(labels), function(size) {
+    utils::combn(length(labels), size, simplify = FALSE)
+  })
   unique(cpp_spell_sets(unlist(members, recursive = FALSE), labels)$text)
 }
 
@@ -65,10 +86,19 @@ reread.vouch_set_fit <- function(fit, holdout, na_rm) {
   if (!is.null(holdout$db)) {
     refuse_needs_rows("A fit of label sets")
   }
-  rows <- read_set_rows(holdout, fit$source, fit$score, na_rm, may_be_empty = TRUE)
+  rows <- read_set_rows(
+    holdout,
+    fit$source,
+    fit$score,
+    na_rm,
+    may_be_empty = TRUE
+  )
   sets <- sets_of(rows$probabilities, fit, fit$layers, rows, fit$table$cutoff)
   key <- function(set, label) set * as.double(length(fit$labels$levels)) + label
-  held <- key(rep(seq_along(sets$members), lengths(sets$members)), unlist(sets$members))
+  held <- key(
+    rep(seq_along(sets$members), lengths(sets$members)),
+    unlist(sets$members)
+  )
   rows$roles$missed <- !key(sets$code, rows$roles$truth) %in% held
   rows
 }
@@ -79,25 +109,29 @@ watch_list.vouch_set_fit <- function(fit) {
     refuse_watching_average()
   }
   certified <- matrix(is.finite(fit$table$cutoff), cutoffs_a_region(fit))
-  list(watches = lapply(seq_len(nrow(certified)), function(label) {
-    metric <- mean_metric("missed", "missed", c(0, 1))
-    metric$binary <- TRUE
-    if (fit$by_label) {
-      metric$among <- bquote(truth == .(label))
-      metric$name <- paste("missed", fit$labels$levels[[label]])
-    }
-    new_watch(metric, fit$alpha, which(certified[label, ]))
-  }))
+  list(
+    watches = lapply(seq_len(nrow(certified)), function(label) {
+      metric <- mean_metric("missed", "missed", c(0, 1))
+      metric$binary <- TRUE
+      if (fit$by_label) {
+        metric$among <- bquote(truth == .(label))
+        metric$name <- paste("missed", fit$labels$levels[[label]])
+      }
+      new_watch(metric, fit$alpha, which(certified[label, ]))
+    })
+  )
 }
 
 #' @export
 headline.vouch_set_fit <- function(fit) {
   shares <- fit$size_shares
   list(
-    n_labels = length(fit$labels$levels), n_regions = length(region_names(fit$layers)),
+    n_labels = length(fit$labels$levels),
+    n_regions = length(region_names(fit$layers)),
     n_trusted = sum(fit$table$status == "trusted"),
     n_undecided = sum(fit$table$status == "undecided"),
-    mean_size = sum(seq_along(shares) * shares), share_single = shares[[1]],
+    mean_size = sum(seq_along(shares) * shares),
+    share_single = shares[[1]],
     alpha = fit$alpha
   )
 }
@@ -105,59 +139,100 @@ headline.vouch_set_fit <- function(fit) {
 #' @export
 settings.vouch_set_fit <- function(fit) {
   fit$columns$estimate <- name_some(fit$source$columns, 12)
-  c(list_settings(fit, c("alpha", "by_label", "score")), definitions(layer_terms(fit$layers)))
+  c(
+    list_settings(fit, c("alpha", "by_label", "score")),
+    definitions(layer_terms(fit$layers))
+  )
 }
 
 set_row_names <- function(fit, table) {
   if (!fit$by_label) {
     return(table$region)
   }
-  if (is_whole_domain(fit$layers)) table$label else paste(table$label, "in", table$region)
+  if (is_whole_domain(fit$layers)) {
+    table$label
+  } else {
+    paste(table$label, "in", table$region)
+  }
 }
 
 #' @export
 describe.vouch_set_fit <- function(fit) {
   counts <- headline(fit)
   claim <- paste0(
-    "the set misses the true label at most ", format_alpha(fit$alpha), " of the time",
-    if (fit$by_label) " for each true label", " in every region"
+    "the set misses the true label at most ",
+    format_alpha(fit$alpha),
+    " of the time",
+    if (fit$by_label) " for each true label",
+    " in every region"
   )
   list(
-    title = paste0("Certified sets: ", fit$columns$truth, " (", fit$method, ")"),
+    title = paste0(
+      "Certified sets: ",
+      fit$columns$truth,
+      " (",
+      fit$method,
+      ")"
+    ),
     finding = paste0(
-      "On the ", count_of(fit$n, "row"), ", a set holds ", format_rate(counts$mean_size, 0, 2),
-      " of the ", count_of(counts$n_labels, "label"), " on average, and ",
-      format_percent(counts$share_single), " hold just one.",
+      "On the ",
+      count_of(fit$n, "row"),
+      ", a set holds ",
+      format_rate(counts$mean_size, 0, 2),
+      " of the ",
+      count_of(counts$n_labels, "label"),
+      " on average, and ",
+      format_percent(counts$share_single),
+      " hold just one.",
       if (counts$n_undecided > 0) {
         paste0(
-          " ", count_of(counts$n_undecided, "cutoff has", "cutoffs have"),
+          " ",
+          count_of(counts$n_undecided, "cutoff has", "cutoffs have"),
           " too few rows to rule a label out."
         )
       }
     ),
-    concerns = name_concerns(set_row_names(fit, fit$table), fit$table$status, open = "Too few rows"),
+    concerns = name_concerns(
+      set_row_names(fit, fit$table),
+      fit$table$status,
+      open = "Too few rows"
+    ),
     guarantee = if (fit$method == "exact") {
       promise(fit, paste(claim, "at once"))
     } else {
       paste0(
-        if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
-        " (", fit$guarantee, "): on average over samples, ", claim,
+        if (fit$guarantee == "on average") {
+          "Guarantee"
+        } else {
+          "No proved guarantee"
+        },
+        " (",
+        fit$guarantee,
+        "): on average over samples, ",
+        claim,
         ". For this sample it may miss more."
       )
     },
     notes = c(
-      common_notes(fit), listed_groups_note(fit),
+      common_notes(fit),
+      listed_groups_note(fit),
       paste0(
-        "A set holds each label whose ", if (fit$score == "cumulative") "cumulative ",
+        "A set holds each label whose ",
+        if (fit$score == "cumulative") "cumulative ",
         "probability is at least the cutoff."
       ),
-      if (!fit$by_label) "A rare label may be missed far more often; see `by_label`."
+      if (!fit$by_label) {
+        "A rare label may be missed far more often; see `by_label`."
+      }
     ),
     guide = "Error is the share of rows whose true label is below the cutoff.",
     assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
-      "It is about all sets together. The sets of one label may miss more often.",
+      paste(
+        "It is about all sets together. The sets of one label may miss more",
+        "often."
+      ),
       change_caveat
     )
   )
@@ -168,10 +243,17 @@ display.vouch_set_fit <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   new_display(
     list(
-      region = table$region, label = table$label %|% "", n = format_count(table$n),
+      region = table$region,
+      label = table$label %|% "",
+      n = format_count(table$n),
       units = units_text(fit, table),
-      cutoff = ifelse(is.finite(table$cutoff), format_number(table$cutoff), "none"),
-      mean_size = format_rate(table$mean_size, 0, 2), error = format_rate(table$error),
+      cutoff = ifelse(
+        is.finite(table$cutoff),
+        format_number(table$cutoff),
+        "none"
+      ),
+      mean_size = format_rate(table$mean_size, 0, 2),
+      error = format_rate(table$error),
       upper = format_rate(table$error_upper, 1, decimals_for(fit$alpha)),
       status = as.character(table$status)
     ),

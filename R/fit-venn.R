@@ -5,11 +5,16 @@ merge_pair <- function(pair) {
 #' @export
 is_whole.vouch_venn_fit <- function(fit) {
   table <- fit$table
-  has_fields(fit, layers = is_whole_layers) && all(
-    table$region %in% region_names(fit$layers), sum(table$n) <= fit$n,
-    vapply(table[c("from", "to", "p0", "p1")], is.double, NA),
-    table$from <= table$to, table$p0 >= 0, table$p0 <= table$p1, table$p1 <= 1
-  )
+  has_fields(fit, layers = is_whole_layers) &&
+    all(
+      table$region %in% region_names(fit$layers),
+      sum(table$n) <= fit$n,
+      vapply(table[c("from", "to", "p0", "p1")], is.double, NA),
+      table$from <= table$to,
+      table$p0 >= 0,
+      table$p0 <= table$p1,
+      table$p1 <= 1
+    )
 }
 
 #' @rdname calibrate_venn
@@ -21,31 +26,45 @@ predict.vouch_venn_fit <- function(object, new_data, ...) {
   fit <- check_fit(object)
   rows <- new_data_rows(new_data)
   slots <- venn_slots(fit)
-  slot <- score_slots(slots$edges, read_scores(rows, fit$columns$estimate), bin_region(fit$layers, rows))
+  slot <- score_slots(
+    slots$edges,
+    read_scores(rows, fit$columns$estimate),
+    bin_region(fit$layers, rows)
+  )
   tibble::new_tibble(
-    list(.pred = merge_pair(slots)[slot], .pred_p0 = slots$p0[slot], .pred_p1 = slots$p1[slot])
+    list(
+      .pred = merge_pair(slots)[slot],
+      .pred_p0 = slots$p0[slot],
+      .pred_p1 = slots$p1[slot]
+    )
   )
 }
 
-#' A score takes `p0` from the last step that has begun, and `p1` from the first that
-#' has not ended
+#' A score takes `p0` from the last step that has begun, and `p1` from the first
+#' that has not ended
 #'
 #' @return A list: the `edges`, as for bins; and `p0` and `p1` for each slot.
 #' @noRd
 venn_slots <- function(fit) {
   names <- region_names(fit$layers)
   members <- split(seq_len(nrow(fit$table)), factor(fit$table$region, names))
-  each <- stack_frames(Map(function(at, region) {
-    steps <- lapply(fit$table[c("from", "to", "p0", "p1")], `[`, at)
-    value <- sort(unique(c(-Inf, steps$from, steps$to, Inf)))
-    vctrs::data_frame(
-      region = region, value = value,
-      p0 = c(0, steps$p0)[findInterval(value, steps$from) + 1],
-      p1 = c(steps$p1, 1)[findInterval(value, steps$to, left.open = TRUE) + 1]
-    )
-  }, members, seq_along(names)))
+  each <- stack_frames(Map(
+    function(at, region) {
+      steps <- lapply(fit$table[c("from", "to", "p0", "p1")], `[`, at)
+      value <- sort(unique(c(-Inf, steps$from, steps$to, Inf)))
+      vctrs::data_frame(
+        region = region,
+        value = value,
+        p0 = c(0, steps$p0)[findInterval(value, steps$from) + 1],
+        p1 = c(steps$p1, 1)[findInterval(value, steps$to, left.open = TRUE) + 1]
+      )
+    },
+    members,
+    seq_along(names)
+  ))
   list(
-    edges = each, p0 = rep(each$p0, each = 2),
+    edges = each,
+    p0 = rep(each$p0, each = 2),
     p1 = vctrs::vec_interleave(each$p1, c(each$p1[-1], 1))
   )
 }
@@ -53,7 +72,10 @@ venn_slots <- function(fit) {
 #' @export
 headline.vouch_venn_fit <- function(fit) {
   table <- fit$table
-  list(n_steps = nrow(table), mean_gap = stats::weighted.mean(table$p1 - table$p0, table$n))
+  list(
+    n_steps = nrow(table),
+    mean_gap = stats::weighted.mean(table$p1 - table$p0, table$n)
+  )
 }
 
 #' @export
@@ -72,23 +94,37 @@ describe.vouch_venn_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Venn-Abers probabilities"),
     finding = paste0(
-      "From ", count_of(fit$n, "row"), " there are ", count_of(counts$n_steps, "step"),
-      ". A row's two probabilities are ", format_rate(counts$mean_gap, 0, 3), " apart on average."
+      "From ",
+      count_of(fit$n, "row"),
+      " there are ",
+      count_of(counts$n_steps, "step"),
+      ". A row's two probabilities are ",
+      format_rate(counts$mean_gap, 0, 3),
+      " apart on average."
     ),
     guarantee = paste0(
       if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
-      " (", fit$guarantee, "): of a row's two probabilities, the one that goes with ",
+      " (",
+      fit$guarantee,
+      "): of a row's two probabilities, the one that goes with ",
       "its true label is calibrated, on average over samples."
     ),
     notes = c(
-      "The pair is not a confidence interval: the true probability is often outside it.",
+      paste(
+        "The pair is not a confidence interval: the true probability is",
+        "often outside it."
+      ),
       common_notes(fit),
-      "The table shows a score from about each tenth of the rows; tidy() has every step."
+      paste(
+        "The table shows a score from about each tenth of the rows; tidy()",
+        "has every step."
+      )
     ),
     guide = "The estimate merges the two.",
     assumes = holdout_assumptions(fit),
     caveats = c(
-      "Nothing is proved of the merged estimate, or of this one sample.", change_caveat
+      "Nothing is proved of the merged estimate, or of this one sample.",
+      change_caveat
     )
   )
 }
@@ -96,7 +132,9 @@ describe.vouch_venn_fit <- function(fit) {
 #' @export
 display.vouch_venn_fit <- function(fit, most = Inf) {
   table <- fit$table
-  share <- stats::ave(table$n, table$region, FUN = function(n) cumsum(n) / sum(n))
+  share <- stats::ave(table$n, table$region, FUN = function(n) {
+    cumsum(n) / sum(n)
+  })
   table <- table[!duplicated(data.frame(table$region, round(10 * share))), ]
   drop_empty_columns(c(
     list(
@@ -113,21 +151,37 @@ autoplot.vouch_venn_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  steps <- fit$table[fit$table$region %in% regions_to_draw(fit, regions, most = 24), ]
-  lines <- c(p0 = "if it were no event", estimate = "merged", p1 = "if it were an event")
+  steps <- fit$table[
+    fit$table$region %in% regions_to_draw(fit, regions, most = 24),
+  ]
+  lines <- c(
+    p0 = "if it were no event",
+    estimate = "merged",
+    p1 = "if it were an event"
+  )
   marks <- stack_frames(lapply(names(lines), function(name) {
     data.frame(
       region = in_order(rep(steps$region, each = 2)),
       score = vctrs::vec_interleave(steps$from, steps$to),
-      value = rep(steps[[name]], each = 2), line = factor(rep(lines[[name]], 2 * nrow(steps)), lines)
+      value = rep(steps[[name]], each = 2),
+      line = factor(rep(lines[[name]], 2 * nrow(steps)), lines)
     )
   }))
-  ggplot2::ggplot(marks, ggplot2::aes(.data$score, .data$value, colour = .data$line)) +
+  ggplot2::ggplot(
+    marks,
+    ggplot2::aes(.data$score, .data$value, colour = .data$line)
+  ) +
     list(if (are_probabilities(marks$score)) diagonal()) +
     ggplot2::geom_path() +
-    ggplot2::scale_colour_manual(NULL, values = c("#56B4E9", "black", "#E69F00")) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c("#56B4E9", "black", "#E69F00")
+    ) +
     ggplot2::scale_y_continuous(event_axis(fit), limits = c(0, 1)) +
     region_panels(fit) +
-    ggplot2::labs(x = fit$columns$estimate, caption = wrap_text(describe(fit)$notes[[1]])) +
+    ggplot2::labs(
+      x = fit$columns$estimate,
+      caption = wrap_text(describe(fit)$notes[[1]])
+    ) +
     plot_theme()
 }

@@ -17,12 +17,20 @@ promise <- function(fit, claim) {
   confidence <- format_confidence(fit$delta)
   if (fit$guarantee == "approximate") {
     return(paste0(
-      "No proved guarantee (approximate): with roughly ", confidence,
-      " if the sample is large enough, ", claim, "."
+      "No proved guarantee (approximate): with roughly ",
+      confidence,
+      " if the sample is large enough, ",
+      claim,
+      "."
     ))
   }
   paste0(
-    "Guarantee (", fit$guarantee, "): with ", confidence, ", ", claim,
+    "Guarantee (",
+    fit$guarantee,
+    "): with ",
+    confidence,
+    ", ",
+    claim,
     if (fit$guarantee == "anytime") {
       ", however often rows are added, provided that each rate stays constant"
     },
@@ -35,20 +43,32 @@ pair_note <- function(fit) {
   paste0(
     "Each side of the limits ",
     if (all(fit$table$guarantee == "approximate")) "aims at " else "has ",
-    format_confidence(fit$delta), "; as a pair, that is ", pair, "."
+    format_confidence(fit$delta),
+    "; as a pair, that is ",
+    pair,
+    "."
   )
 }
 
 common_notes <- function(fit) {
   c(
-    if (!is.na(fit$labels$event) && !is.null(fit$columns$truth) && is.null(fit$reduction)) {
+    if (
+      !is.na(fit$labels$event) &&
+        !is.null(fit$columns$truth) &&
+        is.null(fit$reduction)
+    ) {
       paste0(
-        "The event is ", fit$columns$truth, " = ", event_words(fit$labels), "."
+        "The event is ",
+        fit$columns$truth,
+        " = ",
+        event_words(fit$labels),
+        "."
       )
     },
     if (fit$n_dropped > 0) {
       paste0(
-        "Dropped for missing values: ", count_of(fit$n_dropped, "row"),
+        "Dropped for missing values: ",
+        count_of(fit$n_dropped, "row"),
         ". The result speaks only of complete rows."
       )
     },
@@ -61,8 +81,11 @@ common_notes <- function(fit) {
 threshold_note <- function(fit) {
   if (isTRUE(!is.na(fit$threshold))) {
     paste0(
-      "The model predicts the event where ", fit$columns$estimate, " is above ",
-      format_exactly(fit$threshold), "."
+      "The model predicts the event where ",
+      fit$columns$estimate,
+      " is above ",
+      format_exactly(fit$threshold),
+      "."
     )
   }
 }
@@ -70,23 +93,33 @@ threshold_note <- function(fit) {
 sampling_notes <- function(fit) {
   sampling <- fit$sampling
   c(
-    if (!is.null(fit$columns$cluster)) cluster_note(fit$columns$cluster, sampling),
+    if (!is.null(fit$columns$cluster)) {
+      cluster_note(fit$columns$cluster, sampling)
+    },
     if (!is.null(fit$columns$weights)) {
       paste0(
-        "Rates are weighted by ", fit$columns$weights,
+        "Rates are weighted by ",
+        fit$columns$weights,
         if (is.finite(sampling$max_weight)) {
-          paste(", which is taken never to pass", format_number(sampling$max_weight, 15))
+          paste(
+            ", which is taken never to pass",
+            format_number(sampling$max_weight, 15)
+          )
         },
         "; counts of rows are not."
       )
     },
     if (isTRUE(sampling$survey)) {
-      "Rates are weighted, and the survey package gave the limits from the design."
+      paste(
+        "Rates are weighted, and the survey package gave the limits from the",
+        "design."
+      )
     },
     if (sampling$out_of_fold) {
       paste(
         "These are out-of-fold predictions. They speak of the way that the",
-        "models were trained, not of any one model, and the folds depend on each",
+        "models were trained, not of any one model, and the folds depend on",
+        "each",
         "other, so nothing is proved."
       )
     }
@@ -95,7 +128,8 @@ sampling_notes <- function(fit) {
 
 cluster_note <- function(name, sampling) {
   paste0(
-    "Rows are clustered by ", name,
+    "Rows are clustered by ",
+    name,
     if (!is.null(sampling$clusters)) {
       paste0(" (", count_of(sampling$clusters, "cluster"), ")")
     },
@@ -105,14 +139,20 @@ cluster_note <- function(name, sampling) {
       paste0(
         ". Each row counts once",
         if (is.finite(sampling$cap)) {
-          paste(", since no cluster has more than the cap of", format_number(sampling$cap, 15))
+          paste(
+            ", since no cluster has more than the cap of",
+            format_number(sampling$cap, 15)
+          )
         },
         "."
       )
     } else {
       paste0(
-        ". A cluster counts for at most ", format_number(sampling$cap, 15),
-        " rows; the largest has ", format_count(sampling$largest), "."
+        ". A cluster counts for at most ",
+        format_number(sampling$cap, 15),
+        " rows; the largest has ",
+        format_count(sampling$largest),
+        "."
       )
     }
   )
@@ -120,7 +160,9 @@ cluster_note <- function(name, sampling) {
 
 sampling_assumption <- function(fit) {
   if (isTRUE(fit$sampling$survey)) {
-    return("The design describes how the rows were drawn from the population of use.")
+    return(
+      "The design describes how the rows were drawn from the population of use."
+    )
   }
   c(
     paste(
@@ -135,7 +177,8 @@ sampling_assumption <- function(fit) {
     if (!is.null(fit$columns$weights) && is.finite(fit$sampling$max_weight)) {
       paste0(
         "No weight in the population is above ",
-        format_number(fit$sampling$max_weight, 15), "."
+        format_number(fit$sampling$max_weight, 15),
+        "."
       )
     }
   )
@@ -179,7 +222,12 @@ listed_groups_note <- function(
 #' @param failed,open Strings that start a sentence.
 #' @return Sentences that name what is untrusted, and then what is undecided.
 #' @noRd
-name_concerns <- function(names, status, failed = "Untrusted", open = "Undecided") {
+name_concerns <- function(
+  names,
+  status,
+  failed = "Untrusted",
+  open = "Undecided"
+) {
   sentence <- function(start, which) {
     if (any(status == which)) {
       paste0(start, ": ", name_some(names[status == which], 8), ".")
@@ -200,13 +248,23 @@ needed_note <- function(fit, what = "a region") {
   size <- if (is.null(fit$columns$cluster)) "n" else "number of clusters"
   if (fit$method == "anytime") {
     return(paste0(
-      "n_needed is the total ", size, " that would decide ", what, " with ",
-      chance, " power, if its estimate is right; add rows with update()."
+      "n_needed is the total ",
+      size,
+      " that would decide ",
+      what,
+      " with ",
+      chance,
+      " power, if its estimate is right; add rows with update()."
     ))
   }
   paste0(
-    "n_needed is the ", size, " of a fresh sample that would decide ", what,
-    " with ", chance, " power, if its estimate is right. Adding rows to this ",
+    "n_needed is the ",
+    size,
+    " of a fresh sample that would decide ",
+    what,
+    " with ",
+    chance,
+    " power, if its estimate is right. Adding rows to this ",
     "sample would void the guarantee."
   )
 }
@@ -219,32 +277,40 @@ needed_note <- function(fit, what = "a region") {
 #' @noRd
 settling_steps <- function(fit, about, counted, now, needed, rows = NULL) {
   if (all(is.na(needed))) {
-    return(list(advice = paste(
-      "This method gives no estimate of the rows needed. A new attempt needs a",
-      "fresh sample: adding rows to this one would void the guarantee."
-    )))
+    return(list(
+      advice = paste(
+        "This method gives no estimate of the rows needed. A new attempt",
+        "needs a",
+        "fresh sample: adding rows to this one would void the guarantee."
+      )
+    ))
   }
   chance <- if (is.null(fit$power)) "four times in five" else "half the time"
   spell <- function(x) replace(format_count(x), is.infinite(x), "none would do")
   list(
     advice = if (fit$method == "anytime") {
       paste0(
-        "This fit may be topped up. These totals would settle each ", chance,
+        "This fit may be topped up. These totals would settle each ",
+        chance,
         ", if its estimate is right."
       )
     } else {
       paste0(
         "A fresh sample with this many rows in the region would settle each ",
-        chance, ", if its estimate is right. Adding rows to the present sample ",
+        chance,
+        ", if its estimate is right. Adding rows to the present sample ",
         "would void the guarantee."
       )
     },
-    table = drop_empty_columns(c(about, list(
-      counting = if (any(counted != "rows")) counted,
-      now = format_count(now),
-      needed = spell(needed),
-      "rows needed" = if (any(counted != "rows")) spell(rows)
-    )))
+    table = drop_empty_columns(c(
+      about,
+      list(
+        counting = if (any(counted != "rows")) counted,
+        now = format_count(now),
+        needed = spell(needed),
+        "rows needed" = if (any(counted != "rows")) spell(rows)
+      )
+    ))
   )
 }
 
@@ -289,14 +355,23 @@ judge_note <- function(fit) {
   }
   worth <- range(worth, na.rm = TRUE)
   paste0(
-    "The judge, ", fit$columns$proxy, ", on ",
-    count_of(fit$n_unlabelled, "unlabelled row"), ", was worth ",
+    "The judge, ",
+    fit$columns$proxy,
+    ", on ",
+    count_of(fit$n_unlabelled, "unlabelled row"),
+    ", was worth ",
     if (worth[[2]] <= 0) {
       "no labels: allowing for it made the limits a little wider."
     } else {
       paste0(
-        "about ", paste(unique(format_count(signif(pmax(worth, 0), 2))), collapse = " to "),
-        " more labelled rows", if (nrow(fit$table) > 1) " in a row of the table", "."
+        "about ",
+        paste(
+          unique(format_count(signif(pmax(worth, 0), 2))),
+          collapse = " to "
+        ),
+        " more labelled rows",
+        if (nrow(fit$table) > 1) " in a row of the table",
+        "."
       )
     }
   )

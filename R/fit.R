@@ -31,7 +31,11 @@ new_fit <- function(
     labels = labels[names(labels) != "cautions"],
     sampling = merge_sampling(rows$sampling, earlier$sampling),
     cautions = unique(c(
-      character(), earlier$cautions, labels$cautions, rows$cautions, cautions
+      character(),
+      earlier$cautions,
+      labels$cautions,
+      rows$cautions,
+      cautions
     )),
     notes = unique(c(character(), earlier$notes, rows$notes)),
     table = table,
@@ -41,7 +45,9 @@ new_fit <- function(
 }
 
 no_labels <- list(
-  levels = character(), zero_one = FALSE, event = NA_integer_,
+  levels = character(),
+  zero_one = FALSE,
+  event = NA_integer_,
   unseen = NA_integer_
 )
 

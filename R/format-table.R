@@ -1,8 +1,25 @@
 # Columns of words, which are set to the left.
 text_columns <- c(
-  "region", "rule", "metric", "status", "verdict", "bin", "feature", "setting",
-  "choice", "requirement", "label", "reference", "period", "alarm", "began",
-  "better", "worst_slice", "watched", "fit", "target"
+  "region",
+  "rule",
+  "metric",
+  "status",
+  "verdict",
+  "bin",
+  "feature",
+  "setting",
+  "choice",
+  "requirement",
+  "label",
+  "reference",
+  "period",
+  "alarm",
+  "began",
+  "better",
+  "worst_slice",
+  "watched",
+  "fit",
+  "target"
 )
 
 #' @param fit A `vouch_fit`.
@@ -26,15 +43,17 @@ full_size <- function(table) {
 
 #' Set a table in a console
 #'
-#' One that is too wide is cut into blocks. Each repeats the columns that name the
-#' rows, and the first block has the status.
+#' One that is too wide is cut into blocks. Each repeats the columns that name
+#' the rows, and the first block has the status.
 #' @param table A data frame of text.
 #' @param width A number of characters.
 #' @return A character vector of lines.
 #' @noRd
 table_lines <- function(table, width) {
   sizes <- mapply(
-    function(name, x) max(nchar(c(name, x), "width")) + 1, names(table), table
+    function(name, x) max(nchar(c(name, x), "width")) + 1,
+    names(table),
+    table
   )
   keys <- union(1, which(names(table) %in% c("metric", "bin", "label")))
   rest <- setdiff(seq_along(table), keys)
@@ -69,10 +88,14 @@ wrap_first <- function(table, width) {
 }
 
 block_lines <- function(table) {
-  columns <- Map(function(name, x) {
-    side <- if (name %in% text_columns) "left" else "right"
-    format(gsub("[\r\n\t]", " ", c(name, x)), justify = side)
-  }, names(table), table)
+  columns <- Map(
+    function(name, x) {
+      side <- if (name %in% text_columns) "left" else "right"
+      format(gsub("[\r\n\t]", " ", c(name, x)), justify = side)
+    },
+    names(table),
+    table
+  )
   trimws(do.call(paste, c("", unname(columns))), "right")
 }
 

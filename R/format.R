@@ -69,13 +69,17 @@ quote_text <- function(text) {
 #' @return Text with the fewest digits that R reads back as the same numbers.
 #' @noRd
 format_exactly <- function(x) {
-  vapply(x, function(value) {
-    options <- format_number(value, 15)
-    if (isTRUE(as.double(options) != value)) {
-      options <- c(format_number(value, 16), format_number(value, 17))
-    }
-    options[[match(value, as.double(options), nomatch = length(options))]]
-  }, "")
+  vapply(
+    x,
+    function(value) {
+      options <- format_number(value, 15)
+      if (isTRUE(as.double(options) != value)) {
+        options <- c(format_number(value, 16), format_number(value, 17))
+      }
+      options[[match(value, as.double(options), nomatch = length(options))]]
+    },
+    ""
+  )
 }
 
 #' @param expr An expression or a quosure.

@@ -25,7 +25,9 @@ dots_hint <- function(given, known) {
   near <- known[utils::adist(name, known) <= min(2, nchar(name) / 2)]
   weighting <- grepl("weight|^wts?$", name) && !name %in% known
   paste0(
-    "Unknown argument: `", name, "`. ",
+    "Unknown argument: `",
+    name,
+    "`. ",
     if (length(near) > 0) {
       paste0("Did you mean `", near[[1]], "`?")
     } else if (weighting && "weights" %in% known) {
@@ -137,7 +139,9 @@ check_threshold <- function(x, probability, arg = rlang::caller_arg(x)) {
   check_flag(probability)
   if (probability) {
     check_number(
-      x, function(x) x >= 0 & x <= 1, "a number from 0 to 1",
+      x,
+      function(x) x >= 0 & x <= 1,
+      "a number from 0 to 1",
       arg = arg,
       hint = "Write 10% as 0.1. For a score on another scale, add
         `probability = FALSE`."
@@ -155,7 +159,11 @@ thread_count <- function() {
 
 # The first few were once the default, and a wrapper may still pass them on.
 check_method <- function(x, choices, few, arg = rlang::caller_arg(x)) {
-  if (identical(x, choices[seq_len(few)])) x[[1]] else check_choice(x, choices, arg = arg)
+  if (identical(x, choices[seq_len(few)])) {
+    x[[1]]
+  } else {
+    check_choice(x, choices, arg = arg)
+  }
 }
 
 #' @param values One value, or one for each feature, by name or in order.

@@ -82,7 +82,9 @@ read_sets <- function(rows, column, labels) {
   list(
     codes = found$codes,
     size = unname(lengths(members)),
-    members = set * length(labels$levels) + match_labels(unlist(members, use.names = FALSE), labels)
+    members = set *
+      length(labels$levels) +
+      match_labels(unlist(members, use.names = FALSE), labels)
   )
 }
 
@@ -114,7 +116,11 @@ check_separators <- function(unknown, labels, column) {
   pieces <- strsplit(unknown, "[][;|/+&:()\"'[:space:]]+")
   joined <- vapply(pieces, function(x) any(x %in% labels$levels), NA)
   commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
-  split <- vapply(strsplit(commas, " *, *"), function(x) all(x %in% labels$levels), NA)
+  split <- vapply(
+    strsplit(commas, " *, *"),
+    function(x) all(x %in% labels$levels),
+    NA
+  )
   shown <- c(unknown[joined], commas[split])
   if (length(shown) > 0) {
     refuse(

@@ -14,7 +14,10 @@ digest_rows <- function(columns, sought = NULL) {
   list(
     # The sketch is of no use unless each of its rows is one of a kind.
     summary = c(
-      n, digest$content, digest$order, length(digest$sketch) == 16,
+      n,
+      digest$content,
+      digest$order,
+      length(digest$sketch) == 16,
       if (unique) digest$sketch[1:8] else rep(-1, 8)
     ),
     found = sought[digest$found == 1]
@@ -25,7 +28,10 @@ digest_parts <- list(n = 1, content = 2, order = 3, varied = 4, sketch = 5:12)
 
 plain_columns <- function(columns) {
   types <- c("logical", "integer", "double", "character")
-  Filter(function(x) typeof(x) %in% types && is.null(dim(x)), unname(as.list(columns)))
+  Filter(
+    function(x) typeof(x) %in% types && is.null(dim(x)),
+    unname(as.list(columns))
+  )
 }
 
 digest_column <- function(x) {
@@ -37,23 +43,32 @@ digest_column <- function(x) {
   list(values = x, keys = keys)
 }
 
-#' @param table The fit's table. Text that only names groups is slow to hash, so the
-#'   groups' names and sizes stand for it.
+#' @param table The fit's table. Text that only names groups is slow to hash, so
+#'   the groups' names and sizes stand for it.
 #' @param earlier The fingerprint of the rows so far, or `NULL`.
 #' @return A string that names the rows' content, whatever their order.
 #' @noRd
 fingerprint_of <- function(rows, table, earlier = NULL) {
   content_of <- function(columns) {
     columns <- plain_columns(columns)
-    cpp_content_of(lapply(columns, digest_column), max(0, lengths(columns)), thread_count())
+    cpp_content_of(
+      lapply(columns, digest_column),
+      max(0, lengths(columns)),
+      thread_count()
+    )
   }
   columns <- unclass(rows$frame)[sort(names(rows$frame), method = "radix")]
   grouped <- Filter(function(layer) layer$kind == "groups", rows$layers)
   naming <- vapply(columns, is.character, NA) &
     names(columns) %in% setdiff(layer_columns(grouped), unlist(rows$columns))
   content <- content_of(list(
-    content_of(c(columns[!naming], if (rows$counted) c(rows$terms, list(rows$side)))),
-    content_of(if (any(naming)) table[intersect(c("region", "n"), names(table))]),
+    content_of(c(
+      columns[!naming],
+      if (rows$counted) c(rows$terms, list(rows$side))
+    )),
+    content_of(
+      if (any(naming)) table[intersect(c("region", "n"), names(table))]
+    ),
     earlier
   ))
   toupper(sprintf("%07x%06x", content %/% 2^24, content %% 2^24))
@@ -74,7 +89,9 @@ find_repeats <- function(columns, before, size = NULL) {
   part <- function(name) now$summary[[digest_parts[[name]]]]
   equal <- function(name) before[digest_parts[[name]], ] == part(name)
   size <- size %||% part("n")
-  unlikely <- part("varied") == 1 | size >= 500 | (equal("order") & part("n") >= 3)
+  unlikely <- part("varied") == 1 |
+    size >= 500 |
+    (equal("order") & part("n") >= 3)
   same <- equal("n") & equal("content") & size >= 20 & unlikely
   shared <- colSums(array(sketches %in% now$found, dim(sketches))) >= 4
   list(again = any(same | shared), summary = now$summary)
@@ -111,8 +128,8 @@ was_searched <- function(search, frame) {
 
 #' Remember a batch of an anytime fit, and catch one that comes again
 #'
-#' @param earlier A matrix of the latest batches' digests, or `NULL`. Its size is
-#'   fixed, so that the fit does not grow.
+#' @param earlier A matrix of the latest batches' digests, or `NULL`. Its size
+#'   is fixed, so that the fit does not grow.
 #' @return A list of the `batches` with this one, and any `cautions`.
 #' @noRd
 note_batch <- function(rows, earlier) {

@@ -7,8 +7,8 @@
 #' @param method A string.
 #' @param takes The other kinds of table that it may be: "lazy" and "survey".
 #' @param needed The roles that must be given.
-#' @return A list of `data`, its `frame`, `columns`, `layers` and `sampling`; and
-#'   the `db` or the survey `design`, if it is one.
+#' @return A list of `data`, its `frame`, `columns`, `layers` and `sampling`;
+#'   and the `db` or the survey `design`, if it is one.
 #' @noRd
 open_holdout <- function(
   data,
@@ -23,7 +23,8 @@ open_holdout <- function(
   holdout <- open_table(data, takes, "data")
   columns <- pick_roles(roles, holdout$frame, needed)
   frequent <- inherits(
-    holdout$frame[[columns$weights %||% ""]], "hardhat_frequency_weights"
+    holdout$frame[[columns$weights %||% ""]],
+    "hardhat_frequency_weights"
   )
   if (frequent && is.null(columns$counts)) {
     names(columns)[names(columns) == "weights"] <- "counts"
@@ -31,13 +32,19 @@ open_holdout <- function(
   if (!is.null(holdout$design)) {
     check_survey_roles(columns, method)
   }
-  c(holdout, list(
-    columns = columns,
-    layers = freeze_regions(
-      regions, holdout$data, holdout$frame, columns$truth
-    ),
-    sampling = plan_sampling(columns, cluster_cap, max_weight, method)
-  ))
+  c(
+    holdout,
+    list(
+      columns = columns,
+      layers = freeze_regions(
+        regions,
+        holdout$data,
+        holdout$frame,
+        columns$truth
+      ),
+      sampling = plan_sampling(columns, cluster_cap, max_weight, method)
+    )
+  )
 }
 
 #' Open further rows, to be read as a fit read its own
@@ -81,8 +88,8 @@ check_survey_roles <- function(columns, method) {
 #'   [plan_binning()], or `NULL` if there are no labels to read.
 #' @param values A named list of terms that each row must have a value of.
 #' @param also The names of further columns, which may have missing values.
-#' @return A list from [new_rows()], with the `columns`, `layers` and `sampling`,
-#'   and any `notes` and `cautions`.
+#' @return A list from [new_rows()], with the `columns`, `layers` and
+#'   `sampling`, and any `notes` and `cautions`.
 #' @noRd
 read_holdout <- function(
   holdout,
@@ -95,7 +102,8 @@ read_holdout <- function(
   check_flag(na_rm)
   labelled <- c("truth", "estimate")
   roles <- setdiff(
-    names(holdout$columns), c("counts", if (is.null(scores)) labelled)
+    names(holdout$columns),
+    c("counts", if (is.null(scores)) labelled)
   )
   complete <- unlist(holdout$columns[roles])
   rows <- if (is.null(holdout$db)) {
@@ -115,7 +123,14 @@ read_holdout <- function(
   rows
 }
 
-read_in_memory <- function(holdout, complete, values, also, na_rm, may_be_empty) {
+read_in_memory <- function(
+  holdout,
+  complete,
+  values,
+  also,
+  na_rm,
+  may_be_empty
+) {
   columns <- holdout$columns
   used <- c(complete, layer_columns(holdout$layers), term_columns(values), also)
   rows <- read_rows(holdout$frame, unname(used), columns$counts)
@@ -149,7 +164,13 @@ read_in_database <- function(
 ) {
   columns <- holdout$columns
   labelled <- names(complete) %in% c("truth", "estimate")
-  screened <- sql_screen(holdout$db, columns, complete[!labelled], values, na_rm)
+  screened <- sql_screen(
+    holdout$db,
+    columns,
+    complete[!labelled],
+    values,
+    na_rm
+  )
   db <- screened$db
   # The query of the units lists the groups of a lone layer itself.
   by_region <- is_plain(columns) || length(holdout$layers) > 1
@@ -189,7 +210,13 @@ read_predictions <- function(holdout, use, na_rm, ...) {
 
 #' Read further rows with a fit's labels and threshold
 #' @noRd
-reread_predictions <- function(fit, holdout, na_rm, scores = fit$threshold, ...) {
+reread_predictions <- function(
+  fit,
+  holdout,
+  na_rm,
+  scores = fit$threshold,
+  ...
+) {
   rows <- read_holdout(holdout, scores, na_rm, ..., may_be_empty = TRUE)
   if (is.null(scores)) {
     return(rows)

@@ -7,7 +7,10 @@ check_judge <- function(holdout, unlabelled, method) {
     return(invisible())
   }
   if (is.null(columns$truth)) {
-    refuse("argument", "{.arg proxy} stands in for {.arg truth}, which is absent.")
+    refuse(
+      "argument",
+      "{.arg proxy} stands in for {.arg truth}, which is absent."
+    )
   }
   if (method != "exact" || !is_plain(columns)) {
     refuse_combination(
@@ -22,17 +25,25 @@ check_judge <- function(holdout, unlabelled, method) {
 #'
 #' @param rows The labelled rows, with their model.
 #' @return `NULL` if there is no judge. Else a list of the `labelled` and the
-#'   `unlabelled` rows, each with the judge as its `second` model; the number `n`
-#'   of the latter; and `swaps`, the role that stands in for each value.
+#'   `unlabelled` rows, each with the judge as its `second` model; the number
+#'   `n` of the latter; and `swaps`, the role that stands in for each value.
 #' @noRd
 read_judge <- function(rows, unlabelled, na_rm, specs = NULL) {
   if (is.null(unlabelled)) {
     return(NULL)
   }
   columns <- rows$columns
-  on_truth <- Filter(function(spec) columns$truth %in% names(spec$term$types), specs)
+  on_truth <- Filter(
+    function(spec) columns$truth %in% names(spec$term$types),
+    specs
+  )
   check_same_screening(rows)
-  judged <- swap_specs(on_truth, columns$truth, columns$proxy, rows$db$frame %||% rows$source)
+  judged <- swap_specs(
+    on_truth,
+    columns$truth,
+    columns$proxy,
+    rows$db$frame %||% rows$source
+  )
   pool <- naming_table("unlabelled", {
     pool <- read_pool(rows, unlabelled, spec_terms(judged), na_rm)
     check_value_ranges(pool, judged)
@@ -45,24 +56,37 @@ read_judge <- function(rows, unlabelled, na_rm, specs = NULL) {
     seen <- lapply(list(rows, pool), census_of, columns$proxy, NA)
     soft <- any(vapply(seen, is_soft, NA, columns$proxy))
     rows$second <- judge_model(rows, seen[[1]], soft)
-    pool$second <- naming_table("unlabelled", judge_model(rows, seen[[2]], soft))
+    pool$second <- naming_table(
+      "unlabelled",
+      judge_model(rows, seen[[2]], soft)
+    )
   }
   list(
-    labelled = rows, unlabelled = pool, n = row_total(pool),
-    swaps = rlang::set_names(rlang::syms(names(spec_terms(judged))), names(spec_terms(on_truth)))
+    labelled = rows,
+    unlabelled = pool,
+    n = row_total(pool),
+    swaps = rlang::set_names(
+      rlang::syms(names(spec_terms(judged))),
+      names(spec_terms(on_truth))
+    )
   )
 }
 
 # The two samples must be of one population, and the unlabelled rows cannot show
 # which of them would have lacked a truth.
 check_same_screening <- function(rows) {
-  unseen <- setdiff(rows$dropped_for, unlist(rows$columns[c("estimate", "proxy")]))
+  unseen <- setdiff(
+    rows$dropped_for,
+    unlist(rows$columns[c("estimate", "proxy")])
+  )
   if (length(unseen) > 0) {
     refuse(
       "missing",
       c(
-        "Labelled rows lack {.or {.field {unseen}}}. Without them, the rest are not like the unlabelled rows.",
-        i = "Leave out {.arg proxy}. If the rows to label were chosen at random, put those without a label among the unlabelled."
+        "Labelled rows lack {.or {.field {unseen}}}. Without them, the rest
+         are not like the unlabelled rows.",
+        i = "Leave out {.arg proxy}. If the rows to label were chosen at
+             random, put those without a label among the unlabelled."
       ),
       unseen = unseen
     )
@@ -89,13 +113,23 @@ read_pool <- function(rows, unlabelled, values, na_rm) {
 add_values <- function(rows, values) {
   rows$value_terms <- c(rows$value_terms, values)
   if (rows$counted) {
-    rows$ranges <- sql_screen(rows$db, rows$columns, NULL, rows$value_terms, FALSE)$ranges
+    rows$ranges <- sql_screen(
+      rows$db,
+      rows$columns,
+      NULL,
+      rows$value_terms,
+      FALSE
+    )$ranges
     return(rows)
   }
   for (term in values) {
     rows$frame[[code_text(term$expr)]] <- term_values(term, rows)
   }
-  drop_missing(rows, vapply(values, function(term) code_text(term$expr), ""), FALSE)
+  drop_missing(
+    rows,
+    vapply(values, function(term) code_text(term$expr), ""),
+    FALSE
+  )
 }
 
 is_soft <- function(rows, column) {
@@ -117,8 +151,11 @@ judge_model <- function(rows, census, soft) {
   }
   list(
     columns = list(truth = column, estimate = rows$columns$estimate),
-    labels = labels, threshold = rows$threshold, probability = rows$probability,
-    soft = soft, census = if (census$counted) census$frame
+    labels = labels,
+    threshold = rows$threshold,
+    probability = rows$probability,
+    soft = soft,
+    census = if (census$counted) census$frame
   )
 }
 

@@ -1,7 +1,7 @@
 # Reads the rows that a list of specs needs; see read_requirement().
 
-#' @return The specs as plain data: each of the user's own has its `term`, and the
-#'   `role` by which the rows hold its value.
+#' @return The specs as plain data: each of the user's own has its `term`, and
+#'   the `role` by which the rows hold its value.
 #' @noRd
 freeze_specs <- function(specs, frame) {
   lapply(seq_along(specs), function(i) {
@@ -31,7 +31,13 @@ known_of <- function(specs) {
 #' @param values A named list of terms.
 #' @return Rows, with their model if a metric needs one.
 #' @noRd
-read_for_metrics <- function(holdout, specs, use, na_rm, values = spec_terms(specs)) {
+read_for_metrics <- function(
+  holdout,
+  specs,
+  use,
+  na_rm,
+  values = spec_terms(specs)
+) {
   roles <- if (is.null(specs)) "wrong" else metric_roles(known_of(specs))
   needed <- c(
     truth = any(c("event", "wrong") %in% roles),
@@ -39,7 +45,11 @@ read_for_metrics <- function(holdout, specs, use, na_rm, values = spec_terms(spe
   )
   absent <- setdiff(names(which(needed)), names(holdout$columns))
   if (length(absent) > 0) {
-    refuse("argument", "{.arg {role}} is absent, and these metrics need it.", role = absent[[1]])
+    refuse(
+      "argument",
+      "{.arg {role}} is absent, and these metrics need it.",
+      role = absent[[1]]
+    )
   }
   use$needs_event <- any(c("event", "flag") %in% roles)
   rows <- if (any(needed)) {
@@ -63,11 +73,14 @@ check_value_ranges <- function(rows, specs) {
       refuse(
         "range",
         c(
-          "{.code {code}} is outside its range, {range[1]} to {range[2]}, {where}.",
+          "{.code {code}} is outside its range, {range[1]} to {range[2]},
+           {where}.",
           i = "Give the range that it can take in the population, or cap it with
                {.fn pmin}."
         ),
-        code = code, range = spec$range, where = where_bad(bad, rows)
+        code = code,
+        range = spec$range,
+        where = where_bad(bad, rows)
       )
     }
   }
@@ -88,11 +101,13 @@ spec_metrics <- function(specs, model, method) {
     }
     if (!is.null(metric$whole) && method == "anytime") {
       refuse_combination(
-        paste0("`", spec$name, "`"), "the anytime method",
+        paste0("`", spec$name, "`"),
+        "the anytime method",
         "It is no sum over rows. Use method = \"exact\"."
       )
     }
-    metric$approximate <- method == "approximate" || identical(metric$whole, "slope") ||
+    metric$approximate <- method == "approximate" ||
+      identical(metric$whole, "slope") ||
       (!is.null(metric$whole) && !is_plain(model$columns))
     c(metric, list(bound = if (metric$approximate) "approximate" else method))
   })
@@ -101,14 +116,18 @@ spec_metrics <- function(specs, model, method) {
 check_estimate_serves <- function(name, model) {
   needs <- known_metrics[[name]]$needs
   scored <- isTRUE(!is.na(model$threshold))
-  if (needs != "label" && !(scored && (needs == "score" || model$probability))) {
+  if (
+    needs != "label" && !(scored && (needs == "score" || model$probability))
+  ) {
     refuse(
       "scores",
       c(
         "{.code {name}} needs a {needs}, and {.field {column}} holds {holds}.",
         i = "Give the probability of the event."
       ),
-      name = name, needs = needs, column = model$columns$estimate,
+      name = name,
+      needs = needs,
+      column = model$columns$estimate,
       holds = if (scored) "scores on another scale" else "classes"
     )
   }
@@ -123,7 +142,9 @@ standard_panel <- function(rows, method) {
   scored <- !is.na(rows$threshold)
   as_specs(c(
     "accuracy",
-    if (!is.na(rows$labels$event)) c("sensitivity", "specificity", "ppv", "npv"),
+    if (!is.na(rows$labels$event)) {
+      c("sensitivity", "specificity", "ppv", "npv")
+    },
     if (scored && rows$probability) c("brier", "oe"),
     if (scored && method != "anytime") "auc"
   ))
@@ -135,7 +156,10 @@ standard_panel <- function(rows, method) {
 swap_specs <- function(specs, from, to, frame) {
   lapply(Filter(function(spec) !is.null(spec$term), specs), function(spec) {
     term <- spec$term
-    term$expr <- replace_names(term$expr, rlang::set_names(list(as.symbol(to)), from))
+    term$expr <- replace_names(
+      term$expr,
+      rlang::set_names(list(as.symbol(to)), from)
+    )
     # A probability may stand in for a logical.
     type <- empty_column(get_column(frame, to))
     term$types[[to]] <- if (is.numeric(type)) type else term$types[[from]]

@@ -3,7 +3,8 @@
 #' Put some periods in order, after those that a monitor has seen
 #'
 #' @param values The distinct values of the time.
-#' @param past A list of the `periods` so far and any ordered `levels`, or `NULL`.
+#' @param past A list of the `periods` so far and any ordered `levels`, or
+#'   `NULL`.
 #' @return A list: the `order` of `values`; all the `periods`; and the `levels`.
 #' @noRd
 order_periods <- function(values, name, past, horizon) {
@@ -11,7 +12,11 @@ order_periods <- function(values, name, past, horizon) {
   if (length(before) > 0 && type_of(values) != type_of(before)) {
     values <- conform_period(values, before, name)
   }
-  levels <- if (is.ordered(values)) merge_levels(past$levels, levels(values)) else past$levels
+  levels <- if (is.ordered(values)) {
+    merge_levels(past$levels, levels(values))
+  } else {
+    past$levels
+  }
   if (is.factor(values) || is.character(values)) {
     values <- as_text(values)
     check_encoding(values, name)
@@ -19,7 +24,8 @@ order_periods <- function(values, name, past, horizon) {
   all <- if (length(before) > 0) vctrs::vec_c(before, values) else values
   rank <- vctrs::vec_rank(period_keys(all, levels, name), ties = "min")
   new <- seq_along(all) > length(before)
-  stale <- new & (rank <= max(rank[!new], 0) | vctrs::vec_duplicate_detect(rank))
+  stale <- new &
+    (rank <= max(rank[!new], 0) | vctrs::vec_duplicate_detect(rank))
   if (any(stale)) {
     refuse_period(all[stale][1], before)
   }
@@ -57,14 +63,20 @@ period_keys <- function(periods, levels, name) {
     refuse(
       "period",
       c(
-        "The order of the periods in {.field {name}} is not plain: {.val {shown}}.",
-        i = "Write the year first, as in {.val 2026-03}, or give dates, numbers or an
-             ordered factor."
+        "The order of the periods in {.field {name}} is not plain: {.val
+         {shown}}.",
+        i = "Write the year first, as in {.val 2026-03}, or give dates,
+             numbers or an ordered factor."
       ),
-      name = name, shown = utils::head(periods, 4)
+      name = name,
+      shown = utils::head(periods, 4)
     )
   }
-  vapply(numbers, function(x) paste(sprintf("%020.0f", as.double(x)), collapse = ""), "")
+  vapply(
+    numbers,
+    function(x) paste(sprintf("%020.0f", as.double(x)), collapse = ""),
+    ""
+  )
 }
 
 refuse_period <- function(period, before) {
@@ -74,11 +86,13 @@ refuse_period <- function(period, before) {
       if (as_text(period) %in% as_text(before) || length(before) == 0) {
         "The period {.val {period}} has been seen before."
       } else {
-        "The period {.val {period}} is not after the last one seen, {.val {last}}."
+        "The period {.val {period}} is not after the last one seen, {.val
+         {last}}."
       },
       i = "Give each period once, whole and in order. The monitor is unchanged."
     ),
-    period = as_text(period), last = as_text(utils::tail(before, 1))
+    period = as_text(period),
+    last = as_text(utils::tail(before, 1))
   )
 }
 
@@ -91,27 +105,36 @@ refuse_horizon <- function(periods, horizon, name) {
            {.code format(day, \"%Y-%m\")}.",
       i = "Once the horizon is reached, certify afresh and start a new monitor."
     ),
-    periods = format_count(periods), horizon = format_count(horizon), name = name
+    periods = format_count(periods),
+    horizon = format_count(horizon),
+    name = name
   )
 }
 
 #' @param rows Rows with a `time` column.
-#' @return A list: the time's distinct `values`, and a function that gives the `rows`
-#'   of one, by its number.
+#' @return A list: the time's distinct `values`, and a function that gives the
+#'   `rows` of one, by its number.
 #' @noRd
 split_periods <- function(rows) {
   name <- rows$columns$time
   if (!rows$counted) {
     time <- rows$frame[[name]]
-    groups <- vctrs::vec_group_loc(if (is.character(time)) clean_text(time, name) else time)
-    return(list(values = groups$key, rows = function(i) slice_rows(rows, groups$loc[[i]])))
+    groups <- vctrs::vec_group_loc(
+      if (is.character(time)) clean_text(time, name) else time
+    )
+    return(list(values = groups$key, rows = function(i) {
+      slice_rows(rows, groups$loc[[i]])
+    }))
   }
   values <- sql_distinct(name, rows$db)
   if (inherits(rows$db$frame[[name]], "Date") && is.numeric(values)) {
     values <- .Date(values)
   }
   list(values = values, rows = function(i) {
-    rows$db <- sql_filter(rows$db, sql_is_in(sql_column(name, rows$db), values[i], rows$db))
+    rows$db <- sql_filter(
+      rows$db,
+      sql_is_in(sql_column(name, rows$db), values[i], rows$db)
+    )
     # What was counted by region was for all the periods.
     rows$layers <- NULL
     rows

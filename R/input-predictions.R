@@ -11,11 +11,12 @@
 #' @noRd
 read_model <- function(rows, columns, use, labels = NULL) {
   probability <- use$probability %||% TRUE
-  labels <- labels %||% if (is.null(columns$truth)) {
-    labels_without_truth(rows, columns$estimate, use)
-  } else {
-    find_labels(rows, columns$truth)
-  }
+  labels <- labels %||%
+    if (is.null(columns$truth)) {
+      labels_without_truth(rows, columns$estimate, use)
+    } else {
+      find_labels(rows, columns$truth)
+    }
   if (is.null(columns$estimate)) {
     labels <- settle_event(labels, use$event)
     return(list(columns = columns, labels = labels, probability = probability))
@@ -39,14 +40,19 @@ read_model <- function(rows, columns, use, labels = NULL) {
 labels_without_truth <- function(rows, column, use) {
   x <- rows$frame[[column]]
   scored <- is.numeric(x) &&
-    (is.null(use$event) || isFALSE(use$probability) ||
-      has_sides(rows, column) || has_fractions(x))
+    (is.null(use$event) ||
+      isFALSE(use$probability) ||
+      has_sides(rows, column) ||
+      has_fractions(x))
   if (!scored) {
     return(find_labels(rows, column))
   }
   list(
-    levels = c("FALSE", "TRUE"), zero_one = TRUE, seen = character(),
-    event = NA_integer_, unseen = NA_integer_
+    levels = c("FALSE", "TRUE"),
+    zero_one = TRUE,
+    seen = character(),
+    event = NA_integer_,
+    unseen = NA_integer_
   )
 }
 
@@ -88,13 +94,16 @@ check_predicted_labels <- function(given, true, labels, columns) {
   problem <- "{.field {estimate}} predicts {.val {unknown}}, which
     {.field {truth}} never holds; its labels are {.val {levels}}."
   values <- list(
-    estimate = columns$estimate, truth = columns$truth,
-    unknown = utils::head(unknown, 5), levels = utils::head(true$levels, 8),
+    estimate = columns$estimate,
+    truth = columns$truth,
+    unknown = utils::head(unknown, 5),
+    levels = utils::head(true$levels, 8),
     event = event_label(labels)
   )
   if (!is.na(labels$event) && !labels$event %in% match_labels(given, labels)) {
     rlang::exec(
-      refuse, "labels",
+      refuse,
+      "labels",
       c(
         problem,
         x = "It never predicts the event, {.val {event}}.",
@@ -104,7 +113,8 @@ check_predicted_labels <- function(given, true, labels, columns) {
     )
   }
   rlang::exec(
-    caution, "unknown_label",
+    caution,
+    "unknown_label",
     c(problem, i = "Those rows count as wrong, and as not flagged."),
     !!!values
   )

@@ -1,8 +1,8 @@
 # A model with many labels gives one column of probabilities for each.
 
 #' @param quo A quosure of a tidyselect expression.
-#' @return The names of the chosen columns, if they are several or a matrix; else
-#'   `NULL`.
+#' @return The names of the chosen columns, if they are several or a matrix;
+#'   else `NULL`.
 #' @noRd
 pick_probabilities <- function(quo, frame) {
   names <- pick_columns(quo, frame, "estimate")
@@ -18,19 +18,28 @@ pick_probabilities <- function(quo, frame) {
 #' @return A list of double vectors, named by the labels.
 #' @noRd
 read_probability_columns <- function(frame, columns, labels = NULL) {
-  parts <- unlist(lapply(columns, function(name) {
-    if (!name %in% names(frame)) {
-      refuse_absent_column(name, frame)
-    }
-    x <- frame[[name]]
-    if (NCOL(x) == 1) {
-      return(rlang::set_names(list(x), name))
-    }
-    if (is.null(colnames(x))) {
-      refuse("column", "The columns of {.field {name}} need the labels as their names.", name = name)
-    }
-    lapply(rlang::set_names(colnames(x)), function(label) x[, label, drop = TRUE])
-  }), recursive = FALSE)
+  parts <- unlist(
+    lapply(columns, function(name) {
+      if (!name %in% names(frame)) {
+        refuse_absent_column(name, frame)
+      }
+      x <- frame[[name]]
+      if (NCOL(x) == 1) {
+        return(rlang::set_names(list(x), name))
+      }
+      if (is.null(colnames(x))) {
+        refuse(
+          "column",
+          "The columns of {.field {name}} need the labels as their names.",
+          name = name
+        )
+      }
+      lapply(rlang::set_names(colnames(x)), function(label) {
+        x[, label, drop = TRUE]
+      })
+    }),
+    recursive = FALSE
+  )
   found <- as_text(sub("^[.]pred_", "", names(parts)))
   check_probability_names(found, labels)
   rows <- new_rows(vctrs::new_data_frame(parts, n = nrow(frame)))
@@ -53,7 +62,8 @@ check_probability_names <- function(found, labels) {
       "column",
       "The probabilities are of {.val {found}}, and were of {.val {labels}} in
        fitting.",
-      found = found, labels = labels
+      found = found,
+      labels = labels
     )
   }
 }
@@ -84,7 +94,10 @@ truth_among <- function(truth, name, labels) {
   at <- match_labels(found$text, known)
   codes <- value_labels(truth)
   # caret and data.frame() make names of the labels.
-  for (spelt in list(names(codes)[match(found$text, as_text(codes))], make.names(found$text))) {
+  for (spelt in list(
+    names(codes)[match(found$text, as_text(codes))],
+    make.names(found$text)
+  )) {
     open <- is.na(at) & !is.na(found$text)
     at[open] <- match(spelt, labels)[open]
   }
@@ -95,9 +108,9 @@ truth_among <- function(truth, name, labels) {
       c(
         "{.field {name}} holds {.val {absent}}, for which there is no column of
          probabilities.",
-        i = "The columns are for {.val {labels}}. Name each {.code <label>} or
-             {.code .pred_<label>}. For a label that the model does not know, add
-             a column of zeros."
+        i = "The columns are for {.val {labels}}. Name each {.code <label>}
+             or {.code .pred_<label>}. For a label that the model does not
+             know, add a column of zeros."
       ),
       name = name,
       absent = utils::head(found$text[absent], 5),
@@ -114,18 +127,41 @@ truth_among <- function(truth, name, labels) {
 #' @param roles A named list of the other quosures.
 #' @return A list from [open_holdout()], with any `reduction`.
 #' @noRd
-open_scores <- function(data, estimate, roles, regions, cluster_cap, max_weight, method, event) {
+open_scores <- function(
+  data,
+  estimate,
+  roles,
+  regions,
+  cluster_cap,
+  max_weight,
+  method,
+  event
+) {
   columns <- pick_probabilities(estimate, check_data(data, lazy = TRUE))
   if (is.null(columns)) {
     roles <- append(roles, list(estimate = estimate), 1)
     return(open_holdout(data, roles, regions, cluster_cap, max_weight, method))
   }
-  holdout <- open_holdout(data, roles, regions, cluster_cap, max_weight, method, NULL, "truth")
+  holdout <- open_holdout(
+    data,
+    roles,
+    regions,
+    cluster_cap,
+    max_weight,
+    method,
+    NULL,
+    "truth"
+  )
   truth <- holdout$columns$truth
-  labels <- names(read_probability_columns(vctrs::vec_slice(holdout$frame, 0), columns))
+  labels <- names(read_probability_columns(
+    vctrs::vec_slice(holdout$frame, 0),
+    columns
+  ))
   codes <- truth_among(holdout$frame[[truth]], truth, labels)
   reduction <- list(
-    columns = columns, labels = labels, truth = truth,
+    columns = columns,
+    labels = labels,
+    truth = truth,
     event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
   )
   frame <- reduce_labels(holdout$frame, reduction)
@@ -151,7 +187,10 @@ reduce_labels <- function(frame, reduction) {
     return(frame)
   }
   found <- cpp_label_scores_of(unname(values), NULL, FALSE)
-  frame[c(".score", ".top")] <- list(found$score, new_factor(found$top, reduction$labels))
+  frame[c(".score", ".top")] <- list(
+    found$score,
+    new_factor(found$top, reduction$labels)
+  )
   frame
 }
 
@@ -165,18 +204,24 @@ within_top_labels <- function(layers, frame) {
   if (is_whole_domain(layers)) {
     return(list(list(kind = "groups", terms = top, drop = TRUE)))
   }
-  unlist(lapply(layers, function(layer) {
-    if (layer$kind == "groups") {
-      layer$terms <- c(layer$terms, top)
-      return(list(layer))
-    }
-    lapply(levels(frame[[".top"]]), function(label) {
-      term <- layer$terms[[1]]
-      term$expr <- bquote((.(term$expr)) & .top == .(label))
-      term$types <- c(term$types, top$predicted$types)
-      condition_layer(term, paste0(names(layer$terms), ", predicted = ", label))
-    })
-  }), recursive = FALSE)
+  unlist(
+    lapply(layers, function(layer) {
+      if (layer$kind == "groups") {
+        layer$terms <- c(layer$terms, top)
+        return(list(layer))
+      }
+      lapply(levels(frame[[".top"]]), function(label) {
+        term <- layer$terms[[1]]
+        term$expr <- bquote((.(term$expr)) & .top == .(label))
+        term$types <- c(term$types, top$predicted$types)
+        condition_layer(
+          term,
+          paste0(names(layer$terms), ", predicted = ", label)
+        )
+      })
+    }),
+    recursive = FALSE
+  )
 }
 
 reduction_note <- function(reduction) {
@@ -184,7 +229,18 @@ reduction_note <- function(reduction) {
     return(NULL)
   }
   if (is.null(reduction$event)) {
-    return("The score is the top probability, and the event is that the top label is right.")
+    return(
+      paste(
+        "The score is the top probability, and the event is that the top",
+        "label is right."
+      )
+    )
   }
-  paste0("The event is ", reduction$truth, " = ", reduction$event, ", against the rest.")
+  paste0(
+    "The event is ",
+    reduction$truth,
+    " = ",
+    reduction$event,
+    ", against the rest."
+  )
 }

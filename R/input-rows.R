@@ -9,7 +9,10 @@
 new_rows <- function(frame, counts = NULL, counted = FALSE) {
   structure(
     list(
-      frame = frame, counts = counts, counted = counted, n_dropped = 0,
+      frame = frame,
+      counts = counts,
+      counted = counted,
+      n_dropped = 0,
       sampling = plain_sampling
     ),
     class = "vouch_rows"
@@ -134,14 +137,17 @@ refuse_missing <- function(n, columns, where) {
 #' @param rows A list from [new_rows()].
 #' @param share The share of the units for the first part.
 #' @param most The most units that the first part takes.
-#' @return A list of two integer vectors, `first` and `second`, and the `ratio` of
-#'   the second's units to the first's.
+#' @return A list of two integer vectors, `first` and `second`, and the `ratio`
+#'   of the second's units to the first's.
 #' @noRd
 split_rows <- function(rows, share, most = Inf) {
   unit <- rows[["unit"]]
   n <- if (is.null(unit)) nrow(rows$frame) else max(unit)
   if (n < 2) {
-    refuse("empty", "A split needs at least two rows or clusters; there is one.")
+    refuse(
+      "empty",
+      "A split needs at least two rows or clusters; there is one."
+    )
   }
   size <- min(round(n * share), n - 1, most)
   in_first <- logical(n)

@@ -1,7 +1,7 @@
 #' How the rows were sampled
 #'
-#' By default each row is taken to be an independent draw that counts once. These
-#' arguments say otherwise. A **unit** is what was drawn independently: a
+#' By default each row is taken to be an independent draw that counts once.
+#' These arguments say otherwise. A **unit** is what was drawn independently: a
 #' cluster, or else a row.
 #'
 #' @section Clusters:
@@ -17,9 +17,9 @@
 #'
 #' @section Weights:
 #' `weights` are sampling or importance weights. `max_weight` is the largest
-#' weight in the population, known from the design. The sample's own largest will
-#' not do: it misses a rare, heavy unit. hardhat's importance weights work, and
-#' its frequency weights are read as `counts`.
+#' weight in the population, known from the design. The sample's own largest
+#' will not do: it misses a rare, heavy unit. hardhat's importance weights work,
+#' and its frequency weights are read as `counts`.
 #'
 #' The guarantee is for units that are drawn independently. It does not cover
 #' strata of fixed sizes: for those, give a design of the survey package.
@@ -27,12 +27,12 @@
 #' @section What is promised:
 #' With `method = "exact"` the limits hold at the number of units in hand. They
 #' are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
-#' `method = "approximate"` gives large-sample limits, which are narrower and can
-#' fail more often than `delta`. It needs no `max_weight`, and allows
+#' `method = "approximate"` gives large-sample limits, which are narrower and
+#' can fail more often than `delta`. It needs no `max_weight`, and allows
 #' `cluster_cap = Inf`.
 #'
-#' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that come
-#' from several resamples are labelled `approximate`: each fold's model was
+#' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that
+#' come from several resamples are labelled `approximate`: each fold's model was
 #' trained on the other folds, so the rows are not independent.
 #'
 #' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
@@ -40,8 +40,8 @@
 #'
 #' @param cluster A column of ids. Rows with one id may depend on each other;
 #'   see [sampling].
-#' @param cluster_cap A number of at least 1: the most rows that a cluster counts
-#'   for. At 1, each cluster counts once.
+#' @param cluster_cap A number of at least 1: the most rows that a cluster
+#'   counts for. At 1, each cluster counts once.
 #' @param weights A column of sampling or importance weights.
 #' @param max_weight A positive number, known beforehand: no weight in the
 #'   population is above it.
@@ -79,14 +79,16 @@ plan_sampling <- function(columns, cluster_cap, max_weight, method) {
   )
   if (any(idle)) {
     refuse(
-      "argument", "{.arg {setting}} needs {.arg {role}}.",
+      "argument",
+      "{.arg {setting}} needs {.arg {role}}.",
       setting = c("cluster_cap", "max_weight")[idle][[1]],
       role = names(which(idle))[[1]]
     )
   }
   if (method == "conformal" && !is_plain(columns)) {
     refuse_combination(
-      "The conformal method", "`cluster` or `weights`",
+      "The conformal method",
+      "`cluster` or `weights`",
       "Use method = \"exact\"."
     )
   }
@@ -151,7 +153,9 @@ check_weights <- function(weight, most, rows) {
              every weight in the population."
       ),
       problem = c(
-        "negative", "infinite", paste0("above `max_weight`, ", most, ",")
+        "negative",
+        "infinite",
+        paste0("above `max_weight`, ", most, ",")
       )[[kind]],
       where = where_bad(problems[[kind]], rows)
     )
@@ -176,7 +180,10 @@ read_sampling <- function(rows) {
     clusters <- max(rows$unit, 0L)
     rows$sampling$clusters <- clusters + 0
     if (rows$sampling$cap > 1) {
-      rows$sampling$largest <- max(cpp_tally_codes(rows$unit, clusters, rows$counts), 0)
+      rows$sampling$largest <- max(
+        cpp_tally_codes(rows$unit, clusters, rows$counts),
+        0
+      )
     }
   }
   rows

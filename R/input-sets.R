@@ -1,7 +1,7 @@
 #' @param quo A quosure: the user's `estimate`.
 #' @param holdout A list from [open_holdout()].
-#' @return A list: the `columns` of probabilities; the `labels`, in order; and where
-#'   one column serves two labels, the `event` that it is for.
+#' @return A list: the `columns` of probabilities; the `labels`, in order; and
+#'   where one column serves two labels, the `event` that it is for.
 #' @noRd
 find_probabilities <- function(quo, holdout, event) {
   frame <- holdout$frame
@@ -15,10 +15,15 @@ find_probabilities <- function(quo, holdout, event) {
   }
   found <- names(read_probability_columns(vctrs::vec_slice(frame, 0), columns))
   spelt <- as_text(levels(frame[[truth]]) %||% unique(get_column(frame, truth)))
-  # The truth's own spelling comes back, though a column's name may have changed it.
+  # The truth's own spelling comes back, though a column's name may have changed
+  # it.
   named <- spelt[match(found, make.names(spelt))]
   labels <- ifelse(found %in% spelt | is.na(named), found, named)
-  sorted <- order(match(labels, if (is.factor(frame[[truth]])) spelt), labels, method = "radix")
+  sorted <- order(
+    match(labels, if (is.factor(frame[[truth]])) spelt),
+    labels,
+    method = "radix"
+  )
   list(columns = columns, labels = labels[sorted], names = found[sorted])
 }
 
@@ -27,15 +32,19 @@ find_probabilities <- function(quo, holdout, event) {
 #' @noRd
 label_probabilities <- function(frame, source) {
   if (is.null(source$event)) {
-    return(unname(read_probability_columns(frame, source$columns, source$names)))
+    return(unname(read_probability_columns(
+      frame,
+      source$columns,
+      source$names
+    )))
   }
   p <- read_probabilities(new_rows(frame), source$columns)
   list(p, 1 - p)[c(source$event, 3 - source$event)]
 }
 
 #' @param score A string.
-#' @return Rows with their `probabilities`, and as `roles` each one's `truth` and
-#'   that label's `score`.
+#' @return Rows with their `probabilities`, and as `roles` each one's `truth`
+#'   and that label's `score`.
 #' @noRd
 read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
   name <- holdout$columns$truth
@@ -43,23 +52,43 @@ read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
   truth <- truth_among(holdout$frame[[name]], name, source$labels)
   # Where the truth is missing, that alone is named.
   wanted <- replace(truth, is.na(truth), 1L)
-  scores <- cpp_label_scores_of(probabilities, wanted, score == "cumulative")$score
+  scores <- cpp_label_scores_of(
+    probabilities,
+    wanted,
+    score == "cumulative"
+  )$score
   holdout$frame[["the probabilities"]] <- scores
   holdout$columns$estimate <- "the probabilities"
   rows <- read_holdout(holdout, NA, na_rm, may_be_empty = may_be_empty)
   kept <- function(x) if (is.null(rows$kept)) x else x[rows$kept]
   rows$labels <- utils::modifyList(no_labels, list(levels = source$labels))
-  rows$roles <- list(truth = kept(truth), predicted = kept(truth), score = kept(scores))
+  rows$roles <- list(
+    truth = kept(truth),
+    predicted = kept(truth),
+    score = kept(scores)
+  )
   rows$probabilities <- lapply(probabilities, kept)
   rows
 }
 
 #' @param terms A fit, or a list of its `score` and `by_label`.
 #' @param cutoff A double vector: that of each row of its table.
-#' @return A list: each row's `code` among the distinct sets, and their `members`.
+#' @return A list: each row's `code` among the distinct sets, and their
+#'   `members`.
 #' @noRd
 sets_of <- function(probabilities, terms, layers, rows, cutoff) {
   sizes <- layer_sizes(layers)
-  codes <- Map(function(layer, offset) locate(layer, rows)$codes + offset, layers, cumsum(sizes) - sizes)
-  cpp_label_sets(probabilities, terms$score == "cumulative", codes, cutoff, sum(sizes), terms$by_label)
+  codes <- Map(
+    function(layer, offset) locate(layer, rows)$codes + offset,
+    layers,
+    cumsum(sizes) - sizes
+  )
+  cpp_label_sets(
+    probabilities,
+    terms$score == "cumulative",
+    codes,
+    cutoff,
+    sum(sizes),
+    terms$by_label
+  )
 }

@@ -35,14 +35,18 @@ id_pattern <- paste0(
 #'   `distinct` values it has.
 #' @noRd
 count_values_of <- function(holdout, names) {
-  counts <- vapply(names, function(name) {
-    if (!is.null(holdout$db)) {
-      return(sql_count_values(name, holdout$db))
-    }
-    x <- holdout$frame[[name]]
-    known <- vctrs::vec_slice(x, vctrs::vec_detect_complete(x))
-    c(vctrs::vec_size(known), vctrs::vec_unique_count(known)) + 0
-  }, c(0, 0))
+  counts <- vapply(
+    names,
+    function(name) {
+      if (!is.null(holdout$db)) {
+        return(sql_count_values(name, holdout$db))
+      }
+      x <- holdout$frame[[name]]
+      known <- vctrs::vec_slice(x, vctrs::vec_detect_complete(x))
+      c(vctrs::vec_size(known), vctrs::vec_unique_count(known)) + 0
+    },
+    c(0, 0)
+  )
   list(name = names, known = counts[1, ], distinct = counts[2, ])
 }
 
@@ -64,8 +68,12 @@ check_repeats <- function(index) {
 id_note <- function(ids) {
   if (length(ids) > 0) {
     paste0(
-      "Values of ", ids[[1]], " repeat. If rows that share one depend on each ",
-      "other, these limits are too narrow: add cluster = ", ids[[1]], "."
+      "Values of ",
+      ids[[1]],
+      " repeat. If rows that share one depend on each ",
+      "other, these limits are too narrow: add cluster = ",
+      ids[[1]],
+      "."
     )
   }
 }
@@ -77,7 +85,9 @@ counts_note <- function(name, counts) {
   named <- grepl("weight|wgt|(^|[._])[sp]?wts?($|[._])|^wt|^w$", tolower(name))
   if (named || (length(counts) >= 200 && stats::median(counts) >= 500)) {
     paste0(
-      "Each row was taken for ", name, " independent rows. If those are ",
+      "Each row was taken for ",
+      name,
+      " independent rows. If those are ",
       "survey weights, these limits are far too narrow: use weights instead."
     )
   }

@@ -21,7 +21,8 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
   }
   if (is_survey(data)) {
     refuse_combination(
-      "A survey design", "this function",
+      "A survey design",
+      "this function",
       "Only certify_regions() and certify_metrics() take one. Give its rows,
        with `cluster` and `weights`."
     )

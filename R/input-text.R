@@ -117,7 +117,8 @@ parse_numbers <- function(text) {
 # What files and databases write where a value is missing.
 is_placeholder <- function(text) {
   grepl(
-    "^ *([.?-]+|null|#?n/?a|nan|missing|\\\\n) *$", text,
+    "^ *([.?-]+|null|#?n/?a|nan|missing|\\\\n) *$",
+    text,
     ignore.case = TRUE
   )
 }

@@ -38,8 +38,8 @@ settings <- function(fit) {
   UseMethod("settings")
 }
 
-#' @return `NULL`, or a list of `advice` and perhaps a `table` of text: what would
-#'   settle the questions that are open.
+#' @return `NULL`, or a list of `advice` and perhaps a `table` of text: what
+#'   would settle the questions that are open.
 #' @noRd
 next_steps <- function(fit) {
   UseMethod("next_steps")
@@ -110,9 +110,18 @@ watch_list.vouch_fit <- function(fit) {
 #' @param regions The numbers of the regions in which it is.
 #' @param name A string that names the claim.
 #' @noRd
-new_watch <- function(metric, target, regions, at_most = TRUE, name = metric$name) {
+new_watch <- function(
+  metric,
+  target,
+  regions,
+  at_most = TRUE,
+  name = metric$name
+) {
   list(
-    metric = metric, target = target, regions = regions, at_most = at_most,
+    metric = metric,
+    target = target,
+    regions = regions,
+    at_most = at_most,
     name = name
   )
 }

@@ -1,6 +1,6 @@
 # A set of regions is a list of layers. A row is in at most one region of each
-# layer, so one integer a row describes a layer, and no rows-by-regions matrix is
-# needed.
+# layer, so one integer a row describes a layer, and no rows-by-regions matrix
+# is needed.
 
 layer_terms <- function(layers) {
   unlist(lapply(layers, `[[`, "terms"), recursive = FALSE)
@@ -55,7 +55,8 @@ has_groups <- function(layers) {
 #'
 #' @param table A data frame.
 #' @param region An integer vector: the region of each row of `table`.
-#' @param later The names of the columns that were added after the first release.
+#' @param later The names of the columns that were added after the first
+#'   release.
 #' @return A tibble.
 #' @noRd
 with_region_columns <- function(table, layers, region, later = NULL) {

@@ -137,12 +137,23 @@ sharp_baseline <- function(task, counts) {
   open <- status_within(limits, most = task$alpha) == "undecided"
   needed <- rep(NA_real_, length(open))
   needed[open] <- cpp_uniform_rows_to_decide(
-    name, d, counts$errors[open], counts$n[open], task$alpha, level
+    name,
+    d,
+    counts$errors[open],
+    counts$n[open],
+    task$alpha,
+    level
   )
-  c(counts, limits, list(
-    floor = rate_of(counts$errors, counts$n), by_labels = limits$upper,
-    uncapped = limits$upper, n_needed = needed
-  ))
+  c(
+    counts,
+    limits,
+    list(
+      floor = rate_of(counts$errors, counts$n),
+      by_labels = limits$upper,
+      uncapped = limits$upper,
+      n_needed = needed
+    )
+  )
 }
 
 thesis_baseline <- function(task, counts, spread) {
@@ -151,7 +162,12 @@ thesis_baseline <- function(task, counts, spread) {
   joint <- seen + class_deviation(task, task$n, levels$baseline_errors)
   mass <- spread$inside / task$n_unlabelled
   c(
-    cpp_over_mass(joint, spread$inside, task$n_unlabelled, levels$baseline_mass),
+    cpp_over_mass(
+      joint,
+      spread$inside,
+      task$n_unlabelled,
+      levels$baseline_mass
+    ),
     list(floor = seen / mass, by_labels = joint / mass)
   )
 }

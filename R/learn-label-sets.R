@@ -17,8 +17,8 @@
 #' * `"conformal"` fits on a random share `split` of the rows and
 #'   judges on the rest. Its promise holds only on average.
 #'
-#' `bound = "thesis"` gives the bounds as Ananthakrishnan published them. They are
-#' much looser, need `unlabelled` for the baseline too, and take the list of
+#' `bound = "thesis"` gives the bounds as Ananthakrishnan published them. They
+#' are much looser, need `unlabelled` for the baseline too, and take the list of
 #' groups as fixed beforehand.
 #'
 #' The list of regions may not depend on the unlabelled rows. Where those rows
@@ -42,10 +42,9 @@
 #'   on the error of the best hypothesis of the class in the whole population.
 #'   Only `"decisiveness"` uses it.
 #' @param bound A string: `"sharp"` or `"thesis"`.
-#' @param constant A positive number: the constant that the published bounds leave
-#'   unstated, for
-#'   `bound = "thesis"`. It makes the guarantee `as printed`. With `NULL` a
-#'   proved bound takes its place.
+#' @param constant A positive number: the constant that the published bounds
+#'   leave unstated, for `bound = "thesis"`. It makes the guarantee
+#'   `as printed`. With `NULL` a proved bound takes its place.
 #' @param event The label that is the event. Only intervals and thresholds of
 #'   one direction need it; by default it is `TRUE` or 1.
 #' @param split A number between 0 and 1: the share of rows that `"conformal"`
@@ -122,7 +121,9 @@ learn_label_sets <- function(
   )
   if (hypotheses$name == "halfspaces" && length(model$features) > most_slopes) {
     refuse_size(
-      length(model$features), most_slopes, "features for halfspaces",
+      length(model$features),
+      most_slopes,
+      "features for halfspaces",
       "Use fewer, or fit a model elsewhere and give it to certify_regions()."
     )
   }
@@ -154,7 +155,9 @@ learn_label_sets <- function(
 #' @param terms A list of the settings.
 #' @noRd
 class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
-  part <- function(name) if (is.null(parts)) rows else slice_rows(rows, parts[[name]])
+  part <- function(name) {
+    if (is.null(parts)) rows else slice_rows(rows, parts[[name]])
+  }
   task <- c(terms, rows[c("labels", "columns")], list(n = row_total(rows)))
   sample <- class_sample(task, part("first"))
   pool <- read_unlabelled(unlabelled, task, na_rm)
@@ -167,8 +170,12 @@ class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
   certified <- certify_hypothesis(task, sample, part("second"), pool, budget)
   rows$n_dropped <- rows$n_dropped + (pool$n_dropped %||% 0)
   new_fit(
-    c("vouch_class_fit", "vouch_region_fit"), rows, !!!terms, !!!learnt,
-    table = certified$table, !!!certified[names(certified) != "table"],
+    c("vouch_class_fit", "vouch_region_fit"),
+    rows,
+    !!!terms,
+    !!!learnt,
+    table = certified$table,
+    !!!certified[names(certified) != "table"],
     picture = class_picture(task, sample, pool, budget)
   )
 }
@@ -180,7 +187,9 @@ learn_hypothesis <- function(task, sample) {
   })
   errors <- sum(cpp_class_predict(name, hypothesis, sample$x) != sample$y)
   list(
-    hypothesis = hypothesis, n_fitted = length(sample$y), errors = errors,
+    hypothesis = hypothesis,
+    n_fitted = length(sample$y),
+    errors = errors,
     allowance = error_allowance(task, errors)
   )
 }
@@ -197,16 +206,22 @@ certify_hypothesis <- function(task, sample, judged, pool, budget) {
   bounds <- bound_hypothesis(task, counts, spread, row_total(judged))
   table <- region_table(
     task$layers,
-    bounds = bounds, terms = task, bound = task$bound, !!!bound_parts(task, bounds, spread),
+    bounds = bounds,
+    terms = task,
+    bound = task$bound,
+    !!!bound_parts(task, bounds, spread),
     later = outcome_columns(outcomes, task$labels)
   )
   shared <- pool %||% judged
   answered <- rows_answered(
-    rank_regions(table$status, 1, table$error_upper), task$layers, shared,
+    rank_regions(table$status, 1, table$error_upper),
+    task$layers,
+    shared,
     if (is.null(pool)) counts$n else spread$inside
   )
   list(
-    table = table, n_share = row_total(shared),
+    table = table,
+    n_share = row_total(shared),
     share_trusted = answered / row_total(shared),
     no_skill = has_no_skill(outcomes, task$labels, "error")
   )
@@ -263,13 +278,14 @@ list_regions <- function(layers, rows, every_level) {
   tally_rows(layers, rows)$layers
 }
 
-# The fit takes time in the cube of this, and the bound is of no use long before.
+# The fit takes time in the cube of this, and the bound is of no use long
+# before.
 most_slopes <- 500
 
 #' Keep what the plot needs, so that the fit need not keep the rows
 #'
-#' @return For one or two numeric features, a list: their
-#'   ranges as `limits`, the grid's `size`, and the runs of its `contested` points.
+#' @return For one or two numeric features, a list: their ranges as `limits`,
+#'   the grid's `size`, and the runs of its `contested` points.
 #' @noRd
 class_picture <- function(task, sample, pool, budget) {
   if (length(sample$x) > 2 || task$hypotheses$name == "finite") {

@@ -17,7 +17,10 @@ lay_grid <- function(terms, sample, cells, domain) {
   }
   if (is.null(cells)) {
     choose <- if (terms$method == "grid") balanced_cells else theorem_two_cells
-    return(c(grid, list(cells = choose(terms, length(sample$event), grid$high - grid$low))))
+    return(c(
+      grid,
+      list(cells = choose(terms, length(sample$event), grid$high - grid$low))
+    ))
   }
   check_whole(cells, several = TRUE)
   grid$cells <- as.double(for_each_feature(cells, features, "cells"))
@@ -147,7 +150,10 @@ bound_cells <- function(terms, grid, sample, fixed) {
 #' @noRd
 cell_table <- function(terms, from, to, counts, points, means) {
   edges <- vctrs::vec_interleave(from, to)
-  names(edges) <- paste0(rep(names(terms$features), each = 2), c("_from", "_to"))
+  names(edges) <- paste0(
+    rep(names(terms$features), each = 2),
+    c("_from", "_to")
+  )
   tibble::new_tibble(c(
     edges,
     probability_columns(terms, counts, points),

@@ -9,7 +9,8 @@
 #'   size to choose, and holds outside the range of the data too.
 #' * `"grid"` gives exact limits in each occupied cell of a grid, widened by
 #'   `lambda` times the cell's diameter.
-#' * `"thesis"` is Ananthakrishnan's grid, by Hoeffding's bound. It is far wider.
+#' * `"thesis"` is Ananthakrishnan's grid, by Hoeffding's bound. It is far
+#'   wider.
 #'
 #' The last two give 0 to 1 in an empty cell and outside their domain. Intervals
 #' widen quickly with the number of features; past three or four, give a model's
@@ -88,20 +89,35 @@ learn_lipschitz <- function(
   }
   sample <- read_binary_sample(data, formula, event, na_rm)
   terms <- curve_terms(
-    sample, delta, method,
-    lambda = read_lambda(lambda, names(sample$x)), euclidean = length(lambda) == 1
+    sample,
+    delta,
+    method,
+    lambda = read_lambda(lambda, names(sample$x)),
+    euclidean = length(lambda) == 1
   )
   grid <- if (method != "multiscale") lay_grid(terms, sample, cells, limits)
   groups <- with_progress("Bounding boxes", function(progress) {
     cpp_multiscale(
-      sample$x, sample$event, terms$lambda, terms$euclidean, delta,
-      thread_count(), progress
+      sample$x,
+      sample$event,
+      terms$lambda,
+      terms$euclidean,
+      delta,
+      thread_count(),
+      progress
     )
   })
   found <- if (is.null(grid)) {
     list(
       boxes = groups[c("centre", "spread")],
-      table = cell_table(terms, groups$from, groups$to, groups, groups$box, groups$mean)
+      table = cell_table(
+        terms,
+        groups$from,
+        groups$to,
+        groups,
+        groups$box,
+        groups$mean
+      )
     )
   } else {
     bound_cells(terms, grid, sample, fixed = !is.null(limits))
@@ -109,10 +125,15 @@ learn_lipschitz <- function(
   least <- if (groups$multiple > 1) groups$multiple * terms$lambda
   at_rows <- lipschitz_intervals(c(terms, found), sample$x)
   fit <- new_curve_fit(
-    "vouch_lipschitz_fit", sample, terms, found$table,
+    "vouch_lipschitz_fit",
+    sample,
+    terms,
+    found$table,
     refutation = if (!is.null(least)) lambda_refutation(terms, least),
     mean_width = mean(at_rows$upper) - mean(at_rows$lower),
-    boxes = found$boxes, grid = found$grid, least_lambda = least
+    boxes = found$boxes,
+    grid = found$grid,
+    least_lambda = least
   )
   check_informative(fit)
   fit
@@ -120,9 +141,15 @@ learn_lipschitz <- function(
 
 #' @export
 is_whole.vouch_lipschitz_fit <- function(fit) {
-  places <- if (fit$method == "multiscale") fit$boxes$centre[[1]] else fit$grid$occupied
-  length(places) == nrow(fit$table) && rlang::is_bool(fit$euclidean) &&
-    length(fit$lambda) == length(fit$features) && all(fit$lambda >= 0) &&
+  places <- if (fit$method == "multiscale") {
+    fit$boxes$centre[[1]]
+  } else {
+    fit$grid$occupied
+  }
+  length(places) == nrow(fit$table) &&
+    rlang::is_bool(fit$euclidean) &&
+    length(fit$lambda) == length(fit$features) &&
+    all(fit$lambda >= 0) &&
     NextMethod()
 }
 
@@ -134,7 +161,10 @@ curve_at.vouch_lipschitz_fit <- function(fit, x) {
 #' @export
 curve_words.vouch_lipschitz_fit <- function(fit) {
   list(
-    assumption = paste0("it changes by at most ", lambda_text(fit, digits = 15)),
+    assumption = paste0(
+      "it changes by at most ",
+      lambda_text(fit, digits = 15)
+    ),
     refutation = if (fit$refuted) lambda_refutation(fit, fit$least_lambda)
   )
 }

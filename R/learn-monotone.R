@@ -53,9 +53,12 @@ learn_monotone <- function(
     upper = pmax(band$upper, band$estimate)
   )
   new_curve_fit(
-    "vouch_monotone_fit", sample, terms,
+    "vouch_monotone_fit",
+    sample,
+    terms,
     table = tibble::new_tibble(c(
-      band[c("from", "to")], probability_columns(terms, band, limits, band$estimate)
+      band[c("from", "to")],
+      probability_columns(terms, band, limits, band$estimate)
     )),
     refutation = if (any(band$lower > band$upper)) monotone_refutation(terms),
     mean_width = stats::weighted.mean(limits$upper - limits$lower, band$n)
@@ -64,16 +67,21 @@ learn_monotone <- function(
 
 #' @export
 is_whole.vouch_monotone_fit <- function(fit) {
-  rlang::is_bool(fit$increasing) && nrow(fit$table) > 0 &&
-    !is.unsorted(rbind(fit$table$from, fit$table$to)) && NextMethod()
+  rlang::is_bool(fit$increasing) &&
+    nrow(fit$table) > 0 &&
+    !is.unsorted(rbind(fit$table$from, fit$table$to)) &&
+    NextMethod()
 }
 
 #' @export
 curve_words.vouch_monotone_fit <- function(fit) {
   list(
     assumption = paste(
-      "it never", if (fit$increasing) "falls" else "rises", "as",
-      names(fit$features), "rises"
+      "it never",
+      if (fit$increasing) "falls" else "rises",
+      "as",
+      names(fit$features),
+      "rises"
     ),
     refutation = monotone_refutation(fit)
   )

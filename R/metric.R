@@ -12,8 +12,8 @@
 
 #' @param words A string that names it in a sentence.
 #' @param num,among,den Expressions.
-#' @param low,high The `num` and `den` of the rows that would most lower and most
-#'   raise it.
+#' @param low,high The `num` and `den` of the rows that would most lower and
+#'   most raise it.
 #' @param better A string: "lower", "higher", "near 1", or `NA`.
 #' @param rows A string that says what `n` counts.
 #' @param binary A flag: is it a share of those rows?
@@ -35,16 +35,28 @@ new_metric <- function(
   whole = NULL
 ) {
   list(
-    words = words, num = substitute(num), among = substitute(among),
-    den = substitute(den), low = low, high = high, better = better, rows = rows,
-    binary = binary, needs = needs, whole = whole
+    words = words,
+    num = substitute(num),
+    among = substitute(among),
+    den = substitute(den),
+    low = low,
+    high = high,
+    better = better,
+    rows = rows,
+    binary = binary,
+    needs = needs,
+    whole = whole
   )
 }
 
 new_share <- function(words, num, among = 1, better, rows = "rows") {
   rlang::inject(new_metric(
-    words, !!substitute(num), !!substitute(among),
-    better = better, rows = rows, binary = TRUE
+    words,
+    !!substitute(num),
+    !!substitute(among),
+    better = better,
+    rows = rows,
+    binary = TRUE
   ))
 }
 
@@ -53,61 +65,110 @@ error_metrics <- list(
   error = new_share("error rate", wrong, better = "lower"),
   false_negative = new_share(
     "false negative rate (the share of events missed)",
-    !flag, event, "lower", "events"
+    !flag,
+    event,
+    "lower",
+    "events"
   ),
   false_positive = new_share(
     "false positive rate (the share of non-events flagged)",
-    flag, !event, "lower", "non-events"
+    flag,
+    !event,
+    "lower",
+    "non-events"
   ),
   false_discovery = new_share(
     "false discovery rate (the share of flags that are wrong)",
-    !event, flag, "lower", "flagged rows"
+    !event,
+    flag,
+    "lower",
+    "flagged rows"
   ),
   false_omission = new_share(
     "false omission rate (events among the unflagged rows)",
-    event, !flag, "lower", "unflagged rows"
+    event,
+    !flag,
+    "lower",
+    "unflagged rows"
   )
 )
 
-known_metrics <- c(error_metrics, list(
-  accuracy = new_share("accuracy", !wrong, better = "higher"),
-  sensitivity = new_share("sensitivity", flag, event, "higher", "events"),
-  specificity = new_share("specificity", !flag, !event, "higher", "non-events"),
-  ppv = new_share(
-    "positive predictive value", event, flag, "higher", "flagged rows"
-  ),
-  npv = new_share(
-    "negative predictive value", !event, !flag, "higher", "unflagged rows"
-  ),
-  f1 = new_metric(
-    "F1 score", 2 * event * flag, (event + flag) >= 1, event + flag,
-    high = c(2, 2), better = "higher", rows = "events or flagged rows"
-  ),
-  flagged = new_share("share flagged", flag, better = NA_character_),
-  prevalence = new_share("prevalence", event, better = NA_character_),
-  # Linear in `event`, so that a probability may stand in for it.
-  brier = new_metric(
-    "Brier score", event * (1 - 2 * score) + score * score,
-    better = "lower", needs = "probability"
-  ),
-  oe = new_metric(
-    "ratio of observed to expected events", event,
-    den = score, high = c(1, 0), better = "near 1", needs = "probability"
-  ),
-  net_benefit = new_metric(
-    "net benefit", flag * (event - (1 - event) * odds),
-    better = "higher", needs = "probability"
-  ),
-  auc = new_metric(
-    "area under the ROC curve", event * score,
-    better = "higher", needs = "score", whole = "auc"
-  ),
-  slope = new_metric(
-    "calibration slope", event * score,
-    low = c(-1, 0), high = c(1, 0), better = "near 1", needs = "probability",
-    whole = "slope"
+known_metrics <- c(
+  error_metrics,
+  list(
+    accuracy = new_share("accuracy", !wrong, better = "higher"),
+    sensitivity = new_share("sensitivity", flag, event, "higher", "events"),
+    specificity = new_share(
+      "specificity",
+      !flag,
+      !event,
+      "higher",
+      "non-events"
+    ),
+    ppv = new_share(
+      "positive predictive value",
+      event,
+      flag,
+      "higher",
+      "flagged rows"
+    ),
+    npv = new_share(
+      "negative predictive value",
+      !event,
+      !flag,
+      "higher",
+      "unflagged rows"
+    ),
+    f1 = new_metric(
+      "F1 score",
+      2 * event * flag,
+      (event + flag) >= 1,
+      event + flag,
+      high = c(2, 2),
+      better = "higher",
+      rows = "events or flagged rows"
+    ),
+    flagged = new_share("share flagged", flag, better = NA_character_),
+    prevalence = new_share("prevalence", event, better = NA_character_),
+    # Linear in `event`, so that a probability may stand in for it.
+    brier = new_metric(
+      "Brier score",
+      event * (1 - 2 * score) + score * score,
+      better = "lower",
+      needs = "probability"
+    ),
+    oe = new_metric(
+      "ratio of observed to expected events",
+      event,
+      den = score,
+      high = c(1, 0),
+      better = "near 1",
+      needs = "probability"
+    ),
+    net_benefit = new_metric(
+      "net benefit",
+      flag * (event - (1 - event) * odds),
+      better = "higher",
+      needs = "probability"
+    ),
+    auc = new_metric(
+      "area under the ROC curve",
+      event * score,
+      better = "higher",
+      needs = "score",
+      whole = "auc"
+    ),
+    slope = new_metric(
+      "calibration slope",
+      event * score,
+      low = c(-1, 0),
+      high = c(1, 0),
+      better = "near 1",
+      needs = "probability",
+      whole = "slope"
+    )
   )
-))
+)
 
 #' @param name A string, one of `known_metrics`.
 #' @param threshold A number, which sets the price of a false alarm.
@@ -133,8 +194,11 @@ metrics_named <- function(names) {
 #' @noRd
 mean_metric <- function(name, role, range, words = name) {
   metric <- rlang::inject(new_metric(
-    words, !!as.symbol(role),
-    low = c(range[[1]], 1), high = c(range[[2]], 1), better = "lower"
+    words,
+    !!as.symbol(role),
+    low = c(range[[1]], 1),
+    high = c(range[[2]], 1),
+    better = "lower"
   ))
   c(metric, list(name = name))
 }
@@ -170,6 +234,10 @@ metric_words <- function(names) {
 #' @noRd
 metric_at_cutoff <- function(metric, cutoff, target) {
   part <- if (target == "answered") "among" else "num"
-  metric[[part]] <- call("*", metric[[part]], call(">=", quote(confidence), cutoff))
+  metric[[part]] <- call(
+    "*",
+    metric[[part]],
+    call(">=", quote(confidence), cutoff)
+  )
   metric
 }

@@ -1,6 +1,7 @@
 # A monitor bets against each claim at several stakes, afresh from every period.
 
-# Each stake is the best one if the odds of the bad outcome have grown by so much.
+# Each stake is the best one if the odds of the bad outcome have grown by so
+# much.
 bet_odds <- c(1.1, 1.25, 1.6, 2.5, 8)
 
 #' @param watches A list from [new_watch()].
@@ -9,14 +10,19 @@ bet_odds <- c(1.1, 1.25, 1.6, 2.5, 8)
 claims_of <- function(watches) {
   stack_frames(lapply(watches, function(watch) {
     vctrs::data_frame(
-      region = watch$regions, metric = watch$name, target = watch$target,
-      requirement = paste(if (watch$at_most) "<=" else ">=", format_number(watch$target, 15))
+      region = watch$regions,
+      metric = watch$name,
+      target = watch$target,
+      requirement = paste(
+        if (watch$at_most) "<=" else ">=",
+        format_number(watch$target, 15)
+      )
     )
   }))
 }
 
-#' @return A double vector from 0 up to 1. On 0/1 rows, a period's wealth is then
-#'   the likelihood ratio of a higher rate to the target.
+#' @return A double vector from 0 up to 1. On 0/1 rows, a period's wealth is
+#'   then the likelihood ratio of a higher rate to the target.
 #' @noRd
 stakes_for <- function(watch) {
   metric <- watch$metric
@@ -30,31 +36,45 @@ stakes_for <- function(watch) {
 }
 
 #' @param rows One period's rows.
-#' @return A data frame with a row for each claim: its `n`, its `estimate`, and a
-#'   matrix of its `log_wealth` at each stake.
+#' @return A data frame with a row for each claim: its `n`, its `estimate`, and
+#'   a matrix of its `log_wealth` at each stake.
 #' @noRd
 weigh_period <- function(rows, layers, watches) {
   watches <- Filter(function(watch) length(watch$regions) > 0, watches)
-  tallies <- tally_regions(rows, layers, lapply(watches, `[[`, "metric"))$tallies
-  stack_frames(Map(function(watch, tally) {
-    tally <- as_histogram(slice_tally(tally, watch$regions))
-    wealth <- lapply(stakes_for(watch), function(stake) {
-      cpp_log_wealth(tally, watch$target, watch$at_most, stake)
-    })
-    vctrs::data_frame(
-      n = tally$n, estimate = describe_tally(tally)$estimate, log_wealth = do.call(cbind, wealth)
-    )
-  }, watches, tallies))
+  tallies <- tally_regions(
+    rows,
+    layers,
+    lapply(watches, `[[`, "metric")
+  )$tallies
+  stack_frames(Map(
+    function(watch, tally) {
+      tally <- as_histogram(slice_tally(tally, watch$regions))
+      wealth <- lapply(stakes_for(watch), function(stake) {
+        cpp_log_wealth(tally, watch$target, watch$at_most, stake)
+      })
+      vctrs::data_frame(
+        n = tally$n,
+        estimate = describe_tally(tally)$estimate,
+        log_wealth = do.call(cbind, wealth)
+      )
+    },
+    watches,
+    tallies
+  ))
 }
 
-#' @return A list: the `time`, in periods; matrices of claims by stakes, with the logs
-#'   of the `total` of the bets and of the `best` one, and that one's `start`; and for
-#'   each claim when the change `began`, or `NA` before an alarm.
+#' @return A list: the `time`, in periods; matrices of claims by stakes, with
+#'   the logs of the `total` of the bets and of the `best` one, and that one's
+#'   `start`; and for each claim when the change `began`, or `NA` before an
+#'   alarm.
 #' @noRd
 new_bets <- function(claims) {
   none <- matrix(-Inf, claims, length(bet_odds))
   list(
-    time = 0L, total = none, best = none, start = array(0L, dim(none)),
+    time = 0L,
+    total = none,
+    best = none,
+    start = array(0L, dim(none)),
     began = rep(NA_integer_, claims)
   )
 }
@@ -66,12 +86,17 @@ new_bets <- function(claims) {
 place_bets <- function(state, log_wealth, horizon, alarm_at) {
   fresh <- -log(horizon)
   state$time <- state$time + 1L
-  state$total <- pmax(state$total, fresh) + log1p(exp(-abs(state$total - fresh))) + log_wealth
+  state$total <- pmax(state$total, fresh) +
+    log1p(exp(-abs(state$total - fresh))) +
+    log_wealth
   state$start[state$best <= fresh] <- state$time
   state$best <- pmax(state$best, fresh) + log_wealth
   unspent <- (horizon - state$time) / horizon
   state$evidence <- rowMeans(exp(pmin(state$total, 700))) + unspent
   raised <- which(state$evidence >= alarm_at & is.na(state$began))
-  state$began[raised] <- state$start[cbind(raised, max.col(state$best, "first")[raised])]
+  state$began[raised] <- state$start[cbind(
+    raised,
+    max.col(state$best, "first")[raised]
+  )]
   state
 }

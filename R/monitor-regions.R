@@ -1,45 +1,48 @@
 #' Learn when a certificate stops holding
 #'
-#' Watches all that a fit trusts, period by period, and raises an alarm where the
-#' new labels show that it no longer holds. Add each period with `update()`.
+#' Watches all that a fit trusts, period by period, and raises an alarm where
+#' the new labels show that it no longer holds. Add each period with `update()`.
 #'
-#' @details
-#' While every watched claim holds in every period, the chance of any alarm at all,
-#' over all the regions and the whole `horizon`, is at most `delta`. The monitor
-#' starts a fresh bet against each claim in every period, so a good past does not
-#' hide a bad present. **No alarm is not a certificate**: a small change, or a small
-#' region, may take long to show.
+#' @details While every watched claim holds in every period, the chance of any
+#'   alarm at all, over all the regions and the whole `horizon`, is at most
+#'   `delta`. The monitor starts a fresh bet against each claim in every period,
+#'   so a good past does not hide a bad present. **No alarm is not a
+#'   certificate**: a small change, or a small region, may take long to show.
 #'
-#' It watches the trusted regions, rules, cutoffs and sets, and each requirement of a
-#' trusted region. It cannot watch `auc`, `slope` or a rule's slices, and says so.
+#' It watches the trusted regions, rules, cutoffs and sets, and each requirement
+#' of a trusted region. It cannot watch `auc`, `slope` or a rule's slices, and
+#' says so.
 #'
-#' Each distinct value of `time` is a period, and must come whole, once and in order.
-#' A period with no rows is passed over. A cluster may not span two periods. A monitor
-#' is plain data, so a scheduled job can read it, update it and save it.
+#' Each distinct value of `time` is a period, and must come whole, once and in
+#' order. A period with no rows is passed over. A cluster may not span two
+#' periods. A monitor is plain data, so a scheduled job can read it, update it
+#' and save it.
 #'
 #' @inheritParams certify_regions
 #' @param fit A fit from [certify_regions()], [certify_metrics()],
 #'   [certify_cutoffs()], [certify_sets()] or [discover_regions()].
-#' @param data,new_data A data frame of later labelled rows, or a dbplyr table, with
-#'   the columns that the fit used. `predict()` needs no truth or time.
-#' @param time The column of periods: numbers, dates, an ordered factor, or text with
-#'   the year first, such as `"2026-03"`.
+#' @param data,new_data A data frame of later labelled rows, or a dbplyr table,
+#'   with the columns that the fit used. `predict()` needs no truth or time.
+#' @param time The column of periods: numbers, dates, an ordered factor, or text
+#'   with the year first, such as `"2026-03"`.
 #' @param horizon A whole number: the most periods that will be watched.
 #' @param delta A number above 0 and at most 0.5: the chance of any false alarm.
-#' @param counts,cluster,cluster_cap,weights,max_weight As in [sampling]. By default
-#'   they are the fit's; its `counts` are used only if `data` has that column.
-#' @return A monitor, of class `vouch_monitor`; see [vouch_fit]. `tidy()` has a row for
-#'   each region, claim and period: `region`, each `regions_by()` variable, `period`,
-#'   `metric`, that period's `n` and `estimate`, the `evidence` so far, and `alarm`,
-#'   which stays `TRUE` once the evidence has reached `alarm_at`. Then come the
-#'   `requirement`; and `began`, the likeliest start of the change, from an alarm on.
+#' @param counts,cluster,cluster_cap,weights,max_weight As in [sampling]. By
+#'   default they are the fit's; its `counts` are used only if `data` has that
+#'   column.
+#' @return A monitor, of class `vouch_monitor`; see [vouch_fit]. `tidy()` has a
+#'   row for each region, claim and period: `region`, each `regions_by()`
+#'   variable, `period`, `metric`, that period's `n` and `estimate`, the
+#'   `evidence` so far, and `alarm`, which stays `TRUE` once the evidence has
+#'   reached `alarm_at`. Then come the `requirement`; and `began`, the likeliest
+#'   start of the change, from an alarm on.
 #'
-#'   `predict()` answers as the fit does, but abstains in a region that has raised an
-#'   alarm, with the `.status` `revoked`.
+#'   `predict()` answers as the fit does, but abstains in a region that has
+#'   raised an alarm, with the `.status` `revoked`.
 #' @references
 #' Shin, J., Ramdas, A. and Rinaldo, A. (2024). E-detectors: a nonparametric
-#' framework for sequential change detection. *The New England Journal of Statistics
-#' in Data Science* 2, 229-260.
+#' framework for sequential change detection. *The New England Journal of
+#' Statistics in Data Science* 2, 229-260.
 #' @examples
 #' set.seed(1)
 #' month <- function(name, error) {
@@ -75,18 +78,34 @@ monitor_regions <- function(
   fit <- check_fit(fit)
   check_watchable(fit)
   holdout <- reopen_holdout(fit, data, "data")
-  roles <- rlang::enquos(time = time, counts = counts, cluster = cluster, weights = weights)
-  idle <- c("proxy", if (!isTRUE(fit$columns$counts %in% names(holdout$frame))) "counts")
-  holdout$columns <- utils::modifyList(
-    fit$columns[setdiff(names(fit$columns), idle)], pick_roles(roles, holdout$frame, "time")
+  roles <- rlang::enquos(
+    time = time,
+    counts = counts,
+    cluster = cluster,
+    weights = weights
   )
-  known_weight <- !is.null(fit$columns$weights) && is.finite(fit$sampling$max_weight)
+  idle <- c(
+    "proxy",
+    if (!isTRUE(fit$columns$counts %in% names(holdout$frame))) "counts"
+  )
+  holdout$columns <- utils::modifyList(
+    fit$columns[setdiff(names(fit$columns), idle)],
+    pick_roles(roles, holdout$frame, "time")
+  )
+  known_weight <- !is.null(fit$columns$weights) &&
+    is.finite(fit$sampling$max_weight)
   holdout$sampling <- plan_sampling(
-    holdout$columns, cluster_cap %||% fit$sampling$cap,
-    max_weight %||% if (known_weight) fit$sampling$max_weight, "exact"
+    holdout$columns,
+    cluster_cap %||% fit$sampling$cap,
+    max_weight %||% if (known_weight) fit$sampling$max_weight,
+    "exact"
   )
   fit[c("counts", "seen", "patterns")] <- NULL
-  watch_periods(fit, holdout, list(horizon = horizon, delta = delta, na_rm = na_rm))
+  watch_periods(
+    fit,
+    holdout,
+    list(horizon = horizon, delta = delta, na_rm = na_rm)
+  )
 }
 
 #' @rdname monitor_regions
@@ -97,20 +116,32 @@ update.vouch_monitor <- function(object, new_data, ..., na_rm = object$na_rm) {
   check_no_dots(...)
   monitor <- check_fit(object)
   terms <- monitor[c("horizon", "delta", "na_rm")]
-  watch_periods(monitor$fit, reopen_holdout(monitor, new_data), terms, monitor, na_rm)
+  watch_periods(
+    monitor$fit,
+    reopen_holdout(monitor, new_data),
+    terms,
+    monitor,
+    na_rm
+  )
 }
 
 check_watchable <- function(fit) {
   found <- watch_list(fit)
   if (isTRUE(fit$sampling$survey)) {
-    refuse_combination("A monitor", "a survey design", "Certify with `cluster` and `weights`.")
+    refuse_combination(
+      "A monitor",
+      "a survey design",
+      "Certify with `cluster` and `weights`."
+    )
   }
   if (nrow(claims_of(found$watches)) == 0) {
     refuse(
       "nothing_trusted",
       c(
         "The fit trusts nothing that can be watched.",
-        i = if (length(found$unwatched) > 0) "A monitor cannot watch {unwatched}."
+        i = if (length(found$unwatched) > 0) {
+          "A monitor cannot watch {unwatched}."
+        }
       ),
       unwatched = found$unwatched
     )
@@ -120,12 +151,23 @@ check_watchable <- function(fit) {
 #' @param terms A list of the monitor's settings.
 #' @param earlier The monitor so far, or `NULL`.
 #' @noRd
-watch_periods <- function(fit, holdout, terms, earlier = NULL, na_rm = terms$na_rm) {
+watch_periods <- function(
+  fit,
+  holdout,
+  terms,
+  earlier = NULL,
+  na_rm = terms$na_rm
+) {
   watches <- watch_list(fit)$watches
   claims <- claims_of(watches)
   rows <- reread(fit, holdout, na_rm)
   parts <- split_periods(rows)
-  time <- order_periods(parts$values, rows$columns$time, earlier[c("periods", "levels")], terms$horizon)
+  time <- order_periods(
+    parts$values,
+    rows$columns$time,
+    earlier[c("periods", "levels")],
+    terms$horizon
+  )
   state <- earlier$state %||% new_bets(nrow(claims))
   alarm_at <- 1 / level_of_a_row(terms$delta, nrow(claims))
   clusters <- earlier$clusters
@@ -133,18 +175,29 @@ watch_periods <- function(fit, holdout, terms, earlier = NULL, na_rm = terms$na_
   for (i in time$order) {
     period <- parts$rows(i)
     if (!is.null(rows$columns$cluster)) {
-      clusters <- check_new_clusters(cluster_ids(period), clusters, rows$columns$cluster)
+      clusters <- check_new_clusters(
+        cluster_ids(period),
+        clusters,
+        rows$columns$cluster
+      )
     }
     seen <- weigh_period(period, fit$layers, watches)
     state <- place_bets(state, seen$log_wealth, terms$horizon, alarm_at)
-    history <- c(history, list(vctrs::data_frame(
-      claim = seq_len(nrow(claims)), period = state$time, seen[c("n", "estimate")],
-      !!!state[c("evidence", "began")]
-    )))
+    history <- c(
+      history,
+      list(vctrs::data_frame(
+        claim = seq_len(nrow(claims)),
+        period = state$time,
+        seen[c("n", "estimate")],
+        !!!state[c("evidence", "began")]
+      ))
+    )
   }
   history <- stack_frames(c(list(no_history), history))
   new_fit(
-    "vouch_monitor", rows, !!!terms,
+    "vouch_monitor",
+    rows,
+    !!!terms,
     method = "monitor",
     guarantee = guarantee_of(bound_named("anytime"), rows$sampling),
     fit = fit,
@@ -161,17 +214,28 @@ watch_periods <- function(fit, holdout, terms, earlier = NULL, na_rm = terms$na_
 }
 
 no_history <- data.frame(
-  claim = integer(), period = integer(), n = numeric(), estimate = numeric(),
-  evidence = numeric(), began = integer()
+  claim = integer(),
+  period = integer(),
+  n = numeric(),
+  estimate = numeric(),
+  evidence = numeric(),
+  began = integer()
 )
 
 monitor_table <- function(history, claims, periods, layers, alarm_at) {
-  history <- vctrs::vec_slice(history, order(claims$region[history$claim], history$claim))
+  history <- vctrs::vec_slice(
+    history,
+    order(claims$region[history$claim], history$claim)
+  )
   claims <- vctrs::vec_slice(claims, history$claim)
   table <- vctrs::df_list(
-    period = periods[history$period], metric = claims$metric,
-    history[c("n", "estimate", "evidence")], alarm = !is.na(history$began),
-    alarm_at = alarm_at, requirement = claims$requirement, began = periods[history$began]
+    period = periods[history$period],
+    metric = claims$metric,
+    history[c("n", "estimate", "evidence")],
+    alarm = !is.na(history$began),
+    alarm_at = alarm_at,
+    requirement = claims$requirement,
+    began = periods[history$began]
   )
   with_region_columns(table, layers, claims$region)
 }

@@ -1,7 +1,8 @@
 #' Plot a reliability diagram
 #'
 #' Each box spans a bin's scores and its interval, and the number above it is
-#' its rows. The point is at the bin's mean score. Each region has a panel, up to 24.
+#' its rows. The point is at the bin's mean score. Each region has a panel, up
+#' to 24.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [calibrate_bins()], [calibrate_online()] or

@@ -1,8 +1,8 @@
 #' @rdname autoplot.vouch_region_fit
 #' @param type A string: `"map"`, or `"bounds"` for the error bounds. For a fit
-#'   from [learn_label_sets()], the map has the fitted boundary, the zone where the near-best hypotheses disagree (for
-#'   decisiveness), and the regions that are defined by the features. It is the
-#'   default with one or two features.
+#'   from [learn_label_sets()], the map has the fitted boundary, the zone where
+#'   the near-best hypotheses disagree (for decisiveness), and the regions that
+#'   are defined by the features. It is the default with one or two features.
 #' @export
 autoplot.vouch_class_fit <- function(object, ..., type = NULL, regions = NULL) {
   local_call()

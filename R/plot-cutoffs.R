@@ -26,7 +26,9 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
   curves <- data.frame(
     table[row, c("region", "status")],
     share_answered = answered / table$n[row],
-    error = as.vector(fit$curve[["error"]][, at] %||% (fit$curve$errors[, at] / out_of))
+    error = as.vector(
+      fit$curve[["error"]][, at] %||% (fit$curve$errors[, at] / out_of)
+    )
   )
   if (all(is.na(curves$error))) {
     return(plot_words(describe(fit)$finding))

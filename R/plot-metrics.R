@@ -25,8 +25,17 @@ autoplot.vouch_comparison <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  plot_forest(fit, regions, fit$scale, comparison_words(fit), comparison_axis(fit)) +
-    ggplot2::geom_vline(xintercept = as.double(fit$scale == "ratio"), colour = "grey60")
+  plot_forest(
+    fit,
+    regions,
+    fit$scale,
+    comparison_words(fit),
+    comparison_axis(fit)
+  ) +
+    ggplot2::geom_vline(
+      xintercept = as.double(fit$scale == "ratio"),
+      colour = "grey60"
+    )
 }
 
 #' @param value The name of the column to draw.
@@ -38,32 +47,58 @@ plot_forest <- function(fit, regions, value, words, axis) {
   table <- fit$table
   marks <- data.frame(
     region = factor(table$region, rev(unique(table$region))),
-    value = table[[value]], table[c("lower", "upper")],
+    value = table[[value]],
+    table[c("lower", "upper")],
     status = factor(words[table$status] %|% "no target", c(words, "no target")),
     panel = factor(panels, panels)
   )
   marks <- marks[marks$region %in% regions_to_draw(fit, regions, most = 60), ]
   targets <- data.frame(
     panel = factor(panels, panels),
-    at = c(vapply(fit$specs, `[[`, 0, "least"), vapply(fit$specs, `[[`, 0, "most"))
+    at = c(
+      vapply(fit$specs, `[[`, 0, "least"),
+      vapply(fit$specs, `[[`, 0, "most")
+    )
   )
   named <- function(x, more) rlang::set_names(c(x, more), c(words, "no target"))
-  ggplot2::ggplot(marks, ggplot2::aes(y = .data$region, colour = .data$status)) +
+  ggplot2::ggplot(
+    marks,
+    ggplot2::aes(y = .data$region, colour = .data$status)
+  ) +
     ggplot2::geom_vline(
       ggplot2::aes(xintercept = .data$at),
-      data = targets[is.finite(targets$at), ], linetype = "dashed"
+      data = targets[is.finite(targets$at), ],
+      linetype = "dashed"
     ) +
-    ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper), linewidth = 0.8) +
-    ggplot2::geom_point(ggplot2::aes(x = .data$value, shape = .data$status), size = 2.2, na.rm = TRUE) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
+      linewidth = 0.8
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(x = .data$value, shape = .data$status),
+      size = 2.2,
+      na.rm = TRUE
+    ) +
     ggplot2::facet_wrap(
-      "panel", ncol = if (length(panels) == 4) 2 else 3, scales = "free_x",
+      "panel",
+      ncol = if (length(panels) == 4) 2 else 3,
+      scales = "free_x",
       labeller = ggplot2::label_wrap_gen(26)
     ) +
-    ggplot2::scale_colour_manual(NULL, values = named(status_colours, "grey20")) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = named(status_colours, "grey20")
+    ) +
     ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)) +
     ggplot2::scale_x_continuous(axis, n.breaks = 4) +
-    ggplot2::scale_y_discrete(NULL, labels = function(x) wrap_text(region_words(x), 35)) +
-    ggplot2::labs(caption = wrap_text(paste(describe(fit)$guarantee, pair_note(fit)))) +
+    ggplot2::scale_y_discrete(NULL, labels = function(x) {
+      wrap_text(region_words(x), 35)
+    }) +
+    ggplot2::labs(
+      caption = wrap_text(paste(describe(fit)$guarantee, pair_note(fit)))
+    ) +
     plot_theme() +
-    ggplot2::theme(panel.border = ggplot2::element_rect(fill = NA, colour = "grey80"))
+    ggplot2::theme(
+      panel.border = ggplot2::element_rect(fill = NA, colour = "grey80")
+    )
 }

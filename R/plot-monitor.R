@@ -1,10 +1,15 @@
 #' @rdname monitor_regions
-#' @param regions A character vector of the names of the regions to draw. By default,
-#'   up to 24 claims are, with the alarms first.
-#' @param type A string. `"estimate"` draws each period's estimate against the target,
-#'   and `"evidence"` the evidence against what an alarm needs.
+#' @param regions A character vector of the names of the regions to draw. By
+#'   default, up to 24 claims are, with the alarms first.
+#' @param type A string. `"estimate"` draws each period's estimate against the
+#'   target, and `"evidence"` the evidence against what an alarm needs.
 #' @export
-autoplot.vouch_monitor <- function(object, ..., regions = NULL, type = c("estimate", "evidence")) {
+autoplot.vouch_monitor <- function(
+  object,
+  ...,
+  regions = NULL,
+  type = c("estimate", "evidence")
+) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
@@ -15,24 +20,65 @@ autoplot.vouch_monitor <- function(object, ..., regions = NULL, type = c("estima
   claims <- monitor_claims(fit)
   claims$name <- region_names(fit$layers)[claims$region]
   drawn <- order(is.na(fit$state$began), claims$region)
-  drawn <- utils::head(drawn[claims$name[drawn] %in% regions_to_draw(fit, regions, Inf)], 24)
-  claims$panel <- paste0(wrap_text(region_words(claims$name), 30), "\n", claims$metric, " ", claims$requirement)
+  drawn <- utils::head(
+    drawn[claims$name[drawn] %in% regions_to_draw(fit, regions, Inf)],
+    24
+  )
+  claims$panel <- paste0(
+    wrap_text(region_words(claims$name), 30),
+    "\n",
+    claims$metric,
+    " ",
+    claims$requirement
+  )
   claims$panel <- factor(claims$panel, unique(claims$panel[drawn]))
   claims$line <- if (type == "estimate") claims$target else fit$alarm_at
   marks <- fit$history[fit$history$claim %in% drawn, ]
-  marks$state <- factor(ifelse(is.na(marks$began), "no alarm", "alarm"), c("no alarm", "alarm"))
+  marks$state <- factor(
+    ifelse(is.na(marks$began), "no alarm", "alarm"),
+    c("no alarm", "alarm")
+  )
   marks$panel <- claims$panel[marks$claim]
-  marks$value <- if (type == "estimate") marks$estimate else pmin(marks$evidence, 1e3 * fit$alarm_at)
+  marks$value <- if (type == "estimate") {
+    marks$estimate
+  } else {
+    pmin(marks$evidence, 1e3 * fit$alarm_at)
+  }
   ticks <- unique(round(seq(1, length(fit$periods), length.out = 4)))
   ggplot2::ggplot(marks, ggplot2::aes(.data$period, .data$value)) +
-    ggplot2::geom_hline(ggplot2::aes(yintercept = .data$line), data = claims[drawn, ], linetype = "dashed") +
-    list(if (length(fit$periods) > 1) ggplot2::geom_line(colour = "grey60", na.rm = TRUE)) +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$state, shape = .data$state), na.rm = TRUE) +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$line),
+      data = claims[drawn, ],
+      linetype = "dashed"
+    ) +
+    list(
+      if (length(fit$periods) > 1) {
+        ggplot2::geom_line(colour = "grey60", na.rm = TRUE)
+      }
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$state, shape = .data$state),
+      na.rm = TRUE
+    ) +
     status_scales(levels = c("no alarm", "undecided", "alarm")) +
-    ggplot2::facet_wrap("panel", ncol = if (length(drawn) > 12) 4 else 3, scales = "free_y") +
-    ggplot2::scale_x_continuous(fit$columns$time, breaks = ticks, labels = as_text(fit$periods)[ticks]) +
+    ggplot2::facet_wrap(
+      "panel",
+      ncol = if (length(drawn) > 12) 4 else 3,
+      scales = "free_y"
+    ) +
+    ggplot2::scale_x_continuous(
+      fit$columns$time,
+      breaks = ticks,
+      labels = as_text(fit$periods)[ticks]
+    ) +
     list(if (type == "evidence") ggplot2::scale_y_log10()) +
-    ggplot2::labs(y = type, caption = wrap_text(paste(describe(fit)$guarantee, "No alarm is not a certificate."))) +
+    ggplot2::labs(
+      y = type,
+      caption = wrap_text(paste(
+        describe(fit)$guarantee,
+        "No alarm is not a certificate."
+      ))
+    ) +
     plot_theme() +
     ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 30, hjust = 1))
 }

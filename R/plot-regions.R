@@ -3,8 +3,8 @@
 #' For regions, each one's error and bounds against `alpha`, coloured by status.
 #' Long tables continue in further columns.
 #'
-#' For discovered rules, a map over the one or two features that matter most. Each
-#' tile has the status of most of its rows, and their observed error.
+#' For discovered rules, a map over the one or two features that matter most.
+#' Each tile has the status of most of its rows, and their observed error.
 #'
 #' @param object A fit.
 #' @param ... Not used.
@@ -73,11 +73,16 @@ plot_bounds <- function(marks, fit, dense) {
     ) +
     status_scales() +
     ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)) +
-    ggplot2::scale_y_discrete(labels = function(x) wrap_text(region_words(x), 45)) +
+    ggplot2::scale_y_discrete(labels = function(x) {
+      wrap_text(region_words(x), 45)
+    }) +
     ggplot2::labs(
       x = paste0(rate, "; the dashed line is alpha, ", format_alpha(fit$alpha)),
       y = NULL,
-      caption = wrap_text(paste(c(describe(fit)$guarantee, limits_note(fit)), collapse = " "))
+      caption = wrap_text(paste(
+        c(describe(fit)$guarantee, limits_note(fit)),
+        collapse = " "
+      ))
     ) +
     plot_theme() +
     ggplot2::theme(

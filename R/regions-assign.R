@@ -17,7 +17,11 @@ locate <- function(layer, rows) {
       layer <- list_groups(layer, values)
     } else {
       values <- Map(
-        conform_group, values, layer$values, layer$keys, names(values)
+        conform_group,
+        values,
+        layer$values,
+        layer$keys,
+        names(values)
       )
     }
     keys <- group_keys(values)

@@ -29,7 +29,11 @@ most_shown_rows <- 500
 #' @param left A logical vector: the columns that are set to the left.
 #' @return A character vector of lines.
 #' @noRd
-markdown_table <- function(table, caption = NULL, left = names(table) %in% text_columns) {
+markdown_table <- function(
+  table,
+  caption = NULL,
+  left = names(table) %in% text_columns
+) {
   if (nrow(table) == 0) {
     return(paragraphs(caption))
   }

@@ -1,27 +1,42 @@
 #' @param report A list of `fits`, which may be named; `model`; and `signers`.
-#' @param figure_path A function of a fit's number that gives a path for its plot.
+#' @param figure_path A function of a fit's number that gives a path for its
+#'   plot.
 #' @return A character vector of lines of Markdown.
 #' @noRd
 report_lines <- function(report, figure_path) {
   fits <- report$fits
   words <- lapply(fits, describe)
   given <- rlang::names2(fits)
-  titles <- trimws(ifelse(nzchar(given), given, vapply(words, `[[`, "", "title")))
+  titles <- trimws(ifelse(
+    nzchar(given),
+    given,
+    vapply(words, `[[`, "", "title")
+  ))
   shared <- lapply(c(assumes = "assumes", caveats = "caveats"), function(part) {
     Reduce(intersect, lapply(words, `[[`, part))
   })
   sections <- lapply(seq_along(fits), function(i) {
-    c(heading(2, titles[[i]]), fit_section(fits[[i]], words[[i]], shared, figure_path(i)))
+    c(
+      heading(2, titles[[i]]),
+      fit_section(fits[[i]], words[[i]], shared, figure_path(i))
+    )
   })
   c(
     model_lines(report$model),
     heading(2, "Findings"),
-    "::: {.findings}", unlist(Map(finding_lines, titles, fits, words)), ":::", "",
+    "::: {.findings}",
+    unlist(Map(finding_lines, titles, fits, words)),
+    ":::",
+    "",
     paragraphs(if (length(fits) > 1) joint_confidence(fits)),
     unlist(sections),
     heading(2, "What every result assumes"),
-    bullets(if (length(shared$assumes) > 0) shared$assumes else "See each section."),
-    if (length(shared$caveats) > 0) c(heading(2, "What no result promises"), bullets(shared$caveats)),
+    bullets(
+      if (length(shared$assumes) > 0) shared$assumes else "See each section."
+    ),
+    if (length(shared$caveats) > 0) {
+      c(heading(2, "What no result promises"), bullets(shared$caveats))
+    },
     signature_lines(report$signers),
     heading(2, "Versions"),
     paragraphs(c(versions_text(), fingerprint_text))
@@ -35,19 +50,32 @@ heading <- function(level, text) {
 model_lines <- function(model) {
   if (length(model) > 0) {
     names <- replace(rlang::names2(model), rlang::names2(model) == "", "Model")
-    c(paste0("**", escape_markdown(names), ":** ", escape_markdown(model), "  "), "")
+    c(
+      paste0(
+        "**",
+        escape_markdown(names),
+        ":** ",
+        escape_markdown(model),
+        "  "
+      ),
+      ""
+    )
   }
 }
 
 warning_lines <- function(fit) {
   if (length(fit$cautions) > 0) {
-    vctrs::vec_interleave(paste("**Warning.**", escape_markdown(fit$cautions)), "")
+    vctrs::vec_interleave(
+      paste("**Warning.**", escape_markdown(fit$cautions)),
+      ""
+    )
   }
 }
 
 finding_lines <- function(title, fit, words) {
   c(
-    paste0("**", escape_markdown(title), "**"), "",
+    paste0("**", escape_markdown(title), "**"),
+    "",
     bullets(plain_words(c(words$concerns, words$finding))),
     warning_lines(fit)
   )
@@ -57,18 +85,26 @@ cohort_text <- function(fit) {
   clusters <- if (is.null(fit$columns$cluster)) {
     if (is.null(fit$sampling$survey)) ", each an independent unit"
   } else if (!is.null(fit$sampling$clusters)) {
-    paste(" in", count_of(fit$sampling$clusters, "cluster"), "(the independent units)")
+    paste(
+      " in",
+      count_of(fit$sampling$clusters, "cluster"),
+      "(the independent units)"
+    )
   }
   paste0(
-    count_of(fit$n, "row"), clusters,
+    count_of(fit$n, "row"),
+    clusters,
     if (!is.na(fit$n_events)) paste(";", count_of(fit$n_events, "event")),
-    "; ", count_of(fit$n_dropped, "row"), " dropped.",
+    "; ",
+    count_of(fit$n_dropped, "row"),
+    " dropped.",
     if (!is.na(fit$fingerprint)) paste0(" Fingerprint ", fit$fingerprint, ".")
   )
 }
 
 fingerprint_text <- paste(
-  "A fingerprint is of the columns that a result used, or of a database's counts.",
+  "A fingerprint is of the columns that a result used, or of a database's",
+  "counts.",
   "It changes with their values, but not with the order of the rows."
 )
 
@@ -80,11 +116,16 @@ signature_lines <- function(signers) {
   blank <- strrep("_", 22)
   table <- vctrs::data_frame(
     Role = ifelse(named, rlang::names2(signers), signers),
-    Name = ifelse(named, signers, blank), Signature = blank, Date = strrep("_", 12)
+    Name = ifelse(named, signers, blank),
+    Signature = blank,
+    Date = strrep("_", 12)
   )
   c(
-    heading(2, "Sign-off"), "::: {.signatures}",
-    markdown_table(table, left = TRUE), ":::", ""
+    heading(2, "Sign-off"),
+    "::: {.signatures}",
+    markdown_table(table, left = TRUE),
+    ":::",
+    ""
   )
 }
 
@@ -98,16 +139,25 @@ fit_section <- function(fit, words, shared, figure) {
   table[c("n_needed", "rows_needed")] <- NULL
   notes <- words$notes[!grepl("^(n|rows)_needed", words$notes)]
   c(
-    paste("**Cohort.**", escape_markdown(cohort_text(fit))), "",
+    paste("**Cohort.**", escape_markdown(cohort_text(fit))),
+    "",
     paragraphs(words$guarantee),
     plain_table(table),
     paragraphs(plain_words(paste(
-      c(words$guide, "Limits are rounded outward.", setdiff(notes, words$assumes)),
+      c(
+        words$guide,
+        "Limits are rounded outward.",
+        setdiff(notes, words$assumes)
+      ),
       collapse = " "
     ))),
     report_figure(fit, figure, words$title),
     if (!is.null(steps)) {
-      c(heading(3, "What would settle what is open"), paragraphs(steps$advice), plain_table(steps$table))
+      c(
+        heading(3, "What would settle what is open"),
+        paragraphs(steps$advice),
+        plain_table(steps$table)
+      )
     },
     own("What it also assumes", "assumes"),
     own("What it does not promise", "caveats"),
@@ -117,14 +167,21 @@ fit_section <- function(fit, words, shared, figure) {
 }
 
 column_words <- c(
-  n = "rows", units = "clusters", lower = "lower limit", upper = "upper limit",
-  oe = "observed / expected", oe_lower = "its lower limit",
-  oe_upper = "its upper limit", p0 = "if no event", p1 = "if an event"
+  n = "rows",
+  units = "clusters",
+  lower = "lower limit",
+  upper = "upper limit",
+  oe = "observed / expected",
+  oe_lower = "its lower limit",
+  oe_upper = "its upper limit",
+  p0 = "if no event",
+  p1 = "if an event"
 )
 
 #' A table in a committee's words
 #'
-#' Its words come first, since on a narrow screen the last columns are out of sight.
+#' Its words come first, since on a narrow screen the last columns are out of
+#' sight.
 #' @noRd
 plain_table <- function(table) {
   if (is.null(table)) {
@@ -137,7 +194,12 @@ plain_table <- function(table) {
     table[[name]] <- plain_words(table[[name]])
   }
   numbers <- !sort(left, decreasing = TRUE)
-  table[numbers] <- lapply(table[numbers], sub, pattern = "^-?Inf$", replacement = "none")
+  table[numbers] <- lapply(
+    table[numbers],
+    sub,
+    pattern = "^-?Inf$",
+    replacement = "none"
+  )
   known <- names(table) %in% names(column_words)
   names(table)[known] <- column_words[names(table)[known]]
   names(table) <- gsub("_", " ", names(table))
@@ -147,8 +209,10 @@ plain_table <- function(table) {
 # The names of metrics, as code spells them.
 plain_words <- function(text) {
   spelt <- c(
-    false_negative = "missed events", false_positive = "non-events flagged",
-    false_discovery = "wrong flags", false_omission = "events among the unflagged",
+    false_negative = "missed events",
+    false_positive = "non-events flagged",
+    false_discovery = "wrong flags",
+    false_omission = "events among the unflagged",
     net_benefit = "net benefit"
   )
   for (name in names(spelt)) {
@@ -158,7 +222,10 @@ plain_words <- function(text) {
 }
 
 settings_table <- function(fit) {
-  shown <- c(settings(fit), list("fitted by" = paste("vouch", fit$package_version)))
+  shown <- c(
+    settings(fit),
+    list("fitted by" = paste("vouch", fit$package_version))
+  )
   shown <- Filter(function(x) length(x) > 0 && !anyNA(x), shown)
   shown <- shown[!duplicated(names(shown))]
   if (!is.null(shown$metric)) {
@@ -166,7 +233,11 @@ settings_table <- function(fit) {
   }
   data.frame(
     setting = names(shown),
-    choice = sub("^Inf$", "none", vapply(shown, function(x) toString(as_text(x)), "")),
+    choice = sub(
+      "^Inf$",
+      "none",
+      vapply(shown, function(x) toString(as_text(x)), "")
+    ),
     row.names = NULL
   )
 }

@@ -1,9 +1,9 @@
 #' Write a report for a reader who never opens R
 #'
 #' The report opens with what failed and what is open, in plain words. It then
-#' describes the data, and for each fit gives the guarantee, the table, the plot,
-#' the sample that would settle what is open, and the settings. Assumptions that
-#' the fits share are stated once. Limits are rounded outward.
+#' describes the data, and for each fit gives the guarantee, the table, the
+#' plot, the sample that would settle what is open, and the settings.
+#' Assumptions that the fits share are stated once. Limits are rounded outward.
 #'
 #' To add your own text, start from the R Markdown template with
 #' `rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")`. It calls
@@ -17,8 +17,8 @@
 #' @param title A string.
 #' @param model A character vector that identifies the model. Names label its
 #'   parts, as in `c(Model = "Mortality", Version = "3")`.
-#' @param signers A character vector of roles, each of which gets a line to sign.
-#'   With names, the names are the roles and the values are the people.
+#' @param signers A character vector of roles, each of which gets a line to
+#'   sign. With names, the names are the roles and the values are the people.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
@@ -37,7 +37,10 @@ trust_report <- function(
 ) {
   local_call()
   # `model` and `signers` were once names that a fit could have.
-  named <- Filter(Negate(is.null), lapply(list(model = model, signers = signers), as_fit))
+  named <- Filter(
+    Negate(is.null),
+    lapply(list(model = model, signers = signers), as_fit)
+  )
   report <- list(
     fits = read_report_fits(c(named, rlang::list2(...))),
     model = if (is.null(named$model)) check_text(model),
@@ -59,7 +62,9 @@ trust_report <- function(
     "lang: en",
     "---",
     "",
-    report_lines(report, function(i) file.path(folder, paste0("fit", i, ".png")))
+    report_lines(report, function(i) {
+      file.path(folder, paste0("fit", i, ".png"))
+    })
   )
   writeLines(enc2utf8(lines), draft, useBytes = TRUE)
   rendered <- tryCatch(

@@ -18,12 +18,14 @@
 #' | `prevalence` | events | all rows |
 #' | `brier` | the probability's squared error | all rows |
 #' | `oe` | observed events | expected events: the sum of the probabilities |
-#' | `net_benefit` | true flags, less false ones times the odds of `threshold` | all rows |
-#' | `auc` | pairs in which the event scores higher; a tie is a half | pairs of an event and a non-event |
+#' | `net_benefit` | true flags, less weighted false ones | all rows |
+#' | `auc` | pairs in which the event scores higher | event and non-event pairs |
 #' | `slope` | the calibration slope, on the scale of log-odds | |
 #'
-#' The five error rates of [certify_regions()] may be used too. `slope` is always
-#' approximate, and so is `auc` with clusters or weights.
+#' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
+#' counts a tie as a half. The five error rates of [certify_regions()] may be
+#' used too. `slope` is always approximate, and so is `auc` with clusters or
+#' weights.
 #'
 #' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
 #'   `between(metric, a, b)`, or a bare metric, which gets limits and no status.
@@ -36,8 +38,9 @@
 #'   [compare_models()].
 #' @return An object of class `vouch_requirements`, or `vouch_metric`.
 #' @references
-#' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method
-#' for evaluating prediction models. *Medical Decision Making* 26, 565-574.
+#' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
+#' method for evaluating prediction models. *Medical Decision Making* 26,
+#' 565-574.
 #' @examples
 #' requirements(sensitivity >= 0.8, between(oe, 0.8, 1.25), auc)
 #' requirements(far = mean_of(abs(price - guess) > 5000, c(0, 1)) <= 0.2)
@@ -46,9 +49,15 @@ requirements <- function(...) {
   local_call()
   quos <- rlang::enquos(...)
   if (length(quos) == 0) {
-    refuse("requirement", "Give at least one, as in {.code sensitivity >= 0.8}.")
+    refuse(
+      "requirement",
+      "Give at least one, as in {.code sensitivity >= 0.8}."
+    )
   }
-  structure(unname(Map(read_requirement, quos, names(quos))), class = "vouch_requirements")
+  structure(
+    unname(Map(read_requirement, quos, names(quos))),
+    class = "vouch_requirements"
+  )
 }
 
 #' @rdname requirements
@@ -57,16 +66,23 @@ mean_of <- function(x, range, ..., better = c("lower", "higher")) {
   local_call()
   check_no_dots(...)
   if (missing(x) || missing(range)) {
-    refuse("argument", "Give a value and its range, as in {.code mean_of(cost, c(0, 100))}.")
+    refuse(
+      "argument",
+      "Give a value and its range, as in {.code mean_of(cost, c(0, 100))}."
+    )
   }
   check_number(
-    range, function(x) length(x) == 2 && x[[1]] < x[[2]], "two rising numbers",
+    range,
+    function(x) length(x) == 2 && x[[1]] < x[[2]],
+    "two rising numbers",
     several = TRUE
   )
   quo <- rlang::enquo(x)
   structure(
     list(
-      name = code_text(quo), quo = quo, range = as.double(range),
+      name = code_text(quo),
+      quo = quo,
+      range = as.double(range),
       better = check_choice(better, c("lower", "higher"))
     ),
     class = "vouch_metric"
@@ -99,11 +115,21 @@ read_requirement <- function(quo, name) {
     )
   }
   parts <- requirement_parts(expr)
-  known <- is.symbol(parts$metric) && code_text(parts$metric) %in% names(known_metrics)
-  spec <- as_spec(if (known) code_text(parts$metric) else value(parts$metric), name, quo)
+  known <- is.symbol(parts$metric) &&
+    code_text(parts$metric) %in% names(known_metrics)
+  spec <- as_spec(
+    if (known) code_text(parts$metric) else value(parts$metric),
+    name,
+    quo
+  )
   for (end in intersect(c("least", "most"), names(parts))) {
     spec[[end]] <- value(parts[[end]])
-    check_number(spec[[end]], is.finite, "one number", arg = code_text(parts[[end]]))
+    check_number(
+      spec[[end]],
+      is.finite,
+      "one number",
+      arg = code_text(parts[[end]])
+    )
   }
   check_targets(spec, quo)
   spec
@@ -163,7 +189,9 @@ check_targets <- function(spec, quo) {
     range[[1]] <- -Inf
   }
   targets <- Filter(is.finite, c(spec$least, spec$most))
-  if (any(targets < range[[1]] | targets > range[[2]]) || spec$least >= spec$most) {
+  if (
+    any(targets < range[[1]] | targets > range[[2]]) || spec$least >= spec$most
+  ) {
     refuse(
       "requirement",
       c(
@@ -182,7 +210,9 @@ check_targets <- function(spec, quo) {
 requirement_text <- function(spec) {
   ends <- format_number(c(spec$least, spec$most), 15)
   c(
-    NA, paste(">=", ends[[1]]), paste("<=", ends[[2]]),
+    NA,
+    paste(">=", ends[[1]]),
+    paste("<=", ends[[2]]),
     paste(ends[[1]], "to", ends[[2]])
   )[[1 + is.finite(spec$least) + 2 * is.finite(spec$most)]]
 }
@@ -192,7 +222,11 @@ requirement_text <- function(spec) {
 #' @return A list of specs.
 #' @noRd
 as_specs <- function(metric) {
-  metric <- if (inherits(metric, "vouch_metric")) list(metric) else as.list(metric)
+  metric <- if (inherits(metric, "vouch_metric")) {
+    list(metric)
+  } else {
+    as.list(metric)
+  }
   if (length(metric) == 0) {
     refuse_argument("metric", "one or more metrics", metric)
   }
@@ -209,7 +243,15 @@ spec_names <- function(specs) {
 #' @return A character vector: each metric's name in a sentence.
 #' @noRd
 spec_words <- function(specs) {
-  vapply(specs, function(spec) {
-    if (is.null(spec$range)) sub(" [(].*", "", metric_words(spec$name)) else paste("mean", spec$name)
-  }, "")
+  vapply(
+    specs,
+    function(spec) {
+      if (is.null(spec$range)) {
+        sub(" [(].*", "", metric_words(spec$name))
+      } else {
+        paste("mean", spec$name)
+      }
+    },
+    ""
+  )
 }

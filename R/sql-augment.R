@@ -7,7 +7,8 @@ augment_lazily <- function(fit, data, ...) {
   estimate <- fit$columns$estimate
   cases <- sql_cases(fit, db, ...)
   own <- sql_keep(vapply(names(db$frame), sql_name, "", db, USE.NAMES = FALSE))
-  # Left to itself, an engine would write each step out again in every use of it.
+  # Left to itself, an engine would write each step out again in every use of
+  # it.
   step <- function(columns, from) {
     query <- sql_select(c(own, columns), from)
     if (length(cases$order) > 8) sql_fence(query, db) else query
@@ -18,13 +19,17 @@ augment_lazily <- function(fit, data, ...) {
     step(terms, db$from)
   )
   keyed <- step(c(sql_keep("vouch_region"), vouch_key = cases$key), placed)
-  added <- vapply(names(cases$results), function(name) {
-    if (name == ".region") {
-      sql_lookup("vouch_region", region_names(fit$layers), db)
-    } else {
-      sql_lookup("vouch_key", cases$results[[name]], db)
-    }
-  }, "")
+  added <- vapply(
+    names(cases$results),
+    function(name) {
+      if (name == ".region") {
+        sql_lookup("vouch_region", region_names(fit$layers), db)
+      } else {
+        sql_lookup("vouch_key", cases$results[[name]], db)
+      }
+    },
+    ""
+  )
   kept <- own[!names(db$frame) %in% names(added)]
   if (isTRUE(estimate %in% names(added)) && !is.null(spare)) {
     kept[[sql_name(spare, db)]] <- sql_name(estimate, db)
@@ -37,7 +42,10 @@ augment_lazily <- function(fit, data, ...) {
 }
 
 sql_fence <- function(query, db) {
-  paste(query, switch(db$engine, sqlite = "LIMIT -1 OFFSET 0", postgres = "OFFSET 0"))
+  paste(
+    query,
+    switch(db$engine, sqlite = "LIMIT -1 OFFSET 0", postgres = "OFFSET 0")
+  )
 }
 
 #' @return The SQL of each grouping variable, named as [region_sql()] knows it.
@@ -65,8 +73,12 @@ region_sql <- function(layers, order, db) {
       return(term_sql(layer$terms[[1]], db))
     }
     tests <- Map(
-      group_sql, group_aliases(i, layer$terms), layer$terms, layer$values,
-      layer$keys, list(db)
+      group_sql,
+      group_aliases(i, layer$terms),
+      layer$terms,
+      layer$values,
+      layer$keys,
+      list(db)
     )
     do.call(paste, c(unname(tests), sep = " AND "))
   }))

@@ -42,9 +42,14 @@ sql_quote <- function(value, db) {
 }
 
 spark_text <- function(x, db) {
-  hex <- vapply(enc2utf8(x), function(text) {
-    paste(charToRaw(text), collapse = "")
-  }, "", USE.NAMES = FALSE)
+  hex <- vapply(
+    enc2utf8(x),
+    function(text) {
+      paste(charToRaw(text), collapse = "")
+    },
+    "",
+    USE.NAMES = FALSE
+  )
   ifelse(is.na(x), "NULL", paste0("CAST(UNHEX('", hex, "') AS STRING)"))
 }
 
@@ -198,18 +203,27 @@ sql_text <- function(sql, db) {
 }
 
 sql_group <- function(columns, from, keys, where = NULL) {
-  paste(c(
-    sql_select(columns, from),
-    if (length(where) > 0) c("WHERE", paste(where, collapse = " AND ")),
-    if (length(keys) > 0) c("GROUP BY", toString(keys))
-  ), collapse = " ")
+  paste(
+    c(
+      sql_select(columns, from),
+      if (length(where) > 0) c("WHERE", paste(where, collapse = " AND ")),
+      if (length(keys) > 0) c("GROUP BY", toString(keys))
+    ),
+    collapse = " "
+  )
 }
 
 sql_is_in <- function(sql, values, db) {
   if (length(values) == 0) {
     return("(1 = 0)")
   }
-  paste0("(", sql, if (length(values) == 1) " = (" else " IN (", toString(sql_values(values, db)), "))")
+  paste0(
+    "(",
+    sql,
+    if (length(values) == 1) " = (" else " IN (",
+    toString(sql_values(values, db)),
+    "))"
+  )
 }
 
 sql_floor <- function(sql, db) {

@@ -87,7 +87,10 @@ count_values <- function(count, rows, threshold, db, where = NULL) {
     where = where,
     keys = c(
       sql_case("score = ROUND(score) AND ABS(score) < 100000", "score"),
-      sql_case(paste("score", c("IS NULL", paste(c("<", ">"), ends[1:2]))), 1:3),
+      sql_case(
+        paste("score", c("IS NULL", paste(c("<", ">"), ends[1:2]))),
+        1:3
+      ),
       sql_flag(paste("score >", ends[[3]]))
     ),
     totals = c(score = sql_double("MIN(score)", db))

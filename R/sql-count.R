@@ -52,7 +52,9 @@ layer_sql <- function(layers, db) {
   size <- length(layer_terms(layers))
   if (size > most_sql_terms) {
     refuse_size(
-      size, most_sql_terms, "conditions in one query",
+      size,
+      most_sql_terms,
+      "conditions in one query",
       "Make the regions a column, and use regions_by()."
     )
   }
@@ -112,7 +114,10 @@ run_counts <- function(plan, terms, columns, may_stray, db) {
   )
   found <- sql_fetch_groups(
     sql_group(
-      c(sql_keep(keys), totals), plan$from, c(keys, plan$keys), plan$where
+      c(sql_keep(keys), totals),
+      plan$from,
+      c(keys, plan$keys),
+      plan$where
     ),
     db
   )
@@ -144,7 +149,10 @@ counted_rows <- function(found, columns, layers, db, ranked) {
   )
   rows <- grouped_rows(
     vctrs::new_data_frame(Map(as_plain, values, names(values))),
-    found, layers, db, ranked
+    found,
+    layers,
+    db,
+    ranked
   )
   if (!is.null(found[["side"]])) {
     rows[c("side", "sided")] <- list(found$side, columns$estimate)
@@ -165,13 +173,20 @@ grouped_rows <- function(frame, found, layers, db, distinct) {
     vapply(layers, `[[`, "", "kind") == "groups",
     lengths(lapply(layers, `[[`, "terms"))
   )
-  values <- Map(restore_term, found[seq_along(terms)], terms, grouping, list(db))
+  values <- Map(
+    restore_term,
+    found[seq_along(terms)],
+    terms,
+    grouping,
+    list(db)
+  )
   rows$terms <- vctrs::new_data_frame(
     rlang::set_names(values, vapply(terms, term_key, "")),
     n = nrow(found)
   )
-  merged <- distinct && vctrs::vec_unique_count(rows$terms) !=
-    vctrs::vec_unique_count(group_keys(rows$terms))
+  merged <- distinct &&
+    vctrs::vec_unique_count(rows$terms) !=
+      vctrs::vec_unique_count(group_keys(rows$terms))
   if (merged && length(terms) > 0) {
     refuse(
       "regions",

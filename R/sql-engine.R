@@ -130,7 +130,9 @@ sql_fetch_groups <- function(query, db) {
 #' @noRd
 sql_filter <- function(db, conditions) {
   db$from <- paste0(
-    "SELECT * FROM (\n", db$from, "\n) AS q WHERE ",
+    "SELECT * FROM (\n",
+    db$from,
+    "\n) AS q WHERE ",
     paste(conditions, collapse = " AND ")
   )
   db

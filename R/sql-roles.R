@@ -15,13 +15,18 @@ role_query <- function(rows, keys, wanted) {
   }
   roles <- c(
     first$roles,
-    rlang::set_names(c(second$roles, character()), sprintf("%s2", names(second$roles))),
+    rlang::set_names(
+      c(second$roles, character()),
+      sprintf("%s2", names(second$roles))
+    ),
     vapply(rows$value_terms, value_sql, "", db)
   )
   w <- weight_sql(columns$counts, db)
   sql_group(
     c(
-      keys, roles[names(roles) %in% c(outcome_roles, wanted)], w,
+      keys,
+      roles[names(roles) %in% c(outcome_roles, wanted)],
+      w,
       u = if (!is.null(columns$weights)) {
         sql_double(sql_name(columns$weights, db), db)
       },
@@ -45,14 +50,18 @@ model_sql <- function(model, census, db) {
   columns <- model$columns
   event <- if (isTRUE(labels$event > 0)) labels$event else 2L
   truth <- if (isTRUE(model$soft)) {
-    list(event = sql_double(sql_mend_score(sql_column(columns$truth, db), db), db))
+    list(
+      event = sql_double(sql_mend_score(sql_column(columns$truth, db), db), db)
+    )
   } else if (!is.null(labels) && !is.null(columns$truth)) {
     label_sql(columns$truth, census, labels, event, db)
   }
   answer <- answers_sql(model, census, event, db) %||% truth
   roles <- c(
-    event = truth$event %||% "0", flag = answer$event %||% "0",
-    score = answer$score, confidence = answer$confidence
+    event = truth$event %||% "0",
+    flag = answer$event %||% "0",
+    score = answer$score,
+    confidence = answer$confidence
   )
   wrong <- if (length(labels$levels) > 2 && !is.null(truth$code)) {
     sql_flag(paste(truth$code, "<>", answer$code))
@@ -71,7 +80,11 @@ label_sql <- function(column, census, labels, event, db) {
   sql <- sql_column(column, db)
   list(
     event = sql_flag(sql_is_in(sql, values[codes %in% event], db)),
-    code = sql_case(paste(sql, "=", sql_values(values, db), recycle0 = TRUE), codes, 0),
+    code = sql_case(
+      paste(sql, "=", sql_values(values, db), recycle0 = TRUE),
+      codes,
+      0
+    ),
     complete = sql_is_in(sql, values, db)
   )
 }
@@ -128,7 +141,8 @@ arithmetic_sql <- function(expr, db) {
   }
   name <- function_name(expr)
   args <- vapply(as.list(expr)[-1], arithmetic_sql, "", db)
-  switch(name,
+  switch(
+    name,
     "(" = args[[1]],
     "!" = paste0("(1 - ", args[[1]], ")"),
     ">=" = sql_flag(paste(args[[1]], ">=", args[[2]])),

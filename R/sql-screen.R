@@ -15,21 +15,35 @@ sql_screen <- function(db, columns, complete, values, na_rm) {
   if (length(sql) == 0) {
     return(list(db = db, n_dropped = 0))
   }
-  text <- c(vapply(db$frame[complete], type_of, "") == "text", logical(length(values)))
+  text <- c(
+    vapply(db$frame[complete], type_of, "") == "text",
+    logical(length(values))
+  )
   gaps <- paste(sql, "IS NULL")
-  gaps[text] <- paste0(gaps[text], " OR ", sql_without_space(sql[text], db), " = ''")
+  gaps[text] <- paste0(
+    gaps[text],
+    " OR ",
+    sql_without_space(sql[text], db),
+    " = ''"
+  )
   if (!is.null(columns$weights)) {
     check_number_column(columns$weights, db)
   }
   ranged <- sql[names(sql) %in% c("weights", names(values))]
-  named <- unique(c(complete[names(complete) != "cluster"], term_columns(values)))
+  named <- unique(c(
+    complete[names(complete) != "cluster"],
+    term_columns(values)
+  ))
   w <- weight_sql(columns$counts, db)
   totals <- c(
     paste0("SUM(", sql_case(paste(gaps, collapse = " OR "), w), ")"),
     sprintf("%s(%s)", c("MIN", "MAX"), rep(ranged, each = 2))
   )
   stray <- stray_text_sql(vapply(named, sql_name, "", db), named, db)
-  found <- sql_totals(c(totals, if (stray != "NULL") paste0("MAX(", stray, ")")), db)
+  found <- sql_totals(
+    c(totals, if (stray != "NULL") paste0("MAX(", stray, ")")),
+    db
+  )
   if (stray != "NULL" && !is.na(found[[length(found)]])) {
     refuse_stray_text(found[[length(found)]])
   }

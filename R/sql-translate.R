@@ -125,7 +125,8 @@ comparable <- function(sides, expr, db, ordering = FALSE) {
 
 # A 64-bit id is held as text in R, where a double would lose its last digits.
 is_long_integer <- function(x) {
-  is.character(x) && all(grepl("^-?[0-9]{1,19}$", x) | is.na(x)) &&
+  is.character(x) &&
+    all(grepl("^-?[0-9]{1,19}$", x) | is.na(x)) &&
     any(nchar(x) > 15, na.rm = TRUE)
 }
 
@@ -147,9 +148,13 @@ sql_compare <- function(expr, db) {
     ordering = !name %in% c("==", "!=")
   )
   kind <- value_kind(Find(is.language, sides), db)
-  sql <- vapply(sides, function(x) {
-    if (is.language(x)) to_sql(x, db) else sql_values_like(x, kind, db)
-  }, "")
+  sql <- vapply(
+    sides,
+    function(x) {
+      if (is.language(x)) to_sql(x, db) else sql_values_like(x, kind, db)
+    },
+    ""
+  )
   operator <- switch(name, "==" = "=", "!=" = "<>", name)
   paste0("(", sql[[1]], " ", operator, " ", sql[[2]], ")")
 }

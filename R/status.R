@@ -1,7 +1,12 @@
 # From limits to a status, and from each region's status to each row's answer.
 
 status_levels <- c(
-  "trusted", "undecided", "untrusted", "outside", "below cutoff", "missing"
+  "trusted",
+  "undecided",
+  "untrusted",
+  "outside",
+  "below cutoff",
+  "missing"
 )
 
 #' @param limits A list of `lower` and `upper`.
@@ -16,9 +21,9 @@ status_within <- function(limits, least = -Inf, most = Inf) {
 
 #' @param status A factor with `each` values for each region in turn.
 #' @param upper,cutoff Double vectors that break ties, or `NULL`.
-#' @return A list with a value for each region: its worst `status`, as a code; its
-#'   `cutoff`, if any; and its `rank`, highest for the worst status and then the
-#'   highest bound. It also has the `levels` of the codes.
+#' @return A list with a value for each region: its worst `status`, as a code;
+#'   its `cutoff`, if any; and its `rank`, highest for the worst status and then
+#'   the highest bound. It also has the `levels` of the codes.
 #' @noRd
 rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
   worst <- function(x) {
@@ -31,10 +36,17 @@ rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
   # A region with nothing to meet is not trusted.
   status[is.na(status)] <- 2L
   sorted <- order(
-    status, if (is.null(upper)) status else worst(upper), cutoff %||% status,
+    status,
+    if (is.null(upper)) status else worst(upper),
+    cutoff %||% status,
     -seq_along(status)
   )
-  list(status = status, cutoff = cutoff, rank = order(sorted), levels = status_levels)
+  list(
+    status = status,
+    cutoff = cutoff,
+    rank = order(sorted),
+    levels = status_levels
+  )
 }
 
 #' @param standing A list from [rank_regions()].
@@ -60,7 +72,10 @@ share_answered <- function(standing, found, rows, patterns = NULL) {
     return(rows_answered(standing, found$layers, rows, sizes) / row_total(rows))
   }
   answered <- rows_answered(
-    standing, found$layers, new_rows(patterns$codes, patterns$counts), sizes,
+    standing,
+    found$layers,
+    new_rows(patterns$codes, patterns$counts),
+    sizes,
     codes_of = function(i) patterns$codes[[i]]
   )
   answered / sum(patterns$counts)

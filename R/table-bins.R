@@ -8,20 +8,33 @@ verdict_levels <- c("calibrated", "undecided", "miscalibrated")
 bin_table <- function(layers, counted, bound, terms) {
   bins <- counted$bins
   size <- length(bins$from)
-  counts <- lapply(counted$slots, function(x) cpp_tally_codes(bins$bin, size, x))
-  tallies <- counted$tallies %||% list(
-    rate = new_tally(counts$n, counts$events, metric_named("prevalence")),
-    score = list(n = counts$n, total = counts$score)
+  counts <- lapply(counted$slots, function(x) {
+    cpp_tally_codes(bins$bin, size, x)
+  })
+  tallies <- counted$tallies %||%
+    list(
+      rate = new_tally(counts$n, counts$events, metric_named("prevalence")),
+      score = list(n = counts$n, total = counts$score)
+    )
+  limits <- bound_limits(
+    bound,
+    tallies$rate,
+    level_of_an_interval(terms$delta, size, bound)
   )
-  limits <- bound_limits(bound, tallies$rate, level_of_an_interval(terms$delta, size, bound))
   found <- describe_tally(tallies$rate)
   mean_score <- as.double(rate_of(tallies$score$total, tallies$score$n))
   over_score <- function(x) {
-    if (terms$probabilities) ifelse(mean_score > 0, x / mean_score, NA_real_) else NA_real_
+    if (terms$probabilities) {
+      ifelse(mean_score > 0, x / mean_score, NA_real_)
+    } else {
+      NA_real_
+    }
   }
   later <- list(
-    mean_score = mean_score, oe = over_score(found$estimate),
-    oe_lower = over_score(limits$lower), oe_upper = over_score(limits$upper),
+    mean_score = mean_score,
+    oe = over_score(found$estimate),
+    oe_lower = over_score(limits$lower),
+    oe_upper = over_score(limits$upper),
     units = found$units
   )
   table <- vctrs::df_list(

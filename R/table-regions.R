@@ -57,7 +57,8 @@ bound_error_rates <- function(tally, bound, alpha, level) {
   limits <- bound_limits(bound, tally, level)
   open <- limits$lower <= alpha & limits$upper > alpha
   vctrs::data_frame(
-    !!!error_counts(tally), !!!limits,
+    !!!error_counts(tally),
+    !!!limits,
     n_needed = needed_where(open, bound, tally, alpha, level)
   )
 }
@@ -65,7 +66,9 @@ bound_error_rates <- function(tally, bound, alpha, level) {
 error_counts <- function(tally) {
   found <- describe_tally(tally)
   list(
-    n = tally$n, errors = tally$total, error = found$estimate,
+    n = tally$n,
+    errors = tally$total,
+    error = found$estimate,
     units = found$units
   )
 }
@@ -77,7 +80,8 @@ conformal_bounds <- function(counts, total, alpha) {
   answered <- cpp_conformal_answers(counts$errors, counts[["n"]], total, alpha)
   vctrs::data_frame(
     !!!counts,
-    lower = NA_real_, upper = NA_real_,
+    lower = NA_real_,
+    upper = NA_real_,
     status = ifelse(answered, "trusted", "undecided")
   )
 }

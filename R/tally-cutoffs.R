@@ -3,39 +3,54 @@
 #' @param roles An environment from [row_roles()].
 #' @param grid A falling double vector.
 #' @param terms A list of `alpha` and `target`.
-#' @return A list: the `cutoff` grid, and matrices with a row for each cutoff and
-#'   a column for each region: the `n` answered, the `errors`, the `error` rate,
-#'   and the `p_value` of its being above `alpha`.
+#' @return A list: the `cutoff` grid, and matrices with a row for each cutoff
+#'   and a column for each region: the `n` answered, the `errors`, the `error`
+#'   rate, and the `p_value` of its being above `alpha`.
 #' @noRd
 tally_cutoffs <- function(rows, roles, layers, grid, metric, terms) {
   steps <- length(grid)
   step <- steps + 1L - pmax(1L, findInterval(roles$confidence, rev(grid)))
-  parts <- visit_layers(layers, rows, function(codes, size) {
-    cell <- (codes - 1L) * steps + step
-    # The rows down to each cutoff for which an expression is 1.
-    down_to <- function(expr) {
-      holds <- if (!identical(expr, 1)) as.double(eval(expr, roles))
-      counts <- if (is.null(rows$counts)) holds else rows$counts * (holds %||% 1)
-      sums <- cumsum(cpp_tally_codes(cell, size * steps, counts))
-      sums - rep(c(0, sums[steps * seq_len(size - 1)]), each = steps)
-    }
-    n <- down_to(1)
-    tally <- if (is_plain(rows$columns)) {
-      among <- if (identical(metric$among, 1)) n else down_to(metric$among)
-      if (terms$target == "coverage") {
-        among <- rep(among[steps * seq_len(size)], each = steps)
+  parts <- visit_layers(
+    layers,
+    rows,
+    function(codes, size) {
+      cell <- (codes - 1L) * steps + step
+      # The rows down to each cutoff for which an expression is 1.
+      down_to <- function(expr) {
+        holds <- if (!identical(expr, 1)) as.double(eval(expr, roles))
+        counts <- if (is.null(rows$counts)) {
+          holds
+        } else {
+          rows$counts * (holds %||% 1)
+        }
+        sums <- cumsum(cpp_tally_codes(cell, size * steps, counts))
+        sums - rep(c(0, sums[steps * seq_len(size - 1)]), each = steps)
       }
-      new_tally(among, down_to(call("*", metric$num, metric$among)), metric)
-    }
-    c(list(n = n), if (is.null(tally)) {
-      test_each_cutoff(rows, roles, codes, size, grid, metric, terms)
-    } else {
-      test_cutoffs(tally, terms$alpha)
+      n <- down_to(1)
+      tally <- if (is_plain(rows$columns)) {
+        among <- if (identical(metric$among, 1)) n else down_to(metric$among)
+        if (terms$target == "coverage") {
+          among <- rep(among[steps * seq_len(size)], each = steps)
+        }
+        new_tally(among, down_to(call("*", metric$num, metric$among)), metric)
+      }
+      c(
+        list(n = n),
+        if (is.null(tally)) {
+          test_each_cutoff(rows, roles, codes, size, grid, metric, terms)
+        } else {
+          test_cutoffs(tally, terms$alpha)
+        }
+      )
+    },
+    identity
+  )$results
+  c(
+    list(cutoff = grid),
+    lapply(rlang::set_names(names(parts[[1]])), function(name) {
+      matrix(unlist(lapply(parts, `[[`, name)), steps)
     })
-  }, identity)$results
-  c(list(cutoff = grid), lapply(rlang::set_names(names(parts[[1]])), function(name) {
-    matrix(unlist(lapply(parts, `[[`, name)), steps)
-  }))
+  )
 }
 
 test_cutoffs <- function(tally, alpha) {

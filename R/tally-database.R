@@ -8,7 +8,8 @@ tally_regions.vouch_lazy_rows <- function(rows, layers, metrics) {
   if (any(whole)) {
     return(tally_regions(collect_scores(rows, layers), layers, metrics))
   }
-  counted <- is_plain(rows$columns) && identical(layers, rows$layers) &&
+  counted <- is_plain(rows$columns) &&
+    identical(layers, rows$layers) &&
     all(vapply(metrics, uses_outcomes_only, NA))
   if (counted) {
     return(NextMethod())
@@ -38,12 +39,21 @@ query_layer <- function(rows, layer, metrics, split = NULL) {
     within <- split$size %||% 1L
     cell <- (located$codes - 1L) * within + as.integer(found[["part"]] %||% 1L)
     sum_of <- function(name) {
-      cpp_tally_codes(cell, length(layer$names) * within, as.double(found[[name]]))
+      cpp_tally_codes(
+        cell,
+        length(layer$names) * within,
+        as.double(found[[name]])
+      )
     }
     tallies[[i]] <- queried_tally(found, cell, sum_of, metrics[[i]], rows)
   }
   outcomes <- lapply(
-    c(rows = "n_rows", wrong = "n_wrong", events = "n_events", flagged = "n_flags"),
+    c(
+      rows = "n_rows",
+      wrong = "n_wrong",
+      events = "n_events",
+      flagged = "n_flags"
+    ),
     sum_of
   )
   list(
@@ -59,12 +69,16 @@ queried_tally <- function(found, cell, sum_of, metric, rows) {
   }
   parts <- intersect(c("num", "den", "num_blur", "den_blur"), names(found))
   entries <- vctrs::data_frame(
-    cell = cell, !!!lapply(found[parts], as.double),
+    cell = cell,
+    !!!lapply(found[parts], as.double),
     count = as.double(found$units)
   )
   entries <- vctrs::vec_slice(entries, !is.na(cell) & entries$count > 0)
   new_tally(
-    sum_of("n_among"), sum_of("total"), metric, merge_entries(entries),
+    sum_of("n_among"),
+    sum_of("total"),
+    metric,
+    merge_entries(entries),
     unit_scale(rows$sampling)
   )
 }
@@ -88,14 +102,21 @@ unit_query <- function(rows, keys, metric) {
   weight <- if (!is.null(rows$columns$weights)) "u"
   from <- role_query(rows, keys, metric_roles(list(metric)))
   sums <- c(
-    product(w), product(w, "wrong"), product(w, "event"), product(w, "flag"), among,
+    product(w),
+    product(w, "wrong"),
+    product(w, "event"),
+    product(w, "flag"),
+    among,
     product(among, part("num"))
   )
   names(sums) <- unit_sums
   kept <- sql_keep(names(keys))
   valued <- function(name, by) product(by, weight, part(name))
   if (is.null(rows$columns$cluster)) {
-    own <- sql_double(c(valued("num", part("among")), valued("den", part("among"))), db)
+    own <- sql_double(
+      c(valued("num", part("among")), valued("den", part("among"))),
+      db
+    )
     units <- c(num = own[[1]], den = own[[2]], units = among)
     return(sql_select(c(kept, sums, units), from))
   }
@@ -105,12 +126,19 @@ unit_query <- function(rows, keys, metric) {
   cap <- sql_number(rows$sampling$cap, db)
   capped <- function(name) {
     value <- sql_double(name, db)
-    sql_case(paste("n_among >", cap), paste(value, "*", cap, "/ n_among"), value)
+    sql_case(
+      paste("n_among >", cap),
+      paste(value, "*", cap, "/ n_among"),
+      value
+    )
   }
   sql_select(
     c(
-      kept, sql_keep(unit_sums),
-      num = capped("num"), den = capped("den"), units = sql_flag("n_among > 0")
+      kept,
+      sql_keep(unit_sums),
+      num = capped("num"),
+      den = capped("den"),
+      units = sql_flag("n_among > 0")
     ),
     clusters
   )
@@ -121,7 +149,9 @@ fetch_histogram <- function(units, keys, db) {
   totals <- rlang::set_names(sql_double(paste0("SUM(", sums, ")"), db), sums)
   exact <- c(keys, "num", "den")
   found <- sql_fetch(
-    sql_group(c(sql_keep(exact), totals), units, exact), db, most_exact_entries
+    sql_group(c(sql_keep(exact), totals), units, exact),
+    db,
+    most_exact_entries
   )
   if (nrow(found) <= most_exact_entries) {
     return(found)
@@ -145,7 +175,8 @@ fetch_histogram <- function(units, keys, db) {
   )
   sql_fetch_groups(
     sql_group(
-      c(sql_keep(keys), pooled, totals), gridded,
+      c(sql_keep(keys), pooled, totals),
+      gridded,
       c(keys, "across", "up", "counts")
     ),
     db
@@ -159,17 +190,27 @@ fetch_histogram <- function(units, keys, db) {
 collect_scores <- function(rows, layers) {
   db <- rows$db
   keys <- layer_sql(layers, db)
-  roles <- c("score", if (!is.null(rows$second)) "score2", names(rows$value_terms))
-  roles <- c(roles, outcome_roles, if (!is.null(rows$second)) paste0(outcome_roles, 2))
+  roles <- c(
+    "score",
+    if (!is.null(rows$second)) "score2",
+    names(rows$value_terms)
+  )
+  roles <- c(
+    roles,
+    outcome_roles,
+    if (!is.null(rows$second)) paste0(outcome_roles, 2)
+  )
   kept <- c(
-    names(keys), roles,
+    names(keys),
+    roles,
     if (!is.null(rows$columns$cluster)) "id",
     if (!is.null(rows$columns$weights)) "u"
   )
   found <- sql_fetch_groups(
     sql_group(
       c(sql_keep(kept), w = sql_double("SUM(w)", db)),
-      role_query(rows, keys, roles), kept
+      role_query(rows, keys, roles),
+      kept
     ),
     db
   )
@@ -183,7 +224,8 @@ collect_scores <- function(rows, layers) {
   }
   fetched$roles <- lapply(found[roles], as.double)
   fetched$roles[c("truth", "predicted")] <- lapply(
-    found[c("event", "flag")], as.integer
+    found[c("event", "flag")],
+    as.integer
   )
   fetched
 }

@@ -2,7 +2,8 @@
 tally_regions.vouch_rows <- function(rows, layers, metrics) {
   roles <- row_roles(rows)
   found <- visit_layers(
-    layers, rows,
+    layers,
+    rows,
     function(codes, size) tally_cells(rows, roles, codes, size, metrics),
     stack_counts
   )
@@ -37,16 +38,22 @@ bind_model_roles <- function(roles, rows, model, suffix) {
   }
   columns <- model$columns
   event <- model$labels$event
-  bind("truth", if (is.null(model$labels) || is.null(columns$truth)) {
-    rep(0L, nrow(rows$frame))
-  } else {
-    label_codes(rows, columns$truth, model$labels)
-  })
-  bind("predicted", if (is.null(model$threshold)) {
-    own("truth")
-  } else {
-    predicted_codes(rows, model)
-  })
+  bind(
+    "truth",
+    if (is.null(model$labels) || is.null(columns$truth)) {
+      rep(0L, nrow(rows$frame))
+    } else {
+      label_codes(rows, columns$truth, model$labels)
+    }
+  )
+  bind(
+    "predicted",
+    if (is.null(model$threshold)) {
+      own("truth")
+    } else {
+      predicted_codes(rows, model)
+    }
+  )
   bind("flag", own("predicted") == event)
   bind("score", read_scores(rows, columns$estimate))
   bind("confidence", confidence_of(rows, model, own("predicted")))
@@ -72,18 +79,25 @@ tally_cells <- function(rows, roles, codes, size, metrics) {
   event <- if (isTRUE(labels$event > 0)) labels$event else 2L
   patterns <- count_patterns(rows, roles, codes, size, event)
   count <- function(expr) {
-    holds <- eval(expr, patterns$values, baseenv()) + numeric(nrow(patterns$counts))
+    holds <- eval(expr, patterns$values, baseenv()) +
+      numeric(nrow(patterns$counts))
     as.vector(holds %*% patterns$counts)
   }
-  plain <- is.null(rows[["unit"]]) && is.null(rows[["weight"]]) && is.null(rows[["roles"]]$event)
+  plain <- is.null(rows[["unit"]]) &&
+    is.null(rows[["weight"]]) &&
+    is.null(rows[["roles"]]$event)
   list(
     outcomes = vctrs::data_frame(
-      rows = count(1), wrong = count(quote(wrong)),
-      events = count(quote(event)), flagged = count(quote(flag)),
+      rows = count(1),
+      wrong = count(quote(wrong)),
+      events = count(quote(event)),
+      flagged = count(quote(flag)),
       commonest = commonest_label(rows, roles, codes, size)
     ),
     tallies = lapply(metrics, function(metric) {
-      if (!plain || !all(metric_roles(list(metric)) %in% names(patterns$values))) {
+      if (
+        !plain || !all(metric_roles(list(metric)) %in% names(patterns$values))
+      ) {
         return(tally_metric(rows, roles, codes, size, metric))
       }
       if (metric$binary) {
@@ -92,7 +106,13 @@ tally_cells <- function(rows, roles, codes, size, metrics) {
       }
       counts <- patterns$counts
       values <- lapply(patterns$values, rep, size)
-      tally_metric(new_rows(NULL, as.vector(counts)), values, as.vector(col(counts)), size, metric)
+      tally_metric(
+        new_rows(NULL, as.vector(counts)),
+        values,
+        as.vector(col(counts)),
+        size,
+        metric
+      )
     })
   )
 }
@@ -105,7 +125,8 @@ tally_cells <- function(rows, roles, codes, size, metrics) {
 count_patterns <- function(rows, roles, codes, size, event) {
   values <- outcome_patterns
   # With two labels, a second model's label doubles the patterns.
-  second <- !is.null(rows$second$threshold) && length(rows$labels$levels) == 2 &&
+  second <- !is.null(rows$second$threshold) &&
+    length(rows$labels$levels) == 2 &&
     identical(rows$second$columns$truth, rows$columns$truth)
   if (second) {
     values <- vctrs::vec_rep(values, 2)
@@ -113,7 +134,14 @@ count_patterns <- function(rows, roles, codes, size, event) {
     values$wrong2 <- abs(values$event - values$flag2)
     codes <- 2L * (codes - 1L) + roles$predicted2
   }
-  counts <- cpp_tally_outcomes(codes, size * (1L + second), roles$truth, roles$predicted, event, rows$counts)
+  counts <- cpp_tally_outcomes(
+    codes,
+    size * (1L + second),
+    roles$truth,
+    roles$predicted,
+    event,
+    rows$counts
+  )
   list(values = values, counts = matrix(counts, nrow(values)))
 }
 
@@ -150,15 +178,20 @@ tally_values <- function(rows, values, codes, size, metric) {
   unit <- rows[["unit"]]
   weight <- rows[["weight"]]
   found <- cpp_tally_units(
-    codes, size,
+    codes,
+    size,
     c(values, list(weight = weight %||% 1, count = rows$counts %||% 1)),
-    unit, max(unit, 0L), rows$sampling$cap
+    unit,
+    max(unit, 0L),
+    rows$sampling$cap
   )
   if (metric$binary && is.null(unit) && is.null(weight)) {
     return(new_tally(found$n, found$total, metric))
   }
   new_tally(
-    found$n, found$total, metric,
+    found$n,
+    found$total,
+    metric,
     vctrs::new_data_frame(found[c("cell", "num", "den", "count")]),
     unit_scale(rows$sampling),
     survey = if (!is.null(rows$design)) {

@@ -14,7 +14,8 @@ survey_limits <- function(cell, rows, values, codes, metric) {
     }
     inside <- spread(codes %in% cell & values$among == 1) == 1
     design$variables <- data.frame(
-      num = spread(values$num), den = spread(values$den)
+      num = spread(values$num),
+      den = spread(values$den)
     )
     # Subsetting a design keeps what its variance needs of the other rows.
     domain <- if (any(inside)) design[inside, ]
@@ -40,7 +41,8 @@ survey_interval <- function(domain, binary, confidence) {
   } else {
     stats::confint(
       survey::svyratio(~num, ~den, domain),
-      level = confidence, df = survey::degf(domain)
+      level = confidence,
+      df = survey::degf(domain)
     )
   }
   as.double(found)

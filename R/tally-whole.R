@@ -1,19 +1,28 @@
-# The AUC and the calibration slope are no sums over rows. They reach the bounds as
-# values whose mean they are.
+# The AUC and the calibration slope are no sums over rows. They reach the bounds
+# as values whose mean they are.
 
 most_dealt_rows <- 5e7
 
 #' @param metric A metric with a `whole` name; if it is `paired`, the second
 #'   model's is taken from it.
-#' @return A list: each cell's `estimate`; and `values` for [tally_values()], which
-#'   are the rows' unless they come with a `cell` of their own.
+#' @return A list: each cell's `estimate`; and `values` for [tally_values()],
+#'   which are the rows' unless they come with a `cell` of their own.
 #' @noRd
 whole_values <- function(rows, roles, codes, size, metric) {
   event <- as.integer(roles$event)
   dealt <- metric$whole == "auc" && !isTRUE(metric$approximate)
   mass <- row_masses(rows, codes)
   compute <- function(score) {
-    cpp_whole_metric(metric$whole, codes, size, event, score, mass, !dealt, thread_count())
+    cpp_whole_metric(
+      metric$whole,
+      codes,
+      size,
+      event,
+      score,
+      mass,
+      !dealt,
+      thread_count()
+    )
   }
   found <- compute(if (isTRUE(metric$second)) roles$score2 else roles$score)
   if (isTRUE(metric$paired)) {
@@ -26,13 +35,28 @@ whole_values <- function(rows, roles, codes, size, metric) {
     return(list(estimate = estimate, values = values))
   }
   if (row_total(rows) > most_dealt_rows && !is.null(rows$counts)) {
-    refuse_size(row_total(rows), most_dealt_rows, "rows for an exact AUC", "Use method = \"approximate\".")
+    refuse_size(
+      row_total(rows),
+      most_dealt_rows,
+      "rows for an exact AUC",
+      "Use method = \"approximate\"."
+    )
   }
   wins <- cpp_dealt_wins(
-    codes, size, event, roles$score, if (isTRUE(metric$paired)) roles$score2,
-    rows$counts, stats::runif(1), thread_count()
+    codes,
+    size,
+    event,
+    roles$score,
+    if (isTRUE(metric$paired)) roles$score2,
+    rows$counts,
+    stats::runif(1),
+    thread_count()
   )
-  list(estimate = estimate, cell = wins$cell, values = list(num = wins$values, den = 1, among = 1))
+  list(
+    estimate = estimate,
+    cell = wins$cell,
+    values = list(num = wins$values, den = 1, among = 1)
+  )
 }
 
 #' @return `NULL`, or what each row counts for within its cell.
@@ -44,5 +68,8 @@ row_masses <- function(rows, codes) {
     size <- cpp_tally_codes(pairs$codes, length(pairs$first), rows$counts)
     pmin(1, rows$sampling$cap / size)[pairs$codes]
   }
-  Reduce(`*`, Filter(Negate(is.null), list(rows$counts, rows[["weight"]], shrink)))
+  Reduce(
+    `*`,
+    Filter(Negate(is.null), list(rows$counts, rows[["weight"]], shrink))
+  )
 }

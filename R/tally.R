@@ -6,8 +6,8 @@
 #' @param n,total Double vectors with a value for each cell: the rows that count
 #'   toward the metric, and the plain sum of their numerators.
 #' @param metric A list from [new_metric()].
-#' @param histogram A data frame of `cell`, `num`, `den` and `count`, in order of
-#'   cell; perhaps with the blurs of `core/bounds/sample.h`.
+#' @param histogram A data frame of `cell`, `num`, `den` and `count`, in order
+#'   of cell; perhaps with the blurs of `core/bounds/sample.h`.
 #' @param scale A number: the most rows that one unit counts for.
 #' @param estimate A double vector, where it is not the histogram's ratio.
 #' @param survey A list of functions of a level, which give a cell's limits.
@@ -22,8 +22,14 @@ new_tally <- function(
   survey = NULL
 ) {
   list(
-    n = n, total = total, low = metric$low, high = metric$high, scale = scale,
-    histogram = histogram, estimate = estimate, survey = survey
+    n = n,
+    total = total,
+    low = metric$low,
+    high = metric$high,
+    scale = scale,
+    histogram = histogram,
+    estimate = estimate,
+    survey = survey
   )
 }
 
@@ -51,7 +57,10 @@ as_histogram <- function(tally) {
     count <- vctrs::vec_interleave(tally$n - tally$total, tally$total)
     at <- which(count > 0)
     tally$histogram <- vctrs::data_frame(
-      cell = (at + 1L) %/% 2L, num = 1 - at %% 2, den = 1, count = count[at]
+      cell = (at + 1L) %/% 2L,
+      num = 1 - at %% 2,
+      den = 1,
+      count = count[at]
     )
   }
   tally
@@ -84,11 +93,15 @@ stack_tallies <- function(tallies) {
   }
   if (!all(vapply(tallies, is_count_tally, NA))) {
     sizes <- lengths(lapply(tallies, `[[`, "n"))
-    tally$histogram <- bind_histograms(Map(function(one, offset) {
-      histogram <- as_histogram(one)$histogram
-      histogram$cell <- histogram$cell + offset
-      histogram
-    }, tallies, cumsum(sizes) - sizes))
+    tally$histogram <- bind_histograms(Map(
+      function(one, offset) {
+        histogram <- as_histogram(one)$histogram
+        histogram$cell <- histogram$cell + offset
+        histogram
+      },
+      tallies,
+      cumsum(sizes) - sizes
+    ))
   }
   tally
 }

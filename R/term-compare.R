@@ -85,7 +85,9 @@ as_spelt_numbers <- function(args, types, call) {
   if (any(grepl("[0-9],[0-9]", text))) {
     refuse_not_numbers(text, code_text(call[[match("text", types) + 1]]))
   }
-  if (any(text_as(setdiff(text, numbers), "number") %in% setdiff(numbers, NA))) {
+  if (
+    any(text_as(setdiff(text, numbers), "number") %in% setdiff(numbers, NA))
+  ) {
     refuse_unlike(call, c("text", "number"))
   }
   spelt

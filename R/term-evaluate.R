@@ -50,7 +50,10 @@ term_inputs <- function(term, frame) {
 #' @noRd
 local_term_settings <- function(term, frame = rlang::caller_env()) {
   rlang::local_options(
-    scipen = 0, OutDec = ".", digits.secs = NULL, .frame = frame
+    scipen = 0,
+    OutDec = ".",
+    digits.secs = NULL,
+    .frame = frame
   )
   wanted <- c(
     LC_TIME = if (spells_names(term)) term$locale %||% "C",
@@ -113,14 +116,17 @@ settle_arguments <- function(name, args, call) {
   if (name %in% c(equality_functions, order_functions)) {
     compared <- !rlang::names2(args) %in% option_names
     args[compared] <- in_one_type(
-      args[compared], call, name %in% order_functions
+      args[compared],
+      call,
+      name %in% order_functions
     )
     return(args)
   }
   if (name %in% c("pmin", "pmax", "cut", "findInterval", "near")) {
     return(as_scale(args, call))
   }
-  switch(name,
+  switch(
+    name,
     "!" = ,
     "&" = ,
     "|" = ,
@@ -210,7 +216,8 @@ as_moment <- function(x, name, call) {
     refuse_moving_region(code_text(call))
   }
   given <- names(named_arguments(call))
-  formatted <- name %in% c("as.Date", "as.POSIXct") &&
+  formatted <- name %in%
+    c("as.Date", "as.POSIXct") &&
     ("format" %in% given || (name == "as.Date" && "" %in% given))
   if (type_of(x) != "text" || formatted) {
     return(x)
@@ -258,6 +265,15 @@ unplaced_rows <- function(term, rows) {
 
 # Might it read or write the names of months or days?
 spells_names <- function(term) {
-  dated <- c("months", "weekdays", "format", "strftime", "as.Date", "as.POSIXct", "month", "wday")
+  dated <- c(
+    "months",
+    "weekdays",
+    "format",
+    "strftime",
+    "as.Date",
+    "as.POSIXct",
+    "month",
+    "wday"
+  )
   any(dated %in% all.names(term$expr))
 }

@@ -34,7 +34,8 @@ local_zone <- function() {
 # English names need no locale.
 locale_of_names <- function(term) {
   named <- grepl(
-    "months|weekdays|label|%[aAbBhp]", deparse1(term$expr),
+    "months|weekdays|label|%[aAbBhp]",
+    deparse1(term$expr),
     useBytes = TRUE
   )
   if (named && format(.Date(0), "%A %B") != "Thursday January") {
@@ -76,7 +77,8 @@ pin_compared <- function(part, parts, types) {
   if (is.language(part$expr) || type_of(part$expr) != "text") {
     return(part)
   }
-  value <- switch(type_of(other$value),
+  value <- switch(
+    type_of(other$value),
     date = read_dates(part$expr, code_text(other$expr)),
     "date-time" = read_fixed_times(part$expr, code_text(other$expr)),
     codes_for_labels(
@@ -89,9 +91,14 @@ pin_compared <- function(part, parts, types) {
 
 read_fixed_times <- function(text, name) {
   read_dates(text, name)
-  seconds <- vapply(chartr("T", " ", text), function(one) {
-    as.double(as.POSIXct(one, tz = local_zone()))
-  }, 0, USE.NAMES = FALSE)
+  seconds <- vapply(
+    chartr("T", " ", text),
+    function(one) {
+      as.double(as.POSIXct(one, tz = local_zone()))
+    },
+    0,
+    USE.NAMES = FALSE
+  )
   .POSIXct(seconds, local_zone())
 }
 
@@ -115,7 +122,8 @@ pin_spelling <- function(part) {
 #' @noRd
 unstated_arguments <- function(call, values) {
   times <- vapply(values, inherits, NA, "POSIXt")
-  added <- switch(function_name(call),
+  added <- switch(
+    function_name(call),
     "-" = if (sum(times) == 2) list(units = chosen_units(call, values)),
     difftime = list(units = chosen_units(call, values)),
     format = if (times[[1]]) list(format = spelling_of(values[[1]])),

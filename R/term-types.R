@@ -154,14 +154,17 @@ conform_group <- function(x, type, keys, name) {
 #' @return The text as values of a type, `NA` where it is not one.
 #' @noRd
 text_as <- function(text, type, name) {
-  switch(type,
+  switch(
+    type,
     date = read_dates(text, name),
     logical = unname(c(`0` = FALSE, `1` = TRUE, `FALSE` = FALSE, `TRUE` = TRUE)[
       text
     ]),
     # Long ids would lose digits as doubles.
     number = ifelse(
-      grepl("^-?[0-9]{16,}$", text), text, as_text(parse_numbers(text))
+      grepl("^-?[0-9]{16,}$", text),
+      text,
+      as_text(parse_numbers(text))
     ),
     rep(NA, length(text))
   )

@@ -17,7 +17,8 @@
 #' * `finite-sample`: true for all but a share `delta` of samples of this size.
 #' * `anytime`: the same, however often you add rows and look again.
 #' * `on average`: true on average over samples, and perhaps not for yours.
-#' * `approximate`: rests on large samples, or on an estimate; nothing is proved.
+#' * `approximate`: rests on large samples, or on an estimate; nothing is
+#'   proved.
 #' * `as printed`: a published formula, with a constant that you chose.
 #'
 #' @section Options:

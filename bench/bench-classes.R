@@ -28,7 +28,8 @@ pool <- data.frame(x = stats::runif(1e7))
 race(
   "Example 1, 1e7 unlabelled rows",
   function() example_one(pool),
-  function() sort(pool$x))
+  function() sort(pool$x)
+)
 
 for (d in c(2, 5)) {
   cube <- function(n) as.data.frame(matrix(stats::runif(n * d), n))
@@ -56,6 +57,7 @@ for (d in c(2, 5)) {
   report(paste0(name, ", median bound"), stats::median(runs[1, ]))
   report(
     paste0(name, ", share of runs at most 0.1"),
-    mean(runs[1, ] <= 0.1))
+    mean(runs[1, ] <= 0.1)
+  )
   report(paste0(name, ", seconds"), stats::median(runs[2, ]))
 }

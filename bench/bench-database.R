@@ -29,7 +29,9 @@ race(
 )
 
 visits <- dplyr::tbl(con, "visits")
-by_cluster <- function(table) certify_regions(table, "y", "p", regions_by("group"), cluster = "id")
+by_cluster <- function(table) {
+  certify_regions(table, "y", "p", regions_by("group"), cluster = "id")
+}
 race(
   "certify_regions(), SQLite, 1e7 rows in 2e6 clusters",
   function() by_cluster(visits),
@@ -51,7 +53,10 @@ extra_memory <- function(code) {
   sum(gc()[, 6]) - before
 }
 for (n in c(1e6, 1e7)) {
-  report(paste("R's extra memory in MB at", n, "rows"), extra_memory(certify(utils::head(table, n))))
+  report(
+    paste("R's extra memory in MB at", n, "rows"),
+    extra_memory(certify(utils::head(table, n)))
+  )
   report("  with clusters", extra_memory(by_cluster(utils::head(visits, n))))
 }
 DBI::dbDisconnect(con)

@@ -20,7 +20,8 @@ for (n in c("1e4", "1e5")) {
     })
     report(
       sprintf("Lipschitz width, %s rows, d = %d", n, d),
-      mean(widths))
+      mean(widths)
+    )
   }
 }
 
@@ -64,7 +65,8 @@ for (n in c("1e3", "1e4", "1e5")) {
   report(paste("Monotone width,", n, "rows"), widths[[1]])
   report(
     "  calibrationband, the better of 2 and 3 digits",
-    min(widths[-1]))
+    min(widths[-1])
+  )
 }
 
 rows <- ramp(1e6)

@@ -54,7 +54,10 @@ holdout$group <- holdout$id %% 100L
 clusters_by_hand <- function() {
   holdout[, wrong := (p > 0.5) != y]
   means <- holdout[, list(rate = mean(wrong)), by = list(group, id)]
-  table <- means[, list(rate = mean(rate), error = sd(rate) / sqrt(.N)), keyby = group]
+  table <- means[,
+    list(rate = mean(rate), error = sd(rate) / sqrt(.N)),
+    keyby = group
+  ]
   table[, upper := rate + qnorm(1 - 0.05 / .N) * error]
 }
 race(

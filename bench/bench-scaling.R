@@ -22,11 +22,21 @@ jobs <- list(
     with_predictions(certify_regions(rows, "y", "p", regions_by("group")), rows)
   }),
   clustered = list(
-    function(n) cbind(scored_rows(n), id = sample.int(n / 5, n, replace = TRUE)),
-    function(rows) certify_regions(rows, "y", "p", regions_by("group"), cluster = "id")
+    function(n) {
+      cbind(scored_rows(n), id = sample.int(n / 5, n, replace = TRUE))
+    },
+    function(rows) {
+      certify_regions(rows, "y", "p", regions_by("group"), cluster = "id")
+    }
   ),
   certify_metrics = list(scored_rows, function(rows) {
-    certify_metrics(rows, "y", "p", regions_by("group"), require = requirements("sensitivity", "brier", "oe", "auc"))
+    certify_metrics(
+      rows,
+      "y",
+      "p",
+      regions_by("group"),
+      require = requirements("sensitivity", "brier", "oe", "auc")
+    )
   }),
   certify_sets = list(function(n) many_labels(n / 10, 20), function(rows) {
     with_predictions(certify_sets(rows, "y", 1:20), rows)
@@ -88,5 +98,6 @@ for (name in names(jobs)) {
   report("  growth in time", times[[2]] / times[[1]])
   report(
     "  peak memory beyond the result, over the columns",
-    sizes[[2]][["memory"]])
+    sizes[[2]][["memory"]]
+  )
 }

@@ -16,7 +16,10 @@ race <- function(name, ours, baseline, rounds = 5) {
   times <- apply(times, 1, stats::median)
   cat(sprintf(
     "%s: %.3f s, baseline %.3f s, ratio %.3f\n",
-    name, times[[1]], times[[2]], times[[1]] / times[[2]]
+    name,
+    times[[1]],
+    times[[2]],
+    times[[1]] / times[[2]]
   ))
 }
 

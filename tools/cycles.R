@@ -25,11 +25,25 @@ for (step in seq_len(ceiling(log2(length(files))))) {
 together <- reaches & t(reaches)
 largest <- names(which(together[which.max(rowSums(together)), ]))
 
-cat("The largest cycle among", length(files), "files has", length(largest), "\n")
+cat(
+  "The largest cycle among",
+  length(files),
+  "files has",
+  length(largest),
+  "\n"
+)
 for (file in largest[length(largest) > 1]) {
   for (other in setdiff(largest[direct[file, largest]], file)) {
-    cat(file, "uses", other, toString(intersect(used[[file]], defined[[other]])), "\n")
+    cat(
+      file,
+      "uses",
+      other,
+      toString(intersect(used[[file]], defined[[other]])),
+      "\n"
+    )
   }
 }
-if (length(twice) > 0) cat("Defined twice:", twice, "\n")
+if (length(twice) > 0) {
+  cat("Defined twice:", twice, "\n")
+}
 quit(status = length(largest) > 1 || length(twice) > 0)

@@ -11,10 +11,17 @@ model <- glm(died ~ age + sex + kappa + lambda, binomial, cohort[train, ])
 holdout <- cohort[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
-fit <- certify_metrics(holdout, died, risk, regions_by(sex),
+fit <- certify_metrics(
+  holdout,
+  died,
+  risk,
+  regions_by(sex),
   threshold = 0.1,
   require = requirements(
-    sensitivity >= 0.7, specificity >= 0.7, between(oe, 0.8, 1.25), auc >= 0.75
+    sensitivity >= 0.7,
+    specificity >= 0.7,
+    between(oe, 0.8, 1.25),
+    auc >= 0.75
   )
 )
 print(fit)

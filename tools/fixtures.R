@@ -18,11 +18,43 @@ fits <- c(
   every_fit(),
   later_fits(),
   list(
-    sliced = discover_regions(people, died, risk, c(age, sex), min_slice = 0.3, alpha = 0.2),
-    weighted = calibrate_online(people, died, risk, breaks = 0:2 / 2, weights = age, max_weight = 90),
-    running = certify_metrics(people, died, risk, method = "anytime", require = requirements(brier <= 0.2, f1)),
-    missed = certify_cutoffs(people, died, risk, metric = "false_negative", alpha = 0.3),
-    judged = certify_regions(people[1:200, ], died, risk, proxy = guess, unlabelled = people[201:600, ]),
+    sliced = discover_regions(
+      people,
+      died,
+      risk,
+      c(age, sex),
+      min_slice = 0.3,
+      alpha = 0.2
+    ),
+    weighted = calibrate_online(
+      people,
+      died,
+      risk,
+      breaks = 0:2 / 2,
+      weights = age,
+      max_weight = 90
+    ),
+    running = certify_metrics(
+      people,
+      died,
+      risk,
+      method = "anytime",
+      require = requirements(brier <= 0.2, f1)
+    ),
+    missed = certify_cutoffs(
+      people,
+      died,
+      risk,
+      metric = "false_negative",
+      alpha = 0.3
+    ),
+    judged = certify_regions(
+      people[1:200, ],
+      died,
+      risk,
+      proxy = guess,
+      unlabelled = people[201:600, ]
+    ),
     top = calibrate_bins(people, died, c(`TRUE`, `FALSE`), bins = 2),
     conformal = certify_regions(
       people,

@@ -1,9 +1,14 @@
-# Drops each division of delta in turn, and fails unless a test notices each.
-# A division is an arithmetic step in R/bound-levels.R, or a call to a level_of_*().
+# Drops each division of delta in turn, and fails unless a test notices each. A
+# division is an arithmetic step in R/bound-levels.R, or a call to a
+# level_of_*().
 
 library(testthat)
 space <- asNamespace("vouch")
-defined <- vapply(parse("R/bound-levels.R"), function(x) as.character(x[[2]]), "")
+defined <- vapply(
+  parse("R/bound-levels.R"),
+  function(x) as.character(x[[2]]),
+  ""
+)
 
 # Every copy of an expression with one division replaced by what it divides.
 mutants <- function(expr, arithmetic) {
@@ -11,11 +16,15 @@ mutants <- function(expr, arithmetic) {
     return(list())
   }
   name <- deparse1(expr[[1]])
-  own <- if (startsWith(name, "level_of_") || (arithmetic && name %in% c("/", "*"))) {
+  own <- if (
+    startsWith(name, "level_of_") || (arithmetic && name %in% c("/", "*"))
+  ) {
     stats::setNames(list(expr[[if (name == "*") 3 else 2]]), deparse1(expr))
   }
   inner <- lapply(which(vapply(as.list(expr), is.call, NA)), function(i) {
-    lapply(mutants(expr[[i]], arithmetic), function(part) `[[<-`(expr, i, value = part))
+    lapply(mutants(expr[[i]], arithmetic), function(part) {
+      `[[<-`(expr, i, value = part)
+    })
   })
   c(own, unlist(unname(inner), recursive = FALSE))
 }
@@ -29,7 +38,9 @@ put <- function(name, definition) {
 passes <- function() {
   results <- as.data.frame(test_file(
     "tests/testthat/test-bound-levels.R",
-    reporter = "silent", package = "vouch", load_package = "installed"
+    reporter = "silent",
+    package = "vouch",
+    load_package = "installed"
   ))
   !any(results$failed > 0 | results$error)
 }

@@ -48,8 +48,19 @@ local_internal <- function(name, value, env = parent.frame()) {
 # A tally with a cell for each column of a matrix of units' values.
 tally_of <- function(num, den = 1, metric = metric_named("error"), scale = 1) {
   num <- as.matrix(num)
-  histogram <- data.frame(cell = c(col(num)), num = c(num), den = c(den), count = 1)
-  new_tally(rep(nrow(num) + 0, ncol(num)), colSums(num), metric, histogram, scale)
+  histogram <- data.frame(
+    cell = c(col(num)),
+    num = c(num),
+    den = c(den),
+    count = 1
+  )
+  new_tally(
+    rep(nrow(num) + 0, ncol(num)),
+    colSums(num),
+    metric,
+    histogram,
+    scale
+  )
 }
 
 limits_of <- function(tally, level = 0.05, bound = "exact") {

@@ -81,23 +81,68 @@ label_answers <- function(fit, rows) {
 later_makers <- list(
   metrics = function(data, ...) {
     wanted <- requirements(
-      accuracy >= 0.7, between(oe, 0.3, 3), auc, cost = mean_of(.data$age / 100, c(0, 1)) <= 0.9
+      accuracy >= 0.7,
+      between(oe, 0.3, 3),
+      auc,
+      cost = mean_of(.data$age / 100, c(0, 1)) <= 0.9
     )
-    certify_metrics(data, "died", "risk", regions_by("sex"), require = wanted, ...)
+    certify_metrics(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      require = wanted,
+      ...
+    )
   },
   clustered = function(data, ...) {
-    certify_regions(data, "died", "risk", regions_by("sex"), cluster = "age", method = "anytime", ...)
+    certify_regions(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      cluster = "age",
+      method = "anytime",
+      ...
+    )
   },
   models = function(data, ...) {
-    compare_models(data, "died", "risk", 0.2, regions_by("sex"), metric = c("error", "brier"), ...)
+    compare_models(
+      data,
+      "died",
+      "risk",
+      0.2,
+      regions_by("sex"),
+      metric = c("error", "brier"),
+      ...
+    )
   },
   groups = function(data, ...) {
-    compare_groups(data, "died", "risk", regions_by("sex"), metric = "sensitivity", ratio = 0.8, ...)
+    compare_groups(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      metric = "sensitivity",
+      ratio = 0.8,
+      ...
+    )
   },
-  sets = function(data, ...) certify_sets(data, "died", "risk", regions_by("sex"), ...),
-  venn = function(data, ...) calibrate_venn(data, "died", "risk", regions_by("sex"), ...),
+  sets = function(data, ...) {
+    certify_sets(data, "died", "risk", regions_by("sex"), ...)
+  },
+  venn = function(data, ...) {
+    calibrate_venn(data, "died", "risk", regions_by("sex"), ...)
+  },
   monitor = function(data, ...) {
-    fit <- certify_regions(data, "died", "risk", regions_by("sex"), alpha = 0.3, ...)
+    fit <- certify_regions(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      alpha = 0.3,
+      ...
+    )
     monitor_regions(fit, data, "site", na_rm = TRUE)
   }
 )

@@ -1,32 +1,66 @@
-# Each share of delta, against its formula. tools/mutate-levels.R drops each in turn.
+# Each share of delta, against its formula. tools/mutate-levels.R drops each in
+# turn.
 
 upper_at <- function(k, n, level) qbeta(level, k + 1, n - k, lower.tail = FALSE)
 lower_at <- function(k, n, level) qbeta(level, k, n - k + 1)
 people <- make_people(900)
 
 test_that("a table of regions and metrics shares delta among its rows", {
-  table <- tidy(certify_regions(people, died, risk, regions_by(site), metric = c("error", "false_negative")))
+  table <- tidy(certify_regions(
+    people,
+    died,
+    risk,
+    regions_by(site),
+    metric = c("error", "false_negative")
+  ))
   expect_equal(table$error_upper, upper_at(table$errors, table$n, 0.05 / 6))
-  table <- tidy(certify_metrics(people, died, risk, regions_by(site), require = requirements(accuracy, ppv >= 0.5)))
-  expect_equal(table$lower, lower_at(table$estimate * table$n, table$n, 0.05 / 6))
+  table <- tidy(certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(site),
+    require = requirements(accuracy, ppv >= 0.5)
+  ))
+  expect_equal(
+    table$lower,
+    lower_at(table$estimate * table$n, table$n, 0.05 / 6)
+  )
   expect_equal(plan_labels(n_regions = 5)$n, ceiling(log(0.01) / log(0.9)))
 })
 
 test_that("bins share delta among their sides too", {
-  bins <- function(verb, ...) tidy(verb(transform(people, w = 1), died, risk, breaks = 0:3 / 3, ...))
+  bins <- function(verb, ...) {
+    tidy(verb(transform(people, w = 1), died, risk, breaks = 0:3 / 3, ...))
+  }
   table <- bins(calibrate_bins)
   expect_equal(table$upper, upper_at(table$events, table$n, 0.05 / 6))
-  expect_equal(bins(calibrate_shift, weights = w, max_weight = 1)$upper, table$upper)
-  expect_equal(bins(calibrate_online)$upper, cpp_anytime_limits(table$events, table$n, 0.05 / 3)$upper)
+  expect_equal(
+    bins(calibrate_shift, weights = w, max_weight = 1)$upper,
+    table$upper
+  )
+  expect_equal(
+    bins(calibrate_online)$upper,
+    cpp_anytime_limits(table$events, table$n, 0.05 / 3)$upper
+  )
   n <- plan_bins(0.2, 5, n_regions = 2)$n
-  width <- function(n) upper_at(n / 2, n, 0.05 / 20) - lower_at(n / 2, n, 0.05 / 20)
+  width <- function(n) {
+    upper_at(n / 2, n, 0.05 / 20) - lower_at(n / 2, n, 0.05 / 20)
+  }
   expect_true(width(n) <= 0.2 && width(n - 1) > 0.2)
 })
 
 test_that("betting limits give each side half of the level", {
   x <- rep(c(0, 0.5, 1), c(80, 15, 5))
-  wealth <- function(r) mean(sapply(2^(-0.25 - 0:27 / 2), function(s) prod(1 - s * (x - r) / (1 - r))))
-  expect_equal(wealth(limits_of(tally_of(x), 0.05, "anytime")$upper), 40, tolerance = 1e-6)
+  wealth <- function(r) {
+    mean(sapply(2^(-0.25 - 0:27 / 2), function(s) {
+      prod(1 - s * (x - r) / (1 - r))
+    }))
+  }
+  expect_equal(
+    wealth(limits_of(tally_of(x), 0.05, "anytime")$upper),
+    40,
+    tolerance = 1e-6
+  )
   expect_equal(
     bound_needed(bound_named("anytime"), tally_of(x), 0.2, 0.05),
     cpp_units_to_decide(tally_of(x), 0.2, 0.025, TRUE, TRUE)
@@ -43,35 +77,76 @@ test_that("weak spots share their delta", {
   expect_equal(weak$error_lower, lower_at(weak$errors, weak$n, 0.05 / 2))
 })
 
-test_that("a region of cutoffs has a share only if it could pass at an even one", {
+test_that("a region of cutoffs has a share only if it could pass", {
   # 0.9^30 is between 0.05 / 2 and 0.05.
-  expect_equal(hopeful_regions(c(30, 40), list(alpha = 0.1, delta = 0.05), TRUE), c(FALSE, TRUE))
+  expect_equal(
+    hopeful_regions(c(30, 40), list(alpha = 0.1, delta = 0.05), TRUE),
+    c(FALSE, TRUE)
+  )
 })
 
 test_that("comparisons of models share delta, and split it for two intervals", {
   people$old <- people$risk > 0.3
   compare <- function(metric, old = "old") {
-    tidy(compare_models(people, died, risk, tidyselect::all_of(old), regions_by(sex), metric = metric))[1, ]
+    tidy(compare_models(
+      people,
+      died,
+      risk,
+      tidyselect::all_of(old),
+      regions_by(sex),
+      metric = metric
+    ))[1, ]
   }
   women <- people[people$sex == "F", ]
   paired <- with(women, ((risk > 0.5) != died) - (old != died))
-  expect_equal(compare("error")$upper, 2 * limits_of(tally_of((paired + 1) / 2), 0.05 / 2)$upper - 1)
+  expect_equal(
+    compare("error")$upper,
+    2 * limits_of(tally_of((paired + 1) / 2), 0.05 / 2)$upper - 1
+  )
   expect_equal(
     compare("ppv")$upper,
-    with(women, upper_at(sum(died[risk > 0.5]), sum(risk > 0.5), 0.05 / 4) - lower_at(sum(died[old]), sum(old), 0.05 / 4))
+    with(
+      women,
+      upper_at(sum(died[risk > 0.5]), sum(risk > 0.5), 0.05 / 4) -
+        lower_at(sum(died[old]), sum(old), 0.05 / 4)
+    )
   )
-  oe <- limits_of(tally_of(women$died + 0, women$risk, metric_named("oe")), 0.05 / 8)
+  oe <- limits_of(
+    tally_of(women$died + 0, women$risk, metric_named("oe")),
+    0.05 / 8
+  )
   expect_equal(compare("oe", "risk")$upper, oe$upper - oe$lower)
 })
 
-test_that("comparisons of groups share delta, and pay for choosing the highest", {
-  rows <- data.frame(g = rep(1:3, each = 2), flag = c(TRUE, FALSE), k = c(50, 50, 60, 40, 70, 30))
-  compare <- function(set) tidy(compare_groups(rows, estimate = flag, regions = set, counts = k, ratio = 0.8))[1, ]
+test_that("groups share delta, and pay for choosing the highest", {
+  rows <- data.frame(
+    g = rep(1:3, each = 2),
+    flag = c(TRUE, FALSE),
+    k = c(50, 50, 60, 40, 70, 30)
+  )
+  compare <- function(set) {
+    tidy(compare_groups(
+      rows,
+      estimate = flag,
+      regions = set,
+      counts = k,
+      ratio = 0.8
+    ))[1, ]
+  }
   apart <- compare(regions(g == 1, g == 2, g == 3))
-  expect_equal(apart$lower, lower_at(50, 100, 0.05 / 6) / upper_at(70, 100, 0.05 / 6))
-  expect_equal(apart$upper, upper_at(50, 100, 0.05 / 12) / lower_at(70, 100, 0.05 / 12))
+  expect_equal(
+    apart$lower,
+    lower_at(50, 100, 0.05 / 6) / upper_at(70, 100, 0.05 / 6)
+  )
+  expect_equal(
+    apart$upper,
+    upper_at(50, 100, 0.05 / 12) / lower_at(70, 100, 0.05 / 12)
+  )
   steps <- cpp_staircase(0.05 / 3, 1)
-  expect_equal(compare(regions_by(g))$lower, min(lower_at(50, 100, steps$first) / upper_at(70, 100, steps$second)))
+  expect_equal(
+    compare(regions_by(g))$lower,
+    min(lower_at(50, 100, steps$first) / upper_at(70, 100, steps$second))
+  )
 })
 
 test_that("a staircase's area is its level", {
@@ -88,21 +163,39 @@ test_that("a staircase's area is its level", {
 
 test_that("a judge takes two fifths of the level from the labels", {
   withr::local_seed(1)
-  rows <- data.frame(y = runif(20500) < 0.2, guess = FALSE, coin = runif(20500) < 0.5)
+  rows <- data.frame(
+    y = runif(20500) < 0.2,
+    guess = FALSE,
+    coin = runif(20500) < 0.5
+  )
   rows$same <- rows$y
   judged <- function(judge, ...) {
-    certify_regions(rows[1:500, ], y, guess, proxy = tidyselect::all_of(judge), unlabelled = rows[-(1:500), -1], ...)
+    certify_regions(
+      rows[1:500, ],
+      y,
+      guess,
+      proxy = tidyselect::all_of(judge),
+      unlabelled = rows[-(1:500), -1],
+      ...
+    )
   }
   k <- sum(rows$y[1:500])
   table <- tidy(judged("coin", alpha = 0.21))
   expect_equal(table$error_upper, upper_at(k, 500, 0.03))
-  expect_equal(table$n_needed, cpp_rows_to_decide(k + 0, 500, 0.21, 0.03, FALSE))
-  # With a faultless judge, y - 0.8 judge is 0.2 y. Given the rate r it lies 0.2 r
-  # lower, and could be as much as 1 - 0.2 r.
+  expect_equal(
+    table$n_needed,
+    cpp_rows_to_decide(k + 0, 500, 0.21, 0.03, FALSE)
+  )
+  # With a faultless judge, y - 0.8 judge is 0.2 y. Given the rate r it lies 0.2
+  # r lower, and could be as much as 1 - 0.2 r.
   steps <- cpp_staircase(0.02, 2 * sqrt(500 / 20000))
   rejects <- function(r) {
-    shifts <- 0.8 * (upper_at(sum(rows$y[-(1:500)]), 20000, steps$second) - r) - 0.2 * r
-    tails <- sapply(shifts, function(shift) cpp_exponential_tail(c(0, 0.2, 1) + shift, c(500 - k, k, 1), TRUE))
+    shifts <- 0.8 *
+      (upper_at(sum(rows$y[-(1:500)]), 20000, steps$second) - r) -
+      0.2 * r
+    tails <- sapply(shifts, function(shift) {
+      cpp_exponential_tail(c(0, 0.2, 1) + shift, c(500 - k, k, 1), TRUE)
+    })
     all(tails <= steps$first)
   }
   upper <- tidy(judged("same"))$error_upper
@@ -110,27 +203,55 @@ test_that("a judge takes two fifths of the level from the labels", {
 })
 
 test_that("sets share delta among regions and labels", {
-  table <- tidy(certify_sets(people, died, risk, regions_by(sex), by_label = TRUE))
+  table <- tidy(certify_sets(
+    people,
+    died,
+    risk,
+    regions_by(sex),
+    by_label = TRUE
+  ))
   expect_equal(round(table$error * table$n), qbinom(0.05 / 4, table$n, 0.1) - 1)
 })
 
 test_that("a monitor shares delta among its claims", {
-  fit <- certify_metrics(people, died, risk, regions_by(site), require = requirements(between(flagged, 0.01, 0.9)))
-  expect_equal(glance(monitor_regions(fit, people, site, delta = 0.1))$alarm_at, 6 / 0.1)
+  fit <- certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(site),
+    require = requirements(between(flagged, 0.01, 0.9))
+  )
+  expect_equal(
+    glance(monitor_regions(fit, people, site, delta = 0.1))$alarm_at,
+    6 / 0.1
+  )
 })
 
 test_that("measures of coverage and success share delta between their sides", {
-  table <- assess_coverage(data.frame(y = "a", g = 1:2, .pred_set = "{a}"), y, regions_by(g))
+  table <- assess_coverage(
+    data.frame(y = "a", g = 1:2, .pred_set = "{a}"),
+    y,
+    regions_by(g)
+  )
   expect_equal(table$validity_lower, lower_at(table$n, table$n, 0.05 / 6))
   sure <- function(rows) function(new) data.frame(.pred_set = "{1}")
-  result <- measure_success(sure, function(n) sim_point(n, 1), 5, runs = 4, n_test = 5)
+  result <- measure_success(
+    sure,
+    function(n) sim_point(n, 1),
+    5,
+    runs = 4,
+    n_test = 5
+  )
   expect_equal(result$success_lower, lower_at(4, 4, 0.025))
 })
 
 test_that("a grid's cells share delta, and are chosen at that level", {
   rows <- slope_rows(2000)
   table <- tidy(learn_lipschitz(rows, y ~ a, 1, method = "grid", limits = 0:1))
-  expect_equal(table$mean_upper, upper_at(table$events, table$n, 0.05 / (2 * nrow(table))))
+  expect_equal(
+    table$mean_upper,
+    upper_at(table$events, table$n, 0.05 / (2 * nrow(table)))
+  )
   cells <- unique(ceiling(1 / 2^seq(1, -6, by = -0.125)))
   each <- 2000 / cells
   widths <- 2 * upper_at(each / 2, each, 0.05 / (2 * cells)) - 1 + 2 / cells
@@ -142,17 +263,33 @@ test_that("a hypothesis class's steps have the shares of their proofs", {
   rows <- threshold_rows(3000)
   pool <- data.frame(x = runif(4000))
   learn <- function(...) {
-    learn_label_sets(rows, y ~ x, class_thresholds(), regions(x < 0.3, x > 0.7), unlabelled = pool, ...)
+    learn_label_sets(
+      rows,
+      y ~ x,
+      class_thresholds(),
+      regions(x < 0.3, x > 0.7),
+      unlabelled = pool,
+      ...
+    )
   }
   share <- 0.05 / 2
   deviation <- function(n, level) sqrt(2 * log(4 / level) / n)
   inside <- c(sum(pool$x < 0.3), sum(pool$x > 0.7))
   mass <- function(level) inside / 4000 - sqrt(log(1 / level) / 8000)
-  expect_equal(tidy(learn(bound = "thesis"))$error_upper, deviation(3000, share / 2) / mass(share / 4))
+  expect_equal(
+    tidy(learn(bound = "thesis"))$error_upper,
+    deviation(3000, share / 2) / mass(share / 4)
+  )
   loose <- learn(bound = "thesis", method = "decisiveness", approx_error = 0.01)
   expect_equal(loose$allowance, floor(2 * 3000 * deviation(3000, share / 4)))
-  expect_equal(tidy(loose)$error_upper, (0.01 + deviation(4000, share / 4)) / mass(share / 8))
+  expect_equal(
+    tidy(loose)$error_upper,
+    (0.01 + deviation(4000, share / 4)) / mass(share / 8)
+  )
   sharp <- learn(method = "decisiveness", approx_error = 0.01)
   expect_equal(sharp$allowance, qbinom(1 - 0.05 / 3, 3000, 0.01))
-  expect_equal(tidy(sharp)$error_upper, 0.01 / lower_at(inside, 4000, share / 3) + upper_at(0, inside, share / 3))
+  expect_equal(
+    tidy(sharp)$error_upper,
+    0.01 / lower_at(inside, 4000, share / 3) + upper_at(0, inside, share / 3)
+  )
 })

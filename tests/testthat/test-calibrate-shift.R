@@ -31,15 +31,47 @@ test_that("weights that look at the other rows are not called known", {
   rows <- transform(slope_rows(200, 2), w = 1 + b)
   table <- c(2, 1)
   promised <- function(fit) tidy(fit)$guarantee[[1]]
-  expect_equal(promised(calibrate_shift(rows, y, a, weights = w / mean(w), max_weight = 2)), "approximate")
-  expect_equal(promised(calibrate_shift(rows, y, a, weights = rank(b), max_weight = 200)), "approximate")
-  expect_equal(promised(calibrate_shift(rows, y, a, weights = table[1 + (b > 0.5)], max_weight = 2)), "finite-sample")
+  expect_equal(
+    promised(calibrate_shift(
+      rows,
+      y,
+      a,
+      weights = w / mean(w),
+      max_weight = 2
+    )),
+    "approximate"
+  )
+  expect_equal(
+    promised(calibrate_shift(rows, y, a, weights = rank(b), max_weight = 200)),
+    "approximate"
+  )
+  expect_equal(
+    promised(calibrate_shift(
+      rows,
+      y,
+      a,
+      weights = table[1 + (b > 0.5)],
+      max_weight = 2
+    )),
+    "finite-sample"
+  )
 })
 
 test_that("each region has its own weighted bins", {
   rows <- transform(slope_rows(600, 2), w = 1 + b)
-  fit <- calibrate_shift(rows, y, a, weights = w, max_weight = 2, bins = 1, regions = regions_by(b > 0.5))
-  expect_equal(tidy(fit)$estimate, as.vector(by(rows, rows$b > 0.5, with, weighted.mean(y, w))))
+  fit <- calibrate_shift(
+    rows,
+    y,
+    a,
+    weights = w,
+    max_weight = 2,
+    bins = 1,
+    regions = regions_by(b > 0.5)
+  )
+  expect_equal(
+    tidy(fit)$estimate,
+    as.vector(by(rows, rows$b > 0.5, with, weighted.mean(y, w)))
+  )
 })
 
 test_that("weights need a true bound", {

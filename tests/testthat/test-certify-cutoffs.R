@@ -98,11 +98,20 @@ test_that("only disjoint regions are spared a share for being small", {
 
 test_that("a one-sided metric abstains only where its mistake can be made", {
   people <- make_people(6000)
-  fit <- certify_cutoffs(people, died, risk, metric = "false_negative", threshold = 0.4)
+  fit <- certify_cutoffs(
+    people,
+    died,
+    risk,
+    metric = "false_negative",
+    threshold = 0.4
+  )
   answered <- predict(fit, people)$.status == "trusted"
   expect_true(all(answered[people$risk > 0.4]))
   expect_gt(sum(!answered), 0)
-  expect_equal(tidy(fit)$error, with(people[answered & people$died, ], mean(risk <= 0.4)))
+  expect_equal(
+    tidy(fit)$error,
+    with(people[answered & people$died, ], mean(risk <= 0.4))
+  )
   expect_equal(glance(fit)$share_trusted, mean(answered))
 })
 

@@ -1,23 +1,56 @@
 people <- make_people(2000)
 certify <- function(..., data = people, threshold = 0.3) {
-  tidy(certify_metrics(data, "died", "risk", require = requirements(...), threshold = threshold))
+  tidy(certify_metrics(
+    data,
+    "died",
+    "risk",
+    require = requirements(...),
+    threshold = threshold
+  ))
 }
 
 test_that("each estimate is its definition", {
   table <- certify(
-    accuracy, sensitivity, specificity, ppv, npv, f1, flagged, prevalence, brier, oe, net_benefit, auc, slope,
+    accuracy,
+    sensitivity,
+    specificity,
+    ppv,
+    npv,
+    f1,
+    flagged,
+    prevalence,
+    brier,
+    oe,
+    net_benefit,
+    auc,
+    slope,
     false_omission,
     cost = mean_of(5 * (died & risk <= 0.3), c(0, 5))
   )
   y <- people$died
   p <- people$risk
   flag <- p > 0.3
-  expect_equal(table$estimate, unname(c(
-    mean(y == flag), mean(flag[y]), mean(!flag[!y]), mean(y[flag]), mean(!y[!flag]),
-    2 * sum(y & flag) / (sum(y) + sum(flag)), mean(flag), mean(y), mean((y - p)^2), sum(y) / sum(p),
-    mean(y & flag) - mean(!y & flag) * 0.3 / 0.7, wilcox.test(p[y], p[!y])$statistic / sum(y) / sum(!y),
-    coef(glm(y ~ qlogis(p), binomial))[[2]], mean(y[!flag]), 5 * mean(y & !flag)
-  )), tolerance = 1e-7)
+  expect_equal(
+    table$estimate,
+    unname(c(
+      mean(y == flag),
+      mean(flag[y]),
+      mean(!flag[!y]),
+      mean(y[flag]),
+      mean(!y[!flag]),
+      2 * sum(y & flag) / (sum(y) + sum(flag)),
+      mean(flag),
+      mean(y),
+      mean((y - p)^2),
+      sum(y) / sum(p),
+      mean(y & flag) - mean(!y & flag) * 0.3 / 0.7,
+      wilcox.test(p[y], p[!y])$statistic / sum(y) / sum(!y),
+      coef(glm(y ~ qlogis(p), binomial))[[2]],
+      mean(y[!flag]),
+      5 * mean(y & !flag)
+    )),
+    tolerance = 1e-7
+  )
   expect_true(all(table$lower < table$estimate & table$estimate < table$upper))
   expect_equal(table$guarantee == "approximate", table$metric == "slope")
   expect_true(all(is.na(table$status)))
@@ -28,25 +61,65 @@ test_that("estimates equal pROC's and caret's on their own data", {
   curve <- pROC::roc(outcome ~ s100b, pROC::aSAH, quiet = TRUE)
   marker <- function(...) {
     tidy(certify_metrics(
-      pROC::aSAH, outcome, s100b,
-      event = "Poor", probability = FALSE, threshold = 0.205, require = requirements(auc, sensitivity, specificity), ...
+      pROC::aSAH,
+      outcome,
+      s100b,
+      event = "Poor",
+      probability = FALSE,
+      threshold = 0.205,
+      require = requirements(auc, sensitivity, specificity),
+      ...
     ))
   }
   at <- pROC::coords(curve, 0.205, transpose = FALSE)
   expect_equal(marker()$estimate, c(curve$auc, at$sensitivity, at$specificity))
   delong <- c(pROC::ci.auc(curve, conf.level = 1 - 0.1 / 3))[-2]
-  expect_equal(unlist(marker(method = "approximate")[1, c("lower", "upper")]), delong, tolerance = 0.03, ignore_attr = TRUE)
+  expect_equal(
+    unlist(marker(method = "approximate")[1, c("lower", "upper")]),
+    delong,
+    tolerance = 0.03,
+    ignore_attr = TRUE
+  )
 
   skip_if_not(nzchar(system.file(package = "caret")))
-  rows <- data.frame(truth = factor(rep(c("abnormal", "normal"), c(258, 86))), pred = factor(rep(rep(c("abnormal", "normal"), 2), c(231, 27, 32, 54))))
-  theirs <- withr::with_envvar(c(TZ = "UTC"), caret::confusionMatrix(rows$pred, rows$truth))
-  ours <- certify_metrics(rows, truth, pred, event = "abnormal", require = requirements(sensitivity, specificity, ppv, npv, f1, prevalence, flagged))
+  rows <- data.frame(
+    truth = factor(rep(c("abnormal", "normal"), c(258, 86))),
+    pred = factor(rep(rep(c("abnormal", "normal"), 2), c(231, 27, 32, 54)))
+  )
+  theirs <- withr::with_envvar(
+    c(TZ = "UTC"),
+    caret::confusionMatrix(rows$pred, rows$truth)
+  )
+  ours <- certify_metrics(
+    rows,
+    truth,
+    pred,
+    event = "abnormal",
+    require = requirements(
+      sensitivity,
+      specificity,
+      ppv,
+      npv,
+      f1,
+      prevalence,
+      flagged
+    )
+  )
   expect_equal(tidy(ours)$estimate, unname(theirs$byClass[c(1:4, 7, 8, 10)]))
 })
 
 test_that("a region is trusted when all its requirements are met", {
-  fit <- certify_metrics(people, died, risk, regions_by(old = age > 60), require = requirements(accuracy >= 0.9, between(flagged, 0, 0.2), brier))
-  expect_equal(as.character(tidy(fit)$status), c("trusted", "trusted", NA, "untrusted", "untrusted", NA))
+  fit <- certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(old = age > 60),
+    require = requirements(accuracy >= 0.9, between(flagged, 0, 0.2), brier)
+  )
+  expect_equal(
+    as.character(tidy(fit)$status),
+    c("trusted", "trusted", NA, "untrusted", "untrusted", NA)
+  )
   expect_equal(tidy(fit)$requirement[1:3], c(">= 0.9", "0 to 0.2", NA))
   expect_equal(predict(fit, people)$.status == "trusted", people$age <= 60)
   expect_equal(glance(fit)$share_trusted, mean(people$age <= 60))
@@ -60,7 +133,11 @@ test_that("an open requirement says how many labels would settle it", {
   expect_equal(as.character(table$status), "undecided")
   expect_equal(table$n_needed, plan_labels(0.3, 1 - table$estimate)$n)
   expect_equal(table$rows_needed, ceiling(table$n_needed * 300 / table$n))
-  none <- certify(sensitivity >= 0.8, auc >= 0.7, data = transform(people, died = FALSE))
+  none <- certify(
+    sensitivity >= 0.8,
+    auc >= 0.7,
+    data = transform(people, died = FALSE)
+  )
   expect_equal(none$n_needed, c(17, NA))
   expect_equal(c(none$lower, none$upper), c(0, 0, 1, 1))
 })
@@ -69,38 +146,103 @@ test_that("risks that are three times too low fail observed over expected", {
   withr::local_seed(1)
   rare <- data.frame(risk = runif(5000, 0, 0.02))
   rare$died <- runif(5000) < 3 * rare$risk
-  expect_equal(as.character(certify(between(oe, 0.8, 1.25), data = rare)$status), "untrusted")
+  expect_equal(
+    as.character(certify(between(oe, 0.8, 1.25), data = rare)$status),
+    "untrusted"
+  )
   bins <- calibrate_bins(rare, died, risk, bins = 2)
   expect_match(printed(bins), "mean score is too low in 2 bins")
-  expect_equal(sum(tidy(bins)$mean_score * tidy(bins)$n), sum(rare$risk) - median(rare$risk), tolerance = 1e-3)
+  expect_equal(
+    sum(tidy(bins)$mean_score * tidy(bins)$n),
+    sum(rare$risk) - median(rare$risk),
+    tolerance = 1e-3
+  )
   expect_equal(autoplot(bins)$data$middle, tidy(bins)$mean_score)
 })
 
 test_that("a loss needs no labels, and must keep to its range", {
   houses <- data.frame(price = 1:100 * 1000.5, guess = 1:100 * 1055)
   limit <- 5000
-  fit <- certify_metrics(houses, price, guess, require = requirements(far = mean_of(abs(price - guess) > limit, c(0, 1)) <= 0.2))
+  fit <- certify_metrics(
+    houses,
+    price,
+    guess,
+    require = requirements(
+      far = mean_of(abs(price - guess) > limit, c(0, 1)) <= 0.2
+    )
+  )
   expect_equal(tidy(fit)$upper, qbeta(0.95, 10, 91))
   expect_equal(as.character(predict(fit, houses[1, ])$.status), "trusted")
-  expect_refusal(certify_metrics(houses, require = requirements(mean_of(guess, c(0, 1e5)))), "range", "rows 95")
-  expect_refusal(certify_metrics(houses, require = requirements(mean_of(price - mean(price), c(0, 1)))), "moving_region")
+  expect_refusal(
+    certify_metrics(houses, require = requirements(mean_of(guess, c(0, 1e5)))),
+    "range",
+    "rows 95"
+  )
+  expect_refusal(
+    certify_metrics(
+      houses,
+      require = requirements(mean_of(price - mean(price), c(0, 1)))
+    ),
+    "moving_region"
+  )
 })
 
 test_that("slips in the requirements are named", {
   expect_refusal(requirements(sensitivty >= 0.8), "requirement", "sensitivity")
   expect_refusal(requirements(sensitivity >= 80), "requirement", "0.8")
   expect_refusal(requirements(between(oe, 1.25, 0.8)), "requirement", "rise")
-  expect_refusal(certify(brier, data = transform(people, risk = risk > 0.5), threshold = 0.5), "scores", "classes")
-  expect_refusal(certify_metrics(people, estimate = risk, require = requirements(ppv)), "argument", "truth")
-  expect_refusal(certify_metrics(people, died, risk, require = requirements(auc), method = "anytime"), "combination")
-  expect_equal(tidy(certify_metrics(people, died, risk))$metric, c("accuracy", "sensitivity", "specificity", "ppv", "npv", "brier", "oe", "auc"))
+  expect_refusal(
+    certify(
+      brier,
+      data = transform(people, risk = risk > 0.5),
+      threshold = 0.5
+    ),
+    "scores",
+    "classes"
+  )
+  expect_refusal(
+    certify_metrics(people, estimate = risk, require = requirements(ppv)),
+    "argument",
+    "truth"
+  )
+  expect_refusal(
+    certify_metrics(
+      people,
+      died,
+      risk,
+      require = requirements(auc),
+      method = "anytime"
+    ),
+    "combination"
+  )
+  expect_equal(
+    tidy(certify_metrics(people, died, risk))$metric,
+    c(
+      "accuracy",
+      "sensitivity",
+      "specificity",
+      "ppv",
+      "npv",
+      "brier",
+      "oe",
+      "auc"
+    )
+  )
 })
 
 test_that("the AUC is the same for any order of rows, and for counts", {
   rows <- transform(people[1:300, ], risk = round(risk, 1), k = site)
-  auc <- function(rows, ...) withr::with_seed(1, tidy(certify_metrics(rows, died, risk, require = requirements(auc), ...)))
+  auc <- function(rows, ...) {
+    withr::with_seed(
+      1,
+      tidy(certify_metrics(rows, died, risk, require = requirements(auc), ...))
+    )
+  }
   expect_equal(auc(rows, counts = k), auc(rows[rev(rep(1:300, rows$k)), ]))
-  expect_equal(auc(rows, weights = k, max_weight = 3)$estimate, auc(rows, counts = k)$estimate)
+  expect_equal(
+    auc(rows, weights = k, max_weight = 3)$estimate,
+    auc(rows, counts = k)$estimate
+  )
   expect_equal(auc(rows, cluster = age)$guarantee, "approximate")
 })
 
@@ -108,21 +250,51 @@ test_that("a good judge is worth labels, and is checked like the truth", {
   withr::local_seed(1)
   rows <- transform(make_people(21000), judge = xor(died, runif(21000) < 0.01))
   rows$chance <- 0.02 + 0.96 * rows$judge
-  wanted <- requirements(prevalence, sensitivity, oe, flagged, accuracy, cost = mean_of(died * 2, c(0, 2)))
-  job <- function(...) certify_metrics(rows[1:1000, ], died, risk, require = wanted, ...)
+  wanted <- requirements(
+    prevalence,
+    sensitivity,
+    oe,
+    flagged,
+    accuracy,
+    cost = mean_of(died * 2, c(0, 2))
+  )
+  job <- function(...) {
+    certify_metrics(rows[1:1000, ], died, risk, require = wanted, ...)
+  }
   pool <- rows[-(1:1000), names(rows) != "died"]
   alone <- tidy(job())
-  for (fit in list(job(proxy = judge, unlabelled = pool), job(proxy = chance, unlabelled = pool))) {
+  for (fit in list(
+    job(proxy = judge, unlabelled = pool),
+    job(proxy = chance, unlabelled = pool)
+  )) {
     ratio <- with(tidy(fit), upper - lower) / with(alone, upper - lower)
     expect_true(all(ratio[-4] < 0.85))
-    expect_equal(tidy(fit)$labels_worth, replace(round(1000 * (1 / ratio^2 - 1)), 4, NA))
+    expect_equal(
+      tidy(fit)$labels_worth,
+      replace(round(1000 * (1 / ratio^2 - 1)), 4, NA)
+    )
     expect_match(printed(fit), "was worth about")
   }
   rows$died[[1]] <- NA
-  expect_refusal(job(proxy = judge, unlabelled = pool, na_rm = TRUE), "missing", "not like the unlabelled")
+  expect_refusal(
+    job(proxy = judge, unlabelled = pool, na_rm = TRUE),
+    "missing",
+    "not like the unlabelled"
+  )
   rows$died[[1]] <- TRUE
   expect_refusal(job(proxy = judge), "argument", "together")
-  expect_refusal(job(proxy = judge, unlabelled = rows), "unlabelled", "separate")
-  expect_refusal(job(proxy = judge, unlabelled = pool["risk"]), "column", "unlabelled")
-  expect_refusal(job(proxy = judge, unlabelled = pool, cluster = site), "combination")
+  expect_refusal(
+    job(proxy = judge, unlabelled = rows),
+    "unlabelled",
+    "separate"
+  )
+  expect_refusal(
+    job(proxy = judge, unlabelled = pool["risk"]),
+    "column",
+    "unlabelled"
+  )
+  expect_refusal(
+    job(proxy = judge, unlabelled = pool, cluster = site),
+    "combination"
+  )
 })

@@ -47,7 +47,13 @@ test_that("small and empty regions keep honest bounds", {
 
 test_that("n_needed decides a region four times in five", {
   needed <- function(k, n, ...) {
-    tidy(certify_regions(with_errors(k, n), y, guess, counts = rows, ...))$n_needed
+    tidy(certify_regions(
+      with_errors(k, n),
+      y,
+      guess,
+      counts = rows,
+      ...
+    ))$n_needed
   }
   power <- function(n, rate) pbinom(qbinom(0.05, n, 0.1) - 1, n, rate)
   expect_equal(needed(16, 200), plan_labels(0.1, 0.08)$n)
@@ -62,7 +68,11 @@ test_that("n_needed decides a region four times in five", {
 })
 
 test_that("n_needed counts events where the rate is of events", {
-  rows <- data.frame(y = c(TRUE, TRUE, FALSE), guess = c(TRUE, FALSE, FALSE), k = c(47, 3, 450))
+  rows <- data.frame(
+    y = c(TRUE, TRUE, FALSE),
+    guess = c(TRUE, FALSE, FALSE),
+    k = c(47, 3, 450)
+  )
   fit <- certify_regions(rows, y, guess, counts = k, metric = "false_negative")
   expect_equal(tidy(fit)$n_needed, plan_labels(0.1, 0.06)$n)
   expect_equal(tidy(fit)$rows_needed, 10 * tidy(fit)$n_needed)
@@ -72,14 +82,27 @@ test_that("n_needed counts events where the rate is of events", {
 test_that("a model with no skill does not pass in silence", {
   loans <- data.frame(bad = rep(c(TRUE, FALSE), c(30, 970)), risk = 0.03)
   fit <- certify_regions(loans, bad, risk)
-  expect_equal(unlist(tidy(fit)[c("events", "flagged")]), c(events = 30, flagged = 0))
+  expect_equal(
+    unlist(tidy(fit)[c("events", "flagged")]),
+    c(events = 30, flagged = 0)
+  )
   said <- "no better than always giving one label.*false negative"
   expect_match(printed(fit), said)
   expect_match(printed(certify_cutoffs(loans, bad, risk)), said)
-  expect_match(printed(certify_regions(transform(loans, bad = letters[bad + 1], risk = "a"), bad, risk)), said)
+  expect_match(
+    printed(certify_regions(
+      transform(loans, bad = letters[bad + 1], risk = "a"),
+      bad,
+      risk
+    )),
+    said
+  )
   kinds <- data.frame(y = rep(c("a", "b", "c"), c(970, 20, 10)), guess = "a")
   expect_match(printed(certify_regions(kinds, y, guess)), said)
-  expect_no_match(printed(certify_regions(transform(loans, risk = 0.9 * bad), bad, risk)), said)
+  expect_no_match(
+    printed(certify_regions(transform(loans, risk = 0.9 * bad), bad, risk)),
+    said
+  )
 })
 
 test_that("a grouping variable keeps a name that a later column has", {

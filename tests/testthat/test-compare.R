@@ -1,15 +1,27 @@
-people <- transform(make_people(2000), old = plogis(qlogis(risk) + sin(seq_along(risk)) * 2))
-models <- function(..., data = people) tidy(compare_models(data, "died", "risk", ...))
+people <- transform(
+  make_people(2000),
+  old = plogis(qlogis(risk) + sin(seq_along(risk)) * 2)
+)
+models <- function(..., data = people) {
+  tidy(compare_models(data, "died", "risk", ...))
+}
 
 test_that("each model's estimate is its own, in any metric", {
   names <- names(known_metrics)
   own <- function(column) {
-    tidy(certify_metrics(people, died, tidyselect::all_of(column), require = requirements(!!!names)))$estimate
+    tidy(certify_metrics(
+      people,
+      died,
+      tidyselect::all_of(column),
+      require = requirements(!!!names)
+    ))$estimate
   }
   table <- models(old, metric = names)
   expect_equal(table$estimate, own("risk"))
   expect_equal(table$baseline, own("old"))
-  expect_true(all(table$lower <= table$difference & table$difference <= table$upper))
+  expect_true(all(
+    table$lower <= table$difference & table$difference <= table$upper
+  ))
   better <- rlang::set_names(table$better, names)
   expect_true(all(better[c("error", "accuracy", "brier", "auc", "slope")]))
   expect_true(is.na(better[["flagged"]]))
@@ -18,14 +30,35 @@ test_that("each model's estimate is its own, in any metric", {
 test_that("the margin is in each metric's own direction", {
   swapped <- transform(people, risk = old, old = risk)
   both <- c("error", "accuracy")
-  expect_equal(as.character(models(old, metric = both, data = swapped)$status), rep("untrusted", 2))
-  expect_equal(as.character(models(old, metric = both, margin = c(0.1, 0), data = swapped)$status), c("trusted", "untrusted"))
+  expect_equal(
+    as.character(models(old, metric = both, data = swapped)$status),
+    rep("untrusted", 2)
+  )
+  expect_equal(
+    as.character(
+      models(old, metric = both, margin = c(0.1, 0), data = swapped)$status
+    ),
+    c("trusted", "untrusted")
+  )
   fit <- compare_models(swapped, died, risk, old, margin = 0.1)
-  expect_match(printed(fit), sprintf("error rate is at most %.1f points higher", ceiling(1000 * tidy(fit)$upper) / 10))
+  expect_match(
+    printed(fit),
+    sprintf(
+      "error rate is at most %.1f points higher",
+      ceiling(1000 * tidy(fit)$upper) / 10
+    )
+  )
   expect_equal(ggplot2::ggplot_build(autoplot(fit))$data[[1]]$xintercept, 0.1)
-  expect_refusal(models(old, metric = mean_of(age, c(0, 99))), "requirement", "same for both")
+  expect_refusal(
+    models(old, metric = mean_of(age, c(0, 99))),
+    "requirement",
+    "same for both"
+  )
   gap <- mean_of(abs(died - risk), c(0, 1))
-  expect_equal(models(old, metric = gap)$baseline, with(people, mean(abs(died - old))))
+  expect_equal(
+    models(old, metric = gap)$baseline,
+    with(people, mean(abs(died - old)))
+  )
 })
 
 test_that("a baseline may be a class, a constant, or have its own threshold", {
@@ -42,14 +75,24 @@ test_that("identical models are undecided at no margin, and gaps drop both", {
   same <- models(risk)
   expect_equal(c(same$difference, same$n_needed), c(0, Inf))
   expect_equal(same$upper, 1 - 0.05^(1 / 2000), tolerance = 1e-6)
-  expect_true(same$status == "undecided" && models(risk, margin = 0.01)$status == "trusted")
+  expect_true(
+    same$status == "undecided" &&
+      models(risk, margin = 0.01)$status == "trusted"
+  )
   gaps <- transform(people, old = replace(old, 1:5, NA))
   expect_refusal(models(old, data = gaps), "missing", "old")
-  expect_equal(models(old, data = gaps, na_rm = TRUE), models(old, data = people[-(1:5), ]))
+  expect_equal(
+    models(old, data = gaps, na_rm = TRUE),
+    models(old, data = people[-(1:5), ])
+  )
 })
 
 groups <- function(k, n, ..., set = regions_by("g")) {
-  rows <- data.frame(g = factor(letters[seq_along(k)]), flag = rep(c(TRUE, FALSE), each = length(k)), rows = c(k, n - k))
+  rows <- data.frame(
+    g = factor(letters[seq_along(k)]),
+    flag = rep(c(TRUE, FALSE), each = length(k)),
+    rows = c(k, n - k)
+  )
   compare_groups(rows, estimate = "flag", regions = set, counts = "rows", ...)
 }
 
@@ -58,24 +101,46 @@ test_that("the four-fifths rule is against the highest other group", {
   table <- tidy(fit)
   expect_equal(table$ratio, c(700 / 680, 680 / 700, 450 / 700, 0.8))
   expect_equal(table$reference, c("g = b", rep("g = a", 3)))
-  expect_equal(as.character(table$status), c("trusted", "trusted", "untrusted", "undecided"))
-  expect_match(printed(fit), "Undecided does not mean that the groups are alike")
+  expect_equal(
+    as.character(table$status),
+    c("trusted", "trusted", "untrusted", "undecided")
+  )
+  expect_match(
+    printed(fit),
+    "Undecided does not mean that the groups are alike"
+  )
 })
 
 test_that("a reference makes the tolerance two-sided", {
   by_value <- tidy(groups(c(400, 700, 410), 1000, reference = "a", ratio = 0.8))
   expect_equal(as.character(by_value$status), c("untrusted", "trusted"))
-  expect_equal(tidy(groups(c(400, 700, 410), 1000, reference = "g = a", ratio = 1.25)), by_value)
+  expect_equal(
+    tidy(groups(c(400, 700, 410), 1000, reference = "g = a", ratio = 1.25)),
+    by_value
+  )
   table <- tidy(groups(c(40, 42), 100, reference = "a", difference = 0.1))
   expect_equal(table$difference, 0.02)
-  expect_equal(table$n_needed, 2 * 0.41 * 0.59 * (2.486 / 0.08)^2, tolerance = 0.45)
+  expect_equal(
+    table$n_needed,
+    2 * 0.41 * 0.59 * (2.486 / 0.08)^2,
+    tolerance = 0.45
+  )
   expect_refusal(groups(1:2, 9, reference = "z"), "reference", "g = a")
-  expect_refusal(groups(1:2, 9, ratio = 0.8, difference = 0.1), "argument", "not both")
+  expect_refusal(
+    groups(1:2, 9, ratio = 0.8, difference = 0.1),
+    "argument",
+    "not both"
+  )
   expect_refusal(groups(1, 9), "regions", "one group")
 })
 
 test_that("an empty group and a reference of zero decide nothing falsely", {
-  empty <- tidy(groups(c(700, 700, 0), c(1000, 1000, 0), ratio = 0.8, set = regions_by(g, .drop = FALSE)))
+  empty <- tidy(groups(
+    c(700, 700, 0),
+    c(1000, 1000, 0),
+    ratio = 0.8,
+    set = regions_by(g, .drop = FALSE)
+  ))
   expect_equal(as.character(empty$status), rep("undecided", 3))
   zero <- tidy(groups(c(0, 0, 90), 100, ratio = 0.8, reference = "a"))
   expect_equal(zero$ratio, c(NA, Inf))
@@ -83,24 +148,35 @@ test_that("an empty group and a reference of zero decide nothing falsely", {
   expect_equal(as.character(zero$status), c("undecided", "untrusted"))
 })
 
-test_that("two groups' limits hold exactly, and the percentile bootstrap's do not", {
+test_that("two groups' limits hold exactly, and the bootstrap's do not", {
   n <- c(8, 20)
   seen <- expand.grid(0:n[[1]], 0:n[[2]])
   rates <- expand.grid(1:39 / 40, 1:39 / 40)
-  chances <- outer(seen[[1]], rates[[1]], dbinom, size = n[[1]]) * outer(seen[[2]], rates[[2]], dbinom, size = n[[2]])
-  worst <- function(limit, truth, side) max(colSums(chances * (side * outer(limit, truth, "-") < -1e-12)))
+  chances <- outer(seen[[1]], rates[[1]], dbinom, size = n[[1]]) *
+    outer(seen[[2]], rates[[2]], dbinom, size = n[[2]])
+  worst <- function(limit, truth, side) {
+    max(colSums(chances * (side * outer(limit, truth, "-") < -1e-12)))
+  }
   for (scale in c("ratio", "difference")) {
     limits <- stack_frames(lapply(seq_len(nrow(seen)), function(i) {
       tally <- new_tally(n, as.double(seen[i, ]), metric_named("flagged"))
       contrast_groups(tally, bound_named("exact"), 0.05, scale, 2L, TRUE)[1, ]
     }))
-    truth <- if (scale == "ratio") rates[[1]] / rates[[2]] else rates[[1]] - rates[[2]]
-    expect_lte(max(worst(limits$upper, truth, 1), worst(limits$lower, truth, -1)), 0.05)
+    truth <- if (scale == "ratio") {
+      rates[[1]] / rates[[2]]
+    } else {
+      rates[[1]] - rates[[2]]
+    }
+    expect_lte(
+      max(worst(limits$upper, truth, 1), worst(limits$lower, truth, -1)),
+      0.05
+    )
     expect_gt(worst(limits$upper, truth, 1), 0.015)
   }
   gaps <- seen[[1]] / n[[1]] - seen[[2]] / n[[2]]
   bootstrap <- apply(seen, 1, function(k) {
-    mass <- dbinom(seen[[1]], n[[1]], k[[1]] / n[[1]]) * dbinom(seen[[2]], n[[2]], k[[2]] / n[[2]])
+    mass <- dbinom(seen[[1]], n[[1]], k[[1]] / n[[1]]) *
+      dbinom(seen[[2]], n[[2]], k[[2]] / n[[2]])
     sort(gaps)[match(TRUE, cumsum(mass[order(gaps)]) >= 0.95)]
   })
   expect_gt(worst(bootstrap, truth, 1), 0.2)
@@ -111,13 +187,22 @@ test_that("a paired difference holds exactly", {
   seen <- subset(expand.grid(worse = 0:n, better = 0:n), worse + better <= n)
   values <- apply(seen, 1, function(k) rep(c(1, -1, 0), c(k, n - sum(k))))
   error <- metric_named("error")
-  upper <- limits_of(tally_of(values, 1, paired_metric(error, second_metric(error))))$upper
-  rates <- subset(expand.grid(worse = 0:40 / 40, better = 0:40 / 40), worse + better <= 1)
+  upper <- limits_of(tally_of(
+    values,
+    1,
+    paired_metric(error, second_metric(error))
+  ))$upper
+  rates <- subset(
+    expand.grid(worse = 0:40 / 40, better = 0:40 / 40),
+    worse + better <= 1
+  )
   counts <- cbind(as.matrix(seen), n - rowSums(seen))
   missed <- apply(rates, 1, function(p) {
     at <- upper < p[[1]] - p[[2]] - 1e-12
     logs <- counts[at, , drop = FALSE] %*% log(pmax(c(p, 1 - sum(p)), 1e-300))
-    sum(exp(lfactorial(n) - rowSums(lfactorial(counts[at, , drop = FALSE])) + logs))
+    sum(exp(
+      lfactorial(n) - rowSums(lfactorial(counts[at, , drop = FALSE])) + logs
+    ))
   })
   expect_lte(max(missed), 0.05)
   expect_gt(max(missed), 0.04)

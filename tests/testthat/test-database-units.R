@@ -12,17 +12,64 @@ test_that("clusters and weights are summed in the database as in memory", {
   rows <- clustered_rows()
   table <- upload(local_database(), rows)
   both <- c("error", "false_negative")
-  same_fit(certify_regions, rows, table, risk, regions_by(site), cluster = patient, metric = both)
   same_fit(
-    certify_regions, rows, table, guess, c(regions_by(site), regions(age > 50)),
-    cluster = patient, cluster_cap = 2.5, weights = w, max_weight = 3, counts = visits, method = "anytime"
+    certify_regions,
+    rows,
+    table,
+    risk,
+    regions_by(site),
+    cluster = patient,
+    metric = both
   )
-  same_fit(certify_regions, rows, table, risk, cluster = patient, cluster_cap = Inf, weights = w, method = "approximate")
-  same_fit(certify_regions, rows, table, age, threshold = 70, probability = FALSE)
-  same_fit(calibrate_bins, rows, table, risk, regions_by(site), breaks = c(0, 0.1, 1), cluster = patient)
-  certify <- function(...) certify_regions(table, died, guess, event = "s\u00ed", ...)
+  same_fit(
+    certify_regions,
+    rows,
+    table,
+    guess,
+    c(regions_by(site), regions(age > 50)),
+    cluster = patient,
+    cluster_cap = 2.5,
+    weights = w,
+    max_weight = 3,
+    counts = visits,
+    method = "anytime"
+  )
+  same_fit(
+    certify_regions,
+    rows,
+    table,
+    risk,
+    cluster = patient,
+    cluster_cap = Inf,
+    weights = w,
+    method = "approximate"
+  )
+  same_fit(
+    certify_regions,
+    rows,
+    table,
+    age,
+    threshold = 70,
+    probability = FALSE
+  )
+  same_fit(
+    calibrate_bins,
+    rows,
+    table,
+    risk,
+    regions_by(site),
+    breaks = c(0, 0.1, 1),
+    cluster = patient
+  )
+  certify <- function(...) {
+    certify_regions(table, died, guess, event = "s\u00ed", ...)
+  }
   expect_refusal(certify(cluster = patient), "missing", "patient")
-  expect_refusal(certify(weights = w, max_weight = 2, na_rm = TRUE), "weights", "above")
+  expect_refusal(
+    certify(weights = w, max_weight = 2, na_rm = TRUE),
+    "weights",
+    "above"
+  )
   first <- certify(cluster = patient, method = "anytime", na_rm = TRUE)
   expect_refusal(update(first, dplyr::filter(table, id < 99)), "cluster")
 })
@@ -30,18 +77,74 @@ test_that("clusters and weights are summed in the database as in memory", {
 test_that("metrics, comparisons and monitors are the same in the database", {
   rows <- clustered_rows()
   table <- upload(local_database(), rows)
-  wanted <- requirements(accuracy >= 0.7, f1, brier, oe, net_benefit, slope, auc, far = mean_of(abs(old - tied), c(0, 1)))
-  same_predictions(same_fit(certify_metrics, rows, table, risk, regions_by(site), require = wanted), rows, table)
-  same_fit(certify_metrics, rows, table, risk, require = requirements(auc, ppv), cluster = patient)
-  same_fit(compare_models, rows, table, risk, old, regions_by(site), metric = c("error", "npv", "auc"), threshold = c(0.5, 0.3))
+  wanted <- requirements(
+    accuracy >= 0.7,
+    f1,
+    brier,
+    oe,
+    net_benefit,
+    slope,
+    auc,
+    far = mean_of(abs(old - tied), c(0, 1))
+  )
+  same_predictions(
+    same_fit(
+      certify_metrics,
+      rows,
+      table,
+      risk,
+      regions_by(site),
+      require = wanted
+    ),
+    rows,
+    table
+  )
+  same_fit(
+    certify_metrics,
+    rows,
+    table,
+    risk,
+    require = requirements(auc, ppv),
+    cluster = patient
+  )
+  same_fit(
+    compare_models,
+    rows,
+    table,
+    risk,
+    old,
+    regions_by(site),
+    metric = c("error", "npv", "auc"),
+    threshold = c(0.5, 0.3)
+  )
   same_fit(compare_models, rows, table, guess, "not ok", cluster = patient)
-  same_fit(compare_groups, rows, table, risk, regions_by(site), metric = c("flagged", "brier"), ratio = 0.8)
+  same_fit(
+    compare_groups,
+    rows,
+    table,
+    risk,
+    regions_by(site),
+    metric = c("flagged", "brier"),
+    ratio = 0.8
+  )
   narrow <- requirements(mean_of(site, c(1, 2)))
   expect_refusal(certify_metrics(table, require = narrow), "range", "1 to 2")
 
-  fit <- certify_regions(rows, died, risk, regions(age < 60), alpha = 0.2, cluster = patient, event = "s\u00ed", na_rm = TRUE)
+  fit <- certify_regions(
+    rows,
+    died,
+    risk,
+    regions(age < 60),
+    alpha = 0.2,
+    cluster = patient,
+    event = "s\u00ed",
+    na_rm = TRUE
+  )
   watch <- monitor_regions(fit, rows, month, na_rm = TRUE)
-  expect_equal(tidy(monitor_regions(fit, table, month, na_rm = TRUE)), tidy(watch))
+  expect_equal(
+    tidy(monitor_regions(fit, table, month, na_rm = TRUE)),
+    tidy(watch)
+  )
   same_predictions(watch, rows, table)
 })
 
@@ -52,8 +155,12 @@ test_that("a judge's unlabelled rows may be in the database", {
   for (judge in c("guess", "old")) {
     certify <- function(pool) {
       tidy(certify_metrics(
-        rows[1:300, ], died, risk,
-        event = "s\u00ed", proxy = tidyselect::all_of(judge), unlabelled = pool,
+        rows[1:300, ],
+        died,
+        risk,
+        event = "s\u00ed",
+        proxy = tidyselect::all_of(judge),
+        unlabelled = pool,
         require = requirements(specificity, brier)
       ))
     }
@@ -61,10 +168,12 @@ test_that("a judge's unlabelled rows may be in the database", {
   }
 })
 
-test_that("units that are rounded onto a grid get limits that are no narrower", {
+test_that("units rounded onto a grid get limits that are no narrower", {
   rows <- transform(make_people(3000), died = died + 0)
   table <- upload(local_database(), rows)
-  certify <- function(data) tidy(certify_metrics(data, died, risk, require = requirements(brier, oe)))
+  certify <- function(data) {
+    tidy(certify_metrics(data, died, risk, require = requirements(brier, oe)))
+  }
   local_internal("most_exact_entries", 100)
   rounded <- certify(table)
   exact <- certify(rows)
@@ -85,9 +194,16 @@ test_that("a query keeps no ordering, and has a limit on its conditions", {
   table <- upload(local_database(), data.frame(y = 1, p = 1, x = 1:3))
   sorted <- dplyr::arrange(table, x)
   expect_no_match(sql_source(sorted, check_data(sorted, TRUE))$from, "ORDER BY")
-  expect_equal(tidy(certify_regions(utils::head(sorted, 2), y, p, regions(x < 3)))$n, 2)
+  expect_equal(
+    tidy(certify_regions(utils::head(sorted, 2), y, p, regions(x < 3)))$n,
+    2
+  )
   local_internal("most_sql_terms", 2)
-  expect_refusal(certify_regions(table, y, p, regions(x > 1, x > 2, x > 3)), "limit", "regions_by")
+  expect_refusal(
+    certify_regions(table, y, p, regions(x > 1, x > 2, x > 3)),
+    "limit",
+    "regions_by"
+  )
 })
 
 test_that("64-bit ids stay apart in SQLite", {
@@ -99,7 +215,10 @@ test_that("64-bit ids stay apart in SQLite", {
   table <- upload(con, rows)
   for (set in list(regions_by(key), regions(first = key == !!ids[1]))) {
     fit <- certify_regions(rows, y, guess, set)
-    expect_equal(bounds_of(certify_regions(table, y, guess, set)), bounds_of(fit))
+    expect_equal(
+      bounds_of(certify_regions(table, y, guess, set)),
+      bounds_of(fit)
+    )
     same_predictions(fit, rows, table)
   }
   expect_equal(tidy(certify_regions(table, y, guess, cluster = key))$units, 2)

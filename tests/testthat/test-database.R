@@ -46,7 +46,10 @@ test_that("regions count the same in the database as in memory", {
     same_fit(certify_regions, rows, table, risk, threshold = threshold)
   }
   classes <- function(data) {
-    tidy(suppressWarnings(certify_regions(data, site, visits), classes = "vouch_warning_unknown_label"))
+    tidy(suppressWarnings(
+      certify_regions(data, site, visits),
+      classes = "vouch_warning_unknown_label"
+    ))
   }
   expect_equal(classes(table), classes(rows))
   same_fit(certify_regions, rows, table, risk, counts = visits)

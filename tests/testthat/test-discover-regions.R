@@ -70,7 +70,12 @@ test_that("a planted good region and a planted weak spot are found", {
     later <- certify_regions(scored, y, guess, fit),
     class = "vouch_warning_reused_rows"
   )
-  expect_no_warning(certify_regions(transform(scored[1:99, ], a = a / 2), y, guess, fit))
+  expect_no_warning(certify_regions(
+    transform(scored[1:99, ], a = a / 2),
+    y,
+    guess,
+    fit
+  ))
   expect_equal(tidy(later)$region, table$rule)
   expect_equal(sum(tidy(later)$n), sum(status != "outside"))
 })
@@ -143,7 +148,9 @@ test_that("bad rows are never answered for the sake of a good average", {
       answers <- predict(fit, scored)
       expect_gt(mean(answers$.status[!bad] == "trusted"), 0.9)
       expect_gt(mean(answers$.status[bad] == "untrusted"), 0.9)
-      holds <- sapply(tidy(fit)$rule, function(rule) eval(str2lang(rule), scored))
+      holds <- sapply(tidy(fit)$rule, function(rule) {
+        eval(str2lang(rule), scored)
+      })
       expect_equal(max(rowSums(holds)), 1)
     }
   }
@@ -167,7 +174,10 @@ test_that("slices are shown, and a metric counts only its own rows", {
   best <- tidy(fit)[1, ]
   expect_match(best$worst_slice, "^age >")
   expect_true(best$worst_error > best$error && best$worst_error < 0.1)
-  expect_match(printed(fit), "each slice of a trusted rule: its lowest and its highest 20%")
+  expect_match(
+    printed(fit),
+    "each slice of a trusted rule: its lowest and its highest 20%"
+  )
   missed <- discover_regions(people, died, risk, age, metric = "false_negative")
   expect_equal(tidy(missed)$n, tidy(missed)$events)
   expect_match(tidy(missed)$rule[[1]], "^age > 8")
@@ -176,7 +186,12 @@ test_that("slices are shown, and a metric counts only its own rows", {
 test_that("the map has the tested rows' error and status", {
   withr::local_seed(7)
   rows <- data.frame(cube_points(5000, 2), y = TRUE)
-  fit <- discover_regions(with_error(rows, ifelse(rows$a > 0.5, 0.5, 0)), y, guess, a:b)
+  fit <- discover_regions(
+    with_error(rows, ifelse(rows$a > 0.5, 0.5, 0)),
+    y,
+    guess,
+    a:b
+  )
   tiles <- autoplot(fit)$data
   expect_equal(sum(tiles$rows), 3000)
   expect_equal(tiles$status == "trusted", tiles$error == 0)
@@ -187,8 +202,14 @@ test_that("searched rows are noticed in any order, and in a joined set", {
   people <- make_people()
   fit <- withr::with_seed(1, discover_regions(people, died, risk, c(age, sex)))
   recheck <- function(rows, set) certify_regions(rows, died, risk, set)
-  expect_warning(again <- recheck(people[3000:1, ], fit), class = "vouch_warning_reused_rows")
+  expect_warning(
+    again <- recheck(people[3000:1, ], fit),
+    class = "vouch_warning_reused_rows"
+  )
   expect_match(printed(again), "Warning: These seem to be the rows")
-  expect_warning(recheck(people, c(regions(all = TRUE), fit)), class = "vouch_warning_reused_rows")
+  expect_warning(
+    recheck(people, c(regions(all = TRUE), fit)),
+    class = "vouch_warning_reused_rows"
+  )
   expect_no_warning(recheck(make_people(seed = 2), fit))
 })

@@ -1,8 +1,13 @@
 test_that("print() states the guarantee that the fit has", {
   people <- make_people()
-  words <- function(...) printed(certify_regions(people, died, risk, by_band(), ...))
+  words <- function(...) {
+    printed(certify_regions(people, died, risk, by_band(), ...))
+  }
   share <- sprintf("%.1f%%", 100 * mean(people$age <= 50))
-  expect_match(words(), paste("2 of 6 regions are trusted.*would answer", share))
+  expect_match(
+    words(),
+    paste("2 of 6 regions are trusted.*would answer", share)
+  )
   expect_match(words(), "with 95% confidence, the error rate is at most 10%")
   expect_match(words(), "as a pair, that is 90%")
   expect_match(words(metric = "false_negative"), "the false negative rate")
@@ -10,19 +15,31 @@ test_that("print() states the guarantee that the fit has", {
   expect_no_match(words(method = "conformal"), "confidence")
   expect_match(words(method = "anytime"), "each rate stays constant")
   expect_no_match(words(), "list of groups")
-  joined <- certify_regions(people, died, risk, c(by_band(), regions(all = TRUE)))
+  joined <- certify_regions(
+    people,
+    died,
+    risk,
+    c(by_band(), regions(all = TRUE))
+  )
   expect_match(printed(joined), "list of groups as fixed")
 })
 
 test_that("a status stays on the line of its region at 80 columns", {
   people <- make_people()
   set <- regions_by(sex, a_long_name_for_the_band = cut(age, c(0, 50, 70, Inf)))
-  fit <- certify_regions(people, died, risk, set, metric = c("error", "false_omission"))
+  fit <- certify_regions(
+    people,
+    died,
+    risk,
+    set,
+    metric = c("error", "false_omission")
+  )
   lines <- withr::with_options(list(width = 80), capture.output(print(fit)))
   expect_lte(max(nchar(lines)), 80)
   table <- tidy(fit)
   for (i in seq_len(nrow(table))) {
-    named <- grepl(table$region[[i]], lines, fixed = TRUE) & grepl(table$metric[[i]], lines)
+    named <- grepl(table$region[[i]], lines, fixed = TRUE) &
+      grepl(table$metric[[i]], lines)
     expect_match(lines[named][[1]], paste0(" ", table$status[[i]]))
   }
 })

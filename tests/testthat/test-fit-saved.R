@@ -1,27 +1,52 @@
 for (version in 1:2) {
-  test_that(paste("fits saved in format", version, "open whole, and predict as they did"), {
-    saved <- readRDS(test_path("fixtures", paste0("format-", version, ".rds")))
-    kinds <- names(c(fit_makers, if (version > 1) later_makers))
-    expect_true(all(kinds %in% names(saved$cases)))
-    for (name in names(saved$cases)) {
-      case <- saved$cases[[name]]
-      expect_equal(case$fit$format_version, version)
-      if (!is.null(case$predicted)) {
-        expect_equal(predict(case$fit, saved$rows), case$predicted, label = name)
-      }
-      expect_equal(tidy(case$fit)[names(case$tidy)], case$tidy, label = name)
-      expect_equal(glance(case$fit)[names(case$glance)], case$glance, label = name)
-      expect_match(printed(case$fit), "uarantee")
-      expect_s3_class(ggplot2::ggplot_build(autoplot(case$fit))$data[[1]], "data.frame")
-      expect_s3_class(settings_table(check_fit(case$fit)), "data.frame")
-      if (!is.null(case$updated)) {
-        updated <- tidy(update(case$fit, saved$later %||% saved$rows, na_rm = TRUE))
-        # Format 1 planned for a power of a half.
-        kept <- setdiff(names(case$updated), if (version == 1) "n_needed")
-        expect_equal(updated[kept], case$updated[kept], label = name)
+  test_that(
+    paste(
+      "fits saved in format",
+      version,
+      "open whole, and predict as they did"
+    ),
+    {
+      saved <- readRDS(test_path(
+        "fixtures",
+        paste0("format-", version, ".rds")
+      ))
+      kinds <- names(c(fit_makers, if (version > 1) later_makers))
+      expect_true(all(kinds %in% names(saved$cases)))
+      for (name in names(saved$cases)) {
+        case <- saved$cases[[name]]
+        expect_equal(case$fit$format_version, version)
+        if (!is.null(case$predicted)) {
+          expect_equal(
+            predict(case$fit, saved$rows),
+            case$predicted,
+            label = name
+          )
+        }
+        expect_equal(tidy(case$fit)[names(case$tidy)], case$tidy, label = name)
+        expect_equal(
+          glance(case$fit)[names(case$glance)],
+          case$glance,
+          label = name
+        )
+        expect_match(printed(case$fit), "uarantee")
+        expect_s3_class(
+          ggplot2::ggplot_build(autoplot(case$fit))$data[[1]],
+          "data.frame"
+        )
+        expect_s3_class(settings_table(check_fit(case$fit)), "data.frame")
+        if (!is.null(case$updated)) {
+          updated <- tidy(update(
+            case$fit,
+            saved$later %||% saved$rows,
+            na_rm = TRUE
+          ))
+          # Format 1 planned for a power of a half.
+          kept <- setdiff(names(case$updated), if (version == 1) "n_needed")
+          expect_equal(updated[kept], case$updated[kept], label = name)
+        }
       }
     }
-  })
+  )
 }
 
 test_that("a format 1 fit says what it did not pin, and what its n_needed is", {
@@ -29,11 +54,16 @@ test_that("a format 1 fit says what it did not pin, and what its n_needed is", {
   expect_match(printed(old), "about 50% power")
   time <- .POSIXct(numeric(), "UTC")
   old$layers <- list(condition_layer(
-    list(expr = quote(end - start < 5), types = list(end = time, start = time)), "quick"
+    list(expr = quote(end - start < 5), types = list(end = time, start = time)),
+    "quick"
   ))
   old$table <- transform(old$table[1, ], region = "quick")
   old$tally <- old$tally[1, ]
-  rows <- data.frame(risk = 0.1, start = .POSIXct(0, "UTC"), end = .POSIXct(7200, "UTC"))
+  rows <- data.frame(
+    risk = 0.1,
+    start = .POSIXct(0, "UTC"),
+    end = .POSIXct(7200, "UTC")
+  )
   expect_warning(found <- predict(old, rows), class = "vouch_warning_unpinned")
   expect_equal(as.character(found$.region), "quick")
 })
@@ -55,12 +85,17 @@ test_that("a fit of a later format says so", {
 
 test_that("a fit that lacks a part that it is checked for is called damaged", {
   for (fit in c(every_fit(), later_fits())) {
-    parts <- intersect(c("n", "labels", "layers", "features", "edges", "state"), names(fit))
+    parts <- intersect(
+      c("n", "labels", "layers", "features", "edges", "state"),
+      names(fit)
+    )
     for (part in parts) {
       expect_refusal(tidy(replace(fit, part, list("text"))), "damaged_fit")
     }
     fit$table <- fit$table[-1, ]
-    if (!fit$method %in% c("monotone", "venn-abers")) expect_refusal(tidy(fit), "damaged_fit")
+    if (!fit$method %in% c("monotone", "venn-abers")) {
+      expect_refusal(tidy(fit), "damaged_fit")
+    }
   }
 })
 

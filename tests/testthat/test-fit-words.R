@@ -1,7 +1,23 @@
 test_that("each kind of fit prints in the words that were reviewed", {
-  fits <- c(every_fit()[c("regions", "anytime", "cutoffs", "rules", "stumps", "monotone", "bins", "shift")], later_fits())
+  fits <- c(
+    every_fit()[c(
+      "regions",
+      "anytime",
+      "cutoffs",
+      "rules",
+      "stumps",
+      "monotone",
+      "bins",
+      "shift"
+    )],
+    later_fits()
+  )
   for (kind in names(fits)) {
-    expect_snapshot(cat(format(kind), capture.output(print(fits[[kind]], n = 4)), sep = "\n"))
+    expect_snapshot(cat(
+      format(kind),
+      capture.output(print(fits[[kind]], n = 4)),
+      sep = "\n"
+    ))
   }
 })
 
@@ -17,8 +33,14 @@ test_that("the plots of cutoffs, bins and bands have the fits' values", {
   cutoffs <- make_fit("cutoffs")
   expect_equal(ggplot2::layer_data(autoplot(cutoffs), 3)$y, tidy(cutoffs)$error)
   bins <- make_fit("bins")
-  expect_equal(sort(ggplot2::layer_data(autoplot(bins), 2)$ymax), sort(tidy(bins)$upper))
+  expect_equal(
+    sort(ggplot2::layer_data(autoplot(bins), 2)$ymax),
+    sort(tidy(bins)$upper)
+  )
   band <- make_fit("monotone")
   drawn <- autoplot(band)$data
-  expect_equal(drawn$upper, predict(band, data.frame(risk = drawn$value))$.pred_upper)
+  expect_equal(
+    drawn$upper,
+    predict(band, data.frame(risk = drawn$value))$.pred_upper
+  )
 })

@@ -3,20 +3,34 @@ skip_on_cran()
 # Each run of a simulation is a cell of one tally.
 tally_runs <- function(rows, metric, runs, threshold = 0.3) {
   rows$run <- rep_len(seq_len(runs), nrow(rows))
-  holdout <- open_holdout(rows, rlang::quos(truth = "y", estimate = "p"), regions_by("run"))
+  holdout <- open_holdout(
+    rows,
+    rlang::quos(truth = "y", estimate = "p"),
+    regions_by("run")
+  )
   read <- read_predictions(holdout, list(threshold = threshold), FALSE)
-  tally_regions(read, read$layers, list(metric_named(metric, threshold)))$tallies[[1]]
+  tally_regions(
+    read,
+    read$layers,
+    list(metric_named(metric, threshold))
+  )$tallies[[1]]
 }
 
 normal_limits <- function(tally, level) {
   entries <- as_histogram(tally)$histogram
-  sums <- function(x) cpp_tally_codes(entries$cell, length(tally$n), x * entries$count)
+  sums <- function(x) {
+    cpp_tally_codes(entries$cell, length(tally$n), x * entries$count)
+  }
   estimate <- sums(entries$num) / sums(entries$den)
-  error <- sqrt(sums((entries$num - estimate[entries$cell] * entries$den)^2)) / sums(entries$den)
-  list(lower = estimate + qnorm(level) * error, upper = estimate - qnorm(level) * error)
+  error <- sqrt(sums((entries$num - estimate[entries$cell] * entries$den)^2)) /
+    sums(entries$den)
+  list(
+    lower = estimate + qnorm(level) * error,
+    upper = estimate - qnorm(level) * error
+  )
 }
 
-test_that("each metric's limits hold in a small, skewed sample, and normal ones do not", {
+test_that("limits hold in a small, skewed sample, and normal ones do not", {
   withr::local_seed(1)
   kinds <- expand.grid(y = c(FALSE, TRUE), p = c(0.02, 0.9))
   chance <- c(0.93, 0.02, 0.01, 0.04)
@@ -30,59 +44,102 @@ test_that("each metric's limits hold in a small, skewed sample, and normal ones 
     expect_valid(exact$upper < truth, 0.1)
     normal <- normal_limits(tally, 0.1)
     missed <- list(normal$lower > truth, normal$upper < truth)
-    expect_invalid(missed[[which.max(sapply(missed, sum, na.rm = TRUE))]] %in% TRUE, 0.1)
+    expect_invalid(
+      missed[[which.max(sapply(missed, sum, na.rm = TRUE))]] %in% TRUE,
+      0.1
+    )
   }
 })
 
 test_that("observed over expected holds where a few large scores matter", {
   withr::local_seed(2)
   p <- ifelse(runif(50 * 1000) < 0.015, 1, 0.1)
-  tally <- tally_runs(data.frame(p, y = runif(length(p)) < 0.02 * (p < 1)), "oe", 1000)
+  tally <- tally_runs(
+    data.frame(p, y = runif(length(p)) < 0.02 * (p < 1)),
+    "oe",
+    1000
+  )
   truth <- 0.02 * 0.985 / (0.015 + 0.0985)
   expect_valid(limits_of(tally, 0.1)$upper < truth, 0.1)
   expect_invalid(normal_limits(tally, 0.1)$upper < truth, 0.1)
 })
 
-test_that("the AUC holds where a few events score lowest, and DeLong's limit does not", {
+test_that("the AUC holds where a few events score lowest, and DeLong fails", {
   withr::local_seed(3)
   y <- rep(c(TRUE, FALSE), c(15, 45) * 1000)
-  p <- ifelse(y, ifelse(runif(length(y)) < 0.08, 0, 0.9), runif(length(y), 0.1, 0.5))
+  p <- ifelse(
+    y,
+    ifelse(runif(length(y)) < 0.08, 0, 0.9),
+    runif(length(y), 0.1, 0.5)
+  )
   tally <- tally_runs(data.frame(y, p), "auc", 1000)
   expect_valid(limits_of(tally, 0.1)$lower > 0.92, 0.1)
   expect_invalid(normal_limits(tally, 0.1)$lower > 0.92, 0.1)
 })
 
-test_that("limits hold with a judge that hides errors, and its own count does not", {
+test_that("limits hold with a judge that hides errors, and its count fails", {
   withr::local_seed(4)
   draw <- function(n) {
-    rows <- data.frame(run = 1:100, y = runif(100 * n) < 0.3, guess = runif(100 * n) < 0.5)
+    rows <- data.frame(
+      run = 1:100,
+      y = runif(100 * n) < 0.3,
+      guess = runif(100 * n) < 0.5
+    )
     rows$guess <- ifelse(runif(100 * n) < 0.6, rows$y, rows$guess)
     rows$judge <- ifelse(runif(100 * n) < 0.15, rows$guess, rows$y)
     rows
   }
   pool <- draw(1500)
-  holdout <- open_holdout(draw(200), rlang::quos(truth = y, estimate = guess, proxy = judge), regions_by(run))
+  holdout <- open_holdout(
+    draw(200),
+    rlang::quos(truth = y, estimate = guess, proxy = judge),
+    regions_by(run)
+  )
   rows <- read_predictions(holdout, list(threshold = 0.5), FALSE)
   judge <- read_judge(rows, pool[-2], FALSE)
   for (metric in metrics_named(c("error", "false_negative"))) {
     found <- tally_regions(rows, rows$layers, list(metric))
-    limits <- bound_limits(bound_with_judge("exact", judge, found$layers, metric), found$tallies[[1]], 0.2)
+    limits <- bound_limits(
+      bound_with_judge("exact", judge, found$layers, metric),
+      found$tallies[[1]],
+      0.2
+    )
     expect_valid(limits$upper < 0.2, 0.2)
     expect_valid(limits$lower > 0.2, 0.2)
-    expect_gt(mean(limits$upper < limits_of(found$tallies[[1]], 0.12)$upper), 0.3)
+    expect_gt(
+      mean(limits$upper < limits_of(found$tallies[[1]], 0.12)$upper),
+      0.3
+    )
   }
-  expect_invalid(pbinom(rowsum(with(pool, 0 + (judge != guess)), pool$run), 1500, 0.2) <= 0.2, 0.2)
+  expect_invalid(
+    pbinom(rowsum(with(pool, 0 + (judge != guess)), pool$run), 1500, 0.2) <=
+      0.2,
+    0.2
+  )
 })
 
-test_that("sets hold with ties, overlap and a rare label, and the rank rule does not", {
+test_that("sets hold with ties, overlap and a rare label, and ranks fail", {
   withr::local_seed(5)
   runs <- replicate(100, {
-    rows <- data.frame(y = ifelse(runif(1500) < 0.1, "rare", "usual"), a = runif(1500) < 0.7, b = runif(1500) < 0.7)
-    # The true label's probability is below 0.11 with chance 0.11, and 0.1 with 0.1.
+    rows <- data.frame(
+      y = ifelse(runif(1500) < 0.1, "rare", "usual"),
+      a = runif(1500) < 0.7,
+      b = runif(1500) < 0.7
+    )
+    # The true label's probability is below 0.11 with chance 0.11, and 0.1 with
+    # 0.1.
     own <- floor(100 * runif(1500)) / 100
     rows$rare <- ifelse(rows$y == "rare", own, 1 - own)
     sapply(c("exact", "conformal"), function(method) {
-      fit <- certify_sets(rows, y, rare, regions(a, b), by_label = TRUE, method = method, delta = 0.2)
+      fit <- certify_sets(
+        rows,
+        y,
+        rare,
+        regions(a, b),
+        by_label = TRUE,
+        method = method,
+        delta = 0.2
+      )
       any(tidy(fit)$cutoff > 0.105)
     })
   })
@@ -90,7 +147,7 @@ test_that("sets hold with ties, overlap and a rare label, and the rank rule does
   expect_invalid(runs[2, ], 0.2)
 })
 
-test_that("false alarms are within delta at alpha, and a repeated test's are not", {
+test_that("false alarms are within delta, and a repeated test's are not", {
   withr::local_seed(6)
   watch <- new_watch(metric_named("error"), 0.1, 1:2000)
   state <- new_bets(2000)
@@ -98,9 +155,16 @@ test_that("false alarms are within delta at alpha, and a repeated test's are not
   for (period in 1:30) {
     k <- rbinom(2000, 200, 0.1) + 0
     tally <- as_histogram(new_tally(rep(200, 2000), k, watch$metric))
-    wealth <- sapply(stakes_for(watch), cpp_log_wealth, tally = tally, target = 0.1, above = TRUE)
+    wealth <- sapply(
+      stakes_for(watch),
+      cpp_log_wealth,
+      tally = tally,
+      target = 0.1,
+      above = TRUE
+    )
     state <- place_bets(state, wealth, 30, 4 / 0.2)
-    repeated <- repeated | pbinom(k - 1, 200, 0.1, lower.tail = FALSE) <= 0.2 / 4
+    repeated <- repeated |
+      pbinom(k - 1, 200, 0.1, lower.tail = FALSE) <= 0.2 / 4
   }
   any_of_four <- function(x) colSums(matrix(x, 4)) > 0
   expect_valid(any_of_four(!is.na(state$began)), 0.2)

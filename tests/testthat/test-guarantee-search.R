@@ -1,18 +1,38 @@
 skip_on_cran()
 
-# Searches rows whose error is `error` everywhere. Beside the honest result is the
-# one that comes of testing on the rows that were searched.
+# Searches rows whose error is `error` everywhere. Beside the honest result is
+# the one that comes of testing on the rows that were searched.
 search_twice <- function(error, ...) {
   data <- data.frame(cube_points(500, 8), y = TRUE, guess = runif(500) > error)
-  holdout <- open_holdout(data, rlang::quos(truth = "y", estimate = "guess"), NULL)
-  rows <- read_predictions(holdout, list(threshold = 0.5), FALSE, also = letters[1:8])
-  terms <- list(alpha = 0.1, delta = 0.2, max_conditions = 2, max_rules = 2, ...)
+  holdout <- open_holdout(
+    data,
+    rlang::quos(truth = "y", estimate = "guess"),
+    NULL
+  )
+  rows <- read_predictions(
+    holdout,
+    list(threshold = 0.5),
+    FALSE,
+    also = letters[1:8]
+  )
+  terms <- list(
+    alpha = 0.1,
+    delta = 0.2,
+    max_conditions = 2,
+    max_rules = 2,
+    ...
+  )
   metric <- metric_named("error")
   roles <- row_roles(rows)
   parts <- list(first = 1:250, second = 251:500, ratio = 1)
   proposals <- propose_rules(rows, roles, letters[1:8], parts, metric, terms)
   sapply(parts[2:1], function(part) {
-    found <- test_rules(tested_rows(rows, roles, part, proposals), proposals, metric, terms)$rules
+    found <- test_rules(
+      tested_rows(rows, roles, part, proposals),
+      proposals,
+      metric,
+      terms
+    )$rules
     any(found$upper < 1)
   })
 }
@@ -27,13 +47,19 @@ test_that("no rule is trusted when the error is just above alpha everywhere", {
 })
 
 written_rule <- function(code, frame) {
-  list(text = code, term = freeze_term(rlang::parse_quo(code, baseenv()), frame))
+  list(
+    text = code,
+    term = freeze_term(rlang::parse_quo(code, baseenv()), frame)
+  )
 }
 
 rows_with_errors <- function(frame, error) {
   rows <- new_rows(frame)
   n <- nrow(frame)
-  rows$roles <- list(truth = integer(n), predicted = as.integer(runif(n) < error))
+  rows$roles <- list(
+    truth = integer(n),
+    predicted = as.integer(runif(n) < error)
+  )
   rows
 }
 
@@ -44,9 +70,22 @@ test_that("no weak spot is certified when the error is just below alpha", {
   runs <- replicate(150, {
     rows <- rows_with_errors(frame, 0.099)
     weak <- function(spots) {
-      nrow(certify_weak_spots(spots, NULL, rows, metric_named("error"), list(alpha = 0.1, delta = 0.2))) > 0
+      nrow(certify_weak_spots(
+        spots,
+        NULL,
+        rows,
+        metric_named("error"),
+        list(alpha = 0.1, delta = 0.2)
+      )) >
+        0
     }
-    unshared <- pbinom(rowsum(rows$roles$predicted, frame$x) - 1, 100, 0.1, lower.tail = FALSE) <= 0.2
+    unshared <- pbinom(
+      rowsum(rows$roles$predicted, frame$x) - 1,
+      100,
+      0.1,
+      lower.tail = FALSE
+    ) <=
+      0.2
     c(weak(spots), any(unshared))
   })
   expect_valid(runs[1, ], 0.2)
@@ -57,13 +96,28 @@ test_that("no rule is trusted when one of its slices is just above alpha", {
   withr::local_seed(3)
   frame <- data.frame(x = rep(1:5, 200) + 0)
   slices <- lapply(c("x < 2", "x > 4"), written_rule, frame)
-  trial <- c(written_rule("x > 0", frame), list(chain = 1L, share = 1, slices = slices))
+  trial <- c(
+    written_rule("x > 0", frame),
+    list(chain = 1L, share = 1, slices = slices)
+  )
   terms <- list(alpha = 0.1, delta = 0.2)
   runs <- replicate(150, {
     rows <- rows_with_errors(frame, ifelse(frame$x > 4, 0.101, 0.01))
-    vapply(list(trial, trial[names(trial) != "slices"]), function(trial) {
-      nrow(test_rules(rows, list(trials = list(trial)), metric_named("error"), terms)$rules) > 0
-    }, NA)
+    vapply(
+      list(trial, trial[names(trial) != "slices"]),
+      function(trial) {
+        nrow(
+          test_rules(
+            rows,
+            list(trials = list(trial)),
+            metric_named("error"),
+            terms
+          )$rules
+        ) >
+          0
+      },
+      NA
+    )
   })
   expect_valid(runs[1, ], 0.2)
   expect_invalid(runs[2, ], 0.2)

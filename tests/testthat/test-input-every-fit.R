@@ -11,7 +11,10 @@ numbers <- function(fit) {
   table[vapply(table, is.double, logical(1))]
 }
 
-each_kind <- function(check, kinds = c("regions", "halfspaces", "monotone", "bins")) {
+each_kind <- function(
+  check,
+  kinds = c("regions", "halfspaces", "monotone", "bins")
+) {
   # nolint
   for (kind in kinds) {
     withCallingHandlers(check(kind), error = function(cause) {
@@ -182,7 +185,10 @@ test_that("any kind of table gives the same, and groups are never pooled", {
     grouped <- dplyr::group_by(people, site)
     expect_refusal(make_fit(kind, grouped), "grouped", "site")
   })
-  expect_equal(unique(tidy(make_fit("online", dplyr::group_by(people, site)))$site), 1:3)
+  expect_equal(
+    unique(tidy(make_fit("online", dplyr::group_by(people, site)))$site),
+    1:3
+  )
 })
 
 test_that("regions are frozen, named safely and kept off the truth", {
@@ -259,18 +265,27 @@ test_that("accented text from read.csv() works, though it has no mark", {
 
 test_that("the later verbs read labels, gaps and tables as the others do", {
   words <- transform(people, died = ifelse(died, "s\u00ed", "not ok"))
-  gaps <- rbind(people, transform(people[1:2, ], died = c(NA, TRUE), risk = c(0.5, NA)))
+  gaps <- rbind(
+    people,
+    transform(people[1:2, ], died = c(NA, TRUE), risk = c(0.5, NA))
+  )
   commas <- transform(people, risk = chartr(".", ",", as.character(risk)))
   each_kind(kinds = names(later_makers), function(kind) {
     fit <- make_fit(kind, people)
-    expect_equal(numbers(make_fit(kind, words, event = "s\u00ed")), numbers(fit))
+    expect_equal(
+      numbers(make_fit(kind, words, event = "s\u00ed")),
+      numbers(fit)
+    )
     expect_refusal(make_fit(kind, words), "event")
     expect_refusal(make_fit(kind, gaps), "missing", "601, 602")
     expect_equal(tidy(make_fit(kind, gaps[602:1, ], na_rm = TRUE)), tidy(fit))
     expect_refusal(make_fit(kind, commas), "scores", "decimal commas")
     expect_refusal(make_fit(kind, people[0, ]), "empty")
     expect_refusal(make_fit(kind, detla = 0.1), "argument", "detla")
-    expect_draws(autoplot(make_fit(kind, transform(people, sex = rep_len(awkward_names, 600)))))
+    expect_draws(autoplot(make_fit(
+      kind,
+      transform(people, sex = rep_len(awkward_names, 600))
+    )))
     if (!inherits(fit, "vouch_comparison")) {
       expected <- predict(fit, newcomers)
       expect_identical(predict(fit, rev(newcomers)[7, ]), expected[7, ])

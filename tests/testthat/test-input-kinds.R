@@ -5,7 +5,11 @@ status_of <- function(fit, rows) as.character(predict(fit, rows)$.status)
 size_of <- function(rows, set) tidy(certify_regions(rows, "y", "k", set))$n
 
 halves <- function(...) {
-  vctrs::data_frame(y = TRUE, k = rep(c(TRUE, FALSE), each = 200), !!!lapply(list(...), rep, each = 200))
+  vctrs::data_frame(
+    y = TRUE,
+    k = rep(c(TRUE, FALSE), each = 200),
+    !!!lapply(list(...), rep, each = 200)
+  )
 }
 midnight <- as.POSIXct("2024-05-01", tz = "UTC")
 
@@ -14,16 +18,33 @@ test_that("a time difference keeps its units in any batch", {
   fit <- certify_regions(d, y, k, regions(quick = end - start < 5))
   expect_equal(status_of(fit, d[400, ]), "outside")
   expect_match(printed(fit), "end - start is read in hours")
-  expect_equal(size_of(d, regions(difftime(end, start, units = "hours") < 5)), 200)
+  expect_equal(
+    size_of(d, regions(difftime(end, start, units = "hours") < 5)),
+    200
+  )
   d$stay <- d$end - d$start
   rules <- withr::with_seed(1, discover_regions(d, y, k, stay))
-  expect_equal(status_of(rules, transform(d[400, ], stay = end - start)), "untrusted")
+  expect_equal(
+    status_of(rules, transform(d[400, ], stay = end - start)),
+    "untrusted"
+  )
 })
 
 test_that("an instant has one region in any zone", {
   d <- halves(at = midnight + 3600 * c(2, 16))
-  fit <- certify_regions(d, y, k, regions(night = as.integer(format(at, "%H")) < 8))
-  expect_equal(status_of(fit, transform(d[400, ], at = structure(at, tzone = "Asia/Tokyo"))), "outside")
+  fit <- certify_regions(
+    d,
+    y,
+    k,
+    regions(night = as.integer(format(at, "%H")) < 8)
+  )
+  expect_equal(
+    status_of(
+      fit,
+      transform(d[400, ], at = structure(at, tzone = "Asia/Tokyo"))
+    ),
+    "outside"
+  )
 })
 
 test_that("a constant first argument decides nothing for the rows", {
@@ -31,28 +52,66 @@ test_that("a constant first argument decides nothing for the rows", {
   d <- halves(age = c(30, 70))
   expect_equal(size_of(d, regions(ifelse(by_age, age < 50, age < 0))), 200)
   expect_equal(size_of(d, regions(substr("ab", 1, 1 + (age > 50)) == "a")), 200)
-  expect_refusal(size_of(d, regions_by(paste(age, 1, sep = k))), "moving_region")
+  expect_refusal(
+    size_of(d, regions_by(paste(age, 1, sep = k))),
+    "moving_region"
+  )
 })
 
 test_that("a date's format is never guessed from another row", {
   d <- halves(day = c("2024-08-01", "2024/08/02"))
-  fit <- certify_regions(d[1:200, ], y, k, regions(late = as.Date(day) >= "2024-07-01"))
-  expect_equal(c(status_of(fit, d)[400], status_of(fit, d[400, ])), c("trusted", "trusted"))
+  fit <- certify_regions(
+    d[1:200, ],
+    y,
+    k,
+    regions(late = as.Date(day) >= "2024-07-01")
+  )
+  expect_equal(
+    c(status_of(fit, d)[400], status_of(fit, d[400, ])),
+    c("trusted", "trusted")
+  )
   d <- halves(day = c("01/08/2024", "01/06/2024"))
   expect_refusal(predict(fit, d), "types", "%d/%m/%Y")
-  expect_equal(size_of(d, regions(as.Date(day, "%d/%m/%Y") >= "2024-07-01")), 200)
-  expect_refusal(size_of(d, regions(as.POSIXct(day) > midnight)), "types", "format")
+  expect_equal(
+    size_of(d, regions(as.Date(day, "%d/%m/%Y") >= "2024-07-01")),
+    200
+  )
+  expect_refusal(
+    size_of(d, regions(as.POSIXct(day) > midnight)),
+    "types",
+    "format"
+  )
 })
 
 test_that("unlike types are compared cleanly, or refused by name", {
-  d <- halves(dose = c(".", "100"), code = c("9", "100"), day = as.Date("2024-01-01") + 0:1, at = midnight + 0:1, big = c(1L, 60000L))
-  expect_refusal(size_of(d, regions(trimws(dose) > 65)), "scores", "numbers.*character")
-  expect_equal(size_of(d, regions(code > 65, code > big, code == 100, big * big > 3e9)), rep(200, 4))
+  d <- halves(
+    dose = c(".", "100"),
+    code = c("9", "100"),
+    day = as.Date("2024-01-01") + 0:1,
+    at = midnight + 0:1,
+    big = c(1L, 60000L)
+  )
+  expect_refusal(
+    size_of(d, regions(trimws(dose) > 65)),
+    "scores",
+    "numbers.*character"
+  )
+  expect_equal(
+    size_of(d, regions(code > 65, code > big, code == 100, big * big > 3e9)),
+    rep(200, 4)
+  )
   expect_refusal(size_of(d, regions(day > 45000)), "types", "date and number")
   expect_refusal(size_of(d, regions(day > at)), "types", "date and date-time")
   expect_refusal(size_of(d, regions(day > "01/01/2024")), "types")
-  expect_equal(size_of(d, regions(day > factor("2024-01-01"), day %in% "2024-01-02")), c(200, 200))
-  expect_refusal(size_of(halves(code = c("01", "2")), regions(code == 1)), "types", "text and number")
+  expect_equal(
+    size_of(d, regions(day > factor("2024-01-01"), day %in% "2024-01-02")),
+    c(200, 200)
+  )
+  expect_refusal(
+    size_of(halves(code = c("01", "2")), regions(code == 1)),
+    "types",
+    "text and number"
+  )
 })
 
 test_that("a group that arrives as another type is matched, or refused", {
@@ -68,12 +127,26 @@ test_that("a group that arrives as another type is matched, or refused", {
 })
 
 test_that("a label that is not one is shown, and stays in the fit", {
-  e <- data.frame(obs = rep(c("yes", "no"), c(100, 300)), pred = rep(c("Y", "no"), each = 200))
-  expect_refusal(certify_regions(e, obs, pred, metric = "false_positive", event = "yes"), "labels", "Y.*never predicts the event")
+  e <- data.frame(
+    obs = rep(c("yes", "no"), c(100, 300)),
+    pred = rep(c("Y", "no"), each = 200)
+  )
+  expect_refusal(
+    certify_regions(e, obs, pred, metric = "false_positive", event = "yes"),
+    "labels",
+    "Y.*never predicts the event"
+  )
   e$pred[1] <- "yes"
-  expect_warning(fit <- certify_regions(e, obs, pred, event = "yes"), class = "vouch_warning_unknown_label")
+  expect_warning(
+    fit <- certify_regions(e, obs, pred, event = "yes"),
+    class = "vouch_warning_unknown_label"
+  )
   expect_match(printed(fit), "Warning: pred predicts .Y.")
-  expect_warning(certify_regions(data.frame(y = 0:1, k = factor(1:2)), y, k), "2", class = "vouch_warning_unknown_label")
+  expect_warning(
+    certify_regions(data.frame(y = 0:1, k = factor(1:2)), y, k),
+    "2",
+    class = "vouch_warning_unknown_label"
+  )
   for (third in c("NULL", ".")) {
     rows <- data.frame(y = c("0", "1", third), k = c(0L, 1L, 1L))
     expect_warning(certify_regions(rows, y, k), third, fixed = TRUE)
@@ -84,16 +157,27 @@ test_that("a label that is not one is shown, and stays in the fit", {
 
 test_that("a column that is named for a label is that label's probability", {
   e <- data.frame(obs = rep(c("yes", "no"), c(100, 300)), no = 0.9)
-  expect_refusal(certify_regions(e, obs, no, metric = "false_negative", event = "yes"), "event", "probability of .no.")
+  expect_refusal(
+    certify_regions(e, obs, no, metric = "false_negative", event = "yes"),
+    "event",
+    "probability of .no."
+  )
   expect_equal(glance(certify_regions(e, obs, no))$event, "no")
 })
 
 test_that("SPSS and Stata columns need no haven", {
   spss <- function(x, ...) {
-    structure(x, ..., class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double"))
+    structure(
+      x,
+      ...,
+      class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double")
+    )
   }
   d <- halves(score = c(70, 999))
-  for (declared in list(spss(d$score, na_values = 999), spss(d$score, na_range = c(900, Inf)))) {
+  for (declared in list(
+    spss(d$score, na_values = 999),
+    spss(d$score, na_range = c(900, Inf))
+  )) {
     d$score <- declared
     expect_equal(size_of(d, regions(score > 65)), 200)
   }
@@ -106,26 +190,46 @@ test_that("SPSS and Stata columns need no haven", {
   }
   d$p <- 0.9
   for (event in list("male", 2)) {
-    expect_match(printed(certify_regions(d, sex, p, event = event)), "event is sex = 2 \\(male\\)")
+    expect_match(
+      printed(certify_regions(d, sex, p, event = event)),
+      "event is sex = 2 \\(male\\)"
+    )
   }
 })
 
 test_that("invalid text is refused, and valid text has one spelling", {
   latin1 <- rawToChar(as.raw(c(0x4b, 0xf6, 0x6c, 0x6e)))
-  expect_refusal(size_of(halves(city = c(latin1, "a")), regions_by(city)), "encoding", "latin1")
-  expect_refusal(size_of(halves(city = c(latin1, "a")), regions(city == "a")), "encoding")
+  expect_refusal(
+    size_of(halves(city = c(latin1, "a")), regions_by(city)),
+    "encoding",
+    "latin1"
+  )
+  expect_refusal(
+    size_of(halves(city = c(latin1, "a")), regions(city == "a")),
+    "encoding"
+  )
   d <- halves(city = c("K\u00f6ln", "Ko\u0308ln"))
   d$city[1] <- rawToChar(charToRaw("K\u00f6ln"))
   d$city[2] <- iconv("K\u00f6ln", "UTF-8", "latin1")
-  expect_equal(size_of(d, c(regions_by(city), regions(city == "Ko\u0308ln"))), c(400, 400))
+  expect_equal(
+    size_of(d, c(regions_by(city), regions(city == "Ko\u0308ln"))),
+    c(400, 400)
+  )
   withr::local_locale(c(LC_CTYPE = "C"))
   expect_equal(size_of(d, regions_by(toupper(city))), 400)
 })
 
 test_that("sets as text are read rightly, or refused", {
-  rows <- data.frame(y = c("a", "b, c", "d"), s = c("{b, c, a}", "{d, b, c}", "{b, c}"))
+  rows <- data.frame(
+    y = c("a", "b, c", "d"),
+    s = c("{b, c, a}", "{d, b, c}", "{b, c}")
+  )
   expect_equal(assess_coverage(rows, y, set = s)$validity, 2 / 3)
-  expect_refusal(assess_coverage(transform(rows, s = c("a", "a|d", "d")), y, set = s), "labels", "one label or several")
+  expect_refusal(
+    assess_coverage(transform(rows, s = c("a", "a|d", "d")), y, set = s),
+    "labels",
+    "one label or several"
+  )
   rows <- data.frame(y = c("a", "b", "a, b"), s = "{a, b}")
   expect_refusal(assess_coverage(rows, y, set = s), "labels", "list column")
 })
@@ -135,21 +239,51 @@ test_that("near misses work, or name their cause", {
   expect_equal(tidy(certify_regions(rows, y, p))$errors, 0)
   expect_equal(tidy(certify_regions(rows, y, p, threshold = 1))$errors, 1)
   expect_equal(tidy(calibrate_bins(rows, y, p, breaks = 0:1))$n, 2)
-  expect_refusal(certify_regions(rows, y, p, case_weights = p), "argument", "go in `weights`")
-  expect_refusal(certify_regions(transform(rows, p = 3:4 + 0.5), y, p), "scores", "probability = FALSE")
-  expect_refusal(learn_lipschitz(transform(rows, p = c(1e308, -1e308)), y ~ p, 1), "scores", "too large")
+  expect_refusal(
+    certify_regions(rows, y, p, case_weights = p),
+    "argument",
+    "go in `weights`"
+  )
+  expect_refusal(
+    certify_regions(transform(rows, p = 3:4 + 0.5), y, p),
+    "scores",
+    "probability = FALSE"
+  )
+  expect_refusal(
+    learn_lipschitz(transform(rows, p = c(1e308, -1e308)), y ~ p, 1),
+    "scores",
+    "too large"
+  )
   skip_if_not_installed("survival")
   rows$y <- survival::Surv(1:2, 0:1)
   expect_refusal(certify_regions(rows, y, p), "column", "survival times")
 })
 
-test_that("groups are kept, a tie has its bin, and coverage goes by true class", {
-  e <- withr::with_seed(1, transform(data.frame(s = rep(c(0, 1), c(600, 400))), y = runif(1000) < 0.1 + 0.8 * s))
+test_that("groups are kept, a tie has its bin, and coverage goes by class", {
+  e <- withr::with_seed(
+    1,
+    transform(
+      data.frame(s = rep(c(0, 1), c(600, 400))),
+      y = runif(1000) < 0.1 + 0.8 * s
+    )
+  )
   fit <- withr::with_seed(1, calibrate_bins(e, y, s, split = 0.3))
-  expect_equal(predict(fit, data.frame(s = c(0, 1)))$.pred, c(0.1, 0.9), tolerance = 0.06)
-  by_class <- assess_coverage(data.frame(y = c("a", "b"), .pred_set = "{a}"), y, regions_by(y))
+  expect_equal(
+    predict(fit, data.frame(s = c(0, 1)))$.pred,
+    c(0.1, 0.9),
+    tolerance = 0.06
+  )
+  by_class <- assess_coverage(
+    data.frame(y = c("a", "b"), .pred_set = "{a}"),
+    y,
+    regions_by(y)
+  )
   expect_equal(by_class$validity, c(0.5, 1, 0))
-  expect_refusal(measure_success(identity, function(n) sim_point(3), 10), "argument", "asked for")
+  expect_refusal(
+    measure_success(identity, function(n) sim_point(3), 10),
+    "argument",
+    "asked for"
+  )
   skip_if_not_installed("dplyr")
   expect_equal(dplyr::group_vars(augment(fit, dplyr::group_by(e, y))), "y")
 })
@@ -157,18 +291,33 @@ test_that("groups are kept, a tie has its bin, and coverage goes by true class",
 test_that("a batch that comes twice leaves a warning in the fit", {
   batch <- data.frame(y = rep(c(TRUE, FALSE), c(8, 142)), k = FALSE)
   fit <- certify_regions(batch, y, k, method = "anytime")
-  expect_warning(twice <- update(fit, batch), class = "vouch_warning_reused_rows")
-  expect_match(printed(update(twice, batch[1:9, ])), "Warning: A batch seems to repeat")
+  expect_warning(
+    twice <- update(fit, batch),
+    class = "vouch_warning_reused_rows"
+  )
+  expect_match(
+    printed(update(twice, batch[1:9, ])),
+    "Warning: A batch seems to repeat"
+  )
   people <- make_people(400)
   online <- calibrate_online(people[1:200, ], died, risk, breaks = 0:1)
-  expect_warning(update(online, people[400:1, ]), class = "vouch_warning_reused_rows")
+  expect_warning(
+    update(online, people[400:1, ]),
+    class = "vouch_warning_reused_rows"
+  )
   expect_no_warning(update(online, people[201:400, ]))
 })
 
 test_that("a refusal names the function that was given the bad argument", {
   learner <- function(rows) learn_monotone(rows, y ~ x, delta = 7)
-  error <- expect_error(measure_success(learner, sim_threshold, 10), class = "vouch_error")
+  error <- expect_error(
+    measure_success(learner, sim_threshold, 10),
+    class = "vouch_error"
+  )
   expect_equal(rlang::call_name(error$call), "learn_monotone")
-  error <- expect_error(certify_regions(halves(), y, absent), class = "vouch_error")
+  error <- expect_error(
+    certify_regions(halves(), y, absent),
+    class = "vouch_error"
+  )
   expect_equal(rlang::call_name(error$call), "certify_regions")
 })

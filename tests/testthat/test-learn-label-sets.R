@@ -247,12 +247,20 @@ test_that("a halfspace that errs too much refutes nothing", {
   rows <- data.frame(cube_points(200, 2), y = runif(200) < 0.5)
   expect_warning(
     fit <- learn_label_sets(
-      rows, y ~ a + b, class_halfspaces(),
-      method = "decisiveness", unlabelled = data.frame(cube_points(50, 2)), approx_error = 0.01
+      rows,
+      y ~ a + b,
+      class_halfspaces(),
+      method = "decisiveness",
+      unlabelled = data.frame(cube_points(50, 2)),
+      approx_error = 0.01
     ),
     "A better halfspace may exist"
   )
   expect_no_match(printed(fit), "refute")
   wide <- data.frame(matrix(1:1002, 2), y = c(TRUE, FALSE))
-  expect_refusal(learn_label_sets(wide, y ~ ., class_halfspaces()), "limit", "500")
+  expect_refusal(
+    learn_label_sets(wide, y ~ ., class_halfspaces()),
+    "limit",
+    "500"
+  )
 })

@@ -1,7 +1,12 @@
 make_year <- function(errors, n = 400, seed = 1) {
   withr::local_seed(seed)
-  rows <- data.frame(month = rep(seq_along(errors), each = n), site = c("a", "b"), y = TRUE)
-  rows$guess <- runif(nrow(rows)) > ifelse(rows$site == "b", errors[rows$month], 0.03)
+  rows <- data.frame(
+    month = rep(seq_along(errors), each = n),
+    site = c("a", "b"),
+    y = TRUE
+  )
+  rows$guess <- runif(nrow(rows)) >
+    ifelse(rows$site == "b", errors[rows$month], 0.03)
   rows
 }
 fit <- certify_regions(make_year(0.03, 2000), y, guess, regions_by(site))
@@ -14,7 +19,9 @@ test_that("the evidence is the recursion on likelihood ratios", {
   bets <- 0
   for (t in 1:12) {
     k <- round(table$estimate[[t]] * 200)
-    bets <- (bets + 1 / 20) * dbinom(k, 200, odds / (1 + odds)) / dbinom(k, 200, 0.1)
+    bets <- (bets + 1 / 20) *
+      dbinom(k, 200, odds / (1 + odds)) /
+      dbinom(k, 200, 0.1)
     expect_equal(table$evidence[[t]], mean(bets) + (20 - t) / 20)
   }
   expect_equal(table$alarm, 1:12 >= 9)
@@ -22,51 +29,115 @@ test_that("the evidence is the recursion on likelihood ratios", {
 })
 
 test_that("an alarm revokes its region, for good", {
-  watch <- update(monitor_regions(fit, year, month), transform(make_year(0, 9000), month = 13))
+  watch <- update(
+    monitor_regions(fit, year, month),
+    transform(make_year(0, 9000), month = 13)
+  )
   answers <- predict(watch, data.frame(site = c("a", "b", "c"), guess = TRUE))
-  expect_equal(as.character(answers$.status), c("trusted", "revoked", "outside"))
+  expect_equal(
+    as.character(answers$.status),
+    c("trusted", "revoked", "outside")
+  )
   expect_equal(as.character(answers$.pred_class), c("TRUE", NA, NA))
   expect_equal(autoplot(watch)$data$value, watch$history$estimate)
 })
 
-test_that("periods may come at once or one at a time, of any kind and in any row order", {
+test_that("periods may come at once or singly, of any kind, in any order", {
   expected <- tidy(monitor_regions(fit, year, month))
   times <- list(
-    year$month, as.Date("2026-01-01") + 31 * year$month, paste0("2026-", year$month),
-    ordered(month.abb[year$month], month.abb), paste("week", year$month)
+    year$month,
+    as.Date("2026-01-01") + 31 * year$month,
+    paste0("2026-", year$month),
+    ordered(month.abb[year$month], month.abb),
+    paste("week", year$month)
   )
   for (time in times) {
     rows <- transform(year, month = time)
     batches <- split(rows, year$month)
-    stepwise <- Reduce(update, c(batches[-1], list(rows[0, ])), monitor_regions(fit, batches[[1]], month))
-    expect_equal(tidy(stepwise), tidy(monitor_regions(fit, rows[4800:1, ], month)))
+    stepwise <- Reduce(
+      update,
+      c(batches[-1], list(rows[0, ])),
+      monitor_regions(fit, batches[[1]], month)
+    )
+    expect_equal(
+      tidy(stepwise),
+      tidy(monitor_regions(fit, rows[4800:1, ], month))
+    )
     expect_equal(tidy(stepwise)$evidence, expected$evidence)
   }
-  gap <- tidy(monitor_regions(fit, year[year$month != 2 | year$site == "b", ], month))
+  gap <- tidy(monitor_regions(
+    fit,
+    year[year$month != 2 | year$site == "b", ],
+    month
+  ))
   expect_equal(gap$n[1:3], c(200, 0, 200))
 })
 
 test_that("a period that is seen, early, late or unclear is refused", {
-  watch <- monitor_regions(fit, year[year$month %in% c(2, 4), ], month, horizon = 3)
-  expect_refusal(update(watch, year[year$month %in% 4:5, ]), "period", "seen before")
+  watch <- monitor_regions(
+    fit,
+    year[year$month %in% c(2, 4), ],
+    month,
+    horizon = 3
+  )
+  expect_refusal(
+    update(watch, year[year$month %in% 4:5, ]),
+    "period",
+    "seen before"
+  )
   expect_refusal(update(watch, year[year$month == 3, ]), "period", "not after")
-  expect_refusal(update(watch, year[year$month %in% 5:6, ]), "period", "horizon of 3")
-  expect_refusal(monitor_regions(fit, transform(year, month = month.abb[month]), month), "period", "year first")
-  expect_refusal(monitor_regions(fit, transform(year, id = 1:100), month, cluster = id), "cluster")
-  expect_refusal(monitor_regions(certify_regions(year, y, guess, alpha = 0.01), year, month), "nothing_trusted")
-  expect_refusal(monitor_regions(make_fit("bins"), year, month), "argument", "certify_")
+  expect_refusal(
+    update(watch, year[year$month %in% 5:6, ]),
+    "period",
+    "horizon of 3"
+  )
+  expect_refusal(
+    monitor_regions(fit, transform(year, month = month.abb[month]), month),
+    "period",
+    "year first"
+  )
+  expect_refusal(
+    monitor_regions(fit, transform(year, id = 1:100), month, cluster = id),
+    "cluster"
+  )
+  expect_refusal(
+    monitor_regions(certify_regions(year, y, guess, alpha = 0.01), year, month),
+    "nothing_trusted"
+  )
+  expect_refusal(
+    monitor_regions(make_fit("bins"), year, month),
+    "argument",
+    "certify_"
+  )
 })
 
 test_that("every kind of certificate is watched, and a change revokes it", {
   people <- make_people(3000)
-  later <- transform(make_people(2000, 2), month = rep(1:2, each = 1000), id = 1:2000)
+  later <- transform(
+    make_people(2000, 2),
+    month = rep(1:2, each = 1000),
+    id = 1:2000
+  )
   later$died <- later$died | (later$month == 2 & later$site < 3)
   fits <- list(
     certify_cutoffs(people, died, risk, regions_by(sex)),
     withr::with_seed(1, discover_regions(people, died, risk, age)),
     certify_sets(people, died, risk, by_label = TRUE),
-    certify_regions(cbind(people, id = 1:3000), died, risk, alpha = 0.3, cluster = id, weights = site, max_weight = 3),
-    certify_metrics(people, died, risk, require = requirements(between(oe, 0.7, 1.3), accuracy >= 0.8, auc >= 0.6))
+    certify_regions(
+      cbind(people, id = 1:3000),
+      died,
+      risk,
+      alpha = 0.3,
+      cluster = id,
+      weights = site,
+      max_weight = 3
+    ),
+    certify_metrics(
+      people,
+      died,
+      risk,
+      require = requirements(between(oe, 0.7, 1.3), accuracy >= 0.8, auc >= 0.6)
+    )
   )
   for (fit in fits) {
     watch <- monitor_regions(fit, later, month)
@@ -83,9 +154,12 @@ test_that("a saved monitor goes on in a new process", {
   file <- withr::local_tempfile(fileext = ".rds")
   saveRDS(monitor_regions(fit, year[year$month < 9, ], month), file)
   expect_lt(file.size(file), 5000)
-  table <- callr::r(function(file, rows) {
-    library(vouch)
-    tidy(update(readRDS(file), rows))
-  }, list(file, year[year$month >= 9, ]))
+  table <- callr::r(
+    function(file, rows) {
+      library(vouch)
+      tidy(update(readRDS(file), rows))
+    },
+    list(file, year[year$month >= 9, ])
+  )
   expect_equal(table, tidy(monitor_regions(fit, year, month)))
 })

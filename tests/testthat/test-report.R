@@ -52,39 +52,79 @@ test_that("users' names are text in the report", {
 
 test_that("a page of every kind of fit stands alone and says what it must", {
   file <- withr::local_tempfile(fileext = ".html")
-  fits <- c(every_fit()[c("regions", "anytime", "cutoffs", "rules", "stumps", "monotone", "bins")], later_fits())
+  fits <- c(
+    every_fit()[c(
+      "regions",
+      "anytime",
+      "cutoffs",
+      "rules",
+      "stumps",
+      "monotone",
+      "bins"
+    )],
+    later_fits()
+  )
   fits$coverage <- assess_coverage(augment(fits$sets, make_people(200)), died)
-  expect_no_warning(trust_report(!!!fits, file = file, model = "Mortality v3", signers = c(Owner = "Risk team")))
+  expect_no_warning(trust_report(
+    !!!fits,
+    file = file,
+    model = "Mortality v3",
+    signers = c(Owner = "Risk team")
+  ))
   page <- xml2::read_html(file, encoding = "UTF-8")
   expect_equal(texts(page, "//h2")[seq_along(fits) + 1], names(fits))
-  expect_match(xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src"), "^data:")
+  expect_match(
+    xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src"),
+    "^data:"
+  )
   expect_length(xml2::xml_find_all(page, "//img"), length(fits))
   text <- texts(page, "//body")
-  times <- function(words) lengths(regmatches(text, gregexpr(words, text, fixed = TRUE)))
+  times <- function(words) {
+    lengths(regmatches(text, gregexpr(words, text, fixed = TRUE)))
+  }
   expect_equal(times(describe(fits$metrics)$guarantee), 1)
   expect_no_match(text, "n_needed|rows_needed|\\bInf\\b|false_positive")
   expect_match(text, "Model: Mortality v3")
   expect_match(texts(page, "//*[@id='sign-off']"), "Owner Risk team")
-  expect_match(texts(page, "//*[@id='regions']"), paste0("600 rows.*events.*", fits$regions$fingerprint))
-  expect_match(texts(page, "//*[@id='regions']"), "fresh sample with this many rows")
+  expect_match(
+    texts(page, "//*[@id='regions']"),
+    paste0("600 rows.*events.*", fits$regions$fingerprint)
+  )
+  expect_match(
+    texts(page, "//*[@id='regions']"),
+    "fresh sample with this many rows"
+  )
   expect_match(texts(page, "//*[@id='anytime']"), "may be topped up")
 })
 
 test_that("the findings name what failed first, and repeat the warnings", {
   people <- make_people()
   fit <- certify_regions(people, died, risk, by_band())
-  again <- suppressWarnings(update(certify_regions(people, died, risk, method = "anytime"), people))
-  lines <- report_lines(list(fits = list(fit, again)), function(i) withr::local_tempfile(fileext = ".png"))
-  expect_match(lines[startsWith(lines, "- ")][[1]], "^- Untrusted: sex = F, band = \\(70")
+  again <- suppressWarnings(update(
+    certify_regions(people, died, risk, method = "anytime"),
+    people
+  ))
+  lines <- report_lines(list(fits = list(fit, again)), function(i) {
+    withr::local_tempfile(fileext = ".png")
+  })
+  expect_match(
+    lines[startsWith(lines, "- ")][[1]],
+    "^- Untrusted: sex = F, band = \\(70"
+  )
   expect_match(toString(lines), "Warning.*repeat the rows")
   expect_equal(sum(grepl(holdout_assumption, lines, fixed = TRUE)), 1)
 })
 
 test_that("the fingerprint follows the values, not their order", {
   people <- make_people(300)
-  print_of <- function(rows) certify_regions(rows, died, risk, by_band())$fingerprint
+  print_of <- function(rows) {
+    certify_regions(rows, died, risk, by_band())$fingerprint
+  }
   expect_equal(print_of(people[300:1, rev(names(people))]), print_of(people))
-  expect_false(print_of(transform(people, risk = replace(risk, 1, 0.001))) == print_of(people))
+  expect_false(
+    print_of(transform(people, risk = replace(risk, 1, 0.001))) ==
+      print_of(people)
+  )
 })
 
 test_that("a Word file holds the table", {

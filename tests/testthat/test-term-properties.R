@@ -1,13 +1,21 @@
 skip_on_cran()
-for (package in c("callr", "dplyr", "data.table", "lubridate", "stringr", "bit64")) {
+for (package in c(
+  "callr",
+  "dplyr",
+  "data.table",
+  "lubridate",
+  "stringr",
+  "bit64"
+)) {
   skip_if_not_installed(package)
 }
 
-# A row gets one region alone, in any batch, in another process, zone and locale,
-# and in SQLite; or the term is refused.
+# A row gets one region alone, in any batch, in another process, zone and
+# locale, and in SQLite; or the term is refused.
 
 varied_rows <- function(n = 12) {
-  start <- as.POSIXct("2024-03-09", tz = "America/New_York") + 3600 * sample(0:3, n, TRUE) * 8
+  start <- as.POSIXct("2024-03-09", tz = "America/New_York") +
+    3600 * sample(0:3, n, TRUE) * 8
   rows <- data.frame(
     number = sample(c(-1.5, 0, 0.25, 3, 1e5, NA), n, TRUE),
     whole = sample(c(1L, 7L, 60000L, NA), n, TRUE),
@@ -23,46 +31,156 @@ varied_rows <- function(n = 12) {
     local = .POSIXct(as.double(start) + 1800),
     span = as.difftime(sample(c(1, 30, 3000), n, TRUE), units = "mins")
   )
-  rows$long <- bit64::as.integer64("9007199254740992") * sample(0:1, n, TRUE) + 1L
+  rows$long <- bit64::as.integer64("9007199254740992") *
+    sample(0:1, n, TRUE) +
+    1L
   cbind(rows, id = seq_len(n), y = 1L, guess = 1L)
 }
 
 # Each X and Y is filled with a column or a constant, at random.
 templates <- function() {
   unary <- c(
-    "", "!", "I", "is.na", "is.nan", "is.finite", "abs", "sign", "sqrt", "exp", "expm1", "log", "log2",
-    "log10", "log1p", "sin", "cos", "tan", "tanh", "atan", "floor", "ceiling", "round", "signif", "trunc",
-    "factor", "as.factor", "as.character", "as.numeric", "as.double", "as.integer", "as.logical", "as.Date",
-    "as.POSIXct", "format", "strftime", "months", "quarters", "weekdays", "nchar", "nzchar", "tolower",
-    "toupper", "trimws", "stringr::str_length", paste0("stats::", rowwise_functions$stats),
+    "",
+    "!",
+    "I",
+    "is.na",
+    "is.nan",
+    "is.finite",
+    "abs",
+    "sign",
+    "sqrt",
+    "exp",
+    "expm1",
+    "log",
+    "log2",
+    "log10",
+    "log1p",
+    "sin",
+    "cos",
+    "tan",
+    "tanh",
+    "atan",
+    "floor",
+    "ceiling",
+    "round",
+    "signif",
+    "trunc",
+    "factor",
+    "as.factor",
+    "as.character",
+    "as.numeric",
+    "as.double",
+    "as.integer",
+    "as.logical",
+    "as.Date",
+    "as.POSIXct",
+    "format",
+    "strftime",
+    "months",
+    "quarters",
+    "weekdays",
+    "nchar",
+    "nzchar",
+    "tolower",
+    "toupper",
+    "trimws",
+    "stringr::str_length",
+    paste0("stats::", rowwise_functions$stats),
     paste0("lubridate::", rowwise_functions$lubridate),
     paste0("data.table::", c("year", "quarter", "month", "wday"))
   )
   binary <- c(
-    "&", "|", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "^", "%%", "%/%", "%in%"
+    "&",
+    "|",
+    "==",
+    "!=",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "+",
+    "-",
+    "*",
+    "/",
+    "^",
+    "%%",
+    "%/%",
+    "%in%"
   )
   c(
-    paste0(unary, "(X)"), paste("X", binary, "Y"),
-    paste0(c("xor", "atan2", "pmin", "pmax", "paste", "paste0", "interaction", "difftime", "dplyr::near", "dplyr::coalesce"), "(X, Y)"),
-    paste0(c("ifelse", "dplyr::if_else", "data.table::fifelse"), c("(flag, X, Y)", "(TRUE, X, X)", "(flag, X, X)")),
+    paste0(unary, "(X)"),
+    paste("X", binary, "Y"),
+    paste0(
+      c(
+        "xor",
+        "atan2",
+        "pmin",
+        "pmax",
+        "paste",
+        "paste0",
+        "interaction",
+        "difftime",
+        "dplyr::near",
+        "dplyr::coalesce"
+      ),
+      "(X, Y)"
+    ),
+    paste0(
+      c("ifelse", "dplyr::if_else", "data.table::fifelse"),
+      c("(flag, X, Y)", "(TRUE, X, X)", "(flag, X, X)")
+    ),
     paste0(c("dplyr", "data.table"), "::between(X, Y, Y)"),
-    paste0(c("startsWith", "endsWith", paste0("stringr::str_", c("detect", "starts", "ends"))), "(X, '1')"),
+    paste0(
+      c(
+        "startsWith",
+        "endsWith",
+        paste0("stringr::str_", c("detect", "starts", "ends"))
+      ),
+      "(X, '1')"
+    ),
     paste0(c("substr", "substring", "stringr::str_sub"), "(X, 2, 13)"),
-    "ifelse(TRUE, X, Y)", "grepl('0', X)", "sub('0', '', X)", "gsub('0', '', X)", "cut(X, c(0, 2, 1e4))",
-    "findInterval(X, c(0, 2))", "dplyr::case_when(X > Y ~ 'a', TRUE ~ 'b')", "format(X, '%a %H')",
-    "as.Date(X, '%Y-%m-%d')", "as.POSIXct(X, format = '%Y-%m-%d')", "X - Y < 5"
+    "ifelse(TRUE, X, Y)",
+    "grepl('0', X)",
+    "sub('0', '', X)",
+    "gsub('0', '', X)",
+    "cut(X, c(0, 2, 1e4))",
+    "findInterval(X, c(0, 2))",
+    "dplyr::case_when(X > Y ~ 'a', TRUE ~ 'b')",
+    "format(X, '%a %H')",
+    "as.Date(X, '%Y-%m-%d')",
+    "as.POSIXct(X, format = '%Y-%m-%d')",
+    "X - Y < 5"
   )
 }
 
 fill <- function(template, columns) {
   x <- sample(columns, 1)
-  akin <- c(start = "end", end = "start", local = "start", day = "iso", iso = "day")
-  y <- sample(c(x, akin[intersect(x, names(akin))], sample(columns, 1), "3", "'10'", "'2024-03-10'"), 1)
+  akin <- c(
+    start = "end",
+    end = "start",
+    local = "start",
+    day = "iso",
+    iso = "day"
+  )
+  y <- sample(
+    c(
+      x,
+      akin[intersect(x, names(akin))],
+      sample(columns, 1),
+      "3",
+      "'10'",
+      "'2024-03-10'"
+    ),
+    1
+  )
   gsub("\\bY\\b(?!-)", y, gsub("\\bX\\b", x, template), perl = TRUE)
 }
 
 quietly <- function(code) {
-  tryCatch(suppressMessages(suppressWarnings(code)), vouch_error = function(cause) NULL)
+  tryCatch(
+    suppressMessages(suppressWarnings(code)),
+    vouch_error = function(cause) NULL
+  )
 }
 
 # A fit's columns as another source might hold them.
@@ -83,7 +201,12 @@ test_that("a frozen term gives a row one region anywhere", {
   columns <- names(rows)[1:14]
   codes <- c(columns, unique(vapply(rep(templates(), 3), fill, "", columns)))
   layers <- lapply(rlang::set_names(codes), function(code) {
-    quietly(locate(freeze_regions(regions_by(v = !!str2lang(code)), rows, rows, "y")[[1]], new_rows(rows))$layer)
+    quietly(
+      locate(
+        freeze_regions(regions_by(v = !!str2lang(code)), rows, rows, "y")[[1]],
+        new_rows(rows)
+      )$layer
+    )
   })
   layers <- Filter(Negate(is.null), layers)
   expect_gt(length(layers), 150)
@@ -91,26 +214,47 @@ test_that("a frozen term gives a row one region anywhere", {
   expected <- lapply(layers, place, rows)
 
   for (at in list(1, 7, c(12, 3), 6:2)) {
-    expect_equal(lapply(layers, place, disguise(rows)[at, ]), lapply(expected, `[`, at))
+    expect_equal(
+      lapply(layers, place, disguise(rows)[at, ]),
+      lapply(expected, `[`, at)
+    )
   }
   elsewhere <- callr::r(
     function(layers, rows) {
-      options(scipen = 9, OutDec = ",", digits.secs = 3, lubridate.week.start = 1)
-      lapply(layers, function(layer) suppressWarnings(vouch:::locate(layer, vouch:::new_rows(rows))$codes))
+      options(
+        scipen = 9,
+        OutDec = ",",
+        digits.secs = 3,
+        lubridate.week.start = 1
+      )
+      lapply(layers, function(layer) {
+        suppressWarnings(vouch:::locate(layer, vouch:::new_rows(rows))$codes)
+      })
     },
     list(layers, rows),
     env = c(TZ = "Pacific/Auckland", LC_ALL = "C")
   )
   expect_equal(elsewhere, expected)
 
-  con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite(), extended_types = TRUE))
+  con <- withr::local_db_connection(DBI::dbConnect(
+    RSQLite::SQLite(),
+    extended_types = TRUE
+  ))
   table <- upload(con, rows[names(rows) != "span"])
   db <- sql_source(table, check_data(table, lazy = TRUE))
   in_sql <- lapply(layers, function(layer) {
     quietly({
       region <- region_sql(list(layer), seq_along(layer$names), db)
-      terms <- sql_select(c(placing_sql(list(layer), db), sql_keep(vapply(names(db$frame), sql_name, "", db))), db$from)
-      found <- as.integer(sql_fetch(paste(sql_select(c(r = region), terms), "ORDER BY id"), db)$r)
+      terms <- sql_select(
+        c(
+          placing_sql(list(layer), db),
+          sql_keep(vapply(names(db$frame), sql_name, "", db))
+        ),
+        db$from
+      )
+      found <- as.integer(
+        sql_fetch(paste(sql_select(c(r = region), terms), "ORDER BY id"), db)$r
+      )
       replace(found, found == 0, NA)
     })
   })
