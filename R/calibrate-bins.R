@@ -32,7 +32,8 @@
 #' `estimate` may select one column of probabilities for each label, as in
 #' [certify_sets()]. The top probability is then calibrated within each
 #' predicted label, and the event is that the top label is right. With `event`,
-#' that label's probability is calibrated against the rest.
+#' that label's probability is calibrated against the rest. Both need a data
+#' frame.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if

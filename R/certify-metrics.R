@@ -91,9 +91,7 @@ certify_metrics <- function(
   check_delta(delta)
   check_threshold(threshold, probability)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
-  if (!is.null(require) && !inherits(require, "vouch_requirements")) {
-    refuse_argument("require", "made by requirements()", require)
-  }
+  check_requirements(require)
   holdout <- open_holdout(
     data,
     rlang::enquos(

@@ -160,7 +160,6 @@ allowance_words <- function(task) {
   paste0(
     "The fitted halfspace errs more than ",
     setting,
-    " allows, so nothing is ",
-    "certified. A better halfspace may exist."
+    " allows, so nothing is certified. A better halfspace may exist."
   )
 }

@@ -63,7 +63,18 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
     )
     do.call(pmin, c(each, na.rm = TRUE))
   }
-  chosen <- function(limits) limits[other]
+  upper_against <- function(rivals) {
+    side(
+      TRUE,
+      level_of_a_part(level, if (is.null(reference)) size - 1 else 1),
+      sort(unique(rivals)),
+      function(limits) limits[rivals]
+    )
+  }
+  # The highest estimate may be a tiny group's, which proves nothing.
+  surest <- if (is.null(reference)) {
+    highest_other(one_limit(bound, tally, seq_len(size), level, FALSE))
+  }
   vctrs::data_frame(
     own = found$estimate,
     n = tally$n,
@@ -77,14 +88,12 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
       if (is.null(reference)) {
         function(limits) limits[highest_other(limits)]
       } else {
-        chosen
+        function(limits) limits[other]
       }
     ),
-    upper = side(
-      TRUE,
-      level_of_a_part(level, if (is.null(reference)) size - 1 else 1),
-      sort(unique(other)),
-      chosen
+    upper = do.call(
+      pmin,
+      lapply(unique(list(other, surest %||% other)), upper_against)
     )
   )
 }

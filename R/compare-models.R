@@ -31,8 +31,9 @@
 #'   probability, for a model that always gives it.
 #' @param metric A character vector of the metrics of [requirements()], a result
 #'   of [mean_of()], or a list of them.
-#' @param margin A number, or one for each metric: how much worse the new model
-#'   may be, on the metric's own scale. One point of a rate is 0.01.
+#' @param margin A number, or one for each metric, in order or by name: how much
+#'   worse the new model may be, on the metric's own scale. One point of a rate
+#'   is 0.01.
 #' @param method A string: `"exact"` or `"approximate"`.
 #' @param threshold,probability As in [certify_regions()]; or two values, the
 #'   new model's and then the baseline's. The first `threshold` prices a false
@@ -87,15 +88,17 @@ compare_models <- function(
   check_delta(delta)
   method <- check_choice(method, c("exact", "approximate"))
   specs <- as_specs(metric)
-  margin <- for_each(margin, length(specs), "margin", "metric")
+  margin <- for_each(margin, spec_names(specs), "margin")
   check_number(margin, function(x) x >= 0, "at least 0", several = TRUE)
+  check_within_range(margin, specs, "margin")
+  models <- c("estimate", "baseline")
   uses <- Map(
     function(threshold, probability) {
       check_threshold(threshold, probability)
       list(event = event, threshold = threshold, probability = probability)
     },
-    for_each(threshold, 2, "threshold", "model"),
-    for_each(probability, 2, "probability", "model")
+    for_each(threshold, models, "threshold"),
+    for_each(probability, models, "probability")
   )
   given <- with_constant(data, rlang::enquo(baseline))
   roles <- rlang::enquos(
@@ -112,18 +115,11 @@ compare_models <- function(
     cluster_cap,
     max_weight,
     method,
-    needed = c("estimate", "baseline")
+    needed = models
   )
   specs <- freeze_specs(specs, holdout$frame)
   rows <- read_two_models(holdout, specs, uses, na_rm, given$constant)
   model_comparison(rows, specs, margin, list(delta = delta, method = method))
-}
-
-for_each <- function(x, size, arg, what) {
-  if (!length(x) %in% c(1, size)) {
-    refuse_argument(arg, paste("one value, or one for each", what), x)
-  }
-  rep_len(x, size)
 }
 
 #' @param quo A quosure of a column, or of one value.

@@ -33,7 +33,7 @@ refuse <- function(.kind, .message, ..., .parent = NULL) {
 #' Signal a classed warning
 #'
 #' @inheritParams refuse
-#' @return Its text as one string, for a fit to keep.
+#' @return Its text as one string named by its kind, for a fit to keep.
 #' @noRd
 caution <- function(.kind, .message, ...) {
   values <- list2env(list(...), parent = baseenv())
@@ -43,7 +43,8 @@ caution <- function(.kind, .message, ...) {
     .envir = values
   )
   lines <- vapply(.message, cli::format_inline, "", .envir = values)
-  invisible(gsub("\\s+", " ", cli::ansi_strip(paste(lines, collapse = " "))))
+  text <- gsub("\\s+", " ", cli::ansi_strip(paste(lines, collapse = " ")))
+  invisible(rlang::set_names(text, .kind))
 }
 
 #' @param bad A logical vector over `rows`.

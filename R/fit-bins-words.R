@@ -128,8 +128,7 @@ bin_guarantee <- function(fit) {
   if (fit$method == "weighted" && fit$guarantee == "approximate") {
     return(paste0(
       "No proved guarantee (approximate): the weights came from these rows, ",
-      "and ",
-      "so nothing is proved even if they are right. The aim is that with ",
+      "and so nothing is proved even if they are right. The aim is that with ",
       format_confidence(fit$delta),
       ", ",
       claim,

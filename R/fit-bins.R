@@ -70,9 +70,19 @@ headline.vouch_bin_fit <- function(fit) {
 
 #' @export
 settings.vouch_bin_fit <- function(fit) {
+  terms <- layer_terms(fit$layers)
+  shown <- list_settings(fit, c("tolerance", "max_weight"))
+  if (!is.null(fit$reduction)) {
+    shown[c("truth", "estimate", "event")] <- list(
+      fit$reduction$truth,
+      fit$reduction$columns,
+      fit$reduction$event %||% "the top label is right"
+    )
+    terms <- Filter(function(term) !".top" %in% names(term$types), terms)
+  }
   c(
-    list_settings(fit, c("tolerance", "max_weight")),
-    definitions(layer_terms(fit$layers))
+    shown,
+    definitions(terms)
   )
 }
 

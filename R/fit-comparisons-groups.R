@@ -38,7 +38,7 @@ display.vouch_group_comparison <- function(fit, most = Inf) {
   display_comparison(
     fit,
     table,
-    c(list(n = format_count(table$n)), values),
+    values,
     comparison_words(fit)[table$status]
   )
 }
@@ -71,7 +71,8 @@ describe.vouch_group_comparison <- function(fit) {
         format_count(counts$n_untrusted),
         " proved outside it and ",
         format_count(counts$n_undecided),
-        " undecided."
+        " undecided.",
+        worst_served_words(fit)
       )
     },
     concerns = name_rows(
@@ -99,6 +100,7 @@ describe.vouch_group_comparison <- function(fit) {
       if (counts$n_undecided > 0) {
         "Undecided does not mean that the groups are alike."
       },
+      small_group_note(fit),
       flagged_note(fit),
       threshold_note(fit),
       comparison_notes(fit)
@@ -124,6 +126,43 @@ flagged_note <- function(fit) {
       " = ",
       event_words(fit$labels),
       "."
+    )
+  }
+}
+
+# With no reference the highest group passes, even where high is bad.
+worst_served_words <- function(fit) {
+  harms <- vapply(
+    fit$specs,
+    function(spec) spec$better %||% known_metrics[[spec$name]]$better,
+    ""
+  )
+  harms <- fit$specs[harms %in% "lower" & is.null(fit[["reference"]])]
+  table <- fit$table[fit$table$metric %in% spec_names(harms)[1], ]
+  if (!all(is.na(table$estimate))) {
+    paste0(
+      " For the ",
+      spec_words(harms[1]),
+      " lower is better, so the standard is set by the worst served group, ",
+      table$region[[which.max(table$estimate)]],
+      ", and a group outside the tolerance is served better. To judge the ",
+      "worst served, compare it with a reference group."
+    )
+  }
+}
+
+small_group_note <- function(fit) {
+  units <- later_column(fit$table, "units")
+  at <- which.min(units)
+  blocking <- is.null(fit[["reference"]]) &&
+    "undecided" %in% fit$table$status[-at] &&
+    units[[at]] < min(30, max(units) / 10)
+  if (blocking) {
+    paste0(
+      "The group ",
+      fit$table$region[[at]],
+      " is so small that it could be the highest, which can leave the others ",
+      "undecided. A reference group avoids that."
     )
   }
 }

@@ -42,7 +42,7 @@ display.vouch_model_comparison <- function(fit, most = Inf) {
   display_comparison(
     fit,
     table,
-    c(list(n = format_count(table$n)), values),
+    values,
     replace(status, table$better %in% TRUE, "better")
   )
 }
@@ -50,6 +50,7 @@ display.vouch_model_comparison <- function(fit, most = Inf) {
 #' @export
 describe.vouch_model_comparison <- function(fit) {
   counts <- headline(fit)
+  undirected <- anyNA(fit$table$better)
   list(
     title = paste0(
       "Model comparison: ",
@@ -65,12 +66,13 @@ describe.vouch_model_comparison <- function(fit) {
         paste0(
           "Of ",
           count_of(counts$n_comparisons, "comparison"),
-          ", the new model is ",
-          "proved no worse than the margin in ",
+          ", the new model is proved no worse than the margin in ",
           format_count(counts$n_trusted),
           " (and better in ",
           format_count(counts$n_better),
-          "), proved worse in ",
+          "), proved worse",
+          if (undirected) " or outside it",
+          " in ",
           format_count(counts$n_untrusted),
           ", and undecided in ",
           format_count(counts$n_undecided),
@@ -83,7 +85,7 @@ describe.vouch_model_comparison <- function(fit) {
     concerns = name_rows(
       fit$table,
       fit$table$metric,
-      "Proved worse",
+      if (undirected) "Proved worse, or outside the margin" else "Proved worse",
       "Not proved either way"
     ),
     guarantee = partial_promise(
@@ -122,6 +124,9 @@ worst_case_words <- function(i, fit) {
   }
   table <- fit$table[seq(i, nrow(fit$table), by = length(fit$specs)), ]
   lower_is_better <- spec$direction == "lower"
+  if ("untrusted" %in% table$status) {
+    return(proved_loss_words(table, spec))
+  }
   worst <- max(if (lower_is_better) table$upper else -table$lower)
   paste0(
     if (nrow(table) > 1) {
@@ -133,6 +138,23 @@ worst_case_words <- function(i, fit) {
     if (worst >= 0) " is at most " else " is at least ",
     amount_words(abs(worst), if (worst >= 0) 1 else -1, spec),
     if ((worst >= 0) == lower_is_better) " higher." else " lower."
+  )
+}
+
+proved_loss_words <- function(table, spec) {
+  lower_is_better <- spec$direction == "lower"
+  loss <- if (lower_is_better) table$lower else -table$upper
+  paste0(
+    if (nrow(table) > 1) {
+      paste0("In ", region_words(table$region[[which.max(loss)]]), " the")
+    } else {
+      "The"
+    },
+    " new model's ",
+    spec_words(list(spec)),
+    " is at least ",
+    amount_words(max(loss), -1, spec),
+    if (lower_is_better) " higher." else " lower."
   )
 }
 

@@ -68,7 +68,9 @@ display_comparison <- function(fit, table, values, status) {
     c(
       list(
         region = region_words(table$region),
-        metric = if (length(fit$specs) > 1) table$metric
+        metric = if (length(fit$specs) > 1) table$metric,
+        n = format_count(table$n),
+        units = units_text(fit, table)
       ),
       values,
       display_limits(table, 3)[c("lower", "upper")],

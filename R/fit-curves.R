@@ -157,8 +157,7 @@ describe.vouch_curve_fit <- function(fit) {
       paste0(
         "Of the true probability: ",
         assumption,
-        ". This was settled ",
-        "without looking at these labels."
+        ". This was settled without looking at these labels."
       ),
       "Any model behind a feature was not trained or tuned on these rows."
     ),

@@ -106,11 +106,9 @@ cutoff_finding <- function(fit) {
       paste0(
         " In ",
         format_count(counts$n_undecided),
-        ", no cutoff could be ",
-        "certified at ",
+        ", no cutoff could be certified at ",
         format_alpha(fit$alpha),
-        ", so it abstains on every ",
-        "row there."
+        ", so it abstains on every row there."
       )
     },
     if (any(units < least)) {

@@ -166,8 +166,7 @@ describe.vouch_metric_fit <- function(fit) {
     guide = if (required) {
       paste(
         "A requirement is met when its limits are within the target, failed",
-        "when",
-        "they are outside it, and else open."
+        "when they are outside it, and else open."
       )
     },
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
@@ -187,8 +186,7 @@ metric_finding <- function(fit) {
     return(paste0(
       "These are limits from ",
       count_of(fit$n, "row"),
-      ". No requirement was ",
-      "set, so no region is trusted."
+      ". No requirement was set, so no region is trusted."
     ))
   }
   paste0(
@@ -245,8 +243,7 @@ checklist_note <- function(fit) {
   if (!all(is.na(fit$table$rows_needed))) {
     paste0(
       "rows_needed is the labelled rows in the region that would decide an ",
-      "open ",
-      "check with 80% power, if its estimate is right. ",
+      "open check with 80% power, if its estimate is right. ",
       if (fit$method == "anytime") {
         "Add rows with update()."
       } else {
@@ -269,7 +266,8 @@ display.vouch_metric_fit <- function(fit, most = Inf) {
       list(
         region = region_words(table$region),
         metric = table$metric,
-        n = format_count(table$n)
+        n = format_count(table$n),
+        units = units_text(fit, table)
       ),
       display_limits(table, 3),
       list(

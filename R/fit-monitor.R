@@ -5,6 +5,7 @@ is_whole.vouch_monitor <- function(fit) {
     fit,
     horizon = is_number,
     alarm_at = is_number,
+    n_unseen = is_number,
     history = is_whole_table
   ) &&
     all(
@@ -97,7 +98,7 @@ figure_height.vouch_monitor <- function(fit) {
 #' @export
 describe.vouch_monitor <- function(fit) {
   counts <- headline(fit)
-  raised <- latest_claims(fit)[seq_len(counts$n_alarms), ]
+  latest <- latest_claims(fit)
   unwatched <- watch_list(fit$fit)$unwatched
   periods <- as_text(fit$periods)
   list(
@@ -114,28 +115,10 @@ describe.vouch_monitor <- function(fit) {
       count_of(counts$n_watched, "watched claim"),
       if (counts$n_alarms == 1) " has" else " have",
       " raised an alarm.",
-      if (counts$n_alarms > 0) " The certificate is revoked there."
+      if (counts$n_alarms > 0) " The certificate is revoked there.",
+      blind_words(fit, latest)
     ),
-    concerns = if (nrow(raised) > 0) {
-      paste0(
-        "Revoked: ",
-        name_some(
-          paste0(
-            raised$metric,
-            " ",
-            raised$requirement,
-            " in ",
-            raised$region,
-            ", in ",
-            raised$alarm,
-            ", after a change in about ",
-            raised$began
-          ),
-          8
-        ),
-        "."
-      )
-    },
+    concerns = revoked_words(latest[!is.na(latest$alarm), ]),
     guarantee = paste0(
       if (fit$guarantee == "anytime") "Guarantee" else "No proved guarantee",
       " (",
@@ -172,6 +155,38 @@ describe.vouch_monitor <- function(fit) {
       ),
       "It does not watch what the fit did not trust."
     )
+  )
+}
+
+revoked_words <- function(raised) {
+  if (nrow(raised) > 0) {
+    each <- sprintf(
+      "%s %s in %s, in %s, after a change in about %s",
+      raised$metric,
+      raised$requirement,
+      raised$region,
+      raised$alarm,
+      raised$began
+    )
+    paste0("Revoked: ", name_some(each, 8), ".")
+  }
+}
+
+# Silence may only mean that no rows came.
+blind_words <- function(fit, latest) {
+  empty <- sum(latest$n == 0, na.rm = TRUE)
+  paste0(
+    if (empty > 0) {
+      paste0(" The last period had no rows for ", count_of(empty, "claim"), ".")
+    },
+    if (fit$n_unseen > 0) {
+      paste0(
+        " Nothing watched the ",
+        count_of(fit$n_unseen, "row"),
+        " whose group the fit never saw."
+      )
+    },
+    ""
   )
 }
 

@@ -54,12 +54,10 @@ skill_note <- function(fit) {
   paste0(
     "In ",
     count_of(length(idle), "trusted region"),
-    " the model does no better ",
-    "than always giving one label (",
+    " the model does no better than always giving one label (",
     name_some(region_words(region_names(fit$layers)[idle]), 3),
-    "). ",
-    "The false negative and false positive rates would show it: see `metric`, ",
-    "or certify_metrics()."
+    "). The false negative and false positive rates would show it: see ",
+    "`metric`, or certify_metrics()."
   )
 }
 
@@ -157,8 +155,7 @@ change_caveat <- paste(
 overlap_caveat <- paste(
   "Where regions overlap, a row is answered only if all its regions are",
   "trusted. Each bound is for a whole region; among the rows that are",
-  "answered,",
-  "the rate may be higher."
+  "answered, the rate may be higher."
 )
 
 #' @param refutes A flag: could the method have called a region untrusted?

@@ -76,8 +76,7 @@ describe.vouch_rule_fit <- function(fit) {
     guide = paste(
       "A trusted rule passed its test, and an untrusted one is a weak spot. An",
       "undecided one looked weak to the search and is not answered, but was",
-      "not",
-      "proved weak."
+      "not proved weak."
     ),
     assumes = c(
       sampling_assumption(fit),
@@ -127,8 +126,7 @@ rule_finding <- function(fit) {
     } else {
       paste0(
         count_of(counts$n_trusted, "rule is", "rules are"),
-        " trusted, and ",
-        "would answer ",
+        " trusted, and would answer ",
         format_percent(fit$share_trusted),
         " of the ",
         count_of(fit$n_tested, "row"),

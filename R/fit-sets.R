@@ -35,7 +35,6 @@ standing.vouch_set_fit <- function(fit) {
 }
 
 #' @rdname certify_sets
-#' @inheritParams predict.vouch_region_fit
 #' @export
 predict.vouch_set_fit <- function(object, new_data, ...) {
   local_call()
@@ -230,8 +229,8 @@ describe.vouch_set_fit <- function(fit) {
     caveats = c(
       average_caveat,
       paste(
-        "It is about all sets together. The sets of one label may miss more",
-        "often."
+        "It is about sets of all sizes together. Those that hold a single",
+        "label may miss more often."
       ),
       change_caveat
     )

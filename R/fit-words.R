@@ -27,7 +27,8 @@ promise <- function(fit, claim) {
   paste0(
     "Guarantee (",
     fit$guarantee,
-    "): with ",
+    if (isTRUE(fit$reused)) "), void if any row was used before" else ")",
+    ": with ",
     confidence,
     ", ",
     claim,
@@ -90,100 +91,6 @@ threshold_note <- function(fit) {
   }
 }
 
-sampling_notes <- function(fit) {
-  sampling <- fit$sampling
-  c(
-    if (!is.null(fit$columns$cluster)) {
-      cluster_note(fit$columns$cluster, sampling)
-    },
-    if (!is.null(fit$columns$weights)) {
-      paste0(
-        "Rates are weighted by ",
-        fit$columns$weights,
-        if (is.finite(sampling$max_weight)) {
-          paste(
-            ", which is taken never to pass",
-            format_number(sampling$max_weight, 15)
-          )
-        },
-        "; counts of rows are not."
-      )
-    },
-    if (isTRUE(sampling$survey)) {
-      paste(
-        "Rates are weighted, and the survey package gave the limits from the",
-        "design."
-      )
-    },
-    if (sampling$out_of_fold) {
-      paste(
-        "These are out-of-fold predictions. They speak of the way that the",
-        "models were trained, not of any one model, and the folds depend on",
-        "each",
-        "other, so nothing is proved."
-      )
-    }
-  )
-}
-
-cluster_note <- function(name, sampling) {
-  paste0(
-    "Rows are clustered by ",
-    name,
-    if (!is.null(sampling$clusters)) {
-      paste0(" (", count_of(sampling$clusters, "cluster"), ")")
-    },
-    if (sampling$cap == 1) {
-      ". Each cluster counts once, however many rows it has."
-    } else if (sampling$cap >= sampling$largest) {
-      paste0(
-        ". Each row counts once",
-        if (is.finite(sampling$cap)) {
-          paste(
-            ", since no cluster has more than the cap of",
-            format_number(sampling$cap, 15)
-          )
-        },
-        "."
-      )
-    } else {
-      paste0(
-        ". A cluster counts for at most ",
-        format_number(sampling$cap, 15),
-        " rows; the largest has ",
-        format_count(sampling$largest),
-        "."
-      )
-    }
-  )
-}
-
-sampling_assumption <- function(fit) {
-  if (isTRUE(fit$sampling$survey)) {
-    return(
-      "The design describes how the rows were drawn from the population of use."
-    )
-  }
-  c(
-    paste(
-      if (is.null(fit$columns$cluster)) "The rows" else "The clusters",
-      "are independent, and come from",
-      if (is.null(fit$columns$weights)) {
-        "the population in which the result will be used."
-      } else {
-        "one population, which the weights turn into the population of use."
-      }
-    ),
-    if (!is.null(fit$columns$weights) && is.finite(fit$sampling$max_weight)) {
-      paste0(
-        "No weight in the population is above ",
-        format_number(fit$sampling$max_weight, 15),
-        "."
-      )
-    }
-  )
-}
-
 fixed_size_assumption <- "The sample's size was not chosen by its result."
 
 holdout_assumption <- "The model was not trained or tuned on these rows."
@@ -241,79 +148,6 @@ region_words <- function(names) {
   replace(names, names == "TRUE", "all rows")
 }
 
-#' @return A sentence on what `n_needed` is.
-#' @noRd
-needed_note <- function(fit, what = "a region") {
-  chance <- if (is.null(fit$power)) "80%" else "about 50%"
-  size <- if (is.null(fit$columns$cluster)) "n" else "number of clusters"
-  if (fit$method == "anytime") {
-    return(paste0(
-      "n_needed is the total ",
-      size,
-      " that would decide ",
-      what,
-      " with ",
-      chance,
-      " power, if its estimate is right; add rows with update()."
-    ))
-  }
-  paste0(
-    "n_needed is the ",
-    size,
-    " of a fresh sample that would decide ",
-    what,
-    " with ",
-    chance,
-    " power, if its estimate is right. Adding rows to this ",
-    "sample would void the guarantee."
-  )
-}
-
-#' What would settle the undecided rows of a table
-#'
-#' @param about A named list of character vectors that name those rows.
-#' @param counted A character vector that says what `needed` counts.
-#' @return A list for [next_steps()].
-#' @noRd
-settling_steps <- function(fit, about, counted, now, needed, rows = NULL) {
-  if (all(is.na(needed))) {
-    return(list(
-      advice = paste(
-        "This method gives no estimate of the rows needed. A new attempt",
-        "needs a",
-        "fresh sample: adding rows to this one would void the guarantee."
-      )
-    ))
-  }
-  chance <- if (is.null(fit$power)) "four times in five" else "half the time"
-  spell <- function(x) replace(format_count(x), is.infinite(x), "none would do")
-  list(
-    advice = if (fit$method == "anytime") {
-      paste0(
-        "This fit may be topped up. These totals would settle each ",
-        chance,
-        ", if its estimate is right."
-      )
-    } else {
-      paste0(
-        "A fresh sample with this many rows in the region would settle each ",
-        chance,
-        ", if its estimate is right. Adding rows to the present sample ",
-        "would void the guarantee."
-      )
-    },
-    table = drop_empty_columns(c(
-      about,
-      list(
-        counting = if (any(counted != "rows")) counted,
-        now = format_count(now),
-        needed = spell(needed),
-        "rows needed" = if (any(counted != "rows")) spell(rows)
-      )
-    ))
-  )
-}
-
 #' @param names A character vector of fields.
 #' @return The settings that every fit has, and those fields.
 #' @noRd
@@ -346,42 +180,4 @@ later_column <- function(table, name) {
 
 units_text <- function(fit, table) {
   if (!is.null(fit$columns$cluster)) format_count(later_column(table, "units"))
-}
-
-judge_note <- function(fit) {
-  worth <- later_column(fit$table, "labels_worth")
-  if (is.null(fit$columns$proxy) || all(is.na(worth))) {
-    return(NULL)
-  }
-  worth <- range(worth, na.rm = TRUE)
-  paste0(
-    "The judge, ",
-    fit$columns$proxy,
-    ", on ",
-    count_of(fit$n_unlabelled, "unlabelled row"),
-    ", was worth ",
-    if (worth[[2]] <= 0) {
-      "no labels: allowing for it made the limits a little wider."
-    } else {
-      paste0(
-        "about ",
-        paste(
-          unique(format_count(signif(pmax(worth, 0), 2))),
-          collapse = " to "
-        ),
-        " more labelled rows",
-        if (nrow(fit$table) > 1) " in a row of the table",
-        "."
-      )
-    }
-  )
-}
-
-judge_assumption <- function(fit) {
-  if (!is.null(fit$columns$proxy)) {
-    paste(
-      "The labelled and the unlabelled rows are separate random samples of one",
-      "population, judged in the same way. The judge may be wrong in any way."
-    )
-  }
 }

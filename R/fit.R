@@ -20,6 +20,7 @@ new_fit <- function(
   earlier = NULL
 ) {
   labels <- rows$labels %||% no_labels
+  cautions <- c(earlier$cautions, labels$cautions, rows$cautions, cautions)
   fit <- rlang::list2(
     format_version = format_version,
     package_version = unname(getNamespaceVersion("vouch")),
@@ -30,13 +31,8 @@ new_fit <- function(
     columns = rows$columns,
     labels = labels[names(labels) != "cautions"],
     sampling = merge_sampling(rows$sampling, earlier$sampling),
-    cautions = unique(c(
-      character(),
-      earlier$cautions,
-      labels$cautions,
-      rows$cautions,
-      cautions
-    )),
+    cautions = unique(c(character(), cautions)),
+    reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
     notes = unique(c(character(), earlier$notes, rows$notes)),
     table = table,
     ...

@@ -34,6 +34,8 @@ dots_hint <- function(given, known) {
       "Sampling weights go in `weights`, and numbers of like rows in `counts`."
     } else if (weighting) {
       "This function takes no weights: its rows must count alike."
+    } else if (name %in% c("counts", "cluster")) {
+      "This function does not take it; ?sampling says which do."
     } else {
       "Check the spelling against the help page."
     }
@@ -131,6 +133,32 @@ check_choice <- function(
   )
 }
 
+#' @param known A character vector of the error rates.
+#' @return Those that are chosen.
+#' @noRd
+check_error_metric <- function(metric, known, several = FALSE) {
+  complements <- c(
+    accuracy = "error",
+    sensitivity = "false_negative",
+    specificity = "false_positive",
+    ppv = "false_discovery",
+    npv = "false_omission"
+  )
+  for (name in intersect(names(complements), metric)) {
+    refuse(
+      "argument",
+      c(
+        "{.arg metric} must be a rate of errors, not {.val {name}}.",
+        i = "{.val {complement}} is 1 less it; {.arg alpha} is the most that
+             it may be."
+      ),
+      name = name,
+      complement = complements[[name]]
+    )
+  }
+  check_choice(metric, known, several)
+}
+
 check_string <- function(x, arg = rlang::caller_arg(x)) {
   if (!rlang::is_string(x)) refuse_argument(arg, "a string", x)
 }
@@ -166,25 +194,26 @@ check_method <- function(x, choices, few, arg = rlang::caller_arg(x)) {
   }
 }
 
-#' @param values One value, or one for each feature, by name or in order.
-#' @return `values`, with one for each feature in order.
+#' @param values One value, or one for each of `things`, by name or in order.
+#' @param things A character vector.
+#' @return `values`, with one for each thing in order.
 #' @noRd
-for_each_feature <- function(values, features, arg) {
+for_each <- function(values, things, arg) {
   named <- !is.null(names(values))
-  if (length(values) == 1 && !(named && names(values) %in% features)) {
-    return(rep(unname(values), length(features)))
+  if (length(values) == 1 && !(named && names(values) %in% things)) {
+    return(rep(unname(values), length(things)))
   }
   if (
-    length(values) != length(features) ||
-      (named && !setequal(names(values), features))
+    length(values) != length(things) ||
+      (named && !setequal(names(values), things))
   ) {
     refuse(
       "argument",
-      "{.arg {arg}} must have one value, or one for each of
-       {.field {features}}.",
+      "{.arg {arg}} must have one value, or one for each of {.field {things}}:
+       in that order, or by those names.",
       arg = arg,
-      features = features
+      things = things
     )
   }
-  unname(if (named) values[features] else values)
+  unname(if (named) values[things] else values)
 }

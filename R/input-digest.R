@@ -80,9 +80,10 @@ fingerprint_of <- function(rows, table, earlier = NULL) {
 #' in order, unless they are many.
 #' @param before A matrix with a `summary` in each column.
 #' @param size The number of rows that the columns stand for.
+#' @param counted A flag: is each row a count?
 #' @return A list: the flag `again`, and the columns' own `summary`.
 #' @noRd
-find_repeats <- function(columns, before, size = NULL) {
+find_repeats <- function(columns, before, size = NULL, counted = FALSE) {
   before <- as.matrix(before)
   sketches <- before[digest_parts$sketch, , drop = FALSE]
   now <- digest_rows(columns, sketches[sketches >= 0])
@@ -94,7 +95,13 @@ find_repeats <- function(columns, before, size = NULL) {
     (equal("order") & part("n") >= 3)
   same <- equal("n") & equal("content") & size >= 20 & unlikely
   shared <- colSums(array(sketches %in% now$found, dim(sketches))) >= 4
-  list(again = any(same | shared), summary = now$summary)
+  # A row's number and its labels, or a cell and its count, can agree by chance.
+  telling <- !counted && any(vapply(columns, is_measurement, NA))
+  list(again = any(same | (shared & telling)), summary = now$summary)
+}
+
+is_measurement <- function(x) {
+  is.double(x) && any(utils::head(unclass(x), 1000) %% 1 != 0, na.rm = TRUE)
 }
 
 #' @param layers A list of layers; those of a search hold its `searched` rows.
@@ -135,7 +142,12 @@ was_searched <- function(search, frame) {
 note_batch <- function(rows, earlier) {
   earlier <- earlier %||% matrix(-1, max(unlist(digest_parts)), batches_kept)
   columns <- if (rows$counted) c(rows$frame, rows$terms) else rows$source
-  found <- find_repeats(columns, earlier, row_total(rows))
+  found <- find_repeats(
+    columns,
+    earlier,
+    row_total(rows),
+    !is.null(rows$counts)
+  )
   list(
     batches = cbind(found$summary, earlier[, -ncol(earlier)]),
     cautions = if (found$again) {

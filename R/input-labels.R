@@ -206,7 +206,8 @@ two_labels <- function(
         "{.field {column}} has {n} labels, and this needs two: {.val {shown}}.",
         i = "Recode it to the event and the rest, with {.code NA} for missing.
            Regions, rules and cutoffs take more labels if
-           {.arg estimate} is the predicted class, as in {.field .pred_class}."
+           {.arg estimate} is the predicted class, as in {.field .pred_class};
+           bins and sets, if it selects every label's probability."
       ),
       column = column,
       n = length(labels$seen),

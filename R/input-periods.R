@@ -101,8 +101,8 @@ refuse_horizon <- function(periods, horizon, name) {
     "period",
     c(
       "This makes {periods} periods, which is past the horizon of {horizon}.",
-      i = "Each distinct value of {.field {name}} is a period; for months, use
-           {.code format(day, \"%Y-%m\")}.",
+      i = "Each distinct value of {.field {name}} is a period; for months, add
+           a column such as {.code format(day, \"%Y-%m\")}.",
       i = "Once the horizon is reached, certify afresh and start a new monitor."
     ),
     periods = format_count(periods),
@@ -112,10 +112,11 @@ refuse_horizon <- function(periods, horizon, name) {
 }
 
 #' @param rows Rows with a `time` column.
+#' @param before The periods so far, or `NULL`.
 #' @return A list: the time's distinct `values`, and a function that gives the
 #'   `rows` of one, by its number.
 #' @noRd
-split_periods <- function(rows) {
+split_periods <- function(rows, before) {
   name <- rows$columns$time
   if (!rows$counted) {
     time <- rows$frame[[name]]
@@ -127,7 +128,9 @@ split_periods <- function(rows) {
     }))
   }
   values <- sql_distinct(name, rows$db)
-  if (inherits(rows$db$frame[[name]], "Date") && is.numeric(values)) {
+  dated <- inherits(rows$db$frame[[name]], "Date") ||
+    (inherits(before, "Date") && rows$db$engine == "sqlite")
+  if (dated && is.numeric(values)) {
     values <- .Date(values)
   }
   list(values = values, rows = function(i) {

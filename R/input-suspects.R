@@ -87,8 +87,8 @@ counts_note <- function(name, counts) {
     paste0(
       "Each row was taken for ",
       name,
-      " independent rows. If those are ",
-      "survey weights, these limits are far too narrow: use weights instead."
+      " independent rows. If those are survey weights, these limits are far ",
+      "too narrow: use weights instead."
     )
   }
 }

@@ -89,8 +89,7 @@ number_text_cause <- function(text) {
     paste0(
       "Values such as ",
       quote_text(text[!numeric][[1]]),
-      " made the column ",
-      "text: if they mean missing, list them in na.strings."
+      " made the column text: if they mean missing, list them in na.strings."
     )
   }
 }

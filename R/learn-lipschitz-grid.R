@@ -23,7 +23,7 @@ lay_grid <- function(terms, sample, cells, domain) {
     ))
   }
   check_whole(cells, several = TRUE)
-  grid$cells <- as.double(for_each_feature(cells, features, "cells"))
+  grid$cells <- as.double(for_each(cells, features, "cells"))
   if (prod(grid$cells) > most_cells) {
     refuse_size(prod(grid$cells), most_cells, "cells")
   }
@@ -32,7 +32,7 @@ lay_grid <- function(terms, sample, cells, domain) {
 
 read_domain <- function(domain, features) {
   pairs <- if (is.list(domain)) as.list(domain) else list(domain)
-  lapply(for_each_feature(pairs, features, "limits"), function(pair) {
+  lapply(for_each(pairs, features, "limits"), function(pair) {
     if (inherits(pair, c("Date", "POSIXct"))) {
       pair <- as.double(pair)
     }

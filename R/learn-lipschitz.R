@@ -185,7 +185,7 @@ read_lambda <- function(lambda, features) {
     "positive, or 0 for some features",
     several = TRUE
   )
-  as.double(for_each_feature(lambda, features, "lambda"))
+  as.double(for_each(lambda, features, "lambda"))
 }
 
 lambda_text <- function(fit, lambda = fit$lambda, digits = 4) {

@@ -36,17 +36,14 @@ stakes_for <- function(watch) {
 }
 
 #' @param rows One period's rows.
-#' @return A data frame with a row for each claim: its `n`, its `estimate`, and
-#'   a matrix of its `log_wealth` at each stake.
+#' @return A list: the rows `placed` in each layer; and `claims`, a data frame
+#'   of each one's `n`, `estimate`, and `log_wealth` at each stake.
 #' @noRd
 weigh_period <- function(rows, layers, watches) {
   watches <- Filter(function(watch) length(watch$regions) > 0, watches)
-  tallies <- tally_regions(
-    rows,
-    layers,
-    lapply(watches, `[[`, "metric")
-  )$tallies
-  stack_frames(Map(
+  found <- tally_regions(rows, layers, lapply(watches, `[[`, "metric"))
+  layer <- rep(seq_along(layers), lengths(lapply(layers, `[[`, "names")))
+  claims <- stack_frames(Map(
     function(watch, tally) {
       tally <- as_histogram(slice_tally(tally, watch$regions))
       wealth <- lapply(stakes_for(watch), function(stake) {
@@ -59,8 +56,12 @@ weigh_period <- function(rows, layers, watches) {
       )
     },
     watches,
-    tallies
+    found$tallies
   ))
+  list(
+    placed = cpp_tally_codes(layer, length(layers), found$outcomes$rows),
+    claims = claims
+  )
 }
 
 #' @return A list: the `time`, in periods; matrices of claims by stakes, with

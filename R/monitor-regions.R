@@ -14,7 +14,8 @@
 #' says so.
 #'
 #' Each distinct value of `time` is a period, and must come whole, once and in
-#' order. A period with no rows is passed over. A cluster may not span two
+#' order. A period with no rows is passed over. Rows in a group that the fit
+#' never saw are not watched, and give a warning. A cluster may not span two
 #' periods. A monitor is plain data, so a scheduled job can read it, update it
 #' and save it.
 #'
@@ -29,7 +30,7 @@
 #' @param delta A number above 0 and at most 0.5: the chance of any false alarm.
 #' @param counts,cluster,cluster_cap,weights,max_weight As in [sampling]. By
 #'   default they are the fit's; its `counts` are used only if `data` has that
-#'   column.
+#'   column. `update()` uses those of the periods before.
 #' @return A monitor, of class `vouch_monitor`; see [vouch_fit]. `tidy()` has a
 #'   row for each region, claim and period: `region`, each `regions_by()`
 #'   variable, `period`, `metric`, that period's `n` and `estimate`, the
@@ -111,18 +112,23 @@ monitor_regions <- function(
 #' @rdname monitor_regions
 #' @param object A monitor.
 #' @export
-update.vouch_monitor <- function(object, new_data, ..., na_rm = object$na_rm) {
+update.vouch_monitor <- function(
+  object,
+  new_data,
+  ...,
+  counts = NULL,
+  na_rm = object$na_rm
+) {
   local_call()
   check_no_dots(...)
   monitor <- check_fit(object)
   terms <- monitor[c("horizon", "delta", "na_rm")]
-  watch_periods(
-    monitor$fit,
-    reopen_holdout(monitor, new_data),
-    terms,
-    monitor,
-    na_rm
+  holdout <- reopen_holdout(monitor, new_data)
+  holdout$columns <- utils::modifyList(
+    holdout$columns,
+    pick_roles(rlang::enquos(counts = counts), holdout$frame, NULL)
   )
+  watch_periods(monitor$fit, holdout, terms, monitor, na_rm)
 }
 
 check_watchable <- function(fit) {
@@ -161,7 +167,7 @@ watch_periods <- function(
   watches <- watch_list(fit)$watches
   claims <- claims_of(watches)
   rows <- reread(fit, holdout, na_rm)
-  parts <- split_periods(rows)
+  parts <- split_periods(rows, earlier$periods)
   time <- order_periods(
     parts$values,
     rows$columns$time,
@@ -172,6 +178,7 @@ watch_periods <- function(
   alarm_at <- 1 / level_of_a_row(terms$delta, nrow(claims))
   clusters <- earlier$clusters
   history <- list(earlier$history)
+  placed <- 0
   for (i in time$order) {
     period <- parts$rows(i)
     if (!is.null(rows$columns$cluster)) {
@@ -182,6 +189,8 @@ watch_periods <- function(
       )
     }
     seen <- weigh_period(period, fit$layers, watches)
+    placed <- placed + seen$placed
+    seen <- seen$claims
     state <- place_bets(state, seen$log_wealth, terms$horizon, alarm_at)
     history <- c(
       history,
@@ -208,9 +217,29 @@ watch_periods <- function(
     state = state,
     clusters = clusters,
     history = history,
+    n_unseen = count_unseen(rows, placed, fit$layers) + sum(earlier$n_unseen),
     table = monitor_table(history, claims, time$periods, fit$layers, alarm_at),
     earlier = earlier
   )
+}
+
+#' @param placed The number of rows in each layer's regions.
+#' @return The number of rows in a group that the fit does not list.
+#' @noRd
+count_unseen <- function(rows, placed, layers) {
+  grouped <- vapply(layers, function(layer) layer$kind == "groups", NA)
+  unseen <- max(0, row_total(rows) - rep_len(placed, length(layers))[grouped])
+  if (unseen > 0) {
+    caution(
+      "unseen_groups",
+      c(
+        "Nothing watches the {rows} whose group the fit never saw.",
+        i = "Check that the groups are spelt as they were in fitting."
+      ),
+      rows = count_of(unseen, "row")
+    )
+  }
+  unseen
 }
 
 no_history <- data.frame(

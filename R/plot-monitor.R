@@ -44,6 +44,8 @@ autoplot.vouch_monitor <- function(
   } else {
     pmin(marks$evidence, 1e3 * fit$alarm_at)
   }
+  joined <- marks[!is.na(marks$value), ]
+  joined <- joined[vctrs::vec_duplicate_detect(joined$claim), ]
   ticks <- unique(round(seq(1, length(fit$periods), length.out = 4)))
   ggplot2::ggplot(marks, ggplot2::aes(.data$period, .data$value)) +
     ggplot2::geom_hline(
@@ -51,11 +53,7 @@ autoplot.vouch_monitor <- function(
       data = claims[drawn, ],
       linetype = "dashed"
     ) +
-    list(
-      if (length(fit$periods) > 1) {
-        ggplot2::geom_line(colour = "grey60", na.rm = TRUE)
-      }
-    ) +
+    ggplot2::geom_line(data = joined, colour = "grey60") +
     ggplot2::geom_point(
       ggplot2::aes(colour = .data$state, shape = .data$state),
       na.rm = TRUE

@@ -47,8 +47,7 @@ autoplot.vouch_success <- function(object, ...) {
       x = "training rows",
       linetype = NULL,
       caption = paste(
-        "The dashed line is 1 - delta; the bars are exact limits",
-        "for success."
+        "The dashed line is 1 - delta; the bars are exact limits for success."
       )
     ) +
     plot_theme()

@@ -104,8 +104,7 @@ cohort_text <- function(fit) {
 
 fingerprint_text <- paste(
   "A fingerprint is of the columns that a result used, or of a database's",
-  "counts.",
-  "It changes with their values, but not with the order of the rows."
+  "counts. It changes with their values, but not with the order of the rows."
 )
 
 signature_lines <- function(signers) {

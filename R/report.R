@@ -78,13 +78,19 @@ trust_report <- function(
 }
 
 read_report_fits <- function(fits) {
+  pathed <- any(vapply(fits, is.character, NA))
   fits <- lapply(fits, as_fit)
   if (length(fits) == 0 || any(vapply(fits, is.null, NA))) {
     refuse(
       "argument",
       c(
         "{.arg ...} must hold one or more fits, and nothing else.",
-        i = "Name the path, as in {.code file = \"report.html\"}."
+        i = if (pathed) {
+          "Name the path, as in {.code file = \"report.html\"}."
+        } else {
+          "Give the fits themselves, not their tables; for a list of them,
+           write {.code !!!fits}."
+        }
       )
     )
   }

@@ -19,7 +19,7 @@
 #' | `brier` | the probability's squared error | all rows |
 #' | `oe` | observed events | expected events: the sum of the probabilities |
 #' | `net_benefit` | true flags, less weighted false ones | all rows |
-#' | `auc` | pairs in which the event scores higher | event and non-event pairs |
+#' | `auc` | pairs where the event scores higher | event and non-event pairs |
 #' | `slope` | the calibration slope, on the scale of log-odds | |
 #'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
@@ -184,10 +184,7 @@ refuse_requirement <- function(code, cause = NULL) {
 }
 
 check_targets <- function(spec, quo) {
-  range <- spec$range %||% metric_range(known_metrics[[spec$name]])
-  if (is.null(spec$range) && spec$name == "net_benefit") {
-    range[[1]] <- -Inf
-  }
+  range <- spec_range(spec)
   targets <- Filter(is.finite, c(spec$least, spec$most))
   if (
     any(targets < range[[1]] | targets > range[[2]]) || spec$least >= spec$most
@@ -254,4 +251,41 @@ spec_words <- function(specs) {
     },
     ""
   )
+}
+
+#' Refuse a tolerance that no difference could pass
+#'
+#' @param gap A number, or one for each spec.
+#' @noRd
+check_within_range <- function(gap, specs, arg) {
+  width <- vapply(specs, function(spec) diff(spec_range(spec)), 0)
+  if (any(gap >= width)) {
+    refuse_argument(
+      arg,
+      "less than the metric's whole range",
+      gap,
+      "Write two points of a rate as 0.02."
+    )
+  }
+}
+
+# How low the net benefit can be depends on the threshold.
+spec_range <- function(spec) {
+  if (is.null(spec$range) && spec$name == "net_benefit") {
+    return(c(-Inf, 1))
+  }
+  spec$range %||% metric_range(known_metrics[[spec$name]])
+}
+
+# A bare target, as in `require = auc >= 0.7`, cannot even be evaluated.
+check_requirements <- function(require) {
+  given <- tryCatch(require, simpleError = identity)
+  if (!is.null(given) && !inherits(given, "vouch_requirements")) {
+    refuse(
+      "argument",
+      "{.arg require} must be made by {.fn requirements}, as in
+       {.code require = requirements(sensitivity >= 0.8)}.",
+      .parent = if (inherits(given, "error")) given
+    )
+  }
 }

@@ -114,6 +114,10 @@ comparable <- function(sides, expr, db, ordering = FALSE) {
   if (kind == "numeric" && any(vapply(sides, is_long_integer, NA))) {
     return(sides)
   }
+  moment <- Find(function(x) inherits(x, c("Date", "POSIXct")), sides)
+  if (kind == "numeric" && !is.null(moment)) {
+    check_stored_moments(moment, to_sql(Find(is.language, sides), db), expr, db)
+  }
   sides <- lapply(sides, as_kind, kind)
   same <- all(vapply(sides, value_kind, character(1), db) == kind)
   # Text is ordered by a collation, and times are read in a time zone.

@@ -20,7 +20,8 @@ A ggplot.
 }
 \description{
 Each box spans a bin's scores and its interval, and the number above it is
-its rows. The point is at the bin's mean score. Each region has a panel, up to 24.
+its rows. The point is at the bin's mean score. Each region has a panel, up
+to 24.
 }
 \examples{
 set.seed(1)

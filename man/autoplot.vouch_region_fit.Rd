@@ -19,9 +19,9 @@
 \item{...}{Not used.}
 
 \item{type}{A string: \code{"map"}, or \code{"bounds"} for the error bounds. For a fit
-from \code{\link[=learn_label_sets]{learn_label_sets()}}, the map has the fitted boundary, the zone where the near-best hypotheses disagree (for
-decisiveness), and the regions that are defined by the features. It is the
-default with one or two features.}
+from \code{\link[=learn_label_sets]{learn_label_sets()}}, the map has the fitted boundary, the zone where
+the near-best hypotheses disagree (for decisiveness), and the regions that
+are defined by the features. It is the default with one or two features.}
 
 \item{regions}{A character vector of the names of the regions to draw. By
 default all are, up to what a page can hold.}
@@ -34,8 +34,8 @@ For regions, each one's error and bounds against \code{alpha}, coloured by statu
 Long tables continue in further columns.
 }
 \details{
-For discovered rules, a map over the one or two features that matter most. Each
-tile has the status of most of its rows, and their observed error.
+For discovered rules, a map over the one or two features that matter most.
+Each tile has the status of most of its rows, and their observed error.
 }
 \examples{
 cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)

@@ -31,9 +31,9 @@ lpSolve. Sets must then be valid in each.}
 }
 \value{
 A tibble with a row for each \code{alpha} and \code{region}. \code{nontriviality} is
-the region's share, and \code{baseline} the least over the regions. Under overlap
-the same sets must serve every region, and they are chosen to make that least
-share as large as it can be.
+the region's share, and \code{baseline} the least over the regions. Under
+overlap the same sets must serve every region, and they are chosen to make
+that least share as large as it can be.
 }
 \description{
 Gives the largest share of points that valid label sets could answer with one

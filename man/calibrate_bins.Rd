@@ -71,8 +71,8 @@ with \code{FALSE} they are an error.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -134,9 +134,9 @@ the tolerance. So each bin also has \code{oe}, its rate over its mean score.
 \section{Many labels}{
 
 \code{estimate} may select one column of probabilities for each label, as in
-\code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each predicted
-label, and the event is that the top label is right. With \code{event}, that label's
-probability is calibrated against the rest.
+\code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each
+predicted label, and the event is that the top label is right. With \code{event},
+that label's probability is calibrated against the rest.
 }
 
 \examples{

@@ -62,8 +62,8 @@ with \code{FALSE} they are an error.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -86,8 +86,8 @@ last 100 batches, so with plain rows it does not grow.
 \details{
 The regions are fixed by the first call; rows of a later group are outside.
 Each bin's rate must stay constant: a good past would hide a bad present. To
-watch for a change, certify \code{oe} with \code{\link[=certify_metrics]{certify_metrics()}} and give that fit to
-\code{\link[=monitor_regions]{monitor_regions()}}.
+watch for a change, certify \code{oe} with \code{\link[=certify_metrics]{certify_metrics()}} and give that fit
+to \code{\link[=monitor_regions]{monitor_regions()}}.
 }
 \examples{
 batch <- function(n) {

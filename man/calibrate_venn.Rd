@@ -24,7 +24,8 @@ calibrate_venn(
 \method{autoplot}{vouch_venn_fit}(object, ..., regions = NULL)
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the regions.}
+\item{data}{A data frame of held-out rows. Its groups, if any, are the
+regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}
@@ -43,8 +44,8 @@ guessed from the order of levels.}
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
 
-\item{cluster, weights}{Not offered, since the promise needs rows that are alike
-and independent. \code{\link[=calibrate_bins]{calibrate_bins()}} takes them.}
+\item{cluster, weights}{Not offered, since the promise needs rows that are
+alike and independent. \code{\link[=calibrate_bins]{calibrate_bins()}} takes them.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
@@ -54,23 +55,24 @@ truth. \code{augment()} also takes a dbplyr table, and then returns one, with
 text in place of factors.}
 }
 \value{
-A fit of class \code{vouch_venn_fit}; see \link{vouch_fit}. \code{tidy()} has a row for
-each step: \code{region}, each \code{regions_by()} variable, the scores \code{from} and \code{to},
-\code{n}, \code{events}, \code{p0}, \code{p1}, their merged \code{estimate}, \code{method} and \code{guarantee}.
-\code{predict()} gives \code{.pred}, \code{.pred_p0} and \code{.pred_p1}, which are \code{NA} for a missing
-score or a row in no region.
+A fit of class \code{vouch_venn_fit}; see \link{vouch_fit}. \code{tidy()} has a row
+for each step: \code{region}, each \code{regions_by()} variable, the scores \code{from}
+and \code{to}, \code{n}, \code{events}, \code{p0}, \code{p1}, their merged \code{estimate}, \code{method} and
+\code{guarantee}. \code{predict()} gives \code{.pred}, \code{.pred_p0} and \code{.pred_p1}, which
+are \code{NA} for a missing score or a row in no region.
 }
 \description{
-Turns any model's scores into probabilities that rise with the score. For a new
-row, isotonic regression is fitted twice: once as if the row were no event, which
-gives \code{p0}, and once as if it were, which gives \code{p1}.
+Turns any model's scores into probabilities that rise with the score. For a
+new row, isotonic regression is fitted twice: once as if the row were no
+event, which gives \code{p0}, and once as if it were, which gives \code{p1}.
 }
 \details{
-The one of the two that goes with the row's true label is exactly calibrated, on
-average over samples. That is all that is promised: \strong{the pair is not a confidence
-interval}, and the true probability is often outside it. \code{.pred} merges the two
-as \code{p1 / (1 - p0 + p1)}. To certify it, or the output of any other tool, give it to
-\code{\link[=calibrate_bins]{calibrate_bins()}} or \code{\link[=certify_metrics]{certify_metrics()}} on fresh rows.
+The one of the two that goes with the row's true label is exactly
+calibrated, on average over samples. That is all that is promised: \strong{the
+pair is not a confidence interval}, and the true probability is often
+outside it. \code{.pred} merges the two as \code{p1 / (1 - p0 + p1)}. To certify it,
+or the output of any other tool, give it to \code{\link[=calibrate_bins]{calibrate_bins()}} or
+\code{\link[=certify_metrics]{certify_metrics()}} on fresh rows.
 }
 \examples{
 set.seed(1)
@@ -82,6 +84,6 @@ predict(fit, data.frame(score = c(0.2, 0.9)))
 autoplot(fit)
 }
 \references{
-Vovk, V. and Petej, I. (2014). Venn-Abers predictors. \emph{Proceedings of the 30th
-Conference on Uncertainty in Artificial Intelligence}, 829-838.
+Vovk, V. and Petej, I. (2014). Venn-Abers predictors. \emph{Proceedings of the
+30th Conference on Uncertainty in Artificial Intelligence}, 829-838.
 }

@@ -72,8 +72,8 @@ scale, which then needs \code{confidence}.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -102,8 +102,8 @@ Regions may overlap; a row then needs the highest of their cutoffs.
 }
 
 With a \code{metric} other than \code{"error"}, the model abstains only where it could
-make that mistake. For \code{"false_negative"} and \code{"false_omission"} every flagged
-row is answered; for the other two, every unflagged row is.
+make that mistake. For \code{"false_negative"} and \code{"false_omission"} every
+flagged row is answered; for the other two, every unflagged row is.
 
 Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and

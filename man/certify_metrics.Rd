@@ -43,8 +43,8 @@ its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{require}{A list from \code{\link[=requirements]{requirements()}}. With \code{NULL}, the usual metrics get
-limits and no status.}
+\item{require}{A list from \code{\link[=requirements]{requirements()}}. With \code{NULL}, the usual metrics
+get limits and no status.}
 
 \item{method}{A string: \code{"exact"}, \code{"anytime"} or \code{"approximate"}.}
 
@@ -66,8 +66,8 @@ These are not survey weights.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -86,39 +86,39 @@ with \code{FALSE} they are an error.}
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
-repeat one of the last 100 gives a warning. A cluster that came before is an
-error.}
+repeat one of the last 100 gives a warning. A cluster that came before is
+an error.}
 }
 \value{
 A fit of class \code{vouch_metric_fit}; see \link{vouch_fit}. \code{predict()} is as
-\code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}, and answers where every requirement is met; if
-no metric uses a predicted label, it gives only \code{.status} and \code{.region}.
+\code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}, and answers where every requirement is met;
+if no metric uses a predicted label, it gives only \code{.status} and \code{.region}.
 \code{tidy()} has a row for each region and metric:
 \itemize{
 \item \code{region}, each \code{regions_by()} variable, and \code{metric}.
 \item \code{n}, the rows that the metric is out of; \code{estimate}, \code{lower} and \code{upper}.
-\item \code{requirement} and \code{status}: \code{trusted} where it is met, \code{untrusted} where it
-is failed, and \code{NA} for a bare metric.
-\item \code{n_needed}, the units of a fresh sample that would decide it with 80\% power
-if the estimate is right; \code{rows_needed}, the region's rows that would hold
-them; and the \code{units} that it has now. The AUC's units are the rows of the
-rarer class.
+\item \code{requirement} and \code{status}: \code{trusted} where it is met, \code{untrusted} where
+it is failed, and \code{NA} for a bare metric.
+\item \code{n_needed}, the units of a fresh sample that would decide it with 80\%
+power if the estimate is right; \code{rows_needed}, the region's rows that
+would hold them; and the \code{units} that it has now. The AUC's units are the
+rows of the rarer class.
 \item With \code{proxy}, \code{labels_worth}. Then \code{delta}, \code{method} and \code{guarantee}.
 }
 }
 \description{
-Takes held-out rows and targets such as a sensitivity of at least 0.8, and says
-in which regions each is met, failed or still open. A region is trusted when
-all its requirements are met.
+Takes held-out rows and targets such as a sensitivity of at least 0.8, and
+says in which regions each is met, failed or still open. A region is trusted
+when all its requirements are met.
 }
 \details{
-The table has \code{M} rows, and each limit is at \code{delta / M}. So with probability
-\code{1 - delta} every requirement that is shown as met is truly met; and all the
-lower limits hold together, as do all the upper limits. As pairs they hold with
-\verb{1 - 2 delta}. A bare metric takes its share too.
+The table has \code{M} rows, and each limit is at \code{delta / M}. So with
+probability \code{1 - delta} every requirement that is shown as met is truly
+met; and all the lower limits hold together, as do all the upper limits. As
+pairs they hold with \verb{1 - 2 delta}. A bare metric takes its share too.
 
-The AUC's limits come from dealing the rows at random, so call \code{\link[=set.seed]{set.seed()}} to
-repeat them. Trying seeds until it passes voids the guarantee.
+The AUC's limits come from dealing the rows at random, so call \code{\link[=set.seed]{set.seed()}}
+to repeat them. Trying seeds until it passes voids the guarantee.
 
 \code{method = "anytime"} lets you add rows with \code{update()}, if each metric stays
 constant. It has no \code{auc} or \code{slope}. To watch for a change, use
@@ -150,8 +150,8 @@ certify_metrics(people, died, risk, regions_by(sex),
 )
 }
 \references{
-Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for the
-mean of a bounded random variable. arXiv:1905.06208.
+Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
+the mean of a bounded random variable. arXiv:1905.06208.
 
 Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I. and Zrnic, T.
 (2023). Prediction-powered inference. \emph{Science} 382, 669-674.

@@ -75,8 +75,8 @@ scale, such as a marker, and that \code{threshold} is on that scale.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -92,8 +92,8 @@ probability of the event.}
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
-repeat one of the last 100 gives a warning. A cluster that came before is an
-error.}
+repeat one of the last 100 gives a warning. A cluster that came before is
+an error.}
 }
 \value{
 A fit of class \code{vouch_region_fit}; see \link{vouch_fit} and

@@ -31,15 +31,16 @@ certify_sets(
 \method{autoplot}{vouch_set_fit}(object, ..., type = c("sizes", "regions"))
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the regions.}
+\item{data}{A data frame of held-out rows. Its groups, if any, are the
+regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}
 
-\item{estimate}{The columns of probabilities, chosen as in \code{\link[dplyr:select]{dplyr::select()}} and
-named \verb{<label>} or \verb{.pred_<label>}, in any order; or one matrix column with such
-names. Each row must sum to 1. With two labels, the probability of the \code{event}
-alone will do.}
+\item{estimate}{The columns of probabilities, chosen as in \code{\link[dplyr:select]{dplyr::select()}}
+and named \verb{<label>} or \verb{.pred_<label>}, in any order; or one matrix column
+with such names. Each row must sum to 1. With two labels, the probability
+of the \code{event} alone will do.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
 domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
@@ -51,9 +52,10 @@ its rules, which must then meet fresh rows.}
 
 \item{by_label}{A flag: must it hold for each true label?}
 
-\item{score}{A string. \code{"probability"} keeps the labels whose probability passes
-the cutoff, and gives the smallest sets. \code{"cumulative"} keeps the likeliest
-labels until the rest add up to less than it, and gives hard cases larger sets.}
+\item{score}{A string. \code{"probability"} keeps the labels whose probability
+passes the cutoff, and gives the smallest sets. \code{"cumulative"} keeps the
+likeliest labels until the rest add up to less than it, and gives hard
+cases larger sets.}
 
 \item{method}{A string: \code{"exact"} or \code{"conformal"}.}
 
@@ -70,8 +72,8 @@ These are not survey weights.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -84,43 +86,47 @@ with \code{FALSE} they are an error.}
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
-repeat one of the last 100 gives a warning. A cluster that came before is an
-error.}
+repeat one of the last 100 gives a warning. A cluster that came before is
+an error.}
 
-\item{type}{A string. \code{"sizes"} draws the share of rows with each size of set, and
-\code{"regions"} the mean size for each row of the table.}
+\item{type}{A string. \code{"sizes"} draws the share of rows with each size of
+set, and \code{"regions"} the mean size for each row of the table.}
 }
 \value{
-A fit of class \code{vouch_set_fit}; see \link{vouch_fit}. \code{tidy()} has \code{region},
-each \code{regions_by()} variable, \code{label} (\code{NA} unless \code{by_label}), \code{n}, \code{cutoff},
-\code{mean_size}, \code{error} (the share below the cutoff), \code{error_upper} and \code{status};
-then \code{units}, \code{alpha}, \code{delta}, \code{method} and \code{guarantee}.
+A fit of class \code{vouch_set_fit}; see \link{vouch_fit}. \code{tidy()} has
+\code{region}, each \code{regions_by()} variable, \code{label} (\code{NA} unless \code{by_label}),
+\code{n}, \code{cutoff}, \code{mean_size}, \code{error} (the share below the cutoff),
+\code{error_upper} and \code{status}; then \code{units}, \code{alpha}, \code{delta}, \code{method} and
+\code{guarantee}.
 
 \code{predict()} gives the columns of \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}, where
 \code{.pred_class} is the label of a set of one; and \code{.pred_size}, and
-\code{.pred_labels}, a list. With more than ten labels, the levels of \code{.pred_set} are
-only the sets that occur.
+\code{.pred_labels}, a list. With more than ten labels, the levels of
+\code{.pred_set} are only the sets that occur.
 }
 \description{
 Takes a probability for each label, and finds for each region a cutoff such
-that the set of labels that pass it misses the truth at most \code{alpha} of the time.
+that the set of labels that pass it misses the truth at most \code{alpha} of the
+time.
 }
 \details{
-With \code{method = "exact"}, that holds in every region at once, with probability
-\code{1 - delta}. \code{"conformal"} is the usual rank rule. Its sets are a little smaller,
-but it holds only on average over samples: yours may miss more.
+With \code{method = "exact"}, that holds in every region at once, with
+probability \code{1 - delta}. \code{"conformal"} is the usual rank rule. Its sets are
+a little smaller, but it holds only on average over samples: yours may miss
+more.
 
-Coverage over all rows can hide a rare label that is nearly always missed. With
-\code{by_label}, each true label has its own cutoff and its own guarantee.
+Coverage over all rows can hide a rare label that is nearly always missed.
+With \code{by_label}, each true label has its own cutoff and its own guarantee.
 
 A region or label with too few rows is undecided, has the cutoff \code{-Inf}, and
 keeps every label. Regions may overlap; a row then takes the lowest of their
-cutoffs. An empty set becomes the top label. The cutoff is chosen by its test, so
-all that is proved is \code{alpha}, and that is \code{error_upper}.
+cutoffs. An empty set becomes the top label. The cutoff is chosen by its
+test, so all that is proved is \code{alpha}, and that is \code{error_upper}.
 }
 \examples{
 set.seed(1)
-odds <- matrix(rexp(6000)^3, 2000, dimnames = list(NULL, c("cat", "dog", "fox")))
+odds <- matrix(rexp(6000)^3, ncol = 3)
+colnames(odds) <- c("cat", "dog", "fox")
 pets <- as.data.frame(odds / rowSums(odds))
 pets$kind <- apply(pets, 1, function(p) sample(names(p), 1, prob = p))
 

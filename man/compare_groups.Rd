@@ -40,13 +40,13 @@ any, are the ones that are compared.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result of
-\code{\link[=mean_of]{mean_of()}}, or a list of them.}
+\item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
+of \code{\link[=mean_of]{mean_of()}}, or a list of them.}
 
 \item{reference}{\code{NULL}; or the name of a region, or its group's value.}
 
-\item{ratio, difference}{A number: the tolerance. Give one. With neither, ratios
-get limits and no status.}
+\item{ratio, difference}{A number: the tolerance. Give one. With neither,
+ratios get limits and no status.}
 
 \item{method}{A string: \code{"exact"} or \code{"approximate"}.}
 
@@ -59,7 +59,8 @@ guessed from the order of levels.}
 
 \item{threshold}{A number. The event is predicted above it.}
 
-\item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any scale.}
+\item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
+scale.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
@@ -67,8 +68,8 @@ These are not survey weights.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -79,15 +80,15 @@ population is above it.}
 with \code{FALSE} they are an error.}
 }
 \value{
-A fit of class \code{vouch_group_comparison}; see \link{vouch_fit}. \code{tidy()} has a
-row for each group and metric:
+A fit of class \code{vouch_group_comparison}; see \link{vouch_fit}. \code{tidy()}
+has a row for each group and metric:
 \itemize{
-\item \code{region}, each \code{regions_by()} variable, and the \code{reference}; where none was
-given, it is the other group with the highest estimate.
+\item \code{region}, each \code{regions_by()} variable, and the \code{reference}; where none
+was given, it is the other group with the highest estimate.
 \item \code{metric}, \code{n}, and the group's own \code{estimate}.
 \item \code{ratio} or \code{difference}, its \code{lower} and \code{upper} limits, and \code{status}.
-\item \code{reference_estimate}; \code{n_needed}, \code{rows_needed} and \code{units}, which take all
-the groups to grow alike; \code{delta}, \code{method} and \code{guarantee}.
+\item \code{reference_estimate}; \code{n_needed}, \code{rows_needed} and \code{units}, which take
+all the groups to grow alike; \code{delta}, \code{method} and \code{guarantee}.
 }
 }
 \description{
@@ -95,28 +96,31 @@ Compares a metric between groups, as a ratio or a difference, and says which
 groups are proved to be within a tolerance, and which outside it.
 }
 \details{
-With no \code{reference}, each group is set against the highest of the others.
-\code{ratio = 0.8} is then the four-fifths rule: a group is trusted when its rate is
-proved to be at least 0.8 of every other's. \code{difference = 0.05} asks that it be
-at most 0.05 below any other.
+With no \code{reference}, each group is set against the highest of the
+others. \code{ratio = 0.8} is then the four-fifths rule: a group is trusted when
+its rate is proved to be at least 0.8 of every other's. \code{difference = 0.05}
+asks that it be at most 0.05 below any other.
 
-With a \code{reference}, each other group has a row, and the tolerance has two sides:
-a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
+With a \code{reference}, each other group has a row, and the tolerance has two
+sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
 
-With probability \code{1 - delta}, every row that is trusted is within the tolerance.
-Undecided does not mean that the groups are alike. With no reference, one very
-small group leaves every other undecided, since it could be the highest.
+With probability \code{1 - delta}, every row that is trusted is within the
+tolerance. Undecided does not mean that the groups are alike. With no
+reference, one very small group leaves every other undecided, since it could
+be the highest.
 
-For equalised odds, ask for \code{metric = c("sensitivity", "specificity")}. Limits
-are tightest for rates on plain rows with one \code{\link[=regions_by]{regions_by()}}. Otherwise the
-groups' own limits are combined, which allows clusters and overlap.
+For equalised odds, ask for \code{metric = c("sensitivity", "specificity")}.
+Limits are tightest for rates on plain rows with one \code{\link[=regions_by]{regions_by()}}.
+Otherwise the groups' own limits are combined, which allows clusters and
+overlap.
 }
 \examples{
 set.seed(1)
 loans <- data.frame(group = rep(c("a", "b", "c"), c(2000, 1000, 500)))
 loans$approved <- runif(3500) < c(a = 0.7, b = 0.68, c = 0.45)[loans$group]
 
-compare_groups(loans, estimate = approved, regions = regions_by(group), ratio = 0.8)
+compare_groups(loans, estimate = approved, regions = regions_by(group), ratio
+= 0.8)
 }
 \references{
 Hardt, M., Price, E. and Srebro, N. (2016). Equality of opportunity in

@@ -32,8 +32,8 @@ any, are the regions.}
 
 \item{truth}{The column of true labels.}
 
-\item{estimate}{The new model's column: predicted classes, or probabilities of
-the event.}
+\item{estimate}{The new model's column: predicted classes, or probabilities
+of the event.}
 
 \item{baseline}{The old model's column, of either kind; or one label or
 probability, for a model that always gives it.}
@@ -44,11 +44,11 @@ its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result of
-\code{\link[=mean_of]{mean_of()}}, or a list of them.}
+\item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
+of \code{\link[=mean_of]{mean_of()}}, or a list of them.}
 
-\item{margin}{A number, or one for each metric: how much worse the new model may
-be, on the metric's own scale. One point of a rate is 0.01.}
+\item{margin}{A number, or one for each metric: how much worse the new model
+may be, on the metric's own scale. One point of a rate is 0.01.}
 
 \item{method}{A string: \code{"exact"} or \code{"approximate"}.}
 
@@ -59,9 +59,9 @@ misleads.}
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
 guessed from the order of levels.}
 
-\item{threshold, probability}{As in \code{\link[=certify_regions]{certify_regions()}}; or two values, the new
-model's and then the baseline's. The first \code{threshold} prices a false flag in
-\code{net_benefit}.}
+\item{threshold, probability}{As in \code{\link[=certify_regions]{certify_regions()}}; or two values, the
+new model's and then the baseline's. The first \code{threshold} prices a false
+flag in \code{net_benefit}.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
@@ -69,8 +69,8 @@ These are not survey weights.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -81,17 +81,17 @@ population is above it.}
 with \code{FALSE} they are an error.}
 }
 \value{
-A fit of class \code{vouch_model_comparison}; see \link{vouch_fit}. \code{tidy()} has a
-row for each region and metric:
+A fit of class \code{vouch_model_comparison}; see \link{vouch_fit}. \code{tidy()}
+has a row for each region and metric:
 \itemize{
 \item \code{region}, each \code{regions_by()} variable, \code{metric} and \code{n}.
-\item The two models' \code{estimate} and \code{baseline}, and the first less the second as
-\code{difference}, with its \code{lower} and \code{upper} limits.
+\item The two models' \code{estimate} and \code{baseline}, and the first less the second
+as \code{difference}, with its \code{lower} and \code{upper} limits.
 \item \code{status}: \code{trusted} where the new model is proved no worse than \code{margin},
 and \code{untrusted} where it is proved worse. \code{better} is \code{TRUE} where it is
 proved better.
-\item \code{margin}; \code{n_needed}, \code{rows_needed} and \code{units}, as in \code{\link[=certify_metrics]{certify_metrics()}};
-\code{delta}, \code{method} and \code{guarantee}.
+\item \code{margin}; \code{n_needed}, \code{rows_needed} and \code{units}, as in
+\code{\link[=certify_metrics]{certify_metrics()}}; \code{delta}, \code{method} and \code{guarantee}.
 }
 }
 \description{
@@ -100,20 +100,20 @@ new one is proved no worse than the baseline by more than \code{margin}, and whe
 it is proved better.
 }
 \details{
-With probability \code{1 - delta}, every row that is trusted is truly no worse, and
-every row that is \code{better} is. Undecided does not mean that the two are alike.
-Even identical predictions are undecided at a margin of 0, since the two models
-could differ on rows that were not drawn.
+With probability \code{1 - delta}, every row that is trusted is truly no
+worse, and every row that is \code{better} is. Undecided does not mean that the
+two are alike. Even identical predictions are undecided at a margin of 0,
+since the two models could differ on rows that were not drawn.
 
 The comparison is paired wherever both models are out of the same rows, which
-makes it far tighter than subtracting two intervals. For \code{ppv}, \code{npv}, \code{f1}, the
-rates of false discovery and omission, \code{oe} and \code{slope}, the two models' own
-limits are combined.
+makes it far tighter than subtracting two intervals. For \code{ppv}, \code{npv}, \code{f1},
+the rates of false discovery and omission, \code{oe} and \code{slope}, the two models'
+own limits are combined.
 
 Each metric is judged in its own direction. For \code{oe} and \code{slope}, worse is
-further from 1. \code{flagged} and \code{prevalence} have no direction: they are trusted
-when the difference is within \code{margin} either way. In a metric from \code{\link[=mean_of]{mean_of()}},
-the baseline takes the place of the \code{estimate} column.
+further from 1. \code{flagged} and \code{prevalence} have no direction: they are
+trusted when the difference is within \code{margin} either way. In a metric from
+\code{\link[=mean_of]{mean_of()}}, the baseline takes the place of the \code{estimate} column.
 
 A row that lacks either model's prediction is missing for both.
 }
@@ -128,6 +128,6 @@ compare_models(loans, bad, new, old, regions_by(branch),
 )
 }
 \references{
-Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for the
-mean of a bounded random variable. arXiv:1905.06208.
+Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
+the mean of a bounded random variable. arXiv:1905.06208.
 }

@@ -55,8 +55,8 @@ beside the parts that are cut out of it. Such a part may have one more.}
 \item{max_rules}{A whole number, up to 8: the most trusted rules, and the
 most weak spots.}
 
-\item{split}{A number between 0 and 1: the share of rows, or of clusters, that
-the search uses. It never takes more than 100,000.}
+\item{split}{A number between 0 and 1: the share of rows, or of clusters,
+that the search uses. It never takes more than 100,000.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
@@ -69,8 +69,8 @@ with \code{FALSE} they are an error.}
 
 \item{goal}{A string: \code{"clean"} or \code{"largest"}.}
 
-\item{min_slice}{\code{NULL}, or a number from 0.05 to 0.5: the share of a rule that
-each of its slices holds.}
+\item{min_slice}{\code{NULL}, or a number from 0.05 to 0.5: the share of a rule
+that each of its slices holds.}
 
 \item{metric}{A string: one of the rates of \code{\link[=certify_regions]{certify_regions()}}.}
 
@@ -80,8 +80,8 @@ scale, such as a marker, and that \code{threshold} is on that scale.}
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -112,22 +112,22 @@ Trying seeds or settings until a rule passes voids the guarantee.
 }
 
 Under both, weak spots are sought inside the rules too. One that is found is
-cut out before the rule is tested, and its rows are never answered. If its own
-test does not prove it weak, it is listed as undecided.
+cut out before the rule is tested, and its rows are never answered. If its
+own test does not prove it weak, it is listed as undecided.
 
-What is proved is each rule's average. \code{min_slice} proves more: that the error
-is at most \code{alpha} in each of the rule's slices too. With 0.2, those are its
-lowest and its highest fifth by each feature, and each category that holds a
-fifth of it. The search part fixes them, at round numbers, so a slice may hold
-a little more.
+What is proved is each rule's average. \code{min_slice} proves more: that the
+error is at most \code{alpha} in each of the rule's slices too. With 0.2, those
+are its lowest and its highest fifth by each feature, and each category that
+holds a fifth of it. The search part fixes them, at round numbers, so a slice
+may hold a little more.
 
 Each rule, as printed, is R code that selects exactly its rows; one that is
-everything prints as "all rows". To check the rules on later data, give the fit
-to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}, or to \code{\link[=monitor_regions]{monitor_regions()}}.
+everything prints as "all rows". To check the rules on later data, give the
+fit to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}, or to \code{\link[=monitor_regions]{monitor_regions()}}.
 
 A trusted rule passed a stepwise test, which proves only that its error is at
-most \code{alpha}; so that is its \code{error_upper}. Weak spots have a \code{delta} of their
-own. Finding nothing is a normal result, and the fit says why.
+most \code{alpha}; so that is its \code{error_upper}. Weak spots have a \code{delta} of
+their own. Finding nothing is a normal result, and the fit says why.
 }
 \examples{
 set.seed(1)

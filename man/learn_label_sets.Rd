@@ -55,10 +55,9 @@ Only \code{"decisiveness"} uses it.}
 
 \item{bound}{A string: \code{"sharp"} or \code{"thesis"}.}
 
-\item{constant}{A positive number: the constant that the published bounds leave
-unstated, for
-\code{bound = "thesis"}. It makes the guarantee \verb{as printed}. With \code{NULL} a
-proved bound takes its place.}
+\item{constant}{A positive number: the constant that the published bounds
+leave unstated, for \code{bound = "thesis"}. It makes the guarantee
+\verb{as printed}. With \code{NULL} a proved bound takes its place.}
 
 \item{event}{The label that is the event. Only intervals and thresholds of
 one direction need it; by default it is \code{TRUE} or 1.}
@@ -112,8 +111,8 @@ certificate without refuting anything.
 judges on the rest. Its promise holds only on average.
 }
 
-\code{bound = "thesis"} gives the bounds as Ananthakrishnan published them. They are
-much looser, need \code{unlabelled} for the baseline too, and take the list of
+\code{bound = "thesis"} gives the bounds as Ananthakrishnan published them. They
+are much looser, need \code{unlabelled} for the baseline too, and take the list of
 groups as fixed beforehand.
 
 The list of regions may not depend on the unlabelled rows. Where those rows

@@ -75,7 +75,8 @@ gives each point the tightest limits that any box implies. It has no cell
 size to choose, and holds outside the range of the data too.
 \item \code{"grid"} gives exact limits in each occupied cell of a grid, widened by
 \code{lambda} times the cell's diameter.
-\item \code{"thesis"} is Ananthakrishnan's grid, by Hoeffding's bound. It is far wider.
+\item \code{"thesis"} is Ananthakrishnan's grid, by Hoeffding's bound. It is far
+wider.
 }
 
 The last two give 0 to 1 in an empty cell and outside their domain. Intervals

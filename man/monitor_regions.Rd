@@ -37,55 +37,59 @@ monitor_regions(
 \item{fit}{A fit from \code{\link[=certify_regions]{certify_regions()}}, \code{\link[=certify_metrics]{certify_metrics()}},
 \code{\link[=certify_cutoffs]{certify_cutoffs()}}, \code{\link[=certify_sets]{certify_sets()}} or \code{\link[=discover_regions]{discover_regions()}}.}
 
-\item{data, new_data}{A data frame of later labelled rows, or a dbplyr table, with
-the columns that the fit used. \code{predict()} needs no truth or time.}
+\item{data, new_data}{A data frame of later labelled rows, or a dbplyr table,
+with the columns that the fit used. \code{predict()} needs no truth or time.}
 
-\item{time}{The column of periods: numbers, dates, an ordered factor, or text with
-the year first, such as \code{"2026-03"}.}
+\item{time}{The column of periods: numbers, dates, an ordered factor, or text
+with the year first, such as \code{"2026-03"}.}
 
 \item{horizon}{A whole number: the most periods that will be watched.}
 
 \item{delta}{A number above 0 and at most 0.5: the chance of any false alarm.}
 
-\item{counts, cluster, cluster_cap, weights, max_weight}{As in \link{sampling}. By default
-they are the fit's; its \code{counts} are used only if \code{data} has that column.}
+\item{counts, cluster, cluster_cap, weights, max_weight}{As in \link{sampling}. By
+default they are the fit's; its \code{counts} are used only if \code{data} has that
+column.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
-\item{regions}{A character vector of the names of the regions to draw. By default,
-up to 24 claims are, with the alarms first.}
+\item{regions}{A character vector of the names of the regions to draw. By
+default, up to 24 claims are, with the alarms first.}
 
-\item{type}{A string. \code{"estimate"} draws each period's estimate against the target,
-and \code{"evidence"} the evidence against what an alarm needs.}
+\item{type}{A string. \code{"estimate"} draws each period's estimate against the
+target, and \code{"evidence"} the evidence against what an alarm needs.}
 }
 \value{
-A monitor, of class \code{vouch_monitor}; see \link{vouch_fit}. \code{tidy()} has a row for
-each region, claim and period: \code{region}, each \code{regions_by()} variable, \code{period},
-\code{metric}, that period's \code{n} and \code{estimate}, the \code{evidence} so far, and \code{alarm},
-which stays \code{TRUE} once the evidence has reached \code{alarm_at}. Then come the
-\code{requirement}; and \code{began}, the likeliest start of the change, from an alarm on.
+A monitor, of class \code{vouch_monitor}; see \link{vouch_fit}. \code{tidy()} has a
+row for each region, claim and period: \code{region}, each \code{regions_by()}
+variable, \code{period}, \code{metric}, that period's \code{n} and \code{estimate}, the
+\code{evidence} so far, and \code{alarm}, which stays \code{TRUE} once the evidence has
+reached \code{alarm_at}. Then come the \code{requirement}; and \code{began}, the likeliest
+start of the change, from an alarm on.
 
-\code{predict()} answers as the fit does, but abstains in a region that has raised an
-alarm, with the \code{.status} \code{revoked}.
+\code{predict()} answers as the fit does, but abstains in a region that has
+raised an alarm, with the \code{.status} \code{revoked}.
 }
 \description{
-Watches all that a fit trusts, period by period, and raises an alarm where the
-new labels show that it no longer holds. Add each period with \code{update()}.
+Watches all that a fit trusts, period by period, and raises an alarm where
+the new labels show that it no longer holds. Add each period with \code{update()}.
 }
 \details{
-While every watched claim holds in every period, the chance of any alarm at all,
-over all the regions and the whole \code{horizon}, is at most \code{delta}. The monitor
-starts a fresh bet against each claim in every period, so a good past does not
-hide a bad present. \strong{No alarm is not a certificate}: a small change, or a small
-region, may take long to show.
+While every watched claim holds in every period, the chance of any
+alarm at all, over all the regions and the whole \code{horizon}, is at most
+\code{delta}. The monitor starts a fresh bet against each claim in every period,
+so a good past does not hide a bad present. \strong{No alarm is not a
+certificate}: a small change, or a small region, may take long to show.
 
-It watches the trusted regions, rules, cutoffs and sets, and each requirement of a
-trusted region. It cannot watch \code{auc}, \code{slope} or a rule's slices, and says so.
+It watches the trusted regions, rules, cutoffs and sets, and each requirement
+of a trusted region. It cannot watch \code{auc}, \code{slope} or a rule's slices, and
+says so.
 
-Each distinct value of \code{time} is a period, and must come whole, once and in order.
-A period with no rows is passed over. A cluster may not span two periods. A monitor
-is plain data, so a scheduled job can read it, update it and save it.
+Each distinct value of \code{time} is a period, and must come whole, once and in
+order. A period with no rows is passed over. A cluster may not span two
+periods. A monitor is plain data, so a scheduled job can read it, update it
+and save it.
 }
 \examples{
 set.seed(1)
@@ -100,6 +104,6 @@ predict(watch, data.frame(guess = TRUE))
 }
 \references{
 Shin, J., Ramdas, A. and Rinaldo, A. (2024). E-detectors: a nonparametric
-framework for sequential change detection. \emph{The New England Journal of Statistics
-in Data Science} 2, 229-260.
+framework for sequential change detection. \emph{The New England Journal of
+Statistics in Data Science} 2, 229-260.
 }

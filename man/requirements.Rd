@@ -45,14 +45,16 @@ within a tolerance.
    \code{prevalence} \tab events \tab all rows \cr
    \code{brier} \tab the probability's squared error \tab all rows \cr
    \code{oe} \tab observed events \tab expected events: the sum of the probabilities \cr
-   \code{net_benefit} \tab true flags, less false ones times the odds of \code{threshold} \tab all rows \cr
-   \code{auc} \tab pairs in which the event scores higher; a tie is a half \tab pairs of an event and a non-event \cr
+   \code{net_benefit} \tab true flags, less weighted false ones \tab all rows \cr
+   \code{auc} \tab pairs in which the event scores higher \tab event and non-event pairs \cr
    \code{slope} \tab the calibration slope, on the scale of log-odds \tab  \cr
 }
 
 
-The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be used too. \code{slope} is always
-approximate, and so is \code{auc} with clusters or weights.
+\code{net_benefit} weighs a false flag by the odds of \code{threshold}, and \code{auc}
+counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be
+used too. \code{slope} is always approximate, and so is \code{auc} with clusters or
+weights.
 }
 
 \examples{
@@ -60,6 +62,7 @@ requirements(sensitivity >= 0.8, between(oe, 0.8, 1.25), auc)
 requirements(far = mean_of(abs(price - guess) > 5000, c(0, 1)) <= 0.2)
 }
 \references{
-Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method
-for evaluating prediction models. \emph{Medical Decision Making} 26, 565-574.
+Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
+method for evaluating prediction models. \emph{Medical Decision Making} 26,
+565-574.
 }

@@ -7,8 +7,8 @@
 \item{cluster}{A column of ids. Rows with one id may depend on each other;
 see \link{sampling}.}
 
-\item{cluster_cap}{A number of at least 1: the most rows that a cluster counts
-for. At 1, each cluster counts once.}
+\item{cluster_cap}{A number of at least 1: the most rows that a cluster
+counts for. At 1, each cluster counts once.}
 
 \item{weights}{A column of sampling or importance weights.}
 
@@ -16,8 +16,8 @@ for. At 1, each cluster counts once.}
 population is above it.}
 }
 \description{
-By default each row is taken to be an independent draw that counts once. These
-arguments say otherwise. A \strong{unit} is what was drawn independently: a
+By default each row is taken to be an independent draw that counts once.
+These arguments say otherwise. A \strong{unit} is what was drawn independently: a
 cluster, or else a row.
 }
 \section{Clusters}{
@@ -36,9 +36,9 @@ it beforehand.
 \section{Weights}{
 
 \code{weights} are sampling or importance weights. \code{max_weight} is the largest
-weight in the population, known from the design. The sample's own largest will
-not do: it misses a rare, heavy unit. hardhat's importance weights work, and
-its frequency weights are read as \code{counts}.
+weight in the population, known from the design. The sample's own largest
+will not do: it misses a rare, heavy unit. hardhat's importance weights work,
+and its frequency weights are read as \code{counts}.
 
 The guarantee is for units that are drawn independently. It does not cover
 strata of fixed sizes: for those, give a design of the survey package.
@@ -48,12 +48,12 @@ strata of fixed sizes: for those, give a design of the survey package.
 
 With \code{method = "exact"} the limits hold at the number of units in hand. They
 are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
-\code{method = "approximate"} gives large-sample limits, which are narrower and can
-fail more often than \code{delta}. It needs no \code{max_weight}, and allows
+\code{method = "approximate"} gives large-sample limits, which are narrower and
+can fail more often than \code{delta}. It needs no \code{max_weight}, and allows
 \code{cluster_cap = Inf}.
 
-Predictions from tidymodels (with \code{.row}) or caret (with \code{rowIndex}) that come
-from several resamples are labelled \code{approximate}: each fold's model was
+Predictions from tidymodels (with \code{.row}) or caret (with \code{rowIndex}) that
+come from several resamples are labelled \code{approximate}: each fold's model was
 trained on the other folds, so the rows are not independent.
 
 In a table, \code{n} and \code{errors} stay counts of rows, \code{units} counts the units,

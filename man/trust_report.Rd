@@ -25,17 +25,17 @@ report is complete. Writing needs pandoc.}
 \item{model}{A character vector that identifies the model. Names label its
 parts, as in \code{c(Model = "Mortality", Version = "3")}.}
 
-\item{signers}{A character vector of roles, each of which gets a line to sign.
-With names, the names are the roles and the values are the people.}
+\item{signers}{A character vector of roles, each of which gets a line to
+sign. With names, the names are the roles and the values are the people.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
 }
 \description{
 The report opens with what failed and what is open, in plain words. It then
-describes the data, and for each fit gives the guarantee, the table, the plot,
-the sample that would settle what is open, and the settings. Assumptions that
-the fits share are stated once. Limits are rounded outward.
+describes the data, and for each fit gives the guarantee, the table, the
+plot, the sample that would settle what is open, and the settings.
+Assumptions that the fits share are stated once. Limits are rounded outward.
 }
 \details{
 To add your own text, start from the R Markdown template with

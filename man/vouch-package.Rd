@@ -28,7 +28,8 @@ The \code{guarantee} column of every table says what its row promises.
 \item \code{finite-sample}: true for all but a share \code{delta} of samples of this size.
 \item \code{anytime}: the same, however often you add rows and look again.
 \item \verb{on average}: true on average over samples, and perhaps not for yours.
-\item \code{approximate}: rests on large samples, or on an estimate; nothing is proved.
+\item \code{approximate}: rests on large samples, or on an estimate; nothing is
+proved.
 \item \verb{as printed}: a published formula, with a constant that you chose.
 }
 }

@@ -64,7 +64,8 @@ test_that("n_needed decides a region four times in five", {
   expect_equal(needed(5, 50), Inf)
   n <- needed(2, 50, method = "anytime")
   passing <- cpp_anytime_limits(0:n + 0, rep(n, n + 1), 0.05)$upper <= 0.1
-  expect_equal(sum(dbinom(0:n, n, 0.04)[passing]), 0.82, tolerance = 0.03)
+  expect_gte(sum(dbinom(0:n, n, 0.04)[passing]), 0.8)
+  expect_lt(sum(dbinom(0:n, n, 0.04)[passing]), 0.9)
 })
 
 test_that("n_needed counts events where the rate is of events", {

@@ -207,3 +207,42 @@ test_that("a paired difference holds exactly", {
   expect_lte(max(missed), 0.05)
   expect_gt(max(missed), 0.04)
 })
+
+test_that("margins and thresholds go by their names", {
+  rows <- data.frame(y = rep(0:1, 2000))
+  rows$old <- 0.2 + 0.6 * rows$y
+  rows$new <- replace(rows$old, 1:200, 1 - rows$old[1:200])
+  compare <- function(...) {
+    compare_models(rows, y, new, old, metric = c("error", "sensitivity"), ...)
+  }
+  fit <- compare(margin = c(sensitivity = 0.1, error = 0.01))
+  expect_equal(tidy(fit)$margin, c(0.01, 0.1))
+  expect_equal(as.character(tidy(fit)$status), c("untrusted", "trusted"))
+  expect_match(describe(fit)$finding, "error rate is at least 4.3 points high")
+  fit <- compare(threshold = c(baseline = 0.1, estimate = 0.7))
+  expect_equal(tidy(fit)$baseline, c(0.5, 1))
+  for (margin in list(c(sens = 0.1, err = 0.01), c(error = 0.01), 2)) {
+    expect_error(compare(margin = margin), class = "vouch_error_argument")
+  }
+})
+
+test_that("a tiny group does not hide a gap, and the worst served is named", {
+  rows <- data.frame(
+    g = c("a", "a", "b", "b", NA),
+    y = TRUE,
+    ok = c(TRUE, FALSE, TRUE, FALSE, TRUE),
+    k = c(1400, 600, 600, 1400, 1)
+  )
+  compare <- function(...) {
+    compare_groups(rows, y, ok, regions_by(g), counts = k, ...)
+  }
+  fit <- compare(ratio = 0.8)
+  expect_equal(as.character(tidy(fit)$status[1:2]), c("undecided", "untrusted"))
+  expect_gt(tidy(fit)$upper[[2]], 3 / 7)
+  expect_lt(tidy(fit)$upper[[2]], 0.5)
+  expect_match(describe(fit)$notes, "g = NA is so small", all = FALSE)
+  expect_no_match(describe(fit)$finding, "worst served")
+  fit <- compare(metric = "error", difference = 0.05)
+  expect_match(describe(fit)$finding, "the worst served group, g = b")
+  expect_error(compare(difference = 5), class = "vouch_error_argument")
+})

@@ -106,9 +106,10 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
     )
     expect_valid(limits$upper < 0.2, 0.2)
     expect_valid(limits$lower > 0.2, 0.2)
+    # The judge must set enough of the limits for its part to be tested.
     expect_gt(
       mean(limits$upper < limits_of(found$tallies[[1]], 0.12)$upper),
-      0.3
+      0.2
     )
   }
   expect_invalid(

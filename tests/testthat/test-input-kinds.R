@@ -321,3 +321,44 @@ test_that("a refusal names the function that was given the bad argument", {
   )
   expect_equal(rlang::call_name(error$call), "certify_regions")
 })
+
+test_that("batches that agree by chance are not called repeats", {
+  withr::local_seed(1)
+  batch <- function() data.frame(id = 1:300, y = TRUE, ok = runif(300) > 0.05)
+  first <- batch()
+  fit <- certify_regions(first, y, ok, method = "anytime")
+  expect_no_warning(update(fit, batch()))
+  expect_warning(fit <- update(fit, first), class = "vouch_warning_reused_rows")
+  expect_match(describe(update(fit, batch()))$guarantee, "void if any row")
+})
+
+test_that("SQLite's days, seconds and serial numbers are told apart", {
+  rows <- data.frame(y = TRUE, ok = TRUE, day = as.Date("2026-03-01") + 0:29)
+  rows$time <- .POSIXct(86400 * as.double(rows$day), "UTC")
+  rows$serial <- as.double(rows$day) + 25569
+  table <- dplyr::copy_to(local_database(), rows)
+  count <- function(set) tidy(certify_regions(table, y, ok, set))$n
+  expect_equal(count(regions(day >= !!rows$day[[21]])), 10)
+  expect_equal(count(regions(time >= !!rows$time[[21]])), 10)
+  for (set in list(
+    regions(time >= !!rows$day[[21]]),
+    regions(serial >= !!rows$day[[21]]),
+    regions(day >= !!rows$time[[21]])
+  )) {
+    expect_error(count(set), class = "vouch_error_types")
+  }
+})
+
+test_that("a near miss of an argument gets the spelling that was meant", {
+  rows <- data.frame(y = c(TRUE, FALSE), ok = TRUE)
+  expect_error(
+    certify_metrics(rows, y, ok, require = sensitivity >= 0.8),
+    "made by `requirements",
+    class = "vouch_error_argument"
+  )
+  expect_error(
+    certify_regions(rows, y, ok, metric = "sensitivity"),
+    "false_negative",
+    class = "vouch_error_argument"
+  )
+})

@@ -163,3 +163,30 @@ test_that("a saved monitor goes on in a new process", {
   )
   expect_equal(table, tidy(monitor_regions(fit, year, month)))
 })
+
+test_that("rows that nothing watches are counted and said", {
+  rows <- data.frame(month = 1, site = rep(c("a", "b"), 200), y = TRUE)
+  rows$guess <- TRUE
+  fit <- certify_regions(rows, y, guess, regions_by(site))
+  watch <- expect_no_warning(monitor_regions(fit, rows, month))
+  rows$month <- 2
+  rows$site[rows$site == "b"] <- "B"
+  expect_warning(
+    watch <- update(watch, rows),
+    class = "vouch_warning_unseen_groups"
+  )
+  expect_match(describe(watch)$finding, "no rows for 1 claim.*the 200 rows")
+  expect_no_message(ggplot2::ggplot_gtable(ggplot2::ggplot_build(autoplot(
+    watch
+  ))))
+
+  counted <- data.frame(
+    month = 3,
+    site = "a",
+    y = TRUE,
+    guess = 1:0 > 0,
+    k = 50
+  )
+  last <- tidy(update(watch, counted, counts = k))[3, ]
+  expect_equal(list(last$n, last$estimate, last$alarm), list(100, 0.5, TRUE))
+})

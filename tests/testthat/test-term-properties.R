@@ -1,4 +1,6 @@
 skip_on_cran()
+# Without a zone, lubridate asks the system for one as it loads.
+withr::local_envvar(TZ = "UTC")
 for (package in c(
   "callr",
   "dplyr",

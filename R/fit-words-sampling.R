@@ -1,0 +1,132 @@
+# Sentences on how the rows were sampled and labelled.
+
+sampling_notes <- function(fit) {
+  sampling <- fit$sampling
+  c(
+    if (!is.null(fit$columns$cluster)) {
+      cluster_note(fit$columns$cluster, sampling)
+    },
+    if (!is.null(fit$columns$weights)) {
+      paste0(
+        "Rates are weighted by ",
+        fit$columns$weights,
+        if (is.finite(sampling$max_weight)) {
+          paste(
+            ", which is taken never to pass",
+            format_number(sampling$max_weight, 15)
+          )
+        },
+        "; counts of rows are not."
+      )
+    },
+    if (isTRUE(sampling$survey)) {
+      paste(
+        "Rates are weighted, and the survey package gave the limits from the",
+        "design."
+      )
+    },
+    if (sampling$out_of_fold) {
+      paste(
+        "These are out-of-fold predictions. They speak of the way that the",
+        "models were trained, not of any one model, and the folds depend on",
+        "each other, so nothing is proved."
+      )
+    }
+  )
+}
+
+cluster_note <- function(name, sampling) {
+  paste0(
+    "Rows are clustered by ",
+    name,
+    if (!is.null(sampling$clusters)) {
+      paste0(" (", count_of(sampling$clusters, "cluster"), ")")
+    },
+    if (sampling$cap == 1) {
+      ". Each cluster counts once, however many rows it has."
+    } else if (sampling$cap >= sampling$largest) {
+      paste0(
+        ". Each row counts once",
+        if (is.finite(sampling$cap)) {
+          paste(
+            ", since no cluster has more than the cap of",
+            format_number(sampling$cap, 15)
+          )
+        },
+        "."
+      )
+    } else {
+      paste0(
+        ". A cluster counts for at most ",
+        format_number(sampling$cap, 15),
+        " rows; the largest has ",
+        format_count(sampling$largest),
+        "."
+      )
+    }
+  )
+}
+
+sampling_assumption <- function(fit) {
+  if (isTRUE(fit$sampling$survey)) {
+    return(
+      "The design describes how the rows were drawn from the population of use."
+    )
+  }
+  c(
+    paste(
+      if (is.null(fit$columns$cluster)) "The rows" else "The clusters",
+      "are independent, and come from",
+      if (is.null(fit$columns$weights)) {
+        "the population in which the result will be used."
+      } else {
+        "one population, which the weights turn into the population of use."
+      }
+    ),
+    if (!is.null(fit$columns$weights) && is.finite(fit$sampling$max_weight)) {
+      paste0(
+        "No weight in the population is above ",
+        format_number(fit$sampling$max_weight, 15),
+        "."
+      )
+    }
+  )
+}
+
+judge_note <- function(fit) {
+  worth <- later_column(fit$table, "labels_worth")
+  if (is.null(fit$columns$proxy) || all(is.na(worth))) {
+    return(NULL)
+  }
+  worth <- range(worth, na.rm = TRUE)
+  paste0(
+    "The judge, ",
+    fit$columns$proxy,
+    ", on ",
+    count_of(fit$n_unlabelled, "unlabelled row"),
+    ", was worth ",
+    if (worth[[2]] <= 0) {
+      "no labels: allowing for it made the limits a little wider."
+    } else {
+      paste0(
+        "about ",
+        paste(
+          unique(format_count(signif(pmax(worth, 0), 2))),
+          collapse = " to "
+        ),
+        " more labelled rows",
+        if (nrow(fit$table) > 1) " in a row of the table",
+        "."
+      )
+    }
+  )
+}
+
+judge_assumption <- function(fit) {
+  if (!is.null(fit$columns$proxy)) {
+    paste(
+      "The labelled and the unlabelled rows are separate random samples of one",
+      "population, judged in the same way. The judge may be wrong in any way."
+    )
+  }
+}
