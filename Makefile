@@ -5,7 +5,13 @@ export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 .PHONY: build demo test test-levels test-postgres test-spark test-sanitizers \
   document readme lint check bench
 
-build:
+# Folders are listed too, so that a deleted file is noticed.
+SOURCES := DESCRIPTION NAMESPACE src/Makevars $(shell find R man inst) \
+  $(shell find src -name '*.cpp' -o -name '*.h')
+
+build: .build/library/vouch/DESCRIPTION
+
+.build/library/vouch/DESCRIPTION: $(SOURCES)
 	mkdir -p "$(LIB)"
 	Rscript tools/setup.R package
 	MAKEFLAGS=-j2 R CMD INSTALL --library="$(LIB)" .

@@ -63,9 +63,9 @@
 #'     the estimate and its limits over `mean_score`. Then `units`.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its
-#'   true rate, and `mean_width` is over the rows.
-#'   `n_on_edge`, `n_outside` and `n_split` count the rows in no bin: on a lone
-#'   edge, in no region, or spent on edges.
+#'   true rate, and `mean_width` is over the rows. `n_on_edge`, `n_outside` and
+#'   `n_split` count the rows in no bin: those whose score is itself an edge,
+#'   those in no region, and those spent on edges.
 #' @references
 #' Gupta, C., Podkopaev, A. and Ramdas, A. (2020). *Distribution-free binary
 #' classification: prediction sets, confidence intervals and calibration*.

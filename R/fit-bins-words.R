@@ -140,7 +140,7 @@ bin_guarantee <- function(fit) {
 
 bin_notes <- function(counts) {
   left <- c(
-    "on a lone edge" = counts$n_on_edge,
+    "whose score is itself an edge" = counts$n_on_edge,
     "in no region" = counts$n_outside,
     "spent on the edges" = counts$n_split
   )

@@ -187,12 +187,14 @@ margin_note <- function(fit) {
 }
 
 two_thresholds_note <- function(fit) {
-  baseline <- list(
-    threshold = fit$baseline_threshold,
-    columns = list(estimate = fit$columns$baseline)
-  )
   c(
     threshold_note(fit),
-    sub("^The model", "The baseline", threshold_note(baseline))
+    if (isTRUE(!is.na(fit$baseline_threshold))) {
+      paste0(
+        "The baseline's threshold is ",
+        format_exactly(fit$baseline_threshold),
+        "."
+      )
+    }
   )
 }

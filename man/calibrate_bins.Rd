@@ -92,9 +92,9 @@ the estimate and its limits over \code{mean_score}. Then \code{units}.
 }
 
 In \code{glance()}, \code{epsilon} is the furthest that any estimate may be from its
-true rate, and \code{mean_width} is over the rows.
-\code{n_on_edge}, \code{n_outside} and \code{n_split} count the rows in no bin: on a lone
-edge, in no region, or spent on edges.
+true rate, and \code{mean_width} is over the rows. \code{n_on_edge}, \code{n_outside} and
+\code{n_split} count the rows in no bin: those whose score is itself an edge,
+those in no region, and those spent on edges.
 }
 \description{
 Sorts any model's scores into bins, and gives each bin's rate of events with
@@ -136,7 +136,8 @@ the tolerance. So each bin also has \code{oe}, its rate over its mean score.
 \code{estimate} may select one column of probabilities for each label, as in
 \code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each
 predicted label, and the event is that the top label is right. With \code{event},
-that label's probability is calibrated against the rest.
+that label's probability is calibrated against the rest. Both need a data
+frame.
 }
 
 \examples{

@@ -83,11 +83,9 @@ population is above it.}
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
-\item{object}{A fit made with \code{method = "anytime"}.}
+\item{object}{A fit from \code{certify_sets()}.}
 
-\item{new_data}{A data frame of further labelled rows. A batch that seems to
-repeat one of the last 100 gives a warning. A cluster that came before is
-an error.}
+\item{new_data}{A data frame with the probabilities and the regions' columns.}
 
 \item{type}{A string. \code{"sizes"} draws the share of rows with each size of
 set, and \code{"regions"} the mean size for each row of the table.}

@@ -99,15 +99,17 @@ groups are proved to be within a tolerance, and which outside it.
 With no \code{reference}, each group is set against the highest of the
 others. \code{ratio = 0.8} is then the four-fifths rule: a group is trusted when
 its rate is proved to be at least 0.8 of every other's. \code{difference = 0.05}
-asks that it be at most 0.05 below any other.
+asks that it be at most 0.05 below any other. That suits a metric
+of which more is good, such as approvals. For an error rate, or a flag that
+harms, give a \code{reference}, or the worst served group sets the standard.
 
 With a \code{reference}, each other group has a row, and the tolerance has two
 sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
 
 With probability \code{1 - delta}, every row that is trusted is within the
 tolerance. Undecided does not mean that the groups are alike. With no
-reference, one very small group leaves every other undecided, since it could
-be the highest.
+reference, one very small group can keep the others from being trusted,
+since it could be the highest.
 
 For equalised odds, ask for \code{metric = c("sensitivity", "specificity")}.
 Limits are tightest for rates on plain rows with one \code{\link[=regions_by]{regions_by()}}.
@@ -119,8 +121,9 @@ set.seed(1)
 loans <- data.frame(group = rep(c("a", "b", "c"), c(2000, 1000, 500)))
 loans$approved <- runif(3500) < c(a = 0.7, b = 0.68, c = 0.45)[loans$group]
 
-compare_groups(loans, estimate = approved, regions = regions_by(group), ratio
-= 0.8)
+compare_groups(loans,
+  estimate = approved, regions = regions_by(group), ratio = 0.8
+)
 }
 \references{
 Hardt, M., Price, E. and Srebro, N. (2016). Equality of opportunity in

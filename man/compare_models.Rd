@@ -47,8 +47,9 @@ its rules, which must then meet fresh rows.}
 \item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
 of \code{\link[=mean_of]{mean_of()}}, or a list of them.}
 
-\item{margin}{A number, or one for each metric: how much worse the new model
-may be, on the metric's own scale. One point of a rate is 0.01.}
+\item{margin}{A number, or one for each metric, in order or by name: how much
+worse the new model may be, on the metric's own scale. One point of a rate
+is 0.01.}
 
 \item{method}{A string: \code{"exact"} or \code{"approximate"}.}
 

@@ -25,7 +25,7 @@ monitor_regions(
   na_rm = FALSE
 )
 
-\method{update}{vouch_monitor}(object, new_data, ..., na_rm = object$na_rm)
+\method{update}{vouch_monitor}(object, new_data, ..., counts = NULL, na_rm = object$na_rm)
 
 \method{autoplot}{vouch_monitor}(object, ..., regions = NULL, type = c("estimate", "evidence"))
 }
@@ -49,7 +49,7 @@ with the year first, such as \code{"2026-03"}.}
 
 \item{counts, cluster, cluster_cap, weights, max_weight}{As in \link{sampling}. By
 default they are the fit's; its \code{counts} are used only if \code{data} has that
-column.}
+column. \code{update()} uses those of the periods before.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
@@ -87,7 +87,8 @@ of a trusted region. It cannot watch \code{auc}, \code{slope} or a rule's slices
 says so.
 
 Each distinct value of \code{time} is a period, and must come whole, once and in
-order. A period with no rows is passed over. A cluster may not span two
+order. A period with no rows is passed over. Rows in a group that the fit
+never saw are not watched, and give a warning. A cluster may not span two
 periods. A monitor is plain data, so a scheduled job can read it, update it
 and save it.
 }

@@ -46,7 +46,7 @@ within a tolerance.
    \code{brier} \tab the probability's squared error \tab all rows \cr
    \code{oe} \tab observed events \tab expected events: the sum of the probabilities \cr
    \code{net_benefit} \tab true flags, less weighted false ones \tab all rows \cr
-   \code{auc} \tab pairs in which the event scores higher \tab event and non-event pairs \cr
+   \code{auc} \tab pairs where the event scores higher \tab event and non-event pairs \cr
    \code{slope} \tab the calibration slope, on the scale of log-odds \tab  \cr
 }
 

@@ -1,7 +1,8 @@
 # Runs the tests against the installed package, and ends with their count.
 # Usage: Rscript tools/test.R [filter]
 
-Sys.setenv(NOT_CRAN = "true")
+# Workers with a larger heap spend far less time collecting garbage.
+Sys.setenv(NOT_CRAN = "true", R_NSIZE = "6M", R_VSIZE = "256M")
 filter <- get0(
   "only",
   inherits = FALSE,

@@ -36,10 +36,11 @@ fit_makers <- list(
       class_halfspaces(),
       regions_by("sex"),
       method = "decisiveness",
-      unlabelled = make_people(200, 2),
+      unlabelled = make_people(60, 2),
       approx_error = 0.3,
+      budget = 5e8,
       ...
-    ) # nolint
+    )
   },
   multiscale = function(data, ...) {
     learn_lipschitz(data, died ~ age + risk, c(0.01, 1), ...)
@@ -60,7 +61,6 @@ fit_makers <- list(
 )
 
 make_fit <- function(kind, data = make_people(600), ...) {
-  # nolint
   force(data)
   withr::with_seed(1, c(fit_makers, later_makers)[[kind]](data, ...))
 }

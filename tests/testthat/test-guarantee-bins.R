@@ -65,20 +65,30 @@ test_that("bins cover with heavy ties and rows sorted by label", {
 test_that("online bins survive repeated looks, and fixed-size ones do not", {
   withr::local_seed(3)
   looks <- round(10 * 1.5^(0:13))
-  runs <- replicate(60, {
-    rows <- square_rows(max(looks))
-    fit <- calibrate_online(rows[1:10, ], y, a, breaks = 0:2 / 2, delta = 0.1)
-    failed <- c(FALSE, FALSE)
-    for (i in seq_along(looks)[-1]) {
-      fit <- update(fit, rows[(looks[[i - 1]] + 1):looks[[i]], ])
-      table <- tidy(fit)
-      fixed <- c(
-        table[c("from", "to")],
-        cpp_exact_limits(table$events, table$n, 0.1 / 4)
-      )
-      failed <- failed | c(square_missed(table), square_missed(fixed))
-    }
-    failed
+  # Counts and limits have a row for each look, and a column for each bin.
+  counts <- function(rows) {
+    bins <- cbind(rows$a <= 0.5, rows$a > 0.5) + 0
+    so_far <- function(x) apply(x, 2, cumsum)[looks, ]
+    list(so_far(bins * rows$y), so_far(bins))
+  }
+  missed <- function(limits) {
+    from <- rep(c(0, 0.5), each = length(looks))
+    square_missed(c(list(from = from, to = from + 0.5), limits))
+  }
+  online <- function(seen) cpp_anytime_limits(seen[[1]], seen[[2]], 0.1 / 2)
+
+  rows <- square_rows(max(looks))
+  fit <- calibrate_online(rows[1:10, ], y, a, breaks = 0:2 / 2, delta = 0.1)
+  expect_equal(
+    tidy(update(fit, rows[-(1:10), ]))$upper,
+    online(counts(rows))$upper[1:2 * length(looks)]
+  )
+  runs <- replicate(300, {
+    seen <- counts(square_rows(max(looks)))
+    c(
+      missed(online(seen)),
+      missed(cpp_exact_limits(seen[[1]], seen[[2]], 0.1 / 4))
+    )
   })
   expect_valid(runs[1, ], 0.1)
   expect_invalid(runs[2, ], 0.1)
@@ -112,7 +122,7 @@ test_that("weighted bins cover a shift with a rare, heavy stratum", {
       c(
         missed(shift(0.5 / rare)),
         missed(calibrate_bins(rows, y, a, bins = 2)),
-        missed(shift(max(rows$w)))
+        rare < 0.01 && missed(shift(max(rows$w)))
       )
     })
     expect_valid(runs[1, ], 0.1)

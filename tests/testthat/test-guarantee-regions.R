@@ -68,26 +68,27 @@ test_that("overlapping regions and several metrics share delta", {
 test_that("repeated looks are safe for anytime fits alone", {
   skip_on_cran()
   set.seed(2)
-  runs <- replicate(150, {
-    fit <- certify_regions(
-      draw_cells(50, 0.101),
-      y,
-      guess,
-      counts = rows,
-      method = "anytime",
-      delta = 0.2
-    )
-    ever <- c(FALSE, FALSE)
-    for (look in 1:7) {
-      fit <- update(fit, draw_cells(25 * 2^look, 0.101))
-      table <- tidy(fit)
-      ever <- ever |
-        c(table$status == "trusted", pbinom(table$errors, table$n, 0.1) <= 0.2)
-    }
-    ever
-  })
-  expect_valid(runs[1, ], 0.2)
-  expect_invalid(runs[2, ], 0.2)
+  sizes <- 25 * 2^(1:8)
+  errors <- replicate(2000, cumsum(rbinom(8, sizes, 0.101)))
+  n <- array(cumsum(sizes), dim(errors))
+  upper <- array(cpp_anytime_limits(errors + 0, n, 0.2)$upper, dim(errors))
+  expect_valid(colSums(upper <= 0.1) > 0, 0.2)
+  expect_invalid(colSums(pbinom(errors, n, 0.1) <= 0.2) > 0, 0.2)
+
+  # Those are the limits that a fit gives.
+  batch <- function(i) with_errors(diff(c(0, errors[, 1]))[[i]], sizes[[i]])
+  fit <- certify_regions(
+    batch(1),
+    y,
+    guess,
+    counts = rows,
+    method = "anytime",
+    delta = 0.2
+  )
+  for (i in 2:8) {
+    fit <- update(fit, batch(i))
+    expect_equal(tidy(fit)$error_upper, upper[i, 1])
+  }
 })
 
 test_that("the conformal rule holds on average, and only on average", {

@@ -15,7 +15,6 @@ each_kind <- function(
   check,
   kinds = c("regions", "halfspaces", "monotone", "bins")
 ) {
-  # nolint
   for (kind in kinds) {
     withCallingHandlers(check(kind), error = function(cause) {
       message("Kind: ", kind)

@@ -34,8 +34,9 @@ test_that("a planned sample is certified as often as planned", {
   withr::local_seed(1)
   n <- plan_labels(0.1, 0.05)$n
   failed <- function(n) {
+    errors <- rbinom(3000, n, 0.05)
     vapply(
-      rbinom(300, n, 0.05),
+      0:max(errors),
       function(k) {
         glance(certify_regions(
           with_errors(k, n),
@@ -46,7 +47,7 @@ test_that("a planned sample is certified as often as planned", {
           0
       },
       logical(1)
-    )
+    )[errors + 1]
   }
   expect_valid(failed(n), 0.2)
   expect_invalid(failed(round(0.7 * n)), 0.2)

@@ -185,6 +185,19 @@ quietly <- function(code) {
   )
 }
 
+# Hundreds of terms are refused, and wording each message once is enough.
+local_brief_refusals <- function(env = parent.frame()) {
+  worded <- character()
+  in_full <- refuse
+  local_internal("refuse", env = env, function(.kind, .message, ...) {
+    if (.message[[1]] %in% worded) {
+      stop(errorCondition("refused", class = "vouch_error"))
+    }
+    worded <<- c(worded, .message[[1]])
+    in_full(.kind, .message, ...)
+  })
+}
+
 # A fit's columns as another source might hold them.
 disguise <- function(rows) {
   units(rows$span) <- "days"
@@ -197,6 +210,7 @@ disguise <- function(rows) {
 test_that("a frozen term gives a row one region anywhere", {
   withr::local_seed(1)
   withr::local_timezone("Europe/Berlin")
+  local_brief_refusals()
   rows <- varied_rows()
   used <- unlist(lapply(templates(), function(code) all.names(str2lang(code))))
   expect_equal(setdiff(unlist(rowwise_functions), used), character())
