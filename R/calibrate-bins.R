@@ -130,7 +130,7 @@ fit_plan_to_rows <- function(plan, holdout) {
   columns <- holdout$columns
   lazy <- !is.null(holdout$db)
   counted <- !is.null(columns$counts) && is.null(columns$cluster)
-  if (!is.null(plan$split) && (lazy || counted)) {
+  if (!is.null(plan$split) && any(lazy, counted)) {
     refuse(
       "needs_rows",
       c(

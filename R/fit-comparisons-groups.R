@@ -77,7 +77,7 @@ describe.vouch_group_comparison <- function(fit) {
     },
     concerns = name_rows(
       fit$table,
-      fit$table$metric,
+      plain_words(fit$table$metric),
       "Outside the tolerance",
       "Not proved either way"
     ),

@@ -84,7 +84,7 @@ describe.vouch_model_comparison <- function(fit) {
     ),
     concerns = name_rows(
       fit$table,
-      fit$table$metric,
+      plain_words(fit$table$metric),
       if (undirected) "Proved worse, or outside the margin" else "Proved worse",
       "Not proved either way"
     ),

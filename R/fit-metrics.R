@@ -136,7 +136,7 @@ describe.vouch_metric_fit <- function(fit) {
     finding = paste(c(metric_finding(fit), skill_note(fit)), collapse = " "),
     concerns = name_rows(
       table,
-      paste(table$metric, table$requirement),
+      paste(plain_words(table$metric), table$requirement),
       "Failed",
       "Open"
     ),

@@ -162,7 +162,7 @@ revoked_words <- function(raised) {
   if (nrow(raised) > 0) {
     each <- sprintf(
       "%s %s in %s, in %s, after a change in about %s",
-      raised$metric,
+      plain_words(raised$metric),
       raised$requirement,
       raised$region,
       raised$alarm,

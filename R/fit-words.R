@@ -171,13 +171,17 @@ definitions <- function(terms) {
   rlang::set_names(as.list(code), sprintf("definition of %s", names(code)))
 }
 
-#' @param name A column that was added after the first release.
-#' @return It, even where a grouping variable has taken its name.
-#' @noRd
-later_column <- function(table, name) {
-  table[[paste0(".", name)]] %||% table[[name]]
-}
-
-units_text <- function(fit, table) {
-  if (!is.null(fit$columns$cluster)) format_count(later_column(table, "units"))
+# The names of metrics, as code spells them.
+plain_words <- function(text) {
+  spelt <- c(
+    false_negative = "missed events",
+    false_positive = "non-events flagged",
+    false_discovery = "wrong flags",
+    false_omission = "events among the unflagged",
+    net_benefit = "net benefit"
+  )
+  for (name in names(spelt)) {
+    text <- gsub(paste0("\\b", name, "\\b"), spelt[[name]], text)
+  }
+  replace(text, text == "oe", "observed / expected")
 }

@@ -38,11 +38,12 @@ markdown_table <- function(
     return(paragraphs(caption))
   }
   shown <- utils::head(table, most_shown_rows)
+  # A heading may break between its words.
   widths <- pmax(
-    nchar(names(shown)),
+    vapply(strsplit(names(shown), " "), function(x) max(0, nchar(x)), 0),
     vapply(shown, function(x) max(nchar(x)), 0)
   )
-  rule <- strrep("-", pmin(widths, 40) + 3)
+  rule <- strrep("-", pmin(widths, 30) + 3)
   rule <- ifelse(left, paste0(":", rule), paste0(rule, ":"))
   cells <- Map(
     function(name, rule, x) c(escape_markdown(name), rule, escape_markdown(x)),

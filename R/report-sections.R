@@ -13,8 +13,9 @@ report_lines <- function(report, figure_path) {
     vapply(words, `[[`, "", "title")
   ))
   shared <- lapply(c(assumes = "assumes", caveats = "caveats"), function(part) {
-    Reduce(intersect, lapply(words, `[[`, part))
+    shared_sentences(lapply(words, `[[`, part))
   })
+  calm <- lengths(lapply(words, `[[`, "concerns")) == 0
   sections <- lapply(seq_along(fits), function(i) {
     c(
       heading(2, titles[[i]]),
@@ -25,18 +26,13 @@ report_lines <- function(report, figure_path) {
     model_lines(report$model),
     heading(2, "Findings"),
     "::: {.findings}",
-    unlist(Map(finding_lines, titles, fits, words)),
+    unlist(Map(finding_lines, titles, fits, words)[order(calm)]),
     ":::",
     "",
     paragraphs(if (length(fits) > 1) joint_confidence(fits)),
     unlist(sections),
-    heading(2, "What every result assumes"),
-    bullets(
-      if (length(shared$assumes) > 0) shared$assumes else "See each section."
-    ),
-    if (length(shared$caveats) > 0) {
-      c(heading(2, "What no result promises"), bullets(shared$caveats))
-    },
+    shared_lines("What the results assume", shared$assumes, titles),
+    shared_lines("What the results do not promise", shared$caveats, titles),
     signature_lines(report$signers),
     heading(2, "Versions"),
     paragraphs(c(versions_text(), fingerprint_text))
@@ -76,7 +72,7 @@ finding_lines <- function(title, fit, words) {
   c(
     paste0("**", escape_markdown(title), "**"),
     "",
-    bullets(plain_words(c(words$concerns, words$finding))),
+    bullets(c(words$concerns, plain_words(words$finding))),
     warning_lines(fit)
   )
 }
@@ -112,7 +108,7 @@ signature_lines <- function(signers) {
     return(NULL)
   }
   named <- nzchar(rlang::names2(signers))
-  blank <- strrep("_", 22)
+  blank <- strrep("_", 20)
   table <- vctrs::data_frame(
     Role = ifelse(named, rlang::names2(signers), signers),
     Name = ifelse(named, signers, blank),
@@ -130,7 +126,7 @@ signature_lines <- function(signers) {
 
 fit_section <- function(fit, words, shared, figure) {
   own <- function(title, part) {
-    text <- setdiff(words[[part]], shared[[part]])
+    text <- setdiff(words[[part]], names(shared[[part]]))
     if (length(text) > 0) c(heading(3, title), bullets(text))
   }
   steps <- next_steps(fit)
@@ -145,7 +141,7 @@ fit_section <- function(fit, words, shared, figure) {
     paragraphs(plain_words(paste(
       c(
         words$guide,
-        "Limits are rounded outward.",
+        if ("upper" %in% names(table)) "Limits are rounded outward.",
         setdiff(notes, words$assumes)
       ),
       collapse = " "
@@ -159,7 +155,7 @@ fit_section <- function(fit, words, shared, figure) {
       )
     },
     own("What it also assumes", "assumes"),
-    own("What it does not promise", "caveats"),
+    own("What else it does not promise", "caveats"),
     heading(3, "Settings"),
     scrolling(markdown_table(settings_table(fit)))
   )
@@ -203,21 +199,6 @@ plain_table <- function(table) {
   names(table)[known] <- column_words[names(table)[known]]
   names(table) <- gsub("_", " ", names(table))
   scrolling(markdown_table(structure(table, size = size), left = !numbers))
-}
-
-# The names of metrics, as code spells them.
-plain_words <- function(text) {
-  spelt <- c(
-    false_negative = "missed events",
-    false_positive = "non-events flagged",
-    false_discovery = "wrong flags",
-    false_omission = "events among the unflagged",
-    net_benefit = "net benefit"
-  )
-  for (name in names(spelt)) {
-    text <- gsub(paste0("\\b", name, "\\b"), spelt[[name]], text)
-  }
-  replace(text, text == "oe", "observed / expected")
 }
 
 settings_table <- function(fit) {

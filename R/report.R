@@ -129,17 +129,24 @@ report_format <- function(file) {
     )
   }
   if (endsWith(tolower(file), ".docx")) {
-    return(rmarkdown::word_document())
+    return(rmarkdown::word_document(
+      reference_docx = style_file("report-styles.docx")
+    ))
   }
   rmarkdown::html_document(
     theme = NULL,
     highlight = NULL,
     mathjax = NULL,
     template = NULL,
-    css = system.file(
-      "rmarkdown/templates/trust-report/skeleton/report.css",
-      package = "vouch"
-    )
+    css = style_file("report.css")
+  )
+}
+
+style_file <- function(name) {
+  system.file(
+    "rmarkdown/templates/trust-report/skeleton",
+    name,
+    package = "vouch"
   )
 }
 

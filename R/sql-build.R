@@ -62,7 +62,7 @@ sql_number <- function(x, db) {
   if (x == floor(x) && abs(x) < 2^31) {
     return(sprintf("(%.0f)", x + 0))
   }
-  if (db$engine == "sqlite" && x * 16 == floor(x * 16) && abs(x) < 2^31) {
+  if (all(db$engine == "sqlite", x * 16 == floor(x * 16), abs(x) < 2^31)) {
     return(sprintf("(%.4f)", x))
   }
   # A short decimal is one division, which is rounded as R's is.
@@ -71,6 +71,10 @@ sql_number <- function(x, db) {
     whole <- sql_double(sprintf("%.0f", round(x * power)), db)
     return(sprintf("(%s / %.0f)", whole, power))
   }
+  sql_binary_number(x, db)
+}
+
+sql_binary_number <- function(x, db) {
   steps <- ""
   while (x != floor(x) || abs(x) > 2^60) {
     large <- abs(x) > 2^60
@@ -82,7 +86,7 @@ sql_number <- function(x, db) {
     "((",
     sql_double(sprintf("%.0f", high + 0), db),
     " * 1073741824 + ",
-    sql_number(x - high * 2^30, db),
+    sprintf("(%.0f)", x - high * 2^30 + 0),
     ")",
     steps,
     ")"

@@ -200,7 +200,6 @@ grouped_rows <- function(frame, found, layers, db, distinct) {
 #' Give a term's values from the engine the type that R would have given them
 #' @noRd
 restore_term <- function(x, term, grouping, db) {
-  frame <- db$frame
   name <- code_text(term$expr)
   if (rlang::is_bare_double(x) && any(abs(x[is.finite(x)]) >= 2^53)) {
     refuse(
@@ -214,16 +213,22 @@ restore_term <- function(x, term, grouping, db) {
     )
   }
   x <- as_plain(x, name)
-  if (!grouping) {
-    return(conform_logical(x, logical()))
+  if (grouping) {
+    restore_groups(x, term, db$frame)
+  } else {
+    conform_logical(x, logical())
   }
+}
+
+restore_groups <- function(x, term, frame) {
   type <- term_values(term, new_rows(frame))
   if (is.factor(type)) {
     known <- nlevels(type) > 0
+    name <- code_text(term$expr)
     return(if (known) conform_factor(as_text(x), type, name) else factor(x))
   }
   dated <- is.symbol(term$expr) && inherits(term$types[[1]], "Date")
-  if ((dated || inherits(type, "Date")) && is.numeric(x)) {
+  if (any(dated, inherits(type, "Date")) && is.numeric(x)) {
     return(.Date(as.double(x)))
   }
   if (is.symbol(term$expr)) {

@@ -114,8 +114,8 @@ comparable <- function(sides, expr, db, ordering = FALSE) {
   if (kind == "numeric" && any(vapply(sides, is_long_integer, NA))) {
     return(sides)
   }
-  moment <- Find(function(x) inherits(x, c("Date", "POSIXct")), sides)
-  if (kind == "numeric" && !is.null(moment)) {
+  moments <- Filter(function(x) inherits(x, c("Date", "POSIXct")), sides)
+  for (moment in moments[kind == "numeric"]) {
     check_stored_moments(moment, to_sql(Find(is.language, sides), db), expr, db)
   }
   sides <- lapply(sides, as_kind, kind)

@@ -54,23 +54,24 @@ test_that("the inversion equals the recursion, and is never below it", {
     function(n) rlnorm(n, 0, 3) / 1e4,
     function(n) rbinom(n, 4, 0.1) / 4
   )
+  check <- function(x, out) {
+    size <- length(x)
+    z <- x - min(0.99, max(1e-4, mean(x) + out * sd(x) / sqrt(size)))
+    both <- sapply(
+      c(FALSE, TRUE),
+      cpp_exponential_tail,
+      value = z,
+      count = rep(1, size)
+    )
+    expect_gte(both[[1]] / both[[2]], 1)
+    expect_lt(
+      both[[1]] / both[[2]],
+      if (size <= 40 || both[[2]] > 0.9) 1.01 else 1 + 1e-4
+    )
+  }
   for (n in c(1, 3, 10, 40, 300, 2000)) {
     for (draw in draws) {
-      x <- c(pmin(draw(n), 1), 1)
-      for (out in c(-1, 0.5, 2, 8, 25)) {
-        z <- x - min(0.99, max(1e-4, mean(x) + out * sd(x) / sqrt(n + 1)))
-        both <- sapply(
-          c(FALSE, TRUE),
-          cpp_exponential_tail,
-          value = z,
-          count = rep(1, n + 1)
-        )
-        expect_gte(both[[1]] / both[[2]], 1)
-        expect_lt(
-          both[[1]] / both[[2]],
-          if (n < 40 || both[[2]] > 0.9) 1.01 else 1 + 1e-4
-        )
-      }
+      Map(check, list(c(pmin(draw(n), 1), 1)), c(-1, 0.5, 2, 8, 25))
     }
   }
   # A million units, of which few enough are positive for the recursion to end.

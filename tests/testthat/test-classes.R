@@ -2,12 +2,12 @@
 both_ways <- function(name, d, m = 14, u = 16, budget = 1e12) {
   values <- if (name == "finite") 1:2 else 1:6
   x <- matrix(sample(values, (m + u) * d, replace = TRUE), ncol = d)
-  every <- all_labellings(name, x) # nolint
+  every <- all_labellings(name, x)
   labelled <- seq_len(m)
   y <- xor(every[labelled, sample(ncol(every), 1)], runif(m) < 0.1)
   errors <- colSums(every[labelled, , drop = FALSE] != y)
-  train <- as_columns(x[labelled, , drop = FALSE]) # nolint
-  pool <- as_columns(x[-labelled, , drop = FALSE]) # nolint
+  train <- as_columns(x[labelled, , drop = FALSE])
+  pool <- as_columns(x[-labelled, , drop = FALSE])
   h <- cpp_class_fit(name, train, y + 1L, NULL)
   made <- sum(cpp_class_predict(name, h, train) != y + 1L)
   allowance <- made + sample(0:2, 1)

@@ -2,7 +2,7 @@ mixed_rows <- function(n = 6000, seed = 1) {
   withr::local_seed(seed)
   data.frame(
     `dose mg` = ifelse(runif(n) < 0.1, NA, rlnorm(n)),
-    name = sample(c(awkward_names, NA), n, replace = TRUE), # nolint
+    name = sample(c(awkward_names, NA), n, replace = TRUE),
     grade = ordered(
       sample(c("lo", "mid", "hi"), n, TRUE),
       c("lo", "mid", "hi")

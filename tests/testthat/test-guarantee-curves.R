@@ -12,14 +12,14 @@ designs <- list(
 )
 
 miss_rate <- function(runs, design, d, probability, ...) {
-  probes <- rbind(cube_points(300, d) * 1.4 - 0.2, design(100, d)) # nolint
+  probes <- rbind(cube_points(300, d) * 1.4 - 0.2, design(100, d))
   settings <- list(...)
   replicate(runs, {
-    rows <- label_points(design(3000, d), probability) # nolint
+    rows <- label_points(design(3000, d), probability)
     fit <- suppressWarnings(rlang::inject(
       learn_lipschitz(rows, y ~ ., delta = 0.2, !!!settings)
     ))
-    misses(fit, probes, probability) # nolint
+    misses(fit, probes, probability)
   })
 }
 

@@ -83,6 +83,8 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     lengths(regmatches(text, gregexpr(words, text, fixed = TRUE)))
   }
   expect_equal(times(describe(fits$metrics)$guarantee), 1)
+  expect_equal(times(holdout_assumption), 1)
+  expect_match(text, "Every result but [^:]*coverage[^:]*: The model was not")
   expect_no_match(text, "n_needed|rows_needed|\\bInf\\b|false_positive")
   expect_match(text, "Model: Mortality v3")
   expect_match(texts(page, "//*[@id='sign-off']"), "Owner Risk team")

@@ -12,7 +12,8 @@ bool label_scores(View<double> scores, double threshold, double highest,
                   int event, Span<int> labels) {
   require(is_code(event, 2), "the event is not one of two labels");
   const std::array<int, 2> choice = {3 - event, event};
-  const double edge = threshold < highest ? threshold : kInfinity;
+  double edge = kInfinity;
+  if (threshold < highest) edge = threshold;
   bool in_range = true;
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const double score = scores[i];
