@@ -18,7 +18,8 @@ is_whole.vouch_venn_fit <- function(fit) {
 }
 
 #' @rdname calibrate_venn
-#' @inheritParams predict.vouch_region_fit
+#' @param object A fit from `calibrate_venn()`.
+#' @param new_data A data frame with the scores and the regions' columns.
 #' @export
 predict.vouch_venn_fit <- function(object, new_data, ...) {
   local_call()

@@ -78,3 +78,7 @@ bullets <- function(text) {
 as_is <- function(lines) {
   knitr::asis_output(paste(c("", "", lines, ""), collapse = "\n"))
 }
+
+heading <- function(level, text) {
+  c(paste(strrep("#", level), escape_markdown(text)), "")
+}

@@ -39,10 +39,6 @@ report_lines <- function(report, figure_path) {
   )
 }
 
-heading <- function(level, text) {
-  c(paste(strrep("#", level), escape_markdown(text)), "")
-}
-
 model_lines <- function(model) {
   if (length(model) > 0) {
     names <- replace(rlang::names2(model), rlang::names2(model) == "", "Model")

@@ -115,13 +115,13 @@ comparable <- function(sides, expr, db, ordering = FALSE) {
     return(sides)
   }
   moments <- Filter(function(x) inherits(x, c("Date", "POSIXct")), sides)
-  for (moment in moments[kind == "numeric"]) {
+  for (moment in if (kind == "numeric") moments) {
     check_stored_moments(moment, to_sql(Find(is.language, sides), db), expr, db)
   }
   sides <- lapply(sides, as_kind, kind)
   same <- all(vapply(sides, value_kind, character(1), db) == kind)
   # Text is ordered by a collation, and times are read in a time zone.
-  if (!same || kind == "POSIXct" || (ordering && kind == "character")) {
+  if (any(!same, kind == "POSIXct", ordering & kind == "character")) {
     refuse_untranslatable(expr)
   }
   sides

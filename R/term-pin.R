@@ -130,7 +130,7 @@ unstated_arguments <- function(call, values) {
     as.Date = if (times[[1]]) list(tz = "UTC"),
     strftime = list(format = "%Y-%m-%d %H:%M:%S", tz = local_zone()),
     as.POSIXct = list(tz = local_zone()),
-    wday = if (identical(call[[1]], quote(lubridate::wday))) {
+    wday = if (rlang::is_call(call, ns = "lubridate")) {
       list(week_start = getOption("lubridate.week.start", 7))
     }
   )

@@ -50,9 +50,9 @@ alike and independent. \code{\link[=calibrate_bins]{calibrate_bins()}} takes the
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
-\item{new_data}{A data frame with the columns that the fit uses; it needs no
-truth. \code{augment()} also takes a dbplyr table, and then returns one, with
-text in place of factors.}
+\item{object}{A fit from \code{calibrate_venn()}.}
+
+\item{new_data}{A data frame with the scores and the regions' columns.}
 }
 \value{
 A fit of class \code{vouch_venn_fit}; see \link{vouch_fit}. \code{tidy()} has a row

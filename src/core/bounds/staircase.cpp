@@ -14,7 +14,13 @@ namespace {
 
 constexpr int kSteps = 23;
 
-// On the normal scale the pairs lie on a line at this distance from the origin,
+// A straight line would be best if the lean were right. A bend costs little
+// then, and saves much when it is not. This one keeps the levels in order.
+double bend(double along, double lean) {
+  return 0.07 * lean * std::min(along * along, 25.0);
+}
+
+// On the normal scale the pairs lie on an arc at this distance from the origin,
 // closer together near its middle. The second level rises along it.
 std::vector<Step> steps_at(double distance, double lean,
                            const std::vector<double>& places) {
@@ -22,8 +28,9 @@ std::vector<Step> steps_at(double distance, double lean,
   std::vector<Step> steps;
   steps.reserve(places.size());
   for (const double along : places) {
-    steps.push_back({normal_cdf(-across * (distance + lean * along)),
-                     normal_cdf(-across * (lean * distance - along))});
+    const double out = distance - bend(along, lean);
+    steps.push_back({normal_cdf(-across * (out + lean * along)),
+                     normal_cdf(-across * (lean * out - along))});
   }
   return steps;
 }
