@@ -23,10 +23,8 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
     is.null(tally$estimate) &&
     (is_count_tally(tally) || bound$name == "approximate")
   class <- if (stepped) round(log2(pmax(found$units, 1)) / 2) else numeric(size)
+  limit <- limit_finder(bound, tally)
   side <- function(upper, level, rivals, pick) {
-    limit <- function(cells, level, upper) {
-      one_limit(bound, tally, cells, level, upper)
-    }
     pairs <- expand.grid(own = unique(class), rival = unique(class[rivals]))
     each <- Map(
       function(own, rival) {
@@ -73,7 +71,7 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
   }
   # The highest estimate may be a tiny group's, which proves nothing.
   surest <- if (is.null(reference)) {
-    highest_other(one_limit(bound, tally, seq_len(size), level, FALSE))
+    highest_other(limit(seq_len(size), level_pairs(level, NULL)$first, FALSE))
   }
   vctrs::data_frame(
     own = found$estimate,
@@ -120,11 +118,17 @@ level_pairs <- function(level, lean) {
   cpp_staircase(level, min(8, max(lean, 1 / 8)))
 }
 
-one_limit <- function(bound, tally, cells, level, upper) {
-  if (is_count_tally(tally) && bound$name == "exact") {
-    return(cpp_exact_limit(tally$total[cells], tally$n[cells], level, upper))
+#' @return A function of `cells`, a `level` and the flag `upper`, which gives
+#'   their limits. Those that are slow to find are found once for each level.
+#' @noRd
+limit_finder <- function(bound, tally) {
+  known <- list()
+  function(cells, level, upper) {
+    if (is_count_tally(tally) && bound$name == "exact") {
+      return(cpp_exact_limit(tally$total[cells], tally$n[cells], level, upper))
+    }
+    key <- sprintf("%a", level)
+    known[[key]] <<- known[[key]] %||% bound_metric(tally, bound, level)
+    known[[key]][[if (upper) "upper" else "lower"]][cells]
   }
-  bound_metric(slice_tally(tally, cells), bound, level)[[
-    if (upper) "upper" else "lower"
-  ]]
 }

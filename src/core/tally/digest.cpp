@@ -64,7 +64,8 @@ double shorten(std::uint64_t hash) {
 double add_to_sketch(std::map<double, double>& sketch, double hash) {
   ++sketch[hash];
   if (sketch.size() > kSketch) sketch.erase(std::prev(sketch.end()));
-  return sketch.size() < kSketch ? kInfinity : sketch.rbegin()->first;
+  if (sketch.size() < kSketch) return kInfinity;
+  return sketch.rbegin()->first;
 }
 
 }  // namespace
