@@ -11,6 +11,9 @@ planted <- list(
   hole = function(x) {
     ifelse(pmax(abs(x$x1 - 0.5), abs(x$x2 - 0.5)) < 0.15, 0.45, 0.02)
   },
+  "small box" = function(x) {
+    ifelse(pmax(abs(x$x1 - 0.4), abs(x$x2 - 0.6)) < 0.08, 0.55, 0.02)
+  },
   diagonal = function(x) ifelse(x$x1 + x$x2 > 1.4, 0.35, 0.02)
 )
 

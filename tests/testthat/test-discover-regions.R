@@ -156,6 +156,21 @@ test_that("bad rows are never answered for the sake of a good average", {
   }
 })
 
+test_that("a small part that errs often is cut out of a trusted rule", {
+  withr::local_seed(5)
+  rows <- data.frame(cube_points(1e4, 4), y = TRUE)
+  shapes <- with(rows, list(
+    abs(c - 0.3) < 0.015,
+    abs(a - 0.4) < 0.08 & abs(b - 0.6) < 0.08
+  ))
+  for (bad in shapes) {
+    scored <- with_error(rows, ifelse(bad, 0.55, 0.02))
+    status <- predict(discover_regions(scored, y, guess, a:d), scored)$.status
+    expect_gt(mean(status[!bad] == "trusted"), 0.9)
+    expect_lt(mean(status[bad] == "trusted"), 0.2)
+  }
+})
+
 test_that("a printed cut selects the rows that were tested", {
   withr::local_seed(5)
   rows <- data.frame(x = c(rep(1 / 3, 3980), runif(20, 0.4, 1)), y = TRUE)

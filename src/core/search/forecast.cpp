@@ -62,4 +62,16 @@ Objective Forecast::clarity(double bar) const {
   };
 }
 
+Objective Forecast::evidence(double bar) {
+  return [bar](const Candidate& candidate) {
+    const Tally& tally = candidate.tally;
+    const auto part = [&](double seen, double chance) {
+      return seen > 0 ? seen * std::log(seen / (chance * tally.rows)) : 0;
+    };
+    const double ratio =
+        part(tally.errors, bar) + part(tally.rows - tally.errors, 1 - bar);
+    return (tally.errors > bar * tally.rows ? ratio : 0) - candidate.freedom;
+  };
+}
+
 }  // namespace vouch

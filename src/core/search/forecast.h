@@ -46,6 +46,10 @@ class Forecast {
   // How plainly a rule's error is above this bar.
   Objective clarity(double bar) const;
 
+  // The log likelihood ratio for an error above this bar, less the luck of the
+  // search. It sees a small rule that errs often, which the blend discounts.
+  static Objective evidence(double bar);
+
  private:
   struct Rate {
     double mean;

@@ -50,8 +50,9 @@ void find_holes(SearchSpace space, const Rule& rule, const Forecast& forecast,
     const double own = std::min(goal.alpha, left.errors / left.rows);
     const auto hole = best_rule(
         space, {forecast.excess(), clarity, forecast.clarity(own)}, monitor);
-    if (!hole || hole->rule.empty() ||
-        clarity(*hole) < (goal.clean ? 1.5 : 2.5))
+    if (!hole || hole->rule.empty()) return;
+    if (clarity(*hole) < (goal.clean ? 1.5 : 2.5) &&
+        Forecast::evidence(goal.alpha)(*hole) < 3)
       return;
     weak.push_back({rule, hole->rule});
     space.holes.push_back(hole->rule);
