@@ -185,6 +185,10 @@ cpp_tally_codes <- function(codes, size, counts) {
     .Call(`_vouch_cpp_tally_codes`, codes, size, counts)
 }
 
+cpp_range <- function(x) {
+    .Call(`_vouch_cpp_range`, x)
+}
+
 cpp_label_scores <- function(scores, threshold, highest, event) {
     .Call(`_vouch_cpp_label_scores`, scores, threshold, highest, event)
 }

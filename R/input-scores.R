@@ -11,7 +11,8 @@ read_numbers <- function(rows, column) {
 }
 
 check_finite <- function(x, column, rows) {
-  if (!is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
+  largest <- max(cpp_range(x) * c(-1, 1))
+  if (largest == Inf) {
     refuse(
       "scores",
       c(
@@ -22,7 +23,7 @@ check_finite <- function(x, column, rows) {
       where = where_bad(is.infinite(x), rows)
     )
   }
-  if (max(x, 0, na.rm = TRUE) > 1e150 || min(x, 0, na.rm = TRUE) < -1e150) {
+  if (largest > 1e150) {
     refuse(
       "scores",
       c(
@@ -44,7 +45,7 @@ rounding_slack <- 1e-14
 #' @noRd
 read_scores <- function(rows, column) {
   x <- read_numbers(rows, column)
-  if (min(x, 0, na.rm = TRUE) < 0 || max(x, 1, na.rm = TRUE) > 1) {
+  if (!are_probabilities(x)) {
     x[which(x < 0 & x >= -rounding_slack)] <- 0
     x[which(x > 1 & x <= 1 + rounding_slack)] <- 1
   }
@@ -52,7 +53,8 @@ read_scores <- function(rows, column) {
 }
 
 are_probabilities <- function(score) {
-  min(score, 0, na.rm = TRUE) == 0 && max(score, 1, na.rm = TRUE) == 1
+  ends <- cpp_range(as.double(score))
+  ends[[1]] >= 0 && ends[[2]] <= 1
 }
 
 read_probabilities <- function(rows, column) {

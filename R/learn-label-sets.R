@@ -292,10 +292,8 @@ class_picture <- function(task, sample, pool, budget) {
     return(NULL)
   }
   ranges <- lapply(rlang::set_names(names(sample$x)), function(name) {
-    c(
-      min(sample$x[[name]], pool$x[[name]]),
-      max(sample$x[[name]], pool$x[[name]])
-    )
+    pooled <- if (length(pool$x[[name]]) > 0) cpp_range(pool$x[[name]])
+    range(sample$x[[name]], pooled)
   })
   picture <- list(limits = ranges, size = c(1000, 70)[[length(ranges)]])
   if (!is.na(task$allowance)) {

@@ -9,7 +9,10 @@
 #' @noRd
 tally_cutoffs <- function(rows, roles, layers, grid, metric, terms) {
   steps <- length(grid)
-  step <- steps + 1L - pmax(1L, findInterval(roles$confidence, rev(grid)))
+  # A slot is an edge, or the gap above it.
+  edges <- c(-Inf, rev(grid)[-1], Inf)
+  slot <- cpp_place_scores(roles$confidence, NULL, edges, length(edges))
+  step <- rep(steps:1, each = 2)[slot]
   parts <- visit_layers(
     layers,
     rows,

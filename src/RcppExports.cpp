@@ -621,6 +621,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_range
+std::vector<double> cpp_range(SEXP x);
+RcppExport SEXP _vouch_cpp_range(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_range(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_label_scores
 Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest, int event);
 RcppExport SEXP _vouch_cpp_label_scores(SEXP scoresSEXP, SEXP thresholdSEXP, SEXP highestSEXP, SEXP eventSEXP) {
@@ -840,6 +850,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
     {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
+    {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
     {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 4},
     {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 6},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},

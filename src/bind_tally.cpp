@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "bind.h"
@@ -15,6 +16,12 @@ namespace {
 vouch::Numbers numbers(SEXP x) {
   return TYPEOF(x) == REALSXP ? vouch::Numbers(bind::doubles(x))
                               : vouch::Numbers(bind::integers(x));
+}
+
+// Frees a long vector as soon as R has its copy.
+template <typename Value>
+Rcpp::RObject hand_over(std::vector<Value>& values) {
+  return Rcpp::wrap(std::exchange(values, {}));
 }
 
 // Each column is a list of its `values`, and `keys` if those are codes.
@@ -61,15 +68,17 @@ std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                            SEXP cluster, int clusters, double cap) {
-  const vouch::UnitTally tally = vouch::tally_units(
+  vouch::UnitTally tally = vouch::tally_units(
       bind::integers(cell), bind::count(cells),
       {numbers(values["num"]), numbers(values["den"]), numbers(values["among"]),
        numbers(values["weight"]), numbers(values["count"])},
       {bind::integers(cluster), bind::count(clusters), cap});
-  return Rcpp::List::create(
-      Rcpp::Named("cell") = tally.cell, Rcpp::Named("num") = tally.num,
-      Rcpp::Named("den") = tally.den, Rcpp::Named("count") = tally.count,
-      Rcpp::Named("n") = tally.rows, Rcpp::Named("total") = tally.total);
+  return Rcpp::List::create(Rcpp::Named("cell") = hand_over(tally.cell),
+                            Rcpp::Named("num") = hand_over(tally.num),
+                            Rcpp::Named("den") = hand_over(tally.den),
+                            Rcpp::Named("count") = hand_over(tally.count),
+                            Rcpp::Named("n") = tally.rows,
+                            Rcpp::Named("total") = tally.total);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -108,6 +117,12 @@ std::vector<double> cpp_text_keys(SEXP text) {
 std::vector<double> cpp_tally_codes(SEXP codes, int size, SEXP counts) {
   return vouch::tally_codes(bind::integers(codes), bind::count(size),
                             bind::doubles(counts));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_range(SEXP x) {
+  const auto [least, most] = vouch::range_of(bind::doubles(x));
+  return {least, most};
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -38,14 +38,17 @@ void add_column(const DigestColumn& column, std::size_t start, std::size_t size,
   }
   const int* values = column.integers.begin() + start;
   const View<double> keys = column.keys;
+  if (keys.empty()) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const bool missing = values[i] == std::numeric_limits<int>::min();
+      fold(hashes[i], missing ? kMissingKey : bits_of(values[i]));
+    }
+    return;
+  }
   for (std::size_t i = 0; i < size; ++i) {
     const int x = values[i];
-    if (is_code(x, keys.size())) {
-      fold(hashes[i], key_of(keys[x - 1]));
-    } else {
-      fold(hashes[i],
-           x == std::numeric_limits<int>::min() ? kMissingKey : bits_of(x));
-    }
+    fold(hashes[i],
+         is_code(x, keys.size()) ? key_of(keys[x - 1]) : kMissingKey);
   }
 }
 

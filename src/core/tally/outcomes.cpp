@@ -1,7 +1,7 @@
 #include "core/tally/outcomes.h"
 
 #include <algorithm>
-#include <array>
+#include <limits>
 
 namespace vouch {
 
@@ -59,6 +59,16 @@ std::vector<double> tally_codes(View<int> codes, std::size_t size,
   return sum_by(codes.size(), size, counts, [&](std::size_t i) -> std::size_t {
     return static_cast<unsigned>(codes[i]) - 1U;
   });
+}
+
+std::array<double, 2> range_of(View<double> x) {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -least;
+  for (const double value : x) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  return {least, most};
 }
 
 double count_twins(const Columns& x, View<double> row) {

@@ -1,6 +1,7 @@
 #ifndef VOUCH_CORE_TALLY_OUTCOMES_H
 #define VOUCH_CORE_TALLY_OUTCOMES_H
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -24,6 +25,9 @@ std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
 // The sum of `counts` for each code.
 std::vector<double> tally_codes(View<int> codes, std::size_t size,
                                 View<double> counts);
+
+// The least and the most value, passing over NaN; infinite if there is none.
+std::array<double, 2> range_of(View<double> x);
 
 // The rows that equal this one in every column.
 double count_twins(const Columns& x, View<double> row);
