@@ -169,6 +169,14 @@ cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
     .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
 }
 
+cpp_tally_cutoffs <- function(region, regions, confidence, grid, values) {
+    .Call(`_vouch_cpp_tally_cutoffs`, region, regions, confidence, grid, values)
+}
+
+cpp_answered_regions <- function(region, confidence, cutoff) {
+    .Call(`_vouch_cpp_answered_regions`, region, confidence, cutoff)
+}
+
 cpp_content_of <- function(columns, rows, threads) {
     .Call(`_vouch_cpp_content_of`, columns, rows, threads)
 }

@@ -120,15 +120,15 @@ certify_cutoffs <- function(
 }
 
 cutoff_fit <- function(rows, terms) {
-  layers <- if (terms$target == "answered") {
-    assign_disjoint(rows$layers, rows, "The error among the answered")$layers
-  } else {
-    tally_rows(rows$layers, rows)$layers
+  if (terms$target == "answered" && length(rows$layers) > 1) {
+    assign_disjoint(rows$layers, rows, "The error among the answered")
   }
-  grid <- cutoff_grid(rows, length(region_names(layers)))
   roles <- row_roles(rows)
+  rows$roles <- mget(c("truth", "predicted"), roles)
   metric <- metric_named(terms$metric)
-  whole <- tally_regions(rows, layers, list(metric))
+  whole <- tally_regions(rows, rows$layers, list(metric))
+  layers <- whole$layers
+  grid <- cutoff_grid(rows, length(region_names(layers)))
   units <- describe_tally(whole$tallies[[1]])$units
   curve <- tally_cutoffs(rows, roles, layers, grid, metric, terms)
   independent <- is.null(rows[["unit"]]) &&
@@ -242,8 +242,11 @@ cutoff_table <- function(layers, curve, place, terms, outcomes, units, labels) {
 #' @return The `outcomes` of the rows that each region answers.
 #' @noRd
 answered_outcomes <- function(rows, roles, layers, ranked) {
-  region <- leading_region(layers, rows, ranked$rank)
-  region[which(roles$confidence < ranked$cutoff[region])] <- NA
+  region <- cpp_answered_regions(
+    leading_region(layers, rows, ranked$rank),
+    roles$confidence,
+    ranked$cutoff
+  )
   tally_cells(rows, roles, region, length(ranked$rank), list())$outcomes
 }
 

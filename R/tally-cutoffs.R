@@ -9,40 +9,21 @@
 #' @noRd
 tally_cutoffs <- function(rows, roles, layers, grid, metric, terms) {
   steps <- length(grid)
-  # A slot is an edge, or the gap above it.
-  edges <- c(-Inf, rev(grid)[-1], Inf)
-  slot <- cpp_place_scores(roles$confidence, NULL, edges, length(edges))
-  step <- rep(steps:1, each = 2)[slot]
+  values <- with_masses(metric_values(metric, roles), rows)
   parts <- visit_layers(
     layers,
     rows,
     function(codes, size) {
-      cell <- (codes - 1L) * steps + step
-      # The rows down to each cutoff for which an expression is 1.
-      down_to <- function(expr) {
-        holds <- if (!identical(expr, 1)) as.double(eval(expr, roles))
-        counts <- if (is.null(rows$counts)) {
-          holds
-        } else {
-          rows$counts * (holds %||% 1)
-        }
-        sums <- cumsum(cpp_tally_codes(cell, size * steps, counts))
-        sums - rep(c(0, sums[steps * seq_len(size - 1)]), each = steps)
-      }
-      n <- down_to(1)
-      tally <- if (is_plain(rows$columns)) {
-        among <- if (identical(metric$among, 1)) n else down_to(metric$among)
-        if (terms$target == "coverage") {
-          among <- rep(among[steps * seq_len(size)], each = steps)
-        }
-        new_tally(among, down_to(call("*", metric$num, metric$among)), metric)
+      sums <- cpp_tally_cutoffs(codes, size, roles$confidence, grid, values)
+      if (terms$target == "coverage") {
+        sums$among <- rep(sums$among[steps * seq_len(size)], each = steps)
       }
       c(
-        list(n = n),
-        if (is.null(tally)) {
-          test_each_cutoff(rows, roles, codes, size, grid, metric, terms)
+        sums["n"],
+        if (is_plain(rows$columns)) {
+          test_cutoffs(new_tally(sums$among, sums$total, metric), terms$alpha)
         } else {
-          test_cutoffs(tally, terms$alpha)
+          test_each_cutoff(rows, roles, codes, size, grid, metric, terms)
         }
       )
     },

@@ -158,7 +158,7 @@ commonest_label <- function(rows, roles, codes, size) {
 
 tally_metric <- function(rows, roles, codes, size, metric) {
   if (is.null(metric$whole)) {
-    values <- lapply(metric[c("num", "den", "among")], eval, roles)
+    values <- metric_values(metric, roles)
     return(tally_values(rows, values, codes, size, metric))
   }
   whole <- whole_values(rows, roles, codes, size, metric)
@@ -172,20 +172,27 @@ tally_metric <- function(rows, roles, codes, size, metric) {
   tally
 }
 
+metric_values <- function(metric, roles) {
+  lapply(metric[c("num", "den", "among")], eval, roles)
+}
+
+with_masses <- function(values, rows) {
+  c(values, list(weight = rows[["weight"]] %||% 1, count = rows$counts %||% 1))
+}
+
 #' @param values A list of `num`, `den` and `among`: each row's, or one for all.
 #' @noRd
 tally_values <- function(rows, values, codes, size, metric) {
   unit <- rows[["unit"]]
-  weight <- rows[["weight"]]
   found <- cpp_tally_units(
     codes,
     size,
-    c(values, list(weight = weight %||% 1, count = rows$counts %||% 1)),
+    with_masses(values, rows),
     unit,
     max(unit, 0L),
     rows$sampling$cap
   )
-  if (metric$binary && is.null(unit) && is.null(weight)) {
+  if (metric$binary && is.null(unit) && is.null(rows[["weight"]])) {
     return(new_tally(found$n, found$total, metric))
   }
   new_tally(

@@ -575,6 +575,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_tally_cutoffs
+Rcpp::List cpp_tally_cutoffs(SEXP region, int regions, SEXP confidence, SEXP grid, const Rcpp::List& values);
+RcppExport SEXP _vouch_cpp_tally_cutoffs(SEXP regionSEXP, SEXP regionsSEXP, SEXP confidenceSEXP, SEXP gridSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_cutoffs(region, regions, confidence, grid, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_answered_regions
+Rcpp::IntegerVector cpp_answered_regions(SEXP region, SEXP confidence, SEXP cutoff);
+RcppExport SEXP _vouch_cpp_answered_regions(SEXP regionSEXP, SEXP confidenceSEXP, SEXP cutoffSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cutoff(cutoffSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_answered_regions(region, confidence, cutoff));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_content_of
 double cpp_content_of(const Rcpp::List& columns, int rows, int threads);
 RcppExport SEXP _vouch_cpp_content_of(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
@@ -846,6 +872,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
+    {"_vouch_cpp_tally_cutoffs", (DL_FUNC) &_vouch_cpp_tally_cutoffs, 5},
+    {"_vouch_cpp_answered_regions", (DL_FUNC) &_vouch_cpp_answered_regions, 3},
     {"_vouch_cpp_content_of", (DL_FUNC) &_vouch_cpp_content_of, 3},
     {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
     {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},

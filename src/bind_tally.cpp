@@ -6,6 +6,7 @@
 #include "bind.h"
 #include "core/base/hash.h"
 #include "core/tally/answers.h"
+#include "core/tally/cutoffs.h"
 #include "core/tally/dictionary.h"
 #include "core/tally/digest.h"
 #include "core/tally/outcomes.h"
@@ -16,6 +17,12 @@ namespace {
 vouch::Numbers numbers(SEXP x) {
   return TYPEOF(x) == REALSXP ? vouch::Numbers(bind::doubles(x))
                               : vouch::Numbers(bind::integers(x));
+}
+
+vouch::RowValues row_values(const Rcpp::List& values) {
+  return {numbers(values["num"]), numbers(values["den"]),
+          numbers(values["among"]), numbers(values["weight"]),
+          numbers(values["count"])};
 }
 
 // Frees a long vector as soon as R has its copy.
@@ -69,9 +76,7 @@ std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
 Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                            SEXP cluster, int clusters, double cap) {
   vouch::UnitTally tally = vouch::tally_units(
-      bind::integers(cell), bind::count(cells),
-      {numbers(values["num"]), numbers(values["den"]), numbers(values["among"]),
-       numbers(values["weight"]), numbers(values["count"])},
+      bind::integers(cell), bind::count(cells), row_values(values),
       {bind::integers(cluster), bind::count(clusters), cap});
   return Rcpp::List::create(Rcpp::Named("cell") = hand_over(tally.cell),
                             Rcpp::Named("num") = hand_over(tally.num),
@@ -79,6 +84,26 @@ Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                             Rcpp::Named("count") = hand_over(tally.count),
                             Rcpp::Named("n") = tally.rows,
                             Rcpp::Named("total") = tally.total);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tally_cutoffs(SEXP region, int regions, SEXP confidence,
+                             SEXP grid, const Rcpp::List& values) {
+  vouch::CutoffTally tally = vouch::tally_cutoffs(
+      bind::integers(region), bind::count(regions), bind::doubles(confidence),
+      bind::doubles(grid), row_values(values));
+  return Rcpp::List::create(Rcpp::Named("n") = hand_over(tally.rows),
+                            Rcpp::Named("among") = hand_over(tally.among),
+                            Rcpp::Named("total") = hand_over(tally.total));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_answered_regions(SEXP region, SEXP confidence,
+                                         SEXP cutoff) {
+  Rcpp::IntegerVector answered = Rcpp::no_init(Rf_xlength(region));
+  vouch::answered_regions(bind::integers(region), bind::doubles(confidence),
+                          bind::doubles(cutoff), bind::output(answered));
+  return answered;
 }
 
 // [[Rcpp::export(rng = false)]]

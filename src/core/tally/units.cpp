@@ -163,11 +163,9 @@ CellRows::CellRows(View<int> cell, std::size_t cells) : starts_(cells + 2) {
 UnitTally tally_units(View<int> cell, std::size_t cells,
                       const RowValues& values, const Clusters& clusters) {
   const std::size_t n = cell.size();
-  require(values.num.covers(n) && values.den.covers(n) &&
-              values.among.covers(n) && values.weight.covers(n) &&
-              values.count.covers(n) &&
-              (clusters.code.empty() || clusters.code.size() == n),
-          "columns differ in length");
+  require(
+      values.covers(n) && (clusters.code.empty() || clusters.code.size() == n),
+      "columns differ in length");
   for (const int code : clusters.code) {
     require(is_code(code, clusters.size), "a row has no cluster");
   }

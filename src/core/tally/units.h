@@ -38,6 +38,11 @@ struct RowValues {
   Numbers weight;
   // The number of like rows that it stands for.
   Numbers count;
+
+  bool covers(std::size_t rows) const {
+    return num.covers(rows) && den.covers(rows) && among.covers(rows) &&
+           weight.covers(rows) && count.covers(rows);
+  }
 };
 
 // Codes from 1 to `size`. With none, each row is a unit.
