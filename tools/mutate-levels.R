@@ -30,7 +30,8 @@ mutants <- function(expr, arithmetic) {
 }
 
 put <- function(name, definition) {
-  utils::assignInNamespace(name, definition, "vouch")
+  unlockBinding(name, space)
+  assign(name, definition, space)
   methods <- space$.__S3MethodsTable__.
   if (exists(name, methods, inherits = FALSE)) assign(name, definition, methods)
 }
