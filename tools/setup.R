@@ -32,7 +32,8 @@ groups <- list(
     programs = c(pg_createcluster = "postgresql")
   ),
   spark = list(
-    r = any_version("sparklyr"),
+    # Debian lacks sparklyr, and its httr spares building curl from source.
+    r = any_version("httr", "openssl", "sparklyr"),
     programs = c(java = "default-jre-headless")
   ),
   bench = list(
