@@ -1,24 +1,15 @@
 #include "core/tally/cutoffs.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
+#include "core/base/slots.h"
 #include "core/tally/answers.h"
 
 namespace vouch {
 
 namespace {
-
-// The first cutoff that answers a row. It halves with no branch, since one
-// would mispredict half the time.
-std::size_t first_step(View<double> grid, double confidence) {
-  std::size_t at = 0;
-  for (std::size_t left = grid.size(); left > 1; left -= left / 2) {
-    at += (left / 2) *
-          static_cast<std::size_t>(grid[at + left / 2 - 1] > confidence);
-  }
-  return at;
-}
 
 void accumulate_runs(std::vector<double>& sums, std::size_t steps) {
   for (std::size_t start = 0; start < sums.size(); start += steps) {
@@ -37,14 +28,17 @@ CutoffTally tally_cutoffs(View<int> region, std::size_t regions,
   require(confidence.size() == n && values.covers(n),
           "columns differ in length");
   const std::size_t steps = grid.size();
+  // The last cutoff is no edge, since it answers every row.
+  std::vector<double> edges(grid.begin(), grid.end() - 1);
+  std::reverse(edges.begin(), edges.end());
   CutoffTally tally;
   const std::array<std::vector<double>*, 3> parts = {&tally.rows, &tally.among,
                                                      &tally.total};
   for (std::vector<double>* part : parts) part->resize(regions * steps);
   for (std::size_t i = 0; i < n; ++i) {
     if (!is_code(region[i], regions)) continue;
-    const std::size_t cell =
-        (region[i] - 1) * steps + first_step(grid, confidence[i]);
+    const std::size_t reached = (slot_of(edges, confidence[i]) + 1) / 2;
+    const std::size_t cell = (region[i] - 1) * steps + edges.size() - reached;
     const double among = values.count[i] * values.among[i];
     tally.rows[cell] += values.count[i];
     tally.among[cell] += among;

@@ -4,12 +4,12 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "core/base/bisect.h"
 #include "core/base/hash.h"
 #include "core/base/parallel.h"
+#include "core/tally/answers.h"
 
 namespace vouch {
 
@@ -40,8 +40,7 @@ void add_column(const DigestColumn& column, std::size_t start, std::size_t size,
   const View<double> keys = column.keys;
   if (keys.empty()) {
     for (std::size_t i = 0; i < size; ++i) {
-      const bool missing = values[i] == std::numeric_limits<int>::min();
-      fold(hashes[i], missing ? kMissingKey : bits_of(values[i]));
+      fold(hashes[i], values[i] == kMissing ? kMissingKey : bits_of(values[i]));
     }
     return;
   }

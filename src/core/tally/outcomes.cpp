@@ -1,7 +1,8 @@
 #include "core/tally/outcomes.h"
 
 #include <algorithm>
-#include <limits>
+
+#include "core/base/bisect.h"
 
 namespace vouch {
 
@@ -62,8 +63,8 @@ std::vector<double> tally_codes(View<int> codes, std::size_t size,
 }
 
 std::array<double, 2> range_of(View<double> x) {
-  double least = std::numeric_limits<double>::infinity();
-  double most = -least;
+  double least = kInfinity;
+  double most = -kInfinity;
   for (const double value : x) {
     least = std::min(least, value);
     most = std::max(most, value);
