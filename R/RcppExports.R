@@ -133,8 +133,8 @@ cpp_logistic_scores <- function(x, sign, penalty) {
     .Call(`_vouch_cpp_logistic_scores`, x, sign, penalty)
 }
 
-cpp_whole_metric <- function(name, cell, cells, event, score, weight, with_values, threads) {
-    .Call(`_vouch_cpp_whole_metric`, name, cell, cells, event, score, weight, with_values, threads)
+cpp_statistic <- function(name, cell, cells, event, score, weight, with_values, threads) {
+    .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, with_values, threads)
 }
 
 cpp_dealt_wins <- function(cell, cells, event, score, rival, counts, seed, threads) {

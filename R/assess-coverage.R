@@ -140,7 +140,7 @@ assess_coverage <- function(
 }
 
 with_domain <- function(layers, frame) {
-  if (is_whole_domain(layers[1])) {
+  if (is_everywhere(layers[1])) {
     return(layers)
   }
   domain <- freeze_regions(NULL, frame, frame, NULL)

@@ -15,7 +15,7 @@ verdict_steps <- 128
 bound_with_judge <- function(method, judge, layers, metric) {
   roles <- metric_roles(list(metric))
   helped <- any(c("event", "wrong", names(judge$swaps)) %in% roles)
-  if (is.null(judge) || !is.null(metric$whole) || !helped) {
+  if (is.null(judge) || !is.null(metric$statistic) || !helped) {
     return(bound_named(method))
   }
   stand_ins <- c(

@@ -71,7 +71,7 @@ bin_fit <- function(
   }
   counted <- count_bins(laid, !is.null(plan$breaks), earlier)
   sampling <- merge_sampling(rows$sampling, earlier$sampling)
-  terms <- list(
+  choices <- list(
     delta = plan$delta,
     tolerance = plan$tolerance,
     method = method,
@@ -82,12 +82,12 @@ bin_fit <- function(
   new_fit(
     c("vouch_bin_fit", "vouch_probability_fit"),
     rows,
-    !!!terms,
+    !!!choices,
     ...,
     layers = laid$layers,
     edges = laid$edges,
     tally = counted$slots,
-    table = bin_table(laid$layers, counted, bound_named(bound), terms),
+    table = bin_table(laid$layers, counted, bound_named(bound), choices),
     fixed = !is.null(plan$breaks),
     n_split = row_total(rows) - row_total(laid$rows),
     n_on_edge = sum(counted$bins$lone) + 0,
@@ -107,7 +107,7 @@ bin_fit <- function(
 #'   and the `rows` to count, with each one's `score` and `region`.
 #' @noRd
 lay_bins <- function(rows, plan) {
-  placed <- if (is_whole_domain(rows$layers)) {
+  placed <- if (is_everywhere(rows$layers)) {
     terms <- rows$layers[[1]]$terms
     list(layers = list(condition_layer(terms[[1]], names(terms))))
   } else if (lists_groups_itself(rows)) {
@@ -163,7 +163,7 @@ place_in_bins <- function(rows, fit) {
 }
 
 bin_region <- function(layers, rows) {
-  if (!is_whole_domain(layers)) first_region(layers, rows)
+  if (!is_everywhere(layers)) first_region(layers, rows)
 }
 
 bin_metrics <- function() {

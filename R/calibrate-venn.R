@@ -73,15 +73,15 @@ calibrate_venn <- function(
   rows$labels <- score_labels(rows, event)
   placed <- assign_disjoint(rows$layers, rows, "Calibration")
   steps <- venn_steps(rows, placed$region, length(region_names(placed$layers)))
-  terms <- list(
+  choices <- list(
     method = "venn-abers",
     guarantee = method_guarantee("conformal", rows$sampling)
   )
-  table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!terms)
+  table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!choices)
   new_fit(
     "vouch_venn_fit",
     rows,
-    !!!terms,
+    !!!choices,
     delta = NA_real_,
     layers = placed$layers,
     table = with_region_columns(table, placed$layers, steps$region)

@@ -119,26 +119,26 @@ certify_cutoffs <- function(
   )
 }
 
-cutoff_fit <- function(rows, terms) {
-  if (terms$target == "answered" && length(rows$layers) > 1) {
+cutoff_fit <- function(rows, choices) {
+  if (choices$target == "answered" && length(rows$layers) > 1) {
     assign_disjoint(rows$layers, rows, "The error among the answered")
   }
   roles <- row_roles(rows)
   rows$roles <- mget(c("truth", "predicted"), roles)
-  metric <- metric_named(terms$metric)
+  metric <- metric_named(choices$metric)
   whole <- tally_regions(rows, rows$layers, list(metric))
   layers <- whole$layers
   grid <- cutoff_grid(rows, length(region_names(layers)))
   units <- describe_tally(whole$tallies[[1]])$units
-  curve <- tally_cutoffs(rows, roles, layers, grid, metric, terms)
+  curve <- tally_cutoffs(rows, roles, layers, grid, metric, choices)
   independent <- is.null(rows[["unit"]]) &&
-    (length(layers) == 1 || terms$target == "answered")
-  place <- lowest_certified(curve, units, terms, independent)
+    (length(layers) == 1 || choices$target == "answered")
+  place <- lowest_certified(curve, units, choices, independent)
   table <- cutoff_table(
     layers,
     curve,
     place,
-    terms,
+    choices,
     whole$outcomes,
     units,
     rows$labels
@@ -148,14 +148,14 @@ cutoff_fit <- function(rows, terms) {
   new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
     rows,
-    !!!terms,
+    !!!choices,
     !!!rows[c("threshold", "probability")],
     sure_of = rows$sure_of,
     layers = layers,
     curve = curve[names(curve) != "p_value"],
     table = table,
     share_trusted = sum(answered$rows) / row_total(rows),
-    no_skill = has_no_skill(answered, rows$labels, terms$metric),
+    no_skill = has_no_skill(answered, rows$labels, choices$metric),
     events = count_events(rows, whole$outcomes)
   )
 }
@@ -184,10 +184,10 @@ cutoff_grid <- function(rows, regions) {
 
 #' @return For each region, the place in the grid of its cutoff, or `NA`.
 #' @noRd
-lowest_certified <- function(curve, units, terms, independent) {
-  rising <- terms$target == "coverage" ||
-    terms$metric %in% c("false_negative", "false_positive")
-  starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (terms$alpha < 0.02) 0.999)
+lowest_certified <- function(curve, units, choices, independent) {
+  rising <- choices$target == "coverage" ||
+    choices$metric %in% c("false_negative", "false_positive")
+  starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (choices$alpha < 0.02) 0.999)
   is_start <- if (rising) {
     seq_along(curve$cutoff) == 1
   } else {
@@ -196,9 +196,9 @@ lowest_certified <- function(curve, units, terms, independent) {
   if (!any(is_start)) {
     is_start[[1]] <- TRUE
   }
-  shares <- outer(is_start, hopeful_regions(units, terms, independent))
+  shares <- outer(is_start, hopeful_regions(units, choices, independent))
   region <- as.vector(col(curve$n))
-  passed <- test_in_chains(curve$p_value, region, shares, terms$delta)
+  passed <- test_in_chains(curve$p_value, region, shares, choices$delta)
   passed <- which(passed & curve$n > 0)
   place <- rep(NA_integer_, length(units))
   place[region[passed]] <- (passed - 1L) %% nrow(curve$n) + 1L
@@ -207,13 +207,21 @@ lowest_certified <- function(curve, units, terms, independent) {
 
 # Regions too small ever to pass get no share. Their sizes may decide that only
 # where they share no unit: else one's size tells of another's errors.
-hopeful_regions <- function(units, terms, independent) {
-  level <- level_of_a_row(terms$delta, sum(units > 0))
-  hopeful <- units * log1p(-terms$alpha) <= log(level) | !independent
+hopeful_regions <- function(units, choices, independent) {
+  level <- level_of_a_row(choices$delta, sum(units > 0))
+  hopeful <- units * log1p(-choices$alpha) <= log(level) | !independent
   if (any(hopeful)) hopeful else units == max(units)
 }
 
-cutoff_table <- function(layers, curve, place, terms, outcomes, units, labels) {
+cutoff_table <- function(
+  layers,
+  curve,
+  place,
+  choices,
+  outcomes,
+  units,
+  labels
+) {
   trusted <- !is.na(place)
   at <- function(x) x[cbind(place, seq_along(place))]
   answered <- ifelse(trusted, at(curve$n), 0)
@@ -224,15 +232,15 @@ cutoff_table <- function(layers, curve, place, terms, outcomes, units, labels) {
       errors = ifelse(trusted, at(curve$errors), 0),
       error = as.double(at(curve$error)),
       lower = 0,
-      upper = ifelse(trusted, terms$alpha, 1)
+      upper = ifelse(trusted, choices$alpha, 1)
     ),
-    terms,
+    choices,
     cutoff = ifelse(trusted, curve$cutoff[place], Inf),
     n_answered = answered,
     share_answered = rate_of(answered, outcomes$rows),
-    target = terms$target,
+    target = choices$target,
     later = c(
-      list(metric = terms$metric),
+      list(metric = choices$metric),
       outcome_columns(outcomes, labels),
       list(units = units)
     )

@@ -114,13 +114,13 @@ certify_metrics <- function(
   use <- list(event = event, threshold = threshold, probability = probability)
   rows <- read_for_metrics(holdout, specs, use, na_rm)
   method <- if (is.null(holdout$design)) method else "approximate"
-  terms <- list(
+  choices <- list(
     specs = specs %||% standard_panel(rows, method),
     delta = delta,
     method = method,
     na_rm = na_rm
   )
-  metric_fit(rows, terms, read_judge(rows, unlabelled, na_rm, specs))
+  metric_fit(rows, choices, read_judge(rows, unlabelled, na_rm, specs))
 }
 
 #' @rdname certify_metrics
@@ -144,13 +144,15 @@ update.vouch_metric_fit <- function(
 
 #' @inheritParams region_fit
 #' @noRd
-metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
-  metrics <- spec_metrics(terms$specs, rows, terms$method)
+metric_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
+  metrics <- spec_metrics(choices$specs, rows, choices$method)
   batch <- tally_regions(rows, rows$layers, metrics)
   found <- merge_counts(batch, earlier$counts)
-  memory <- if (terms$method == "anytime") anytime_memory(rows, found, earlier)
+  memory <- if (choices$method == "anytime") {
+    anytime_memory(rows, found, earlier)
+  }
   sampling <- merge_sampling(rows$sampling, earlier$sampling)
-  level <- level_of_a_row(terms$delta, nrow(found$outcomes) * length(metrics))
+  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * length(metrics))
   parts <- Map(
     function(spec, metric, tally) {
       bound <- bound_with_judge(metric$bound, judge, found$layers, metric)
@@ -158,7 +160,7 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
       part$guarantee <- guarantee_of(bound, sampling)
       part
     },
-    terms$specs,
+    choices$specs,
     metrics,
     found$tallies
   )
@@ -167,13 +169,15 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
       replace(part, "labels_worth", list(part[["labels_worth"]] %||% NA_real_))
     })
   }
-  table <- metric_table(parts, found$layers, terms)
+  table <- metric_table(parts, found$layers, choices)
   ranked <- rank_regions(table$status, length(metrics))
-  required <- spec_names(terms$specs)[!is.na(table$status[seq_along(metrics)])]
+  required <- spec_names(choices$specs)[
+    !is.na(table$status[seq_along(metrics)])
+  ]
   new_fit(
     "vouch_metric_fit",
     rows,
-    !!!terms,
+    !!!choices,
     threshold = rows$threshold,
     probability = rows$probability,
     guarantee = weakest_guarantee(table),
@@ -183,7 +187,7 @@ metric_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
     no_skill = !is.null(rows$threshold) &
       !is.null(rows$columns$truth) &
       any(
-        metric_roles(metrics[spec_names(terms$specs) %in% required]) %in%
+        metric_roles(metrics[spec_names(choices$specs) %in% required]) %in%
           c("flag", "wrong")
       ) &
       has_no_skill(found$outcomes, rows$labels, required),

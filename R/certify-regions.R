@@ -164,7 +164,7 @@ certify_regions <- function(
     probability = probability,
     needs_event = any(metric != "error")
   )
-  terms <- list(
+  choices <- list(
     alpha = alpha,
     delta = delta,
     metric = metric,
@@ -172,7 +172,7 @@ certify_regions <- function(
     na_rm = na_rm
   )
   rows <- read_predictions(holdout, use, na_rm)
-  region_fit(rows, terms, read_judge(rows, unlabelled, na_rm))
+  region_fit(rows, choices, read_judge(rows, unlabelled, na_rm))
 }
 
 #' @rdname certify_regions
@@ -198,27 +198,29 @@ update.vouch_region_fit <- function(
 }
 
 #' @param rows A list from [read_predictions()].
-#' @param terms A list of the user's settings.
+#' @param choices A list of the user's settings.
 #' @param judge A list from [read_judge()], or `NULL`.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
-region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
-  metrics <- metrics_named(terms$metric)
+region_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
+  metrics <- metrics_named(choices$metric)
   batch <- tally_regions(rows, rows$layers, metrics)
   found <- merge_counts(batch, earlier$counts)
-  memory <- if (terms$method == "anytime") anytime_memory(rows, found, earlier)
-  terms$guarantee <- method_guarantee(
-    terms$method,
+  memory <- if (choices$method == "anytime") {
+    anytime_memory(rows, found, earlier)
+  }
+  choices$guarantee <- method_guarantee(
+    choices$method,
     merge_sampling(rows$sampling, earlier$sampling)
   )
-  bounds <- bound_regions(found, metrics, terms, row_total(rows), judge)
+  bounds <- bound_regions(found, metrics, choices, row_total(rows), judge)
   each <- length(metrics)
   sizes <- rep(found$outcomes$rows, each = each)
   table <- region_table(
     found$layers,
     bounds,
-    terms,
-    metric = rep_len(terms$metric, nrow(bounds)),
+    choices,
+    metric = rep_len(choices$metric, nrow(bounds)),
     later = c(
       outcome_columns(found$outcomes, rows$labels, each),
       list(
@@ -236,12 +238,12 @@ region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
   new_fit(
     "vouch_region_fit",
     rows,
-    !!!terms,
+    !!!choices,
     !!!rows[c("threshold", "probability")],
     layers = found$layers,
     table = table,
     share_trusted = share_answered(ranked, found, rows, memory$patterns),
-    no_skill = has_no_skill(found$outcomes, rows$labels, terms$metric),
+    no_skill = has_no_skill(found$outcomes, rows$labels, choices$metric),
     n_unlabelled = judge$n,
     !!!memory[c("counts", "patterns", "seen")],
     events = count_events(rows, batch$outcomes),
@@ -252,15 +254,15 @@ region_fit <- function(rows, terms, judge = NULL, earlier = NULL) {
 
 #' @return A data frame for [region_table()], with a region's metrics together.
 #' @noRd
-bound_regions <- function(found, metrics, terms, total, judge) {
-  level <- level_of_a_row(terms$delta, nrow(found$outcomes) * length(metrics))
+bound_regions <- function(found, metrics, choices, total, judge) {
+  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * length(metrics))
   each <- Map(
     function(tally, metric) {
-      if (terms$method == "conformal") {
-        return(conformal_bounds(error_counts(tally), total, terms$alpha))
+      if (choices$method == "conformal") {
+        return(conformal_bounds(error_counts(tally), total, choices$alpha))
       }
-      bound <- bound_with_judge(terms$method, judge, found$layers, metric)
-      bounds <- bound_error_rates(tally, bound, terms$alpha, level)
+      bound <- bound_with_judge(choices$method, judge, found$layers, metric)
+      bounds <- bound_error_rates(tally, bound, choices$alpha, level)
       judged_columns(bounds, bound, tally, level, "error")
     },
     found$tallies,

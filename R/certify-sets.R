@@ -117,15 +117,15 @@ certify_sets <- function(
   )
 }
 
-set_fit <- function(rows, terms) {
+set_fit <- function(rows, choices) {
   layers <- tally_rows(rows$layers, rows)$layers
-  labels <- if (terms$by_label) rows$labels$levels else NA_character_
+  labels <- if (choices$by_label) rows$labels$levels else NA_character_
   each <- length(labels)
   cells <- each * length(region_names(layers))
   if (cells > most_regions) {
     refuse_size(cells, most_regions, "cutoffs")
   }
-  level <- level_of_a_row(terms$delta, cells)
+  level <- level_of_a_row(choices$delta, cells)
   visit <- function(work) {
     visit_layers(layers, rows, function(codes, size) {
       work(
@@ -135,9 +135,9 @@ set_fit <- function(rows, terms) {
     })$results
   }
   found <- visit(function(cell, size) {
-    highest_cutoffs(rows, cell, size, terms, level)
+    highest_cutoffs(rows, cell, size, choices, level)
   })
-  sets <- sets_of(rows$probabilities, terms, layers, rows, found$cutoff)
+  sets <- sets_of(rows$probabilities, choices, layers, rows, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
   size_metric <- mean_metric("size", "size", c(1, length(rows$labels$levels)))
   mean_size <- visit(function(cell, size) {
@@ -156,20 +156,20 @@ set_fit <- function(rows, terms) {
     found[c("n", "cutoff")],
     mean_size,
     found["error"],
-    error_upper = if (terms$method == "exact") {
-      terms$alpha * certified
+    error_upper = if (choices$method == "exact") {
+      choices$alpha * certified
     } else {
       NA_real_
     },
     status = new_factor(2L - certified, status_levels[1:3]),
     found["units"],
-    !!!terms[c("alpha", "delta", "method", "guarantee")]
+    !!!choices[c("alpha", "delta", "method", "guarantee")]
   )
   counts <- cpp_tally_codes(sizes, max(sizes), rows$counts)
   new_fit(
     "vouch_set_fit",
     rows,
-    !!!terms,
+    !!!choices,
     layers = layers,
     table = with_region_columns(
       table,
@@ -186,7 +186,7 @@ set_fit <- function(rows, terms) {
 #' @param cell An integer vector: each row's cell, of `size`.
 #' @return A data frame of `n`, `cutoff`, `error` and `units`.
 #' @noRd
-highest_cutoffs <- function(rows, cell, size, terms, level) {
+highest_cutoffs <- function(rows, cell, size, choices, level) {
   score <- rows$roles$score
   sorted <- score[order(cell, score)]
   high <- tabulate(cell, size)
@@ -202,7 +202,8 @@ highest_cutoffs <- function(rows, cell, size, terms, level) {
   }
   while (any(low < high)) {
     middle <- (low + high + 1L) %/% 2L
-    passes <- cutoff_passes(count_misses(middle), terms, level) | middle == low
+    passes <- cutoff_passes(count_misses(middle), choices, level) |
+      middle == low
     low <- ifelse(passes, middle, low)
     high <- ifelse(passes, high, middle - 1L)
   }
@@ -216,9 +217,9 @@ highest_cutoffs <- function(rows, cell, size, terms, level) {
   )
 }
 
-cutoff_passes <- function(tally, terms, level) {
-  if (terms$method == "conformal") {
-    return(tally$total + 1 <= signif(terms$alpha * (tally$n + 1), 15))
+cutoff_passes <- function(tally, choices, level) {
+  if (choices$method == "conformal") {
+    return(tally$total + 1 <= signif(choices$alpha * (tally$n + 1), 15))
   }
-  bound_p_values(bound_named("exact"), tally, terms$alpha) <= level
+  bound_p_values(bound_named("exact"), tally, choices$alpha) <= level
 }

@@ -146,9 +146,9 @@ read_tolerance <- function(ratio, difference, two_sided) {
   )
 }
 
-group_comparison <- function(rows, reference, terms) {
-  metrics <- spec_metrics(terms$specs, rows, terms$method)
-  check_ratios(metrics, terms$scale)
+group_comparison <- function(rows, reference, choices) {
+  metrics <- spec_metrics(choices$specs, rows, choices$method)
+  check_ratios(metrics, choices$scale)
   found <- tally_regions(rows, rows$layers, metrics)
   names <- region_names(found$layers)
   if (length(names) < 2) {
@@ -161,7 +161,7 @@ group_comparison <- function(rows, reference, terms) {
   }
   reference <- find_reference(reference, found$layers)
   groups <- setdiff(seq_along(names), reference)
-  level <- level_of_a_row(terms$delta, length(groups) * length(metrics))
+  level <- level_of_a_row(choices$delta, length(groups) * length(metrics))
   apart <- length(found$layers) == 1 && is.null(rows$columns$cluster)
   parts <- Map(
     function(spec, metric, tally) {
@@ -170,7 +170,7 @@ group_comparison <- function(rows, reference, terms) {
         tally,
         bound,
         level,
-        terms$scale,
+        choices$scale,
         reference,
         apart
       )
@@ -178,22 +178,22 @@ group_comparison <- function(rows, reference, terms) {
         contrast,
         spec,
         names,
-        terms$scale,
+        choices$scale,
         level,
         found$outcomes$rows
       )
       part$guarantee <- guarantee_of(bound, rows$sampling)
       vctrs::vec_slice(part, groups)
     },
-    terms$specs,
+    choices$specs,
     metrics,
     found$tallies
   )
-  table <- metric_table(parts, found$layers, terms, groups)
+  table <- metric_table(parts, found$layers, choices, groups)
   new_fit(
     c("vouch_group_comparison", "vouch_comparison"),
     rows,
-    !!!terms,
+    !!!choices,
     reference = if (!is.null(reference)) names[[reference]],
     threshold = rows$threshold,
     guarantee = weakest_guarantee(table),

@@ -209,8 +209,8 @@ check_losses_vary <- function(specs, estimate) {
   }
 }
 
-model_comparison <- function(rows, specs, margin, terms) {
-  metrics <- spec_metrics(specs, rows, terms$method)
+model_comparison <- function(rows, specs, margin, choices) {
+  metrics <- spec_metrics(specs, rows, choices$method)
   for (name in names(known_of(specs))) {
     check_estimate_serves(name, rows$second)
   }
@@ -219,7 +219,7 @@ model_comparison <- function(rows, specs, margin, terms) {
   paired <- lengths(pairs) > 0
   found <- tally_regions(rows, rows$layers, c(metrics, others, pairs[paired]))
   size <- length(metrics)
-  level <- level_of_a_row(terms$delta, nrow(found$outcomes) * size)
+  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * size)
   parts <- lapply(seq_len(size), function(i) {
     tallies <- found$tallies[c(
       i,
@@ -239,7 +239,7 @@ model_comparison <- function(rows, specs, margin, terms) {
     )
     part
   })
-  table <- metric_table(parts, found$layers, terms)
+  table <- metric_table(parts, found$layers, choices)
   specs <- Map(
     function(spec, metric, margin) {
       c(
@@ -254,7 +254,7 @@ model_comparison <- function(rows, specs, margin, terms) {
   new_fit(
     c("vouch_model_comparison", "vouch_comparison"),
     rows,
-    !!!terms,
+    !!!choices,
     specs = specs,
     scale = "difference",
     threshold = rows$threshold,

@@ -164,14 +164,14 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 
 #' @param parts A list from [split_rows()]: the rows to search, and to test on.
 #' @noRd
-rule_fit <- function(rows, features, parts, terms) {
-  metric <- metric_named(terms$metric)
+rule_fit <- function(rows, features, parts, choices) {
+  metric <- metric_named(choices$metric)
   roles <- row_roles(rows)
-  proposals <- propose_rules(rows, roles, features, parts, metric, terms)
+  proposals <- propose_rules(rows, roles, features, parts, metric, choices)
   tested <- tested_rows(rows, roles, parts$second, proposals)
-  found <- test_rules(tested, proposals, metric, terms)
+  found <- test_rules(tested, proposals, metric, choices)
   rules <- found$rules
-  rules$status <- status_within(rules, most = terms$alpha)
+  rules$status <- status_within(rules, most = choices$alpha)
   layers <- Map(
     condition_layer,
     lapply(rules$rule, `[[`, "term"),
@@ -181,29 +181,29 @@ rule_fit <- function(rows, features, parts, terms) {
   table <- region_table(
     layers,
     rules,
-    terms,
+    choices,
     rule = region_names(layers),
     share = rules$outcomes$rows / size,
     later = c(
-      list(metric = terms$metric),
+      list(metric = choices$metric),
       outcome_columns(rules$outcomes, rows$labels),
       rules[c(
         "units",
-        if (!is.null(terms$min_slice)) c("worst_slice", "worst_error")
+        if (!is.null(choices$min_slice)) c("worst_slice", "worst_error")
       )]
     )
   )
   new_fit(
     c("vouch_rule_fit", "vouch_region_fit"),
     rows,
-    !!!terms,
+    !!!choices,
     !!!rows[c("threshold", "probability")],
     layers = layers,
     table = table,
     n_tested = size,
     nearest = found$nearest,
     share_trusted = sum(table$share[table$status == "trusted"]),
-    no_skill = has_no_skill(rules$outcomes, rows$labels, terms$metric),
+    no_skill = has_no_skill(rules$outcomes, rows$labels, choices$metric),
     map = map_rules(tested, rules, layers, proposals$features, metric),
     searched = searched_digests(rows, layers),
     cautions = proposals$cautions

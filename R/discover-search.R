@@ -7,7 +7,7 @@ most_searched <- 1e5
 #'   `chain`, its `share` of delta, its `holes` and its `slices`; the `weak`
 #'   rules; the binned `features`; and any `cautions`.
 #' @noRd
-propose_rules <- function(rows, roles, features, parts, metric, terms) {
+propose_rules <- function(rows, roles, features, parts, metric, choices) {
   # Large clusters are thinned. The search may learn nothing of the other part
   # but its number of units.
   every <- ceiling(length(parts$first) / most_searched)
@@ -16,12 +16,12 @@ propose_rules <- function(rows, roles, features, parts, metric, terms) {
   binned <- lapply(features, bin_feature, rows = rows, search = search)
   wrong <- as.logical(eval(metric$num, roles)[search])
   goal <- c(
-    terms[c("alpha", "max_conditions", "max_rules")],
+    choices[c("alpha", "max_conditions", "max_rules")],
     list(
-      critical = stats::qnorm(terms$delta, lower.tail = FALSE),
+      critical = stats::qnorm(choices$delta, lower.tail = FALSE),
       test_ratio = parts$ratio,
-      clean = terms$goal == "clean",
-      slice = terms$min_slice %||% 0
+      clean = choices$goal == "clean",
+      slice = choices$min_slice %||% 0
     )
   )
   found <- with_progress("Searching for rules", function(progress) {

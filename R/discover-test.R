@@ -60,13 +60,13 @@ assess_slices <- function(tried, rows, metric, alpha) {
 #' @return A list: a data frame of the `rules` to report, as from
 #'   [assess_rules()]; and the surest candidate, as `nearest`.
 #' @noRd
-test_rules <- function(rows, proposals, metric, terms) {
+test_rules <- function(rows, proposals, metric, choices) {
   trials <- proposals$trials
-  tried <- assess_rules(trials, rows, metric, terms$alpha, NULL)
-  tried <- assess_slices(tried, rows, metric, terms$alpha)
+  tried <- assess_rules(trials, rows, metric, choices$alpha, NULL)
+  tried <- assess_slices(tried, rows, metric, choices$alpha)
   chain <- vapply(trials, `[[`, 0L, "chain")
   shares <- vapply(trials, `[[`, 0, "share")
-  passed <- which(test_in_chains(tried$p_value, chain, shares, terms$delta))
+  passed <- which(test_in_chains(tried$p_value, chain, shares, choices$delta))
   trusted <- vctrs::vec_slice(
     tried,
     passed[!duplicated(chain[passed], fromLast = TRUE)]
@@ -80,7 +80,7 @@ test_rules <- function(rows, proposals, metric, terms) {
   list(
     rules = vctrs::vec_rbind(
       trusted,
-      certify_weak_spots(proposals$weak, cut_out, rows, metric, terms)
+      certify_weak_spots(proposals$weak, cut_out, rows, metric, choices)
     ),
     nearest = c(list(rule = trials[[1]]$text), nearest)
   )
@@ -89,13 +89,13 @@ test_rules <- function(rows, proposals, metric, terms) {
 #' @param cut_out The numbers of those that are holes in a trusted rule, and so
 #'   are shown even if they are not proved weak.
 #' @noRd
-certify_weak_spots <- function(spots, cut_out, rows, metric, terms) {
+certify_weak_spots <- function(spots, cut_out, rows, metric, choices) {
   if (length(spots) == 0) {
     return(NULL)
   }
-  level <- level_of_a_row(terms$delta, length(spots))
-  weak <- assess_rules(spots, rows, metric, terms$alpha, level)
-  shown <- weak$lower > terms$alpha | seq_along(spots) %in% cut_out
+  level <- level_of_a_row(choices$delta, length(spots))
+  weak <- assess_rules(spots, rows, metric, choices$alpha, level)
+  shown <- weak$lower > choices$alpha | seq_along(spots) %in% cut_out
   weak <- vctrs::vec_slice(weak, shown & !duplicated(rule_texts(spots)))
   vctrs::vec_slice(weak, order(-weak$lower))
 }

@@ -58,7 +58,7 @@ bin_title <- function(fit) {
 
 bin_names <- function(fit, at) {
   bins <- paste("scores", fit$table$bin[at])
-  if (is_whole_domain(fit$layers)) {
+  if (is_everywhere(fit$layers)) {
     bins
   } else {
     paste(bins, "in", fit$table$region[at])
@@ -186,7 +186,7 @@ display.vouch_bin_fit <- function(fit, most = Inf) {
   }
   columns <- c(
     list(
-      region = if (!is_whole_domain(fit$layers)) table$region,
+      region = if (!is_everywhere(fit$layers)) table$region,
       bin = table$bin,
       n = format_count(table$n),
       units = units_text(fit, table),

@@ -1,11 +1,11 @@
 #' @export
-is_whole.vouch_bin_fit <- function(fit) {
+is_intact.vouch_bin_fit <- function(fit) {
   bins <- slot_bins(fit$edges, fit$tally$n)
   has_fields(
     fit,
-    layers = is_whole_layers,
-    edges = is_whole_table,
-    tally = is_whole_table,
+    layers = is_intact_layers,
+    edges = is_intact_table,
+    tally = is_intact_table,
     tolerance = is_number,
     n_split = is_number,
     probabilities = rlang::is_bool,

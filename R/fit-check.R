@@ -1,4 +1,4 @@
-is_whole_labels <- function(labels) {
+is_intact_labels <- function(labels) {
   is.list(labels) &&
     is.character(labels$levels) &&
     rlang::is_bool(labels$zero_one) &&
@@ -30,11 +30,11 @@ check_fit <- function(fit) {
   if (version == 1) {
     fit <- tryCatch(from_format_one(fit), error = refuse_damaged)
   }
-  whole <- tryCatch(
-    has_common_fields(fit) && is_whole(fit),
+  intact <- tryCatch(
+    has_common_fields(fit) && is_intact(fit),
     error = function(cause) FALSE
   )
-  if (!isTRUE(whole)) {
+  if (!isTRUE(intact)) {
     refuse_damaged()
   }
   fit
@@ -49,8 +49,8 @@ has_common_fields <- function(fit) {
     method = rlang::is_string,
     guarantee = rlang::is_string,
     columns = is.list,
-    table = is_whole_table,
-    labels = is_whole_labels,
+    table = is_intact_table,
+    labels = is_intact_labels,
     cautions = is.character,
     sampling = function(x) rlang::is_bool(x$out_of_fold) && is_number(x$cap)
   )

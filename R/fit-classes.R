@@ -1,8 +1,8 @@
 #' @export
-is_whole.vouch_class_fit <- function(fit) {
+is_intact.vouch_class_fit <- function(fit) {
   has_fields(
     fit,
-    features = is_whole_terms,
+    features = is_intact_terms,
     hypotheses = is.list,
     hypothesis = is.double,
     codes = is.integer,

@@ -11,11 +11,11 @@ comparison_axis <- function(fit) {
 }
 
 #' @export
-is_whole.vouch_comparison <- function(fit) {
+is_intact.vouch_comparison <- function(fit) {
   table <- fit$table
   has_fields(
     fit,
-    layers = is_whole_layers,
+    layers = is_intact_layers,
     scale = rlang::is_string,
     specs = is.list
   ) &&

@@ -16,7 +16,7 @@ as_fit <- function(x) {
 }
 
 #' @export
-is_whole.vouch_coverage_fit <- function(fit) {
+is_intact.vouch_coverage_fit <- function(fit) {
   all(
     c(
       "region",

@@ -1,7 +1,7 @@
 # Lipschitz and monotone fits both bound the probability at every point.
 
 #' @param sample A list from [read_binary_sample()].
-#' @param terms A list of the settings.
+#' @param choices A list of the settings.
 #' @param refutation A string that says why the labels refute the assumed shape,
 #'   which withdraws every interval; or `NULL`.
 #' @param mean_width A number: that of the intervals, unless they are withdrawn.
@@ -9,7 +9,7 @@
 new_curve_fit <- function(
   class,
   sample,
-  terms,
+  choices,
   table,
   refutation,
   mean_width,
@@ -27,7 +27,7 @@ new_curve_fit <- function(
   new_fit(
     c(class, "vouch_curve_fit", "vouch_probability_fit"),
     sample$rows,
-    !!!terms,
+    !!!choices,
     ranges = lapply(sample$x, function(x) c(min(x), max(x))),
     centres = vapply(sample$x, mean, numeric(1)),
     table = table,
@@ -38,7 +38,7 @@ new_curve_fit <- function(
   )
 }
 
-curve_terms <- function(sample, delta, method, ...) {
+curve_choices <- function(sample, delta, method, ...) {
   list(
     features = sample$model$features,
     delta = delta,
@@ -83,10 +83,10 @@ row_intervals.vouch_curve_fit <- function(fit, rows) {
 }
 
 #' @export
-is_whole.vouch_curve_fit <- function(fit) {
+is_intact.vouch_curve_fit <- function(fit) {
   has_fields(
     fit,
-    features = is_whole_terms,
+    features = is_intact_terms,
     ranges = is.list,
     centres = is.double,
     refuted = rlang::is_bool,

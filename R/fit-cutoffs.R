@@ -1,5 +1,5 @@
 #' @export
-is_whole.vouch_cutoff_fit <- function(fit) {
+is_intact.vouch_cutoff_fit <- function(fit) {
   has_fields(fit, curve = is.list, target = rlang::is_string) &&
     is.double(fit$table[["cutoff"]]) &&
     NextMethod()

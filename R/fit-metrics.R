@@ -1,9 +1,9 @@
 #' @export
-is_whole.vouch_metric_fit <- function(fit) {
+is_intact.vouch_metric_fit <- function(fit) {
   table <- fit$table
   least <- vapply(fit$specs, `[[`, 0, "least")
   most <- vapply(fit$specs, `[[`, 0, "most")
-  has_fields(fit, layers = is_whole_layers, share_trusted = is_number) &&
+  has_fields(fit, layers = is_intact_layers, share_trusted = is_number) &&
     nrow(table) %% length(least) == 0 &&
     all(
       identical(
@@ -107,7 +107,7 @@ reread.vouch_metric_fit <- function(fit, holdout, na_rm) {
 watch_list.vouch_metric_fit <- function(fit) {
   trusted <- which(standing(fit)$status == 1)
   metrics <- spec_metrics(fit$specs, fit, "exact")
-  whole <- vapply(metrics, function(metric) !is.null(metric$whole), NA)
+  statistic <- vapply(metrics, function(metric) !is.null(metric$statistic), NA)
   watches <- Map(
     function(spec, metric) {
       list(
@@ -117,13 +117,13 @@ watch_list.vouch_metric_fit <- function(fit) {
         if (is.finite(spec$most)) new_watch(metric, spec$most, trusted)
       )
     },
-    fit$specs[!whole],
-    metrics[!whole]
+    fit$specs[!statistic],
+    metrics[!statistic]
   )
   required <- !is.na(vapply(fit$specs, requirement_text, ""))
   list(
     watches = Filter(Negate(is.null), unlist(watches, recursive = FALSE)),
-    unwatched = spec_names(fit$specs[whole & required])
+    unwatched = spec_names(fit$specs[statistic & required])
   )
 }
 

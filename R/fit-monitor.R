@@ -1,12 +1,12 @@
 #' @export
-is_whole.vouch_monitor <- function(fit) {
+is_intact.vouch_monitor <- function(fit) {
   claims <- nrow(monitor_claims(fit))
   has_fields(
     fit,
     horizon = is_number,
     alarm_at = is_number,
     n_unseen = is_number,
-    history = is_whole_table
+    history = is_intact_table
   ) &&
     all(
       identical(fit$layers, fit$fit$layers),

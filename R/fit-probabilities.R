@@ -7,7 +7,7 @@ row_intervals <- function(fit, rows) {
 }
 
 #' @export
-is_whole.vouch_probability_fit <- function(fit) {
+is_intact.vouch_probability_fit <- function(fit) {
   table <- fit$table
   all(
     vapply(table[c("estimate", "lower", "upper")], is.double, logical(1)),

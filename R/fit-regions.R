@@ -33,7 +33,7 @@ takes_first.vouch_fit <- function(fit) {
 }
 
 #' @export
-is_whole.vouch_region_fit <- function(fit) {
+is_intact.vouch_region_fit <- function(fit) {
   table <- fit$table
   proved <- table$error_upper[table$status == "trusted"] <= fit$alpha
   names <- rep(region_names(fit$layers), each = length(fit$metric))
@@ -43,7 +43,7 @@ is_whole.vouch_region_fit <- function(fit) {
     share_trusted = is_number,
     threshold = is_number,
     metric = is.character,
-    layers = is_whole_layers
+    layers = is_intact_layers
   ) &&
     all(
       identical(table$region, names),

@@ -1,5 +1,5 @@
 #' @export
-is_whole.vouch_rule_fit <- function(fit) {
+is_intact.vouch_rule_fit <- function(fit) {
   has_fields(fit, n_tested = is_number, nearest = is.list) && NextMethod()
 }
 

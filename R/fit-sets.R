@@ -3,10 +3,10 @@ cutoffs_a_region <- function(fit) {
 }
 
 #' @export
-is_whole.vouch_set_fit <- function(fit) {
+is_intact.vouch_set_fit <- function(fit) {
   has_fields(
     fit,
-    layers = is_whole_layers,
+    layers = is_intact_layers,
     by_label = rlang::is_bool,
     score = rlang::is_string,
     alpha = is_number,
@@ -148,7 +148,7 @@ set_row_names <- function(fit, table) {
   if (!fit$by_label) {
     return(table$region)
   }
-  if (is_whole_domain(fit$layers)) {
+  if (is_everywhere(fit$layers)) {
     table$label
   } else {
     paste(table$label, "in", table$region)

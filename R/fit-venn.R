@@ -3,9 +3,9 @@ merge_pair <- function(pair) {
 }
 
 #' @export
-is_whole.vouch_venn_fit <- function(fit) {
+is_intact.vouch_venn_fit <- function(fit) {
   table <- fit$table
-  has_fields(fit, layers = is_whole_layers) &&
+  has_fields(fit, layers = is_intact_layers) &&
     all(
       table$region %in% region_names(fit$layers),
       sum(table$n) <= fit$n,
@@ -139,7 +139,7 @@ display.vouch_venn_fit <- function(fit, most = Inf) {
   table <- table[!duplicated(data.frame(table$region, round(10 * share))), ]
   drop_empty_columns(c(
     list(
-      region = if (!is_whole_domain(fit$layers)) table$region,
+      region = if (!is_everywhere(fit$layers)) table$region,
       score = format_number(table$to)
     ),
     lapply(table[c("p0", "p1", "estimate")], format_rate)

@@ -99,7 +99,7 @@ spec_metrics <- function(specs, model, method) {
       own <- mean_metric(spec$name, spec$role, spec$range)
       replace(own, "better", spec$better)
     }
-    if (!is.null(metric$whole) && method == "anytime") {
+    if (!is.null(metric$statistic) && method == "anytime") {
       refuse_combination(
         paste0("`", spec$name, "`"),
         "the anytime method",
@@ -107,8 +107,8 @@ spec_metrics <- function(specs, model, method) {
       )
     }
     metric$approximate <- method == "approximate" ||
-      identical(metric$whole, "slope") ||
-      (!is.null(metric$whole) && !is_plain(model$columns))
+      identical(metric$statistic, "slope") ||
+      (!is.null(metric$statistic) && !is_plain(model$columns))
     c(metric, list(bound = if (metric$approximate) "approximate" else method))
   })
 }

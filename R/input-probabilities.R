@@ -201,7 +201,7 @@ top_labels <- function(frame, reduction) {
 # Each region is cut by the predicted label.
 within_top_labels <- function(layers, frame) {
   top <- list(predicted = freeze_term(rlang::quo(.data$.top), frame))
-  if (is_whole_domain(layers)) {
+  if (is_everywhere(layers)) {
     return(list(list(kind = "groups", terms = top, drop = TRUE)))
   }
   unlist(

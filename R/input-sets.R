@@ -71,12 +71,12 @@ read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
   rows
 }
 
-#' @param terms A fit, or a list of its `score` and `by_label`.
+#' @param choices A fit, or a list of its `score` and `by_label`.
 #' @param cutoff A double vector: that of each row of its table.
 #' @return A list: each row's `code` among the distinct sets, and their
 #'   `members`.
 #' @noRd
-sets_of <- function(probabilities, terms, layers, rows, cutoff) {
+sets_of <- function(probabilities, choices, layers, rows, cutoff) {
   sizes <- layer_sizes(layers)
   codes <- Map(
     function(layer, offset) locate(layer, rows)$codes + offset,
@@ -85,10 +85,10 @@ sets_of <- function(probabilities, terms, layers, rows, cutoff) {
   )
   cpp_label_sets(
     probabilities,
-    terms$score == "cumulative",
+    choices$score == "cumulative",
     codes,
     cutoff,
     sum(sizes),
-    terms$by_label
+    choices$by_label
   )
 }

@@ -4,8 +4,8 @@
 #' @param fit A `vouch_fit`, perhaps from a damaged file.
 #' @return A flag: are its own fields there, and do they agree with each other?
 #' @noRd
-is_whole <- function(fit) {
-  UseMethod("is_whole")
+is_intact <- function(fit) {
+  UseMethod("is_intact")
 }
 
 #' @return A list of plain text:
@@ -74,7 +74,7 @@ reread <- function(fit, holdout, na_rm) {
 }
 
 #' @export
-is_whole.vouch_fit <- function(fit) {
+is_intact.vouch_fit <- function(fit) {
   FALSE
 }
 
@@ -137,23 +137,23 @@ has_fields <- function(fit, ...) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1
 
-is_whole_table <- function(table) {
+is_intact_table <- function(table) {
   is.data.frame(table) && all(lengths(table) == nrow(table))
 }
 
-is_whole_terms <- function(terms) {
-  whole <- function(term) !is.null(term[["expr"]]) && is.list(term[["types"]])
-  rlang::is_named(terms) && all(vapply(terms, whole, logical(1)))
+is_intact_terms <- function(terms) {
+  intact <- function(term) !is.null(term[["expr"]]) && is.list(term[["types"]])
+  rlang::is_named(terms) && all(vapply(terms, intact, logical(1)))
 }
 
-is_whole_layers <- function(layers) {
+is_intact_layers <- function(layers) {
   is.list(layers) &&
     all(vapply(
       layers,
       function(layer) {
         is.list(layer) &&
           rlang::is_string(layer$kind) &&
-          is_whole_terms(layer$terms) &&
+          is_intact_terms(layer$terms) &&
           length(layer$names) == NROW(layer$keys %||% 1)
       },
       logical(1)

@@ -10,7 +10,7 @@ layer_columns <- function(layers) {
   term_columns(layer_terms(layers))
 }
 
-is_whole_domain <- function(layers) {
+is_everywhere <- function(layers) {
   length(layers) == 1 &&
     layers[[1]]$kind == "condition" &&
     isTRUE(layers[[1]]$terms[[1]]$expr)

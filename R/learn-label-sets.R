@@ -132,7 +132,7 @@ learn_label_sets <- function(
   rows$labels <- class_labels(rows, model, hypotheses, event)
   rows$columns <- list(truth = model$truth)
   rows$cautions <- check_fresh_rows(layers, frame)
-  terms <- list(
+  choices <- list(
     features = model$features,
     hypotheses = unclass(hypotheses),
     codes = core_codes(rows$labels, hypotheses),
@@ -148,20 +148,20 @@ learn_label_sets <- function(
     constant = constant %||% NA_real_
   )
   parts <- if (method == "conformal") split_rows(rows, split)
-  class_fit(rows, parts, terms, unlabelled, na_rm, budget)
+  class_fit(rows, parts, choices, unlabelled, na_rm, budget)
 }
 
 #' @param parts The rows to fit on and to judge on; `NULL` if both are all.
-#' @param terms A list of the settings.
+#' @param choices A list of the settings.
 #' @noRd
-class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
+class_fit <- function(rows, parts, choices, unlabelled, na_rm, budget) {
   part <- function(name) {
     if (is.null(parts)) rows else slice_rows(rows, parts[[name]])
   }
-  task <- c(terms, rows[c("labels", "columns")], list(n = row_total(rows)))
+  task <- c(choices, rows[c("labels", "columns")], list(n = row_total(rows)))
   sample <- class_sample(task, part("first"))
   pool <- read_unlabelled(unlabelled, task, na_rm)
-  if (uses_unlabelled(terms$method, terms$bound)) {
+  if (uses_unlabelled(choices$method, choices$bound)) {
     check_apart(sample$x, pool$x)
   }
   learnt <- learn_hypothesis(task, sample)
@@ -172,7 +172,7 @@ class_fit <- function(rows, parts, terms, unlabelled, na_rm, budget) {
   new_fit(
     c("vouch_class_fit", "vouch_region_fit"),
     rows,
-    !!!terms,
+    !!!choices,
     !!!learnt,
     table = certified$table,
     !!!certified[names(certified) != "table"],
@@ -207,7 +207,7 @@ certify_hypothesis <- function(task, sample, judged, pool, budget) {
   table <- region_table(
     task$layers,
     bounds = bounds,
-    terms = task,
+    choices = task,
     bound = task$bound,
     !!!bound_parts(task, bounds, spread),
     later = outcome_columns(outcomes, task$labels)

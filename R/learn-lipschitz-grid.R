@@ -1,9 +1,9 @@
 #' @param sample A list from [read_binary_sample()].
 #' @return A list of double vectors: each feature's `low`, `high` and `cells`.
 #' @noRd
-lay_grid <- function(terms, sample, cells, domain) {
-  features <- names(terms$features)
-  domain <- if (is.null(domain) && terms$method == "grid") {
+lay_grid <- function(choices, sample, cells, domain) {
+  features <- names(choices$features)
+  domain <- if (is.null(domain) && choices$method == "grid") {
     lapply(sample$x, range)
   } else {
     read_domain(domain %||% c(0, 1), features)
@@ -16,10 +16,14 @@ lay_grid <- function(terms, sample, cells, domain) {
     check_within(sample$x[[j]], domain[[j]], features[[j]], sample$rows)
   }
   if (is.null(cells)) {
-    choose <- if (terms$method == "grid") balanced_cells else theorem_two_cells
+    choose <- if (choices$method == "grid") {
+      balanced_cells
+    } else {
+      theorem_two_cells
+    }
     return(c(
       grid,
-      list(cells = choose(terms, length(sample$event), grid$high - grid$low))
+      list(cells = choose(choices, length(sample$event), grid$high - grid$low))
     ))
   }
   check_whole(cells, several = TRUE)
@@ -64,17 +68,17 @@ check_within <- function(x, domain, name, rows) {
   }
 }
 
-theorem_two_cells <- function(terms, n, sides) {
+theorem_two_cells <- function(choices, n, sides) {
   d <- length(sides)
   cells <- rep(ceiling(signif(n^(1 / (8 * d)), 12)), d)
   replace(cells, cumprod(cells) > most_cells, 1)
 }
 
 # Minimises the width that rows spread evenly, at a rate of a half, would get.
-balanced_cells <- function(terms, n, sides) {
+balanced_cells <- function(choices, n, sides) {
   slacks <- 2^seq(1, -20, by = -0.125)
   options <- unique(lapply(slacks, function(slack) {
-    pmax(1, ceiling(terms$lambda * sides / slack))
+    pmax(1, ceiling(choices$lambda * sides / slack))
   }))
   options <- Filter(function(x) prod(x) <= min(n, most_cells), options)
   options <- c(list(rep(1, length(sides))), options)
@@ -82,20 +86,20 @@ balanced_cells <- function(terms, n, sides) {
     options,
     function(cells) {
       each <- n / prod(cells)
-      level <- level_of_an_interval(terms$delta, prod(cells))
+      level <- level_of_an_interval(choices$delta, prod(cells))
       limits <- cpp_exact_limits(each / 2, each, level)
-      limits$upper - limits$lower + 2 * cell_slack(terms, sides / cells)
+      limits$upper - limits$lower + 2 * cell_slack(choices, sides / cells)
     },
     numeric(1)
   )
   options[[which.min(widths)]]
 }
 
-cell_slack <- function(terms, sides) {
-  if (terms$euclidean) {
-    sqrt(sum((terms$lambda * sides)^2))
+cell_slack <- function(choices, sides) {
+  if (choices$euclidean) {
+    sqrt(sum((choices$lambda * sides)^2))
   } else {
-    sum(terms$lambda * sides)
+    sum(choices$lambda * sides)
   }
 }
 
@@ -105,7 +109,7 @@ grid_cells <- function(grid, x) {
 
 #' @param fixed A flag: was the grid laid without looking at the rows?
 #' @noRd
-bound_cells <- function(terms, grid, sample, fixed) {
+bound_cells <- function(choices, grid, sample, fixed) {
   cell <- grid_cells(grid, sample$x)
   grid$occupied <- sort(unique(cell))
   counts <- tally_events(
@@ -113,25 +117,25 @@ bound_cells <- function(terms, grid, sample, fixed) {
     length(grid$occupied),
     sample$event
   )
-  means <- if (terms$method == "thesis") {
+  means <- if (choices$method == "thesis") {
     cpp_algorithm_one_limits(
       counts$events,
       counts$n,
       length(sample$event),
       prod(grid$cells),
-      terms$delta
+      choices$delta
     )
   } else {
     bound <- if (fixed) cpp_exact_limits else cpp_unequal_limits
-    level <- level_of_an_interval(terms$delta, length(counts$n))
+    level <- level_of_an_interval(choices$delta, length(counts$n))
     bound(counts$events, counts$n, level)
   }
   sides <- (grid$high - grid$low) / grid$cells
-  slack <- cell_slack(terms, sides)
+  slack <- cell_slack(choices, sides)
   place <- arrayInd(grid$occupied, grid$cells)
   edge <- function(j, back) grid$low[[j]] + (place[, j] - back) * sides[[j]]
   table <- cell_table(
-    terms,
+    choices,
     lapply(seq_along(sides), edge, 1),
     lapply(seq_along(sides), edge, 0),
     counts,
@@ -148,15 +152,15 @@ bound_cells <- function(terms, grid, sample, fixed) {
 #' @param counts A list of `n` and `events`.
 #' @param points,means Lists of `lower` and `upper`.
 #' @noRd
-cell_table <- function(terms, from, to, counts, points, means) {
+cell_table <- function(choices, from, to, counts, points, means) {
   edges <- vctrs::vec_interleave(from, to)
   names(edges) <- paste0(
-    rep(names(terms$features), each = 2),
+    rep(names(choices$features), each = 2),
     c("_from", "_to")
   )
   tibble::new_tibble(c(
     edges,
-    probability_columns(terms, counts, points),
+    probability_columns(choices, counts, points),
     list(mean_lower = means$lower, mean_upper = means$upper)
   ))
 }

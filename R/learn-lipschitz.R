@@ -88,20 +88,20 @@ learn_lipschitz <- function(
     )
   }
   sample <- read_binary_sample(data, formula, event, na_rm)
-  terms <- curve_terms(
+  choices <- curve_choices(
     sample,
     delta,
     method,
     lambda = read_lambda(lambda, names(sample$x)),
     euclidean = length(lambda) == 1
   )
-  grid <- if (method != "multiscale") lay_grid(terms, sample, cells, limits)
+  grid <- if (method != "multiscale") lay_grid(choices, sample, cells, limits)
   groups <- with_progress("Bounding boxes", function(progress) {
     cpp_multiscale(
       sample$x,
       sample$event,
-      terms$lambda,
-      terms$euclidean,
+      choices$lambda,
+      choices$euclidean,
       delta,
       thread_count(),
       progress
@@ -111,7 +111,7 @@ learn_lipschitz <- function(
     list(
       boxes = groups[c("centre", "spread")],
       table = cell_table(
-        terms,
+        choices,
         groups$from,
         groups$to,
         groups,
@@ -120,16 +120,16 @@ learn_lipschitz <- function(
       )
     )
   } else {
-    bound_cells(terms, grid, sample, fixed = !is.null(limits))
+    bound_cells(choices, grid, sample, fixed = !is.null(limits))
   }
-  least <- if (groups$multiple > 1) groups$multiple * terms$lambda
-  at_rows <- lipschitz_intervals(c(terms, found), sample$x)
+  least <- if (groups$multiple > 1) groups$multiple * choices$lambda
+  at_rows <- lipschitz_intervals(c(choices, found), sample$x)
   fit <- new_curve_fit(
     "vouch_lipschitz_fit",
     sample,
-    terms,
+    choices,
     found$table,
-    refutation = if (!is.null(least)) lambda_refutation(terms, least),
+    refutation = if (!is.null(least)) lambda_refutation(choices, least),
     mean_width = mean(at_rows$upper) - mean(at_rows$lower),
     boxes = found$boxes,
     grid = found$grid,
@@ -140,7 +140,7 @@ learn_lipschitz <- function(
 }
 
 #' @export
-is_whole.vouch_lipschitz_fit <- function(fit) {
+is_intact.vouch_lipschitz_fit <- function(fit) {
   places <- if (fit$method == "multiscale") {
     fit$boxes$centre[[1]]
   } else {

@@ -46,7 +46,7 @@ learn_monotone <- function(
   check_delta(delta)
   check_flag(increasing)
   sample <- read_binary_sample(data, formula, event, na_rm, monotone = TRUE)
-  terms <- curve_terms(sample, delta, "monotone", increasing = increasing)
+  choices <- curve_choices(sample, delta, "monotone", increasing = increasing)
   band <- monotone_band(sample$x[[1]], sample$event, delta, increasing)
   limits <- list(
     lower = pmin(band$lower, band$estimate),
@@ -55,18 +55,18 @@ learn_monotone <- function(
   new_curve_fit(
     "vouch_monotone_fit",
     sample,
-    terms,
+    choices,
     table = tibble::new_tibble(c(
       band[c("from", "to")],
-      probability_columns(terms, band, limits, band$estimate)
+      probability_columns(choices, band, limits, band$estimate)
     )),
-    refutation = if (any(band$lower > band$upper)) monotone_refutation(terms),
+    refutation = if (any(band$lower > band$upper)) monotone_refutation(choices),
     mean_width = stats::weighted.mean(limits$upper - limits$lower, band$n)
   )
 }
 
 #' @export
-is_whole.vouch_monotone_fit <- function(fit) {
+is_intact.vouch_monotone_fit <- function(fit) {
   rlang::is_bool(fit$increasing) &&
     nrow(fit$table) > 0 &&
     !is.unsorted(rbind(fit$table$from, fit$table$to)) &&

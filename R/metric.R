@@ -18,8 +18,8 @@
 #' @param rows A string that says what `n` counts.
 #' @param binary A flag: is it a share of those rows?
 #' @param needs What the estimate must be: "label", "score" or "probability".
-#' @param whole A string, for a metric of a region's rows taken together: the
-#'   name by which [whole_values()] knows it.
+#' @param statistic A string, for a metric of a region's rows taken together: the
+#'   name by which [statistic_values()] knows it.
 #' @noRd
 new_metric <- function(
   words,
@@ -32,7 +32,7 @@ new_metric <- function(
   rows = "rows",
   binary = FALSE,
   needs = "label",
-  whole = NULL
+  statistic = NULL
 ) {
   list(
     words = words,
@@ -45,7 +45,7 @@ new_metric <- function(
     rows = rows,
     binary = binary,
     needs = needs,
-    whole = whole
+    statistic = statistic
   )
 }
 
@@ -156,7 +156,7 @@ known_metrics <- c(
       event * score,
       better = "higher",
       needs = "score",
-      whole = "auc"
+      statistic = "auc"
     ),
     slope = new_metric(
       "calibration slope",
@@ -165,7 +165,7 @@ known_metrics <- c(
       high = c(1, 0),
       better = "near 1",
       needs = "probability",
-      whole = "slope"
+      statistic = "slope"
     )
   )
 )

@@ -122,13 +122,13 @@ update.vouch_monitor <- function(
   local_call()
   check_no_dots(...)
   monitor <- check_fit(object)
-  terms <- monitor[c("horizon", "delta", "na_rm")]
+  choices <- monitor[c("horizon", "delta", "na_rm")]
   holdout <- reopen_holdout(monitor, new_data)
   holdout$columns <- utils::modifyList(
     holdout$columns,
     pick_roles(rlang::enquos(counts = counts), holdout$frame, NULL)
   )
-  watch_periods(monitor$fit, holdout, terms, monitor, na_rm)
+  watch_periods(monitor$fit, holdout, choices, monitor, na_rm)
 }
 
 check_watchable <- function(fit) {
@@ -154,15 +154,15 @@ check_watchable <- function(fit) {
   }
 }
 
-#' @param terms A list of the monitor's settings.
+#' @param choices A list of the monitor's settings.
 #' @param earlier The monitor so far, or `NULL`.
 #' @noRd
 watch_periods <- function(
   fit,
   holdout,
-  terms,
+  choices,
   earlier = NULL,
-  na_rm = terms$na_rm
+  na_rm = choices$na_rm
 ) {
   watches <- watch_list(fit)$watches
   claims <- claims_of(watches)
@@ -172,10 +172,10 @@ watch_periods <- function(
     parts$values,
     rows$columns$time,
     earlier[c("periods", "levels")],
-    terms$horizon
+    choices$horizon
   )
   state <- earlier$state %||% new_bets(nrow(claims))
-  alarm_at <- 1 / level_of_a_row(terms$delta, nrow(claims))
+  alarm_at <- 1 / level_of_a_row(choices$delta, nrow(claims))
   clusters <- earlier$clusters
   history <- list(earlier$history)
   placed <- 0
@@ -191,7 +191,7 @@ watch_periods <- function(
     seen <- weigh_period(period, fit$layers, watches)
     placed <- placed + seen$placed
     seen <- seen$claims
-    state <- place_bets(state, seen$log_wealth, terms$horizon, alarm_at)
+    state <- place_bets(state, seen$log_wealth, choices$horizon, alarm_at)
     history <- c(
       history,
       list(vctrs::data_frame(
@@ -206,7 +206,7 @@ watch_periods <- function(
   new_fit(
     "vouch_monitor",
     rows,
-    !!!terms,
+    !!!choices,
     method = "monitor",
     guarantee = guarantee_of(bound_named("anytime"), rows$sampling),
     fit = fit,

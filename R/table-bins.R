@@ -2,10 +2,10 @@ verdict_levels <- c("calibrated", "undecided", "miscalibrated")
 
 #' @param counted A list from [count_bins()].
 #' @param bound A list from [bound_named()].
-#' @param terms A list of the settings.
+#' @param choices A list of the settings.
 #' @return A tibble.
 #' @noRd
-bin_table <- function(layers, counted, bound, terms) {
+bin_table <- function(layers, counted, bound, choices) {
   bins <- counted$bins
   size <- length(bins$from)
   counts <- lapply(counted$slots, function(x) {
@@ -19,12 +19,12 @@ bin_table <- function(layers, counted, bound, terms) {
   limits <- bound_limits(
     bound,
     tallies$rate,
-    level_of_an_interval(terms$delta, size, bound)
+    level_of_an_interval(choices$delta, size, bound)
   )
   found <- describe_tally(tallies$rate)
   mean_score <- as.double(rate_of(tallies$score$total, tallies$score$n))
   over_score <- function(x) {
-    if (terms$probabilities) {
+    if (choices$probabilities) {
       ifelse(mean_score > 0, x / mean_score, NA_real_)
     } else {
       NA_real_
@@ -41,33 +41,33 @@ bin_table <- function(layers, counted, bound, terms) {
     bin = bins$label,
     from = bins$from,
     to = bins$to,
-    !!!probability_columns(terms, counts, limits, found$estimate),
-    verdict = bin_verdicts(terms, bins, limits),
-    tolerance = terms$tolerance,
-    n_effective = if (terms$method == "weighted") found$effective,
+    !!!probability_columns(choices, counts, limits, found$estimate),
+    verdict = bin_verdicts(choices, bins, limits),
+    tolerance = choices$tolerance,
+    n_effective = if (choices$method == "weighted") found$effective,
     !!!later
   )
   with_region_columns(table, layers, bins$region, names(later))
 }
 
 # The true rate minus any score of the bin lies between these two gaps.
-bin_verdicts <- function(terms, bins, limits) {
+bin_verdicts <- function(choices, bins, limits) {
   least <- limits$lower - pmin(pmax(bins$to, 0), 1)
   most <- limits$upper - pmin(pmax(bins$from, 0), 1)
   code <- 2L -
-    (pmax(most, -least) <= terms$tolerance) +
-    (pmax(least, -most) > terms$tolerance)
-  new_factor(if (terms$probabilities) code else NA * code, verdict_levels)
+    (pmax(most, -least) <= choices$tolerance) +
+    (pmax(least, -most) > choices$tolerance)
+  new_factor(if (choices$probabilities) code else NA * code, verdict_levels)
 }
 
 #' The columns that every table of bins or cells has
 #'
-#' @param terms A list of `delta`, `method` and `guarantee`.
+#' @param choices A list of `delta`, `method` and `guarantee`.
 #' @param counts A list of `n` and `events`.
 #' @param limits A list of `lower` and `upper`.
 #' @noRd
 probability_columns <- function(
-  terms,
+  choices,
   counts,
   limits,
   estimate = rate_of(counts$events, counts[["n"]])
@@ -78,8 +78,8 @@ probability_columns <- function(
     estimate = estimate,
     lower = limits$lower,
     upper = limits$upper,
-    delta = terms$delta,
-    method = terms$method,
-    guarantee = terms$guarantee
+    delta = choices$delta,
+    method = choices$method,
+    guarantee = choices$guarantee
   )
 }

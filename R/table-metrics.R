@@ -72,19 +72,19 @@ needed_by_scaling <- function(found, level) {
 #' @param parts A list with a data frame for each metric, and a row for each
 #'   region.
 #' @param regions The numbers of those regions.
-#' @param terms A list of `delta` and `method`.
+#' @param choices A list of `delta` and `method`.
 #' @return A tibble, with a region's metrics together.
 #' @noRd
 metric_table <- function(
   parts,
   layers,
-  terms,
+  choices,
   regions = seq_len(nrow(parts[[1]]))
 ) {
   table <- vctrs::vec_interleave(!!!unname(parts))
   shared <- vctrs::df_list(
     table[names(table) != "guarantee"],
-    !!!terms[c("delta", "method")],
+    !!!choices[c("delta", "method")],
     table["guarantee"]
   )
   with_region_columns(shared, layers, rep(regions, each = length(parts)))

@@ -3,12 +3,12 @@
 #' @param layers A list of layers.
 #' @param bounds A list of vectors with a value for each region and metric: `n`,
 #'   `errors`, `lower`, `upper`, and optionally `error`, `status`, `n_needed`.
-#' @param terms A list of `alpha`, `delta`, `method`, `guarantee` and `metric`.
+#' @param choices A list of `alpha`, `delta`, `method`, `guarantee` and `metric`.
 #' @param ... The method's own columns.
 #' @param later A named list of the columns that were added after those.
 #' @noRd
-region_table <- function(layers, bounds, terms, ..., later = NULL) {
-  status <- bounds[["status"]] %||% status_within(bounds, most = terms$alpha)
+region_table <- function(layers, bounds, choices, ..., later = NULL) {
+  status <- bounds[["status"]] %||% status_within(bounds, most = choices$alpha)
   table <- vctrs::df_list(
     n = bounds[["n"]],
     errors = bounds$errors,
@@ -17,12 +17,12 @@ region_table <- function(layers, bounds, terms, ..., later = NULL) {
     error_upper = bounds$upper,
     status = factor(status, status_levels[1:3]),
     n_needed = bounds[["n_needed"]] %||% NA_real_,
-    !!!terms[c("alpha", "delta", "method", "guarantee")],
+    !!!choices[c("alpha", "delta", "method", "guarantee")],
     ...,
     !!!later,
     .size = length(bounds[["n"]])
   )
-  region <- rep(seq_along(region_names(layers)), each = length(terms$metric))
+  region <- rep(seq_along(region_names(layers)), each = length(choices$metric))
   with_region_columns(table, layers, region, names(later))
 }
 

@@ -4,7 +4,7 @@ grid_points_a_side <- 2^14
 
 #' @export
 tally_regions.vouch_lazy_rows <- function(rows, layers, metrics) {
-  whole <- !vapply(metrics, function(metric) is.null(metric$whole), NA)
+  whole <- !vapply(metrics, function(metric) is.null(metric$statistic), NA)
   if (any(whole)) {
     return(tally_regions(collect_scores(rows, layers), layers, metrics))
   }

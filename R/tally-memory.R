@@ -157,11 +157,11 @@ commonest_label <- function(rows, roles, codes, size) {
 }
 
 tally_metric <- function(rows, roles, codes, size, metric) {
-  if (is.null(metric$whole)) {
+  if (is.null(metric$statistic)) {
     values <- metric_values(metric, roles)
     return(tally_values(rows, values, codes, size, metric))
   }
-  whole <- whole_values(rows, roles, codes, size, metric)
+  whole <- statistic_values(rows, roles, codes, size, metric)
   tally <- if (is.null(whole$cell)) {
     tally_values(rows, whole$values, codes, size, metric)
   } else {

@@ -446,9 +446,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_whole_metric
-Rcpp::List cpp_whole_metric(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, bool with_values, int threads);
-RcppExport SEXP _vouch_cpp_whole_metric(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP with_valuesSEXP, SEXP threadsSEXP) {
+// cpp_statistic
+Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, bool with_values, int threads);
+RcppExport SEXP _vouch_cpp_statistic(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP with_valuesSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
@@ -459,7 +459,7 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< bool >::type with_values(with_valuesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_whole_metric(name, cell, cells, event, score, weight, with_values, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_statistic(name, cell, cells, event, score, weight, with_values, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -863,7 +863,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
     {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
-    {"_vouch_cpp_whole_metric", (DL_FUNC) &_vouch_cpp_whole_metric, 8},
+    {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
     {"_vouch_cpp_dealt_wins", (DL_FUNC) &_vouch_cpp_dealt_wins, 8},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},

@@ -29,7 +29,7 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
 
 // Each cell's "auc" or "slope", and if wanted each row's value.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_whole_metric(const std::string& name, SEXP cell, int cells,
+Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
                             SEXP event, SEXP score, SEXP weight,
                             bool with_values, int threads) {
   const vouch::ScoredRows rows = scored_rows(cell, event, score, weight);

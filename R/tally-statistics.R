@@ -8,13 +8,13 @@ most_dealt_rows <- 5e7
 #' @return A list: each cell's `estimate`; and `values` for [tally_values()],
 #'   which are the rows' unless they come with a `cell` of their own.
 #' @noRd
-whole_values <- function(rows, roles, codes, size, metric) {
+statistic_values <- function(rows, roles, codes, size, metric) {
   event <- as.integer(roles$event)
-  dealt <- metric$whole == "auc" && !isTRUE(metric$approximate)
+  dealt <- metric$statistic == "auc" && !isTRUE(metric$approximate)
   mass <- row_masses(rows, codes)
   compute <- function(score) {
-    cpp_whole_metric(
-      metric$whole,
+    cpp_statistic(
+      metric$statistic,
       codes,
       size,
       event,
