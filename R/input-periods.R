@@ -129,7 +129,7 @@ split_periods <- function(rows, before) {
   }
   values <- sql_distinct(name, rows$db)
   dated <- inherits(rows$db$frame[[name]], "Date") ||
-    (inherits(before, "Date") && rows$db$engine == "sqlite")
+    (inherits(before, "Date") && rows$db$dialect$loose)
   if (dated && is.numeric(values)) {
     values <- .Date(values)
   }

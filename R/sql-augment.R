@@ -11,7 +11,7 @@ augment_lazily <- function(fit, data, ...) {
   # it.
   step <- function(columns, from) {
     query <- sql_select(c(own, columns), from)
-    if (length(cases$order) > 8) sql_fence(query, db) else query
+    if (length(cases$order) > 8) paste(query, db$dialect$fence) else query
   }
   terms <- placing_sql(fit$layers, db)
   placed <- step(
@@ -39,13 +39,6 @@ augment_lazily <- function(fit, data, ...) {
     dplyr::tbl(db$con, dbplyr::sql(sql_select(c(kept, added), keyed)))
   )
   dplyr::group_by(scored, !!!rlang::syms(group_columns(data)))
-}
-
-sql_fence <- function(query, db) {
-  paste(
-    query,
-    switch(db$engine, sqlite = "LIMIT -1 OFFSET 0", postgres = "OFFSET 0")
-  )
 }
 
 #' @return The SQL of each grouping variable, named as [region_sql()] knows it.

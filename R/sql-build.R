@@ -15,55 +15,34 @@ sql_values <- function(x, db) {
   if (is.factor(x)) {
     x <- as.character(x)
   }
-  if (inherits(x, "Date") && db$engine == "sqlite") {
+  if (inherits(x, "Date") && db$dialect$loose) {
     x <- as.double(x)
-  }
-  # Spark reads a backslash as an escape, which dbplyr does not know.
-  if (is.character(x) && db$engine == "spark") {
-    return(spark_text(x, db))
   }
   sql <- rep("NULL", length(x))
   known <- !is.na(x)
-  sql[known] <- if (is.numeric(x)) {
-    vapply(x[known], sql_number, "", db)
-  } else {
-    sql_quote(x[known], db)
+  if (any(known)) {
+    sql[known] <- if (is.numeric(x)) {
+      vapply(x[known], sql_number, "", db)
+    } else if (is.character(x)) {
+      db$dialect$quote_text(x[known], db$con)
+    } else {
+      sql_quote(x[known], db$con)
+    }
   }
   sql
-}
-
-sql_quote <- function(value, db) {
-  if (length(value) == 0) {
-    return(character())
-  }
-  as.character(
-    dbplyr::escape(unname(value), parens = FALSE, collapse = NULL, con = db$con)
-  )
-}
-
-spark_text <- function(x, db) {
-  hex <- vapply(
-    enc2utf8(x),
-    function(text) {
-      paste(charToRaw(text), collapse = "")
-    },
-    "",
-    USE.NAMES = FALSE
-  )
-  ifelse(is.na(x), "NULL", paste0("CAST(UNHEX('", hex, "') AS STRING)"))
 }
 
 # Decimal text loses a double's last bits, and a row on an edge would change
 # sides. A whole number over a power of two is exact.
 sql_number <- function(x, db) {
   if (is.infinite(x)) {
-    return(sql_infinity(x, db))
+    return(fill(if (x < 0) "(-?)" else "(?)", db$dialect$infinity))
   }
   if (x == floor(x) && abs(x) < 2^31) {
     return(sprintf("(%.0f)", x + 0))
   }
-  if (all(db$engine == "sqlite", x * 16 == floor(x * 16), abs(x) < 2^31)) {
-    return(sprintf("(%.4f)", x))
+  if (x * 16 == floor(x * 16) && abs(x) < 2^31) {
+    return(sql_double(sprintf("%.4f", x), db))
   }
   # A short decimal is one division, which is rounded as R's is.
   power <- 10^match(TRUE, round(x * 10^(1:9)) / 10^(1:9) == x)
@@ -93,30 +72,8 @@ sql_binary_number <- function(x, db) {
   )
 }
 
-sql_infinity <- function(x, db) {
-  sign <- if (x < 0) "-" else ""
-  if (db$engine == "sqlite") {
-    return(paste0("(", sign, "9e999)"))
-  }
-  sql_double(sql_quote(paste0(sign, "Infinity"), db), db)
-}
-
-# These engines hold NaN to be above every number; in R it is missing.
-sql_without_nan <- function(sql, db) {
-  if (!db$engine %in% c("postgres", "spark")) {
-    return(sql)
-  }
-  paste0(
-    "NULLIF(",
-    sql_double(sql, db),
-    ", ",
-    sql_double(sql_quote("NaN", db), db),
-    ")"
-  )
-}
-
 sql_double <- function(sql, db) {
-  paste0("CAST(", sql, " AS ", db$double, ")")
+  paste0("CAST(", sql, " AS ", db$dialect$double, ")")
 }
 
 #' A column as R would see it: NaN is missing, and text is compared byte by byte
@@ -125,9 +82,9 @@ sql_column <- function(name, db) {
   type <- get_column(db$frame, name)
   sql <- sql_name(name, db)
   if (is.character(type) || is.factor(type)) {
-    return(sql_bytewise(sql, db))
+    return(fill(db$bytewise, sql))
   }
-  if (inherits(type, "Date") && db$engine == "sqlite") {
+  if (inherits(type, "Date") && db$dialect$loose) {
     # It may hold days or text.
     return(sql_case(
       paste0("TYPEOF(", sql, ") = 'text'"),
@@ -135,14 +92,11 @@ sql_column <- function(name, db) {
       sql
     ))
   }
-  if (rlang::is_bare_double(db$frame[[name]])) sql_without_nan(sql, db) else sql
-}
-
-sql_bytewise <- function(sql, db) {
-  if (db$engine == "postgres") {
-    return(paste0("(", sql_text(sql, db), " COLLATE \"C\")"))
+  if (rlang::is_bare_double(db$frame[[name]])) {
+    fill(db$dialect$real, sql)
+  } else {
+    sql
   }
-  if (db$collated) paste0("(", sql, " COLLATE BINARY)") else sql
 }
 
 sql_case <- function(when, then, otherwise = "NULL") {
@@ -197,13 +151,7 @@ sql_keep <- function(names) {
 }
 
 sql_text <- function(sql, db) {
-  paste0(
-    "CAST(",
-    sql,
-    " AS ",
-    if (db$engine == "spark") "STRING" else "TEXT",
-    ")"
-  )
+  paste0("CAST(", sql, " AS ", db$dialect$text, ")")
 }
 
 sql_group <- function(columns, from, keys, where = NULL) {
@@ -231,11 +179,7 @@ sql_is_in <- function(sql, values, db) {
 }
 
 sql_floor <- function(sql, db) {
-  if (db$engine == "sqlite") {
-    paste0("CAST(", sql, " AS INTEGER)")
-  } else {
-    paste0("FLOOR(", sql, ")")
-  }
+  fill(db$dialect$floor, sql)
 }
 
 sql_without_space <- function(sql, db) {
@@ -251,7 +195,7 @@ sql_without_space <- function(sql, db) {
 #' @return SQL for the name of a column whose `values` are such text, or NULL.
 #' @noRd
 stray_text_sql <- function(values, names, db) {
-  risky <- db$engine == "sqlite" &
+  risky <- db$dialect$loose &
     vapply(db$frame[names], is.numeric, logical(1))
   sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
 }

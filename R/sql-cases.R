@@ -30,7 +30,7 @@ sql_lookup <- function(key, values, db) {
 score_sql <- function(column, db) {
   check_number_column(column, db)
   sql <- sql_column(column, db)
-  if (db$engine == "sqlite") {
+  if (db$dialect$loose) {
     sql <- sql_case(paste(sql, "< ''"), sql)
   }
   sql_mend_score(sql, db)

@@ -2,26 +2,19 @@
 #'
 #' @param data A lazy table.
 #' @param frame Its columns without rows, from [check_data()].
-#' @return A list: `con`, `frame`, the `engine`'s name, its type for `double`,
-#'   and the query that the table comes `from`, and whether it may be
-#'   `collated`.
+#' @return A list: `con`, its `dialect`, `frame`, the query that the table comes
+#'   `from`, and the template that makes its text `bytewise`.
 #' @noRd
 sql_source <- function(data, frame) {
   con <- dbplyr::remote_con(data)
-  engine <- sql_engine(con)
+  dialect <- dialect_of(con)
   from <- unordered_query(dplyr::ungroup(data))
   list(
     con = con,
+    dialect = dialect,
     frame = frame,
-    engine = engine,
     from = from,
-    double = switch(
-      engine,
-      sqlite = "REAL",
-      spark = "DOUBLE",
-      "DOUBLE PRECISION"
-    ),
-    collated = engine == "sqlite" && mentions_collation(con, from)
+    bytewise = dialect$bytewise(con, from)
   )
 }
 
@@ -31,45 +24,15 @@ unordered_query <- function(data) {
   as.character(suppressWarnings(dbplyr::sql_render(rows, subquery = TRUE)))
 }
 
-# Naming a collation slows SQLite's sort by a fifth, so it is named only where
-# another may be in force.
-mentions_collation <- function(con, query) {
-  schemas <- DBI::dbGetQuery(con, "PRAGMA database_list")$name
-  definitions <- lapply(DBI::dbQuoteIdentifier(con, schemas), function(schema) {
-    DBI::dbGetQuery(
-      con,
-      paste0("SELECT sql FROM ", schema, ".sqlite_master")
-    )$sql
-  })
-  any(grepl(
-    "collate",
-    c(query, unlist(definitions)),
-    ignore.case = TRUE,
-    useBytes = TRUE
-  ))
-}
-
-sql_engine <- function(con) {
-  if (inherits(con, "SQLiteConnection")) {
-    "sqlite"
-  } else if (inherits(con, c("PqConnection", "PostgreSQLConnection"))) {
-    "postgres"
-  } else if (inherits(con, "spark_connection")) {
-    "spark"
-  } else {
-    "other"
-  }
-}
-
 #' @return The table's columns, without rows.
 #' @noRd
 lazy_frame <- function(data) {
   data <- dplyr::ungroup(data)
   con <- dbplyr::remote_con(data)
-  # RPostgreSQL tells a date from text only by a value.
-  peek <- as.integer(inherits(con, "PostgreSQLConnection"))
+  dialect <- dialect_of(con)
+  peek <- dialect$peek(con)
   frame <- asking_database(dplyr::collect(utils::head(data, peek)))[0, ]
-  if (sql_engine(con) != "sqlite") {
+  if (!dialect$loose) {
     return(frame)
   }
   # SQLite knows the type of a computed column only from a value.

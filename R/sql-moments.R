@@ -8,7 +8,7 @@
 #' @param expr The comparison.
 #' @noRd
 check_stored_moments <- function(moment, sql, expr, db) {
-  stored <- if (db$engine == "sqlite") stored_type(sql, db) else "number"
+  stored <- if (db$dialect$loose) stored_type(sql, db) else "number"
   if (!stored %in% c(type_of(moment), NA)) {
     refuse_unlike(expr, c(stored, type_of(moment)))
   }

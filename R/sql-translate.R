@@ -206,9 +206,9 @@ sql_arithmetic <- function(expr, db) {
   if (length(sides) == 1) {
     return(paste0("(", toupper(name), "(", sides, "))"))
   }
-  result <- sql_without_nan(
-    paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")"),
-    db
+  result <- fill(
+    db$dialect$not_nan,
+    paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")")
   )
   if (name != "/") {
     return(result)

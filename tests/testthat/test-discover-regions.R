@@ -159,10 +159,13 @@ test_that("bad rows are never answered for the sake of a good average", {
 test_that("a small part that errs often is cut out of a trusted rule", {
   withr::local_seed(5)
   rows <- data.frame(cube_points(1e4, 4), y = TRUE)
-  shapes <- with(rows, list(
-    abs(c - 0.3) < 0.015,
-    abs(a - 0.4) < 0.08 & abs(b - 0.6) < 0.08
-  ))
+  shapes <- with(
+    rows,
+    list(
+      abs(c - 0.3) < 0.015,
+      abs(a - 0.4) < 0.08 & abs(b - 0.6) < 0.08
+    )
+  )
   for (bad in shapes) {
     scored <- with_error(rows, ifelse(bad, 0.55, 0.02))
     status <- predict(discover_regions(scored, y, guess, a:d), scored)$.status

@@ -1,0 +1,109 @@
+#' What one SQL engine spells its own way
+#'
+#' The defaults are standard SQL. In a template, `?` stands for the value.
+#' @param classes A character vector: the classes of the engine's connections.
+#' @param double,text Strings: the names of two types.
+#' @param real A template: a column of real numbers as R would read it, with
+#'   NaN missing.
+#' @param not_nan A template: a computed double, with NaN missing.
+#' @param bytewise A function of the connection and the query, which gives the
+#'   template of a column of text that is compared byte by byte.
+#' @param number A template: a logical value as 0 or 1.
+#' @param floor A template: a number of at least 0, rounded down.
+#' @param infinity A string: positive infinity.
+#' @param fence A string that ends a subquery and keeps the engine from writing
+#'   it out again in every use, or `NULL`.
+#' @param quote_text A function of a character vector and the connection, which
+#'   gives SQL literals.
+#' @param loose A flag: may a column hold values of any type, with dates as
+#'   numbers?
+#' @param peek A function of the connection: the rows that its driver must see
+#'   to know the types of the columns.
+#' @noRd
+new_dialect <- function(
+  classes,
+  double = "DOUBLE PRECISION",
+  text = "TEXT",
+  real = fill(not_nan, sprintf("CAST(? AS %s)", double)),
+  not_nan = sprintf("NULLIF(?, CAST('NaN' AS %s))", double),
+  bytewise = function(con, query) "?",
+  number = "CAST(? AS INTEGER)",
+  floor = "FLOOR(?)",
+  infinity = sprintf("CAST('Infinity' AS %s)", double),
+  fence = NULL,
+  quote_text = sql_quote,
+  loose = FALSE,
+  peek = function(con) 0
+) {
+  mget(rlang::fn_fmls_names())
+}
+
+#' @param template A string.
+#' @param sql A character vector, each to be put in place of every `?`.
+#' @noRd
+fill <- function(template, sql) {
+  sprintf(gsub("?", "%1$s", template, fixed = TRUE), sql)
+}
+
+dialects <- function() {
+  list(
+    sqlite = new_dialect(
+      "SQLiteConnection",
+      double = "REAL",
+      real = "?",
+      not_nan = "?",
+      bytewise = sqlite_bytewise,
+      number = "?",
+      floor = "CAST(? AS INTEGER)",
+      infinity = "9e999",
+      fence = "LIMIT -1 OFFSET 0",
+      loose = TRUE
+    ),
+    postgres = new_dialect(
+      c("PqConnection", "PostgreSQLConnection"),
+      bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
+      fence = "OFFSET 0",
+      # RPostgreSQL tells a date from text only by a value.
+      peek = function(con) as.integer(inherits(con, "PostgreSQLConnection"))
+    ),
+    spark = new_dialect(
+      "spark_connection",
+      double = "DOUBLE",
+      text = "STRING",
+      quote_text = spark_text
+    )
+  )
+}
+
+#' @param con A connection.
+#' @return Its engine's dialect, or else standard SQL.
+#' @noRd
+dialect_of <- function(con) {
+  Find(function(dialect) inherits(con, dialect$classes), dialects()) %||%
+    new_dialect(NULL, real = "?", not_nan = "?")
+}
+
+sql_quote <- function(value, con) {
+  as.character(
+    dbplyr::escape(unname(value), parens = FALSE, collapse = NULL, con = con)
+  )
+}
+
+# Spark reads a backslash as an escape, which dbplyr does not know.
+spark_text <- function(text, con) {
+  bytes <- lapply(enc2utf8(text), charToRaw)
+  hex <- vapply(bytes, paste, "", collapse = "", USE.NAMES = FALSE)
+  fill("CAST(UNHEX('?') AS STRING)", hex)
+}
+
+# Naming a collation slows SQLite's sort by a fifth, so it is named only where
+# another may be in force.
+sqlite_bytewise <- function(con, query) {
+  schemas <- DBI::dbGetQuery(con, "PRAGMA database_list")$name
+  definitions <- lapply(DBI::dbQuoteIdentifier(con, schemas), function(schema) {
+    DBI::dbGetQuery(con, fill("SELECT sql FROM ?.sqlite_master", schema))$sql
+  })
+  text <- c(query, unlist(definitions))
+  collated <- grepl("collate", text, ignore.case = TRUE, useBytes = TRUE)
+  if (any(collated)) "(? COLLATE BINARY)" else "?"
+}
