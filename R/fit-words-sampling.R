@@ -35,6 +35,8 @@ sampling_notes <- function(fit) {
   )
 }
 
+# No sample can show that the population has no larger cluster, so the rate is
+# named by the cap alone.
 cluster_note <- function(name, sampling) {
   paste0(
     "Rows are clustered by ",
@@ -42,27 +44,19 @@ cluster_note <- function(name, sampling) {
     if (!is.null(sampling$clusters)) {
       paste0(" (", count_of(sampling$clusters, "cluster"), ")")
     },
-    if (sampling$cap == 1) {
-      ". Each cluster counts once, however many rows it has."
-    } else if (sampling$cap >= sampling$largest) {
-      paste0(
-        ". Each row counts once",
-        if (is.finite(sampling$cap)) {
-          paste(
-            ", since no cluster has more than the cap of",
-            format_number(sampling$cap, 15)
-          )
-        },
-        "."
-      )
+    if (is.infinite(sampling$cap)) {
+      ". Each rate is that of a typical row."
+    } else if (sampling$cap == 1) {
+      ". Each rate is that of a typical cluster, however many rows it has."
     } else {
       paste0(
-        ". A cluster counts for at most ",
+        ". In each rate a cluster counts for at most ",
         format_number(sampling$cap, 15),
-        " rows; the largest has ",
-        format_count(sampling$largest),
-        "."
+        " rows. That is the rate of a typical row only if no cluster in the population has more."
       )
+    },
+    if (is.finite(sampling$cap)) {
+      " Such rates of separate regions cannot be pooled."
     }
   )
 }

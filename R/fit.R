@@ -67,8 +67,6 @@ merge_sampling <- function(now, before) {
     now$out_of_fold <- now$out_of_fold || before$out_of_fold
     clusters <- c(now$clusters, before$clusters)
     now$clusters <- if (length(clusters) == 2) sum(clusters)
-    largest <- c(now$largest, before$largest)
-    now$largest <- if (length(largest) > 0) max(largest)
   }
   now
 }

@@ -190,9 +190,6 @@ read_in_database <- function(
     check_weights(screened$ranges$weights, rows$sampling$max_weight, rows)
     rows$sampling$heaviest <- max(screened$ranges$weights, 0)
   }
-  if (!is.null(columns$cluster) && rows$sampling$cap > 1) {
-    rows$sampling$largest <- sql_largest_cluster(columns, db)
-  }
   class(rows) <- c("vouch_lazy_rows", class(rows))
   rows
 }

@@ -11,9 +11,13 @@
 #'
 #' `cluster_cap` chooses the rate that is bounded. A cluster of `n` rows counts
 #' for `min(n, cluster_cap)` of them. At 1 the rate is that of a typical
-#' patient. At or above the largest cluster it is that of a typical visit, and
-#' the limits are wider, since one unseen patient could count for more. Choose
-#' it beforehand.
+#' patient. At or above the largest cluster *in the population* it is that of a
+#' typical visit, and the limits are wider, since one unseen patient could count
+#' for more. The sample's largest cluster will not do. Choose it beforehand.
+#'
+#' A cluster is capped within each region. So the rates of separate regions do
+#' not pool: two regions can each be trusted while their union errs more. To
+#' speak of the union, certify it as a region.
 #'
 #' @section Weights:
 #' `weights` are sampling or importance weights. `max_weight` is the largest
@@ -177,14 +181,7 @@ read_sampling <- function(rows) {
   }
   if (!is.null(columns$cluster)) {
     rows$unit <- cluster_codes(rows$frame[[columns$cluster]], columns$cluster)
-    clusters <- max(rows$unit, 0L)
-    rows$sampling$clusters <- clusters + 0
-    if (rows$sampling$cap > 1) {
-      rows$sampling$largest <- max(
-        cpp_tally_codes(rows$unit, clusters, rows$counts),
-        0
-      )
-    }
+    rows$sampling$clusters <- max(rows$unit, 0)
   }
   rows
 }

@@ -95,12 +95,6 @@ sql_count_values <- function(name, db) {
   as.double(sql_totals(sql_double(totals, db), db))
 }
 
-sql_largest_cluster <- function(columns, db) {
-  size <- c(size = paste0("SUM(", weight_sql(columns$counts, db), ")"))
-  sizes <- sql_group(size, db$from, sql_id(columns$cluster, db))
-  max(sql_totals(sql_double("MAX(size)", db), db, sizes)[[1]], 0, na.rm = TRUE)
-}
-
 sql_distinct <- function(name, db) {
   rows <- sql_select(c(v = sql_id(name, db)), db$from)
   as_plain(sql_fetch_groups(sql_group(c(v = "v"), rows, "v"), db)[[1]], name)

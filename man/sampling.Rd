@@ -28,9 +28,13 @@ must be independent draws from one population.
 
 \code{cluster_cap} chooses the rate that is bounded. A cluster of \code{n} rows counts
 for \code{min(n, cluster_cap)} of them. At 1 the rate is that of a typical
-patient. At or above the largest cluster it is that of a typical visit, and
-the limits are wider, since one unseen patient could count for more. Choose
-it beforehand.
+patient. At or above the largest cluster \emph{in the population} it is that of a
+typical visit, and the limits are wider, since one unseen patient could count
+for more. The sample's largest cluster will not do. Choose it beforehand.
+
+A cluster is capped within each region. So the rates of separate regions do
+not pool: two regions can each be trusted while their union errs more. To
+speak of the union, certify it as a region.
 }
 
 \section{Weights}{

@@ -15,10 +15,12 @@ test_that("the cap chooses between a typical cluster and a typical row", {
     tidy(certify(cluster = patient))$error,
     mean(tapply(visits$wrong, visits$patient, mean))
   )
-  expect_match(printed(certify(cluster = patient)), "Each cluster counts once")
+  expect_match(printed(certify(cluster = patient)), "that of a typical cluster")
   every <- certify(cluster = patient, cluster_cap = 20)
   expect_equal(tidy(every)$error, mean(visits$wrong))
-  expect_match(printed(every), "Each row counts once")
+  # No cluster here is near the cap, which says nothing of the population's.
+  expect_match(printed(every), "only if no cluster in the population has more")
+  expect_match(printed(every), "separate regions cannot be pooled")
   expect_match(
     printed(certify(cluster = patient, cluster_cap = 2)),
     "at most 2 rows"
