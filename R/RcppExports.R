@@ -161,8 +161,8 @@ cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }
 
-cpp_tally_outcomes <- function(region, regions, truth, predicted, event, counts) {
-    .Call(`_vouch_cpp_tally_outcomes`, region, regions, truth, predicted, event, counts)
+cpp_tally_patterns <- function(region, regions, flags, counts) {
+    .Call(`_vouch_cpp_tally_patterns`, region, regions, flags, counts)
 }
 
 cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {

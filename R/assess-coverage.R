@@ -97,14 +97,22 @@ assess_coverage <- function(
     takes = NULL,
     needed = NULL
   )
-  holdout$layers <- with_domain(holdout$layers, frame)
-  holdout$frame <- flatten_sets(frame, columns$set)
-  holdout$columns <- c(columns[names(columns) != "estimate"], holdout$columns)
-  rows <- read_holdout(holdout, NA, na_rm, also = columns$estimate)
+  layers <- with_domain(holdout$layers, frame)
+  source <- read_source(
+    new_holdout(
+      holdout,
+      c(columns[names(columns) != "estimate"], holdout$columns),
+      layers,
+      holdout$sampling,
+      flatten_sets(frame, columns$set)
+    ),
+    na_rm,
+    also = columns$estimate
+  )
   judged <- list(
-    sets = if (!is.null(columns$set)) judge_sets(rows, columns, event),
+    sets = if (!is.null(columns$set)) judge_sets(source, columns, event),
     intervals = if (!is.null(columns$lower)) {
-      judge_intervals(rows, columns, gamma)
+      judge_intervals(source, columns, gamma)
     }
   )
   judged <- Filter(Negate(is.null), judged)
@@ -112,29 +120,32 @@ assess_coverage <- function(
     summarise_coverage,
     judged,
     names(judged),
-    list(rows),
+    list(source),
+    list(layers),
     list(gamma),
     delta
   ))
   # The same sets give the same result, however they were written.
-  rows$frame <- vctrs::new_data_frame(c(
-    rows$frame[c(columns$truth, layer_columns(rows$layers))],
+  measured <- vctrs::new_data_frame(c(
+    source$frame[c(columns$truth, layer_columns(layers))],
     Filter(
-      function(x) length(x) == nrow(rows$frame),
+      function(x) length(x) == nrow(source$frame),
       unlist(judged, recursive = FALSE)
     )
   ))
-  rows$columns <- rows$columns[intersect(
-    c("truth", "cluster", "weights"),
-    names(rows$columns)
-  )]
+  about <- rlang::inject(new_source(
+    measured,
+    columns = c(columns["truth"], holdout$columns),
+    !!!source[c("n", "sampling", "dropped", "given", "notes", "cautions")]
+  ))
   fit <- new_fit(
     "vouch_coverage_fit",
-    rows,
+    about,
+    no_outcome(),
     table = NULL,
     delta = delta,
     method = "exact",
-    guarantee = guarantee_of(bound_named("exact"), rows$sampling)
+    guarantee = guarantee_of(bound_named("exact"), source$sampling)
   )
   structure(table, class = c("vouch_coverage", class(table)), about = fit)
 }
@@ -154,24 +165,24 @@ with_domain <- function(layers, frame) {
 #' @return A list of vectors with a value for each row, or of a lone `NA` where
 #'   it cannot be known: `covered`, `useful`, `chance`, `excess` and so on.
 #' @noRd
-judge_sets <- function(rows, columns, event) {
+judge_sets <- function(source, columns, event) {
   known <- !is.null(columns$true_prob)
   labels <- if (known) {
-    two_labels(rows, columns$truth, event)
+    two_labels(source, columns$truth, event)
   } else {
-    find_labels(rows, columns$truth)
+    find_labels(source, columns$truth)
   }
-  sets <- read_sets(rows, columns$set, labels)
+  sets <- read_sets(source, columns$set, labels)
   holds <- function(label) {
     (sets$codes * length(labels$levels) + label) %in% sets$members
   }
   judged <- list(
-    covered = holds(label_codes(rows, columns$truth, labels)),
+    covered = holds(label_codes(source, columns$truth, labels)),
     useful = sets$size[sets$codes] == 1,
     size = sets$size[sets$codes]
   )
   if (known) {
-    p <- read_probabilities(rows, columns$true_prob)
+    p <- read_probabilities(source, columns$true_prob)
     judged$chance <- p *
       holds(labels$event) +
       (1 - p) * holds(3L - labels$event)
@@ -180,8 +191,8 @@ judge_sets <- function(rows, columns, event) {
   judged
 }
 
-judge_intervals <- function(rows, columns, gamma) {
-  limits <- read_limit_columns(rows, columns)
+judge_intervals <- function(source, columns, gamma) {
+  limits <- read_limit_columns(source, columns)
   width <- limits$upper - limits$lower
   # A width of 0.3 - 0.1 is 0.2.
   judged <- list(width = width, useful = signif(width, 12) <= (gamma %||% NA))
@@ -192,12 +203,12 @@ judge_intervals <- function(rows, columns, gamma) {
     )
     return(judged)
   }
-  p <- read_probabilities(rows, columns$true_prob)
+  p <- read_probabilities(source, columns$true_prob)
   middle <- (limits$lower + limits$upper) / 2
   estimate <- if (is.null(columns$estimate)) {
     middle
   } else {
-    read_probabilities(rows, columns$estimate)
+    read_probabilities(source, columns$estimate)
   }
   covered <- limits$lower <= p & p <= limits$upper
   c(
@@ -211,7 +222,7 @@ judge_intervals <- function(rows, columns, gamma) {
   )
 }
 
-summarise_coverage <- function(judged, kind, rows, gamma, delta) {
+summarise_coverage <- function(judged, kind, source, layers, gamma, delta) {
   known <- names(judged)[!vapply(judged, function(x) all(is.na(x)), NA)]
   metrics <- lapply(rlang::set_names(known), function(name) {
     metric <- mean_metric(name, name, c(0, if (name == "size") Inf else 1))
@@ -220,12 +231,12 @@ summarise_coverage <- function(judged, kind, rows, gamma, delta) {
     metric
   })
   present <- lapply(judged[known], function(x) !is.na(x))
-  rows$roles <- c(
+  outcome <- no_outcome(c(
     lapply(judged[known], function(x) replace(x, is.na(x), 0)),
     rlang::set_names(present, paste0("has_", known))
-  )
-  found <- tally_regions(rows, rows$layers, metrics)
-  size <- nrow(found$outcomes)
+  ))
+  found <- tally_regions(source, outcome, layers, metrics)
+  size <- nrow(found$totals)
   mean_of_rows <- function(name) {
     if (name %in% known) {
       describe_tally(found$tallies[[name]])$estimate
@@ -236,16 +247,20 @@ summarise_coverage <- function(judged, kind, rows, gamma, delta) {
   level <- level_of_an_interval(delta, size)
   table <- vctrs::df_list(
     kind = kind,
-    n = found$outcomes$rows,
+    n = found$totals$rows,
     !!!rate_columns("validity", found$tallies$covered, level),
     !!!rate_columns("nontriviality", found$tallies$useful, level),
     mean_width = mean_of_rows("width"),
     gamma = gamma %||% NA_real_,
     delta = delta,
-    !!!if (!is.null(rows$columns$true_prob)) {
+    !!!if (!is.null(source$columns$true_prob)) {
       list(
         true_validity = mean_of_rows("chance"),
-        pointwise_validity = least_by_region(judged$chance, found$layers, rows),
+        pointwise_validity = least_by_region(
+          judged$chance,
+          found$layers,
+          source
+        ),
         p_concepts_error = mean_of_rows("distance"),
         excess_error = mean_of_rows("excess")
       )
@@ -261,10 +276,10 @@ summarise_coverage <- function(judged, kind, rows, gamma, delta) {
   )
 }
 
-least_by_region <- function(x, layers, rows) {
+least_by_region <- function(x, layers, source) {
   visit_layers(
     layers,
-    rows,
+    source,
     function(codes, size) {
       as.double(tapply(x, new_factor(codes, as.character(seq_len(size))), min))
     },

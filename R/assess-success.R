@@ -141,10 +141,10 @@ generate_rows <- function(generator, n) {
 #' @noRd
 success_judge <- function(test, alpha, beta, gamma, regions, pointwise) {
   test <- check_data(test, arg = "generator(n)")
-  p <- read_probabilities(new_rows(test), "p")
+  p <- read_probabilities(new_source(test), "p")
   placed <- assign_disjoint(
     freeze_regions(regions, test, test, "y"),
-    new_rows(test),
+    new_source(test),
     "Success"
   )
   inside <- which(!is.na(placed$region))
@@ -203,10 +203,10 @@ judge_learned <- function(learned, test, alpha, gamma) {
     if (is.null(gamma)) columns$set
   )
   used <- unlist(columns[if (is.null(gamma)) 1:3 else -3])
-  rows <- drop_missing(read_rows(frame, used), used, na_rm = FALSE)
+  source <- read_frame(frame, used, na_rm = FALSE)
   if (is.null(gamma)) {
-    judge_sets(rows, columns, NULL)
+    judge_sets(source, columns, NULL)
   } else {
-    judge_intervals(rows, columns, gamma)
+    judge_intervals(source, columns, gamma)
   }
 }

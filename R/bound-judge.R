@@ -8,41 +8,46 @@ judge_lambda <- 0.8
 verdict_steps <- 128
 
 #' @param judge A list from [read_judge()], or `NULL`.
+#' @param outcome The outcome of the true labels.
 #' @param metric A list from [new_metric()].
 #' @return A bound for one metric: by the judge, where there is one that can
 #'   help.
 #' @noRd
-bound_with_judge <- function(method, judge, layers, metric) {
-  roles <- metric_roles(list(metric))
-  helped <- any(c("event", "wrong", names(judge$swaps)) %in% roles)
-  if (is.null(judge) || !is.null(metric$statistic) || !helped) {
+bound_with_judge <- function(method, judge, outcome, layers, metric) {
+  judged <- judge$labelled$outcome
+  roles <- base_roles(metric_parts(list(metric)), outcome$derived)
+  helped <- all(roles %in% names(judged$roles)) &&
+    !identical(outcome$roles[roles], judged$roles[roles])
+  if (!helped || !is.null(metric$statistic)) {
     return(bound_named(method))
   }
-  stand_ins <- c(
-    list(event = quote(event2), wrong = quote(wrong2)),
-    judge$swaps
-  )
   verdict <- lapply(c(num = "num", den = "den"), function(part) {
-    value <- replace_names(call("*", metric$among, metric[[part]]), stand_ins)
-    rounded_verdict(value, metric, part)
+    rounded_verdict(product_of(metric$among, metric[[part]]), metric, part)
   })
-  over_all <- function(parts) {
-    utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
-  }
   residual <- Map(
     function(part, verdict) {
-      bquote(.(metric$among) * .(metric[[part]]) - .(judge_lambda) * .(verdict))
+      bquote(
+        .(metric$among) *
+          .(metric[[part]]) -
+          .(judge_lambda) * .(second_roles(verdict))
+      )
     },
     names(verdict),
     verdict
   )
-  count <- function(rows, parts) {
-    tally_regions(rows, layers, list(over_all(parts)))$tallies[[1]]
+  count <- function(source, outcome, parts) {
+    over_all <- utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
+    tally_regions(source, outcome, layers, list(over_all))$tallies[[1]]
   }
-  bound <- bound_named("judged")
-  bound$residuals <- count(judge$labelled, residual)
-  bound$verdicts <- count(judge$unlabelled, verdict)
-  bound
+  bound_named(
+    "judged",
+    residuals = count(
+      judge$labelled$source,
+      pair_outcomes(outcome, judged),
+      residual
+    ),
+    verdicts = count(judge$unlabelled$source, judge$unlabelled$outcome, verdict)
+  )
 }
 
 # Rounding may not take a verdict outside what a row could be. That is sure
@@ -101,18 +106,12 @@ judged_columns <- function(bounds, bound, tally, level, estimate) {
   gain <- ((alone$upper - alone$lower) / (bounds$upper - bounds$lower))^2
   gain[!is.finite(gain)] <- 1
   means <- function(part) {
-    mean_of_part(bound$residuals, part) +
-      judge_lambda * mean_of_part(bound$verdicts, part)
+    mean_of_part <- function(tally) sum_part(tally, part) / tally$n
+    mean_of_part(bound$residuals) + judge_lambda * mean_of_part(bound$verdicts)
   }
   judged <- means("num") / means("den")
   found <- ifelse(gain > 1 & is.finite(judged), judged, bounds[[estimate]])
   bounds[[estimate]] <- pmin(pmax(found, bounds$lower), bounds$upper)
   bounds$labels_worth <- round(bound$residuals$n * (gain - 1))
   bounds
-}
-
-mean_of_part <- function(tally, part) {
-  entries <- tally$histogram
-  sums <- entries[[part]] * entries$count
-  cpp_tally_codes(entries$cell, length(tally$n), sums) / tally$n
 }

@@ -2,9 +2,13 @@
 # limit fails.
 
 #' @param name A string: the bound that has methods for `vouch_<name>_bound`.
+#' @param ... Whatever else that bound needs, by name.
 #' @noRd
-bound_named <- function(name) {
-  structure(list(name = name), class = paste0("vouch_", name, "_bound"))
+bound_named <- function(name, ...) {
+  structure(
+    list(name = name, ...),
+    class = c(paste0("vouch_", name, "_bound"), "vouch_bound")
+  )
 }
 
 #' @param tally A list from [new_tally()].

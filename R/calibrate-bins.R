@@ -105,7 +105,7 @@ calibrate_bins <- function(
   check_no_dots(...)
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
   plan <- plan_binning(bins, breaks, split, delta, tolerance)
-  holdout <- open_scores(
+  opened <- open_scores(
     data,
     rlang::enquo(estimate),
     rlang::enquos(
@@ -120,10 +120,18 @@ calibrate_bins <- function(
     bound,
     event
   )
+  holdout <- opened$holdout
   plan <- fit_plan_to_rows(plan, holdout)
-  rows <- read_holdout(holdout, plan, na_rm)
-  rows$labels <- score_labels(rows, if (is.null(holdout$reduction)) event)
-  bin_fit(rows, plan, bound, reduction = holdout$reduction)
+  source <- read_source(holdout, na_rm)
+  outcome <- score_outcome(source, if (is.null(opened$reduction)) event)
+  bin_fit(
+    source,
+    outcome,
+    holdout$layers,
+    plan,
+    bound,
+    reduction = opened$reduction
+  )
 }
 
 fit_plan_to_rows <- function(plan, holdout) {

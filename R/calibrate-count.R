@@ -43,20 +43,29 @@ check_breaks <- function(breaks) {
   }
 }
 
-score_labels <- function(rows, event) {
-  two_labels(rows, rows$columns$truth, event, rows$columns$estimate)
+#' The outcome of two labels and a score on any scale
+#' @noRd
+score_outcome <- function(source, event) {
+  columns <- source$columns
+  label_outcome(
+    source,
+    columns,
+    two_labels(source, columns$truth, event, columns$estimate)
+  )
 }
 
 #' Lay the bins, count the rows in them and bound their rates
 #'
-#' @param rows A list from [read_holdout()], with its `labels`.
+#' @inheritParams tally_regions
 #' @param plan A list from [plan_binning()].
 #' @param bound A string: the name of the bound.
 #' @param ... Further fields of the fit.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
 bin_fit <- function(
-  rows,
+  source,
+  outcome,
+  layers,
   plan,
   bound,
   ...,
@@ -64,106 +73,67 @@ bin_fit <- function(
   guarantee = NULL,
   earlier = NULL
 ) {
-  laid <- if (is.null(earlier)) {
-    lay_bins(rows, plan)
+  score <- eval(outcome$roles$score, source$frame)
+  probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
+  ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
+  batch <- if (is.null(source$db)) {
+    count_bins(source, outcome, layers, ends, plan)
+  } else if (is_plain(source$columns)) {
+    rows <- fetch_slots(source, outcome, layers, plan)
+    count_bins(rows$source, rows$outcome, layers, ends, plan)
   } else {
-    place_in_bins(rows, earlier)
+    query_bins(source, outcome, layers, plan)
   }
-  counted <- count_bins(laid, !is.null(plan$breaks), earlier)
-  sampling <- merge_sampling(rows$sampling, earlier$sampling)
+  counted <- add_earlier_bins(batch, earlier)
+  sampling <- merge_sampling(source$sampling, earlier$sampling)
   choices <- list(
     delta = plan$delta,
     tolerance = plan$tolerance,
     method = method,
     guarantee = guarantee %||% guarantee_of(bound_named(bound), sampling),
-    probabilities = laid$probabilities
+    probabilities = probabilities
   )
-  seen <- if (bound == "anytime") remember_rows(rows, earlier$seen)
+  seen <- if (bound == "anytime") {
+    remember_rows(source, batch$slots, earlier$seen)
+  }
   new_fit(
     c("vouch_bin_fit", "vouch_probability_fit"),
-    rows,
+    source,
+    outcome,
     !!!choices,
     ...,
-    layers = laid$layers,
-    edges = laid$edges,
+    !!!batch[c("layers", "edges", "n_split")],
     tally = counted$slots,
-    table = bin_table(laid$layers, counted, bound_named(bound), choices),
+    table = bin_table(
+      batch$layers,
+      batch$bins,
+      counted,
+      bound_named(bound),
+      choices
+    ),
     fixed = !is.null(plan$breaks),
-    n_split = row_total(rows) - row_total(laid$rows),
-    n_on_edge = sum(counted$bins$lone) + 0,
+    n_on_edge = sum(batch$bins$lone) + 0,
     tallies = if (bound == "anytime") counted$tallies,
     seen = seen[c("batches", "clusters")],
-    events = if (sum(counted$slots$n) == row_total(rows)) {
-      sum(counted$slots$events)
-    } else {
-      count_events(rows)
-    },
+    events = batch$events,
     cautions = seen$cautions,
     earlier = earlier
   )
 }
 
-#' @return A list: the `layers`; the `edges`; are the scores `probabilities`?;
-#'   and the `rows` to count, with each one's `score` and `region`.
+#' @return A list: the `layers`, with their groups listed; and each row's
+#'   `region`, or `NULL` if there is just the one.
 #' @noRd
-lay_bins <- function(rows, plan) {
-  placed <- if (is_everywhere(rows$layers)) {
-    terms <- rows$layers[[1]]$terms
-    list(layers = list(condition_layer(terms[[1]], names(terms))))
-  } else if (lists_groups_itself(rows)) {
-    tally_regions(rows, rows$layers, list(metric_named("prevalence")))
-  } else {
-    assign_disjoint(rows$layers, rows, "Calibration")
+bin_regions <- function(layers, source, plan) {
+  if (is_everywhere(layers)) {
+    terms <- layers[[1]]$terms
+    return(list(layers = list(condition_layer(terms[[1]], names(terms)))))
   }
-  score <- read_scores(rows, rows$columns$estimate)
-  probabilities <- are_probabilities(score)
-  lay <- function(...) {
-    ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
-    lay_edges(length(region_names(placed$layers)), ends, plan, ...)
+  # The regions of an anytime fit were found disjoint in its first rows.
+  if (isTRUE(plan$resumed)) {
+    return(list(layers = layers, region = first_region(layers, source)))
   }
-  region <- placed[["region"]]
-  if (is.null(plan$split)) {
-    edges <- lay(score, region, rows$counts)
-  } else {
-    parts <- split_rows(rows, plan$split)
-    edges <- lay(
-      score[parts$first],
-      region[parts$first],
-      rows$counts[parts$first]
-    )
-    rows <- slice_rows(rows, parts$second)
-    score <- score[parts$second]
-    region <- region[parts$second]
-  }
-  list(
-    layers = placed$layers,
-    edges = edges,
-    probabilities = probabilities,
-    rows = rows,
-    score = score,
-    region = region
-  )
-}
-
-# The count of such a table's labels was not made by region.
-lists_groups_itself <- function(rows) {
-  rows$counted && !is_plain(rows$columns) && length(rows$layers) == 1
-}
-
-place_in_bins <- function(rows, fit) {
-  score <- read_scores(rows, fit$columns$estimate)
-  list(
-    layers = fit$layers,
-    edges = fit$edges,
-    probabilities = fit$probabilities && are_probabilities(score),
-    rows = rows,
-    score = score,
-    region = if (!lists_groups_itself(rows)) bin_region(fit$layers, rows)
-  )
-}
-
-bin_region <- function(layers, rows) {
-  if (!is_everywhere(layers)) first_region(layers, rows)
+  assign_disjoint(layers, source, "Calibration")
 }
 
 bin_metrics <- function() {
@@ -173,94 +143,135 @@ bin_metrics <- function() {
   )
 }
 
-#' @param laid A list from [lay_bins()].
-#' @return A list: the rows, events and sum of scores in the `slots`; the
-#'   `bins`, from [slot_bins()]; and their `tallies` of the `rate` and of the
-#'   `score`.
+#' Lay the edges on rows in memory, and count them
+#'
+#' @param ends The outer edges.
+#' @return A list: the `layers`, the `edges`, and the `bins` from [slot_bins()];
+#'   the rows, events and sum of scores in the `slots`; with clusters or
+#'   weights, the bins' `tallies` of the `rate` and of the `score`; the rows
+#'   spent on the edges, `n_split`; and the `events` in all the rows.
 #' @noRd
-count_bins <- function(laid, fixed, earlier) {
-  rows <- laid$rows
-  if (fixed) {
-    check_spanned(laid$score, laid$edges, rows)
-  }
-  if (rows$counted && !is_plain(rows$columns)) {
-    return(add_earlier_bins(query_bins(laid), earlier))
-  }
-  size <- 2L * nrow(laid$edges)
-  slot <- score_slots(laid$edges, laid$score, laid$region)
-  roles <- row_roles(rows)
-  sums <- rows[["score_sum"]] %||%
-    if (is.null(rows$counts)) laid$score else laid$score * rows$counts
-  slots <- vctrs::data_frame(
-    !!!tally_events(slot, size, roles$event, rows$counts),
-    score = cpp_tally_codes(slot, size, sums)
+count_bins <- function(source, outcome, layers, ends, plan) {
+  placed <- bin_regions(layers, source, plan)
+  roles <- role_values(outcome, source$frame)
+  score <- as.double(roles$score)
+  region <- placed[["region"]]
+  size <- length(region_names(placed$layers))
+  first <- if (!is.null(plan$split)) split_rows(source, plan$split)$first
+  part <- function(x) if (is.null(first)) x else x[first]
+  edges <- lay_edges(
+    size,
+    ends,
+    plan,
+    part(score),
+    part(region),
+    part(source$counts)
   )
-  bins <- slot_bins(laid$edges, slots$n)
-  tallies <- if (!is_plain(rows$columns)) {
-    lapply(bin_metrics(), function(metric) {
-      tally_metric(rows, roles, bins$bin[slot], length(bins$from), metric)
-    })
+  if (!is.null(plan$breaks)) {
+    check_spanned(score, plan$breaks, source)
   }
-  add_earlier_bins(list(slots = slots, bins = bins, tallies = tallies), earlier)
+  slot <- score_slots(edges, score, region)
+  slot[first] <- NA
+  sums <- roles[["mean_score"]] %||% score
+  slots <- vctrs::data_frame(
+    !!!tally_events(slot, 2L * nrow(edges), roles$event, source$counts),
+    score = cpp_tally_codes(
+      slot,
+      2L * nrow(edges),
+      if (is.null(source$counts)) sums else sums * source$counts
+    )
+  )
+  bins <- slot_bins(edges, slots$n)
+  list(
+    layers = placed$layers,
+    edges = edges,
+    bins = bins,
+    slots = slots,
+    tallies = if (!is_plain(source$columns)) {
+      lapply(bin_metrics(), function(metric) {
+        tally_metric(source, roles, bins$bin[slot], length(bins$from), metric)
+      })
+    },
+    n_split = sum(source$counts[first] %||% length(first)) + 0,
+    events = count_events(source, outcome, roles)
+  )
 }
 
-query_bins <- function(laid) {
-  rows <- laid$rows
-  breaks <- unique(laid$edges$value)
-  size <- length(breaks) - 1L
-  score <- sql_mend_score(sql_column(rows$columns$estimate, rows$db), rows$db)
-  inner <- sql_values(breaks[-c(1, size + 1)], rows$db)
-  split <- list(
-    sql = sql_search(paste(score, "<=", inner, recycle0 = TRUE), seq_len(size)),
-    size = size
+#' The same, for fixed breaks on clusters or weights in a database
+#' @noRd
+query_bins <- function(source, outcome, layers, plan) {
+  if (length(layers) > 1) {
+    bin_regions(layers, placeable_rows(source, layers), plan)
+  }
+  within <- list(
+    expr = call(
+      "cut",
+      outcome$roles$score,
+      plan$breaks,
+      labels = FALSE,
+      include.lowest = TRUE
+    ),
+    size = length(plan$breaks) - 1L,
+    place = function(bin) {
+      check_spanned(
+        replace(plan$breaks[bin], is.na(bin), NaN),
+        plan$breaks,
+        source
+      )
+      as.integer(bin)
+    }
   )
-  tallies <- stack_counts(lapply(laid$layers, function(layer) {
-    query_layer(rows, layer, bin_metrics(), split)
-  }))$tallies
-  bins <- slot_bins(laid$edges, numeric(2 * nrow(laid$edges)))
+  found <- tally_regions(source, outcome, layers, bin_metrics(), within)
+  edges <- lay_edges(length(region_names(found$layers)), NULL, plan)
+  bins <- slot_bins(edges, numeric(2 * nrow(edges)))
   # A bin's first slot stands for all of them.
   first <- match(seq_along(bins$from), bins$bin)
   in_slots <- function(x) replace(numeric(length(bins$bin)), first, x)
+  tallies <- found$tallies
   slots <- vctrs::data_frame(
     n = in_slots(tallies$rate$n),
     events = in_slots(tallies$rate$total),
     score = in_slots(tallies$score$total)
   )
-  list(slots = slots, bins = bins, tallies = tallies)
+  c(
+    found[c("layers", "tallies", "events")],
+    list(edges = edges, bins = bins, slots = slots, n_split = 0)
+  )
 }
 
-add_earlier_bins <- function(counted, earlier) {
-  if (!is.null(counted$tallies)) {
-    counted$tallies$score <- pooled_tally(counted$tallies$score)
-  }
-  if (!is.null(earlier)) {
-    for (name in names(counted$slots)) {
-      counted$slots[[name]] <- counted$slots[[name]] +
-        (earlier$tally[[name]] %||% NA)
-    }
-    if (!is.null(counted$tallies)) {
-      counted$tallies <- Map(merge_tallies, counted$tallies, earlier$tallies)
-    }
-  }
-  counted
-}
-
-# Only the mean score is wanted, so its two sums will do.
-pooled_tally <- function(tally) {
-  entries <- tally$histogram
-  sum_of <- function(part) {
-    cpp_tally_codes(
-      entries$cell,
-      length(tally$n),
-      entries[[part]] * entries$count
+#' @param batch A list from [count_bins()].
+#' @return A list of the `slots` and any `tallies`, of all the rows so far.
+#' @noRd
+add_earlier_bins <- function(batch, earlier) {
+  slots <- batch$slots
+  tallies <- batch$tallies
+  if (!is.null(tallies)) {
+    # Only the mean score is wanted, so its two sums will do.
+    score <- tallies$score
+    tallies$score <- new_tally(
+      sum_part(score, "den"),
+      sum_part(score, "num"),
+      score
     )
   }
-  new_tally(sum_of("den"), sum_of("num"), tally)
+  if (!is.null(earlier)) {
+    slots[] <- lapply(names(slots), function(name) {
+      slots[[name]] + (earlier$tally[[name]] %||% NA)
+    })
+    tallies <- if (!is.null(tallies)) {
+      Map(merge_tallies, tallies, earlier$tallies)
+    }
+  }
+  list(slots = slots, tallies = tallies)
 }
 
-check_spanned <- function(score, edges, rows) {
-  ends <- range(edges$value)
-  if (min(score, Inf) < ends[[1]] || max(score, -Inf) > ends[[2]]) {
+#' @param score A double vector, `NaN` where it is known only to be outside.
+#' @noRd
+check_spanned <- function(score, breaks, source) {
+  ends <- range(breaks)
+  if (
+    anyNA(score) || min(score, Inf) < ends[[1]] || max(score, -Inf) > ends[[2]]
+  ) {
     refuse(
       "scores",
       c(
@@ -269,9 +280,13 @@ check_spanned <- function(score, edges, rows) {
         i = "Check its scale, or let the breaks run from {.code -Inf} to
              {.code Inf}."
       ),
-      column = rows$columns$estimate,
+      column = source$columns$estimate,
       ends = ends,
-      where = where_bad(score < ends[[1]] | score > ends[[2]], rows)
+      where = where_bad(score < ends[[1]] | score > ends[[2]], source)
     )
   }
+}
+
+bin_region <- function(layers, source) {
+  if (!is_everywhere(layers)) first_region(layers, source)
 }

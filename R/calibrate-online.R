@@ -67,9 +67,15 @@ calibrate_online <- function(
     cluster_cap,
     max_weight
   )
-  rows <- read_holdout(holdout, plan, na_rm)
-  rows$labels <- score_labels(rows, event)
-  bin_fit(rows, plan, "anytime", na_rm = na_rm)
+  source <- read_source(holdout, na_rm)
+  bin_fit(
+    source,
+    score_outcome(source, event),
+    holdout$layers,
+    plan,
+    "anytime",
+    na_rm = na_rm
+  )
 }
 
 #' @rdname calibrate_online
@@ -82,8 +88,20 @@ update.vouch_bin_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
   fit <- check_anytime(object, "calibrate_online()")
   plan <- c(
     fit[c("delta", "tolerance")],
-    list(breaks = unique(fit$edges$value))
+    list(breaks = unique(fit$edges$value), resumed = TRUE)
   )
-  rows <- reread_predictions(fit, reopen_holdout(fit, new_data), na_rm, plan)
-  bin_fit(rows, plan, "anytime", na_rm = fit$na_rm, earlier = fit)
+  source <- read_source(
+    reopen_holdout(fit, new_data),
+    na_rm,
+    may_be_empty = TRUE
+  )
+  bin_fit(
+    source,
+    outcome_as_fitted(fit, source),
+    fit$layers,
+    plan,
+    "anytime",
+    na_rm = fit$na_rm,
+    earlier = fit
+  )
 }

@@ -2,33 +2,33 @@
 #'
 #' @param holdout A list from [open_holdout()].
 #' @param weights A quosure.
-#' @return A list: the complete `rows`; each one's `weight`; the bound `most`;
-#'   the weights' `name`; `fixed`, a flag: were they known beforehand?; and
-#'   `beyond`, the share of target rows known to outweigh them all.
+#' @return A list: the `source`, with its weights; `fixed`, a flag: were they
+#'   known beforehand?; `beyond`, the share of target rows known to outweigh
+#'   them all; and the target rows `dropped`.
 #' @noRd
 known_weights <- function(holdout, weights, most, na_rm) {
   frame <- holdout$frame
   expr <- rlang::quo_get_expr(weights)
   name <- if (rlang::is_string(expr)) expr else code_text(expr)
-  fixed <- TRUE
-  if (!name %in% names(frame)) {
-    if (rlang::is_string(expr)) {
-      refuse_absent_column(name, frame)
-    }
-    value <- evaluate_weights(weights, frame)
-    fixed <- are_fixed_weights(weights, frame, value)
-    holdout$frame[[name]] <- value
+  stored <- name %in% names(frame) || rlang::is_string(expr)
+  value <- if (stored) {
+    get_column(frame, name)
+  } else {
+    evaluate_weights(weights, frame)
   }
-  holdout$columns$weights <- name
-  holdout$sampling$max_weight <- most
-  rows <- read_holdout(holdout, NA, na_rm)
   list(
-    rows = rows,
-    weight = rows$weight,
-    most = most,
-    name = name,
-    fixed = fixed,
-    beyond = 0
+    source = read_source(with_weights(holdout, name, value, most), na_rm),
+    fixed = stored || are_fixed_weights(weights, frame, value),
+    beyond = 0,
+    dropped = 0
+  )
+}
+
+with_weights <- function(holdout, name, value, most) {
+  with_columns(
+    holdout,
+    weights = rlang::set_names(list(value), name),
+    sampling = list(cap = 1, max_weight = most)
   )
 }
 
@@ -79,31 +79,35 @@ are_fixed_weights <- function(weights, frame, value) {
 #' @noRd
 estimated_weights <- function(holdout, features, unlabelled, cap, na_rm) {
   terms <- pick_features(features, holdout$frame, holdout$columns$truth)
-  holdout$columns$features <- names(terms)
-  rows <- read_holdout(holdout, NA, na_rm)
-  rows$columns$features <- NULL
+  rows <- read_frame(holdout$frame, unlist(holdout$columns), na_rm, terms)
   target <- check_data(unlabelled, arg = "unlabelled")
-  target <- naming_table(
-    "unlabelled",
-    read_term_rows(target, terms, NULL, na_rm)
-  )
+  target <- naming_table("unlabelled", read_frame(target, NULL, na_rm, terms))
   x <- unlist(
     lapply(names(terms), function(name) {
       stacked_columns(rows, target, terms[name])
     }),
     recursive = FALSE
   )
-  sizes <- c(row_total(rows), row_total(target))
+  sizes <- c(rows$n, target$n)
   is_target <- rep(c(FALSE, TRUE), sizes)
   odds <- cpp_logistic_scores(x, 2 * is_target - 1, penalty = 1)
   ratio <- exp(pmax(-300, pmin(odds, 300))) * sizes[[1]] / sizes[[2]]
   weight <- pmin(ratio[!is_target], cap %||% Inf)
-  rows$n_dropped <- rows$n_dropped + target$n_dropped
+  # A row that lacks a feature has no weight, and so is dropped again.
+  value <- replace(
+    rep(NA_real_, nrow(holdout$frame)),
+    rows$kept %||% TRUE,
+    weight
+  )
+  weighted <- with_weights(
+    holdout,
+    "the estimated weights",
+    value,
+    min(max(ratio), cap)
+  )
   list(
-    rows = rows,
-    weight = weight,
-    most = min(max(ratio), cap),
-    name = "the estimated weights",
+    source = read_source(weighted, na_rm),
+    dropped = target$dropped$n,
     fixed = FALSE,
     beyond = mean(ratio[is_target] > max(ratio[!is_target]))
   )

@@ -75,25 +75,25 @@ calibrate_shift <- function(
     regions,
     takes = NULL
   )
-  source <- if (known) {
+  shift <- if (known) {
     known_weights(holdout, weights, max_weight, na_rm)
   } else {
     estimated_weights(holdout, features, unlabelled, max_weight, na_rm)
   }
-  rows <- source$rows
-  rows$weight <- source$weight
-  rows$columns$weights <- source$name
-  rows$sampling$max_weight <- source$most
-  rows$labels <- score_labels(rows, event)
-  effective <- effective_size(source$weight / source$most)
-  check_overlap(effective, row_total(rows), source$beyond)
+  source <- shift$source
+  outcome <- score_outcome(source, event)
+  effective <- effective_size(source$weight / source$sampling$max_weight)
+  check_overlap(effective, source$n, shift$beyond)
   bin_fit(
-    rows,
+    source,
+    outcome,
+    holdout$layers,
     plan,
     "exact",
     method = "weighted",
-    guarantee = if (!source$fixed) "approximate",
-    max_weight = source$most,
+    guarantee = if (!shift$fixed) "approximate",
+    n_dropped = source$dropped$n + shift$dropped,
+    max_weight = source$sampling$max_weight,
     n_effective = effective
   )
 }

@@ -69,18 +69,24 @@ calibrate_venn <- function(
       "Use calibrate_bins()."
     )
   }
-  rows <- read_holdout(holdout, NA, na_rm)
-  rows$labels <- score_labels(rows, event)
-  placed <- assign_disjoint(rows$layers, rows, "Calibration")
-  steps <- venn_steps(rows, placed$region, length(region_names(placed$layers)))
+  source <- read_source(holdout, na_rm)
+  outcome <- score_outcome(source, event)
+  placed <- assign_disjoint(holdout$layers, source, "Calibration")
+  steps <- venn_steps(
+    source,
+    outcome,
+    placed$region,
+    length(region_names(placed$layers))
+  )
   choices <- list(
     method = "venn-abers",
-    guarantee = method_guarantee("conformal", rows$sampling)
+    guarantee = method_guarantee("conformal", source$sampling)
   )
   table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!choices)
   new_fit(
     "vouch_venn_fit",
-    rows,
+    source,
+    outcome,
     !!!choices,
     delta = NA_real_,
     layers = placed$layers,
@@ -92,24 +98,24 @@ calibrate_venn <- function(
 #' @return A data frame of each step's `region`, scores, counts and
 #'   probabilities.
 #' @noRd
-venn_steps <- function(rows, region, size) {
-  if (!is.null(rows$counts) && row_total(rows) > most_dealt_rows) {
+venn_steps <- function(source, outcome, region, size) {
+  if (!is.null(source$counts) && source$n > most_dealt_rows) {
     refuse_size(
-      row_total(rows),
+      source$n,
       most_dealt_rows,
       "rows",
       "Use calibrate_bins()."
     )
   }
-  score <- read_scores(rows, rows$columns$estimate)
-  event <- row_roles(rows)$event
+  score <- read_scores(source, source$columns$estimate)
+  event <- role_values(outcome, source$frame)$event
   members <- split(
     seq_along(score),
     new_factor(region, as.character(seq_len(size)))
   )
   stack_frames(Map(
     function(at, region) {
-      at <- if (is.null(rows$counts)) at else rep(at, rows$counts[at])
+      at <- if (is.null(source$counts)) at else rep(at, source$counts[at])
       vctrs::data_frame(
         region = region,
         !!!cpp_venn_steps(score[at], event[at], thread_count())

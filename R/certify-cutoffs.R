@@ -97,75 +97,102 @@ certify_cutoffs <- function(
     probability = probability,
     needs_event = metric != "error"
   )
-  rows <- read_predictions(holdout, use, na_rm)
-  check_confidence(rows)
-  rows$sure_of <- switch(
-    metric,
-    false_negative = ,
-    false_omission = "flag",
-    false_positive = ,
-    false_discovery = "clear"
+  source <- read_source(holdout, na_rm)
+  outcome <- read_outcome(
+    source,
+    use,
+    sure_of = safe_side(metric_named(metric))
   )
+  check_confidence(outcome)
   cutoff_fit(
-    rows,
+    source,
+    outcome,
+    holdout$layers,
     list(
       alpha = alpha,
       delta = delta,
       metric = metric,
       method = "cutoffs",
-      guarantee = guarantee_of(bound_named("exact"), rows$sampling),
+      guarantee = guarantee_of(bound_named("exact"), source$sampling),
       target = target
     )
   )
 }
 
-cutoff_fit <- function(rows, choices) {
-  if (choices$target == "answered" && length(rows$layers) > 1) {
-    assign_disjoint(rows$layers, rows, "The error among the answered")
+#' @return "flag" or "clear", if a model that gives that answer cannot make the
+#'   mistake that a rate counts; else `NULL`.
+#' @noRd
+safe_side <- function(metric) {
+  mistake <- product_of(metric$among, metric$num)
+  safe <- vapply(
+    c(flag = 1, clear = 0),
+    function(flag) {
+      all(eval(mistake, list(event = 0:1, flag = flag, wrong = 0:1)) == 0)
+    },
+    NA
+  )
+  if (any(safe)) names(which(safe))
+}
+
+cutoff_fit <- function(source, outcome, layers, choices) {
+  if (choices$target == "answered" && length(layers) > 1) {
+    assign_disjoint(layers, source, "The error among the answered")
   }
-  roles <- row_roles(rows)
-  rows$roles <- mget(c("truth", "predicted"), roles)
   metric <- metric_named(choices$metric)
-  whole <- tally_regions(rows, rows$layers, list(metric))
-  layers <- whole$layers
-  grid <- cutoff_grid(rows, length(region_names(layers)))
-  units <- describe_tally(whole$tallies[[1]])$units
-  curve <- tally_cutoffs(rows, roles, layers, grid, metric, choices)
-  independent <- is.null(rows[["unit"]]) &&
+  uncut <- tally_regions(source, outcome, layers, list(metric))
+  layers <- uncut$layers
+  roles <- role_values(outcome, source$frame)
+  grid <- cutoff_grid(outcome, length(region_names(layers)))
+  units <- describe_tally(uncut$tallies[[1]])$units
+  curve <- tally_cutoffs(source, roles, layers, grid, metric, choices)
+  independent <- is.null(source$unit) &&
     (length(layers) == 1 || choices$target == "answered")
-  place <- lowest_certified(curve, units, choices, independent)
+  place <- lowest_certified(curve, units, metric, choices, independent)
   table <- cutoff_table(
     layers,
     curve,
     place,
     choices,
-    whole$outcomes,
+    uncut$totals,
     units,
-    rows$labels
+    outcome$labels
   )
   ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
-  answered <- answered_outcomes(rows, roles, layers, ranked)
+  region <- cpp_answered_regions(
+    leading_region(layers, source, ranked$rank),
+    as.double(roles$confidence),
+    ranked$cutoff
+  )
+  answered <- tally_cells(
+    source,
+    outcome,
+    roles,
+    region,
+    nrow(table),
+    list()
+  )$totals
   new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
-    rows,
+    source,
+    outcome,
     !!!choices,
-    !!!rows[c("threshold", "probability")],
-    sure_of = rows$sure_of,
+    !!!outcome[c("threshold", "probability")],
+    sure_of = safe_side(metric),
     layers = layers,
     curve = curve[names(curve) != "p_value"],
     table = table,
-    share_trusted = sum(answered$rows) / row_total(rows),
-    no_skill = has_no_skill(answered, rows$labels, choices$metric),
-    events = count_events(rows, whole$outcomes)
+    share_trusted = sum(answered$rows) / source$n,
+    no_skill = has_no_skill(answered, outcome$labels, list(metric)),
+    events = uncut$events
   )
 }
 
 most_cutoff_cells <- 3e7
 
 # From the highest down to one that answers every row.
-cutoff_grid <- function(rows, regions) {
-  lowest <- if (is.null(rows$columns$confidence)) {
-    min(rows$threshold, 1 - rows$threshold)
+cutoff_grid <- function(outcome, regions) {
+  lowest <- if (is.null(outcome$columns$confidence)) {
+    min(outcome$threshold, 1 - outcome$threshold)
   } else {
     0
   }
@@ -184,9 +211,9 @@ cutoff_grid <- function(rows, regions) {
 
 #' @return For each region, the place in the grid of its cutoff, or `NA`.
 #' @noRd
-lowest_certified <- function(curve, units, choices, independent) {
-  rising <- choices$target == "coverage" ||
-    choices$metric %in% c("false_negative", "false_positive")
+lowest_certified <- function(curve, units, metric, choices, independent) {
+  # A rate among the events, or the others, only rises as more are answered.
+  rising <- choices$target == "coverage" || "event" %in% all.vars(metric$among)
   starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (choices$alpha < 0.02) 0.999)
   is_start <- if (rising) {
     seq_along(curve$cutoff) == 1
@@ -218,7 +245,7 @@ cutoff_table <- function(
   curve,
   place,
   choices,
-  outcomes,
+  totals,
   units,
   labels
 ) {
@@ -228,7 +255,7 @@ cutoff_table <- function(
   region_table(
     layers,
     list(
-      n = outcomes$rows,
+      n = totals$rows,
       errors = ifelse(trusted, at(curve$errors), 0),
       error = as.double(at(curve$error)),
       lower = 0,
@@ -237,25 +264,14 @@ cutoff_table <- function(
     choices,
     cutoff = ifelse(trusted, curve$cutoff[place], Inf),
     n_answered = answered,
-    share_answered = rate_of(answered, outcomes$rows),
+    share_answered = rate_of(answered, totals$rows),
     target = choices$target,
     later = c(
       list(metric = choices$metric),
-      outcome_columns(outcomes, labels),
+      total_columns(totals, labels),
       list(units = units)
     )
   )
-}
-
-#' @return The `outcomes` of the rows that each region answers.
-#' @noRd
-answered_outcomes <- function(rows, roles, layers, ranked) {
-  region <- cpp_answered_regions(
-    leading_region(layers, rows, ranked$rank),
-    roles$confidence,
-    ranked$cutoff
-  )
-  tally_cells(rows, roles, region, length(ranked$rank), list())$outcomes
 }
 
 check_confidence <- function(model) {

@@ -112,15 +112,24 @@ certify_metrics <- function(
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   use <- list(event = event, threshold = threshold, probability = probability)
-  rows <- read_for_metrics(holdout, specs, use, na_rm)
+  judged <- judged_specs(specs, holdout)
+  read <- read_for_metrics(holdout, specs, use, na_rm, judged)
   method <- if (is.null(holdout$design)) method else "approximate"
   choices <- list(
-    specs = specs %||% standard_panel(rows, method),
+    specs = specs %||% standard_panel(read$outcome, method),
     delta = delta,
     method = method,
     na_rm = na_rm
   )
-  metric_fit(rows, choices, read_judge(rows, unlabelled, na_rm, specs))
+  judge <- read_judge(
+    read$source,
+    read$outcome,
+    holdout$layers,
+    unlabelled,
+    na_rm,
+    judged
+  )
+  metric_fit(read$source, read$outcome, holdout$layers, choices, judge)
 }
 
 #' @rdname certify_metrics
@@ -135,8 +144,11 @@ update.vouch_metric_fit <- function(
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_metrics(method = \"anytime\")")
+  read <- reread(fit, reopen_holdout(fit, new_data), na_rm)
   metric_fit(
-    reread(fit, reopen_holdout(fit, new_data), na_rm),
+    read$source,
+    read$outcome,
+    fit$layers,
     fit[c("specs", "delta", "method", "na_rm")],
     earlier = fit
   )
@@ -144,19 +156,37 @@ update.vouch_metric_fit <- function(
 
 #' @inheritParams region_fit
 #' @noRd
-metric_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
-  metrics <- spec_metrics(choices$specs, rows, choices$method)
-  batch <- tally_regions(rows, rows$layers, metrics)
-  found <- merge_counts(batch, earlier$counts)
+metric_fit <- function(
+  source,
+  outcome,
+  layers,
+  choices,
+  judge = NULL,
+  earlier = NULL
+) {
+  metrics <- spec_metrics(
+    choices$specs,
+    outcome,
+    choices$method,
+    is_plain(source$columns)
+  )
+  batch <- tally_regions(source, outcome, layers, metrics)
+  found <- c(batch["layers"], merge_counts(batch, earlier$counts))
   memory <- if (choices$method == "anytime") {
-    anytime_memory(rows, found, earlier)
+    anytime_memory(source, batch, earlier)
   }
-  sampling <- merge_sampling(rows$sampling, earlier$sampling)
-  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * length(metrics))
+  sampling <- merge_sampling(source$sampling, earlier$sampling)
+  level <- level_of_a_row(choices$delta, nrow(found$totals) * length(metrics))
   parts <- Map(
     function(spec, metric, tally) {
-      bound <- bound_with_judge(metric$bound, judge, found$layers, metric)
-      part <- check_requirement(spec, tally, bound, level, found$outcomes$rows)
+      bound <- bound_with_judge(
+        metric$bound,
+        judge,
+        outcome,
+        found$layers,
+        metric
+      )
+      part <- check_requirement(spec, tally, bound, level, found$totals$rows)
       part$guarantee <- guarantee_of(bound, sampling)
       part
     },
@@ -176,24 +206,30 @@ metric_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
   ]
   new_fit(
     "vouch_metric_fit",
-    rows,
+    source,
+    outcome,
     !!!choices,
-    threshold = rows$threshold,
-    probability = rows$probability,
+    threshold = outcome$threshold,
+    probability = outcome$probability,
     guarantee = weakest_guarantee(table),
     layers = found$layers,
     table = table,
-    share_trusted = share_answered(ranked, found, rows, memory$patterns),
-    no_skill = !is.null(rows$threshold) &
-      !is.null(rows$columns$truth) &
-      any(
-        metric_roles(metrics[spec_names(choices$specs) %in% required]) %in%
-          c("flag", "wrong")
-      ) &
-      has_no_skill(found$outcomes, rows$labels, required),
-    n_unlabelled = judge$n,
+    share_trusted = share_answered(
+      ranked,
+      found$layers,
+      source,
+      found$totals$rows,
+      memory$patterns
+    ),
+    no_skill = !is.null(source$columns$truth) &
+      has_no_skill(
+        found$totals,
+        outcome$labels,
+        metrics[spec_names(choices$specs) %in% required]
+      ),
+    n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
-    events = count_events(rows, batch$outcomes),
+    events = batch$events,
     cautions = memory$cautions,
     earlier = earlier
   )

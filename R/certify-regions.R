@@ -171,8 +171,10 @@ certify_regions <- function(
     method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm
   )
-  rows <- read_predictions(holdout, use, na_rm)
-  region_fit(rows, choices, read_judge(rows, unlabelled, na_rm))
+  source <- read_source(holdout, na_rm)
+  outcome <- read_outcome(source, use)
+  judge <- read_judge(source, outcome, holdout$layers, unlabelled, na_rm)
+  region_fit(source, outcome, holdout$layers, choices, judge)
 }
 
 #' @rdname certify_regions
@@ -190,39 +192,49 @@ update.vouch_region_fit <- function(
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_regions(method = \"anytime\")")
+  read <- reread(fit, reopen_holdout(fit, new_data), na_rm)
   region_fit(
-    reread(fit, reopen_holdout(fit, new_data), na_rm),
+    read$source,
+    read$outcome,
+    fit$layers,
     fit[c("alpha", "delta", "metric", "method", "na_rm")],
     earlier = fit
   )
 }
 
-#' @param rows A list from [read_predictions()].
+#' @inheritParams tally_regions
 #' @param choices A list of the user's settings.
 #' @param judge A list from [read_judge()], or `NULL`.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
-region_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
+region_fit <- function(
+  source,
+  outcome,
+  layers,
+  choices,
+  judge = NULL,
+  earlier = NULL
+) {
   metrics <- metrics_named(choices$metric)
-  batch <- tally_regions(rows, rows$layers, metrics)
-  found <- merge_counts(batch, earlier$counts)
+  batch <- tally_regions(source, outcome, layers, metrics)
+  found <- c(batch["layers"], merge_counts(batch, earlier$counts))
   memory <- if (choices$method == "anytime") {
-    anytime_memory(rows, found, earlier)
+    anytime_memory(source, batch, earlier)
   }
   choices$guarantee <- method_guarantee(
     choices$method,
-    merge_sampling(rows$sampling, earlier$sampling)
+    merge_sampling(source$sampling, earlier$sampling)
   )
-  bounds <- bound_regions(found, metrics, choices, row_total(rows), judge)
+  bounds <- bound_regions(found, metrics, choices, source$n, judge, outcome)
   each <- length(metrics)
-  sizes <- rep(found$outcomes$rows, each = each)
+  sizes <- rep(found$totals$rows, each = each)
   table <- region_table(
     found$layers,
     bounds,
     choices,
     metric = rep_len(choices$metric, nrow(bounds)),
     later = c(
-      outcome_columns(found$outcomes, rows$labels, each),
+      total_columns(found$totals, outcome$labels, each),
       list(
         rows_needed = rows_for_units(
           bounds[["n_needed"]] %||% NA,
@@ -237,16 +249,23 @@ region_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
   ranked <- rank_regions(table$status, each, table$error_upper)
   new_fit(
     "vouch_region_fit",
-    rows,
+    source,
+    outcome,
     !!!choices,
-    !!!rows[c("threshold", "probability")],
+    !!!outcome[c("threshold", "probability")],
     layers = found$layers,
     table = table,
-    share_trusted = share_answered(ranked, found, rows, memory$patterns),
-    no_skill = has_no_skill(found$outcomes, rows$labels, choices$metric),
-    n_unlabelled = judge$n,
+    share_trusted = share_answered(
+      ranked,
+      found$layers,
+      source,
+      found$totals$rows,
+      memory$patterns
+    ),
+    no_skill = has_no_skill(found$totals, outcome$labels, metrics),
+    n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
-    events = count_events(rows, batch$outcomes),
+    events = batch$events,
     cautions = memory$cautions,
     earlier = earlier
   )
@@ -254,14 +273,20 @@ region_fit <- function(rows, choices, judge = NULL, earlier = NULL) {
 
 #' @return A data frame for [region_table()], with a region's metrics together.
 #' @noRd
-bound_regions <- function(found, metrics, choices, total, judge) {
-  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * length(metrics))
+bound_regions <- function(found, metrics, choices, total, judge, outcome) {
+  level <- level_of_a_row(choices$delta, nrow(found$totals) * length(metrics))
   each <- Map(
     function(tally, metric) {
       if (choices$method == "conformal") {
         return(conformal_bounds(error_counts(tally), total, choices$alpha))
       }
-      bound <- bound_with_judge(choices$method, judge, found$layers, metric)
+      bound <- bound_with_judge(
+        choices$method,
+        judge,
+        outcome,
+        found$layers,
+        metric
+      )
       bounds <- bound_error_rates(tally, bound, choices$alpha, level)
       judged_columns(bounds, bound, tally, level, "error")
     },

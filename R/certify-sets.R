@@ -101,25 +101,28 @@ certify_sets <- function(
     takes = NULL,
     needed = "truth"
   )
-  source <- find_probabilities(rlang::enquo(estimate), holdout, event)
-  rows <- read_set_rows(holdout, source, score, na_rm)
+  given <- find_probabilities(rlang::enquo(estimate), holdout, event)
+  read <- read_set_rows(holdout, given, score, na_rm)
   set_fit(
-    rows,
+    read,
+    list_layers(holdout$layers, read$source),
     list(
-      source = source,
+      source = given,
       alpha = alpha,
       by_label = by_label,
       score = score,
       method = method,
       delta = delta,
-      guarantee = method_guarantee(method, rows$sampling)
+      guarantee = method_guarantee(method, read$source$sampling)
     )
   )
 }
 
-set_fit <- function(rows, choices) {
-  layers <- tally_rows(rows$layers, rows)$layers
-  labels <- if (choices$by_label) rows$labels$levels else NA_character_
+#' @param read A list from [read_set_rows()].
+#' @noRd
+set_fit <- function(read, layers, choices) {
+  source <- read$source
+  labels <- if (choices$by_label) choices$source$labels else NA_character_
   each <- length(labels)
   cells <- each * length(region_names(layers))
   if (cells > most_regions) {
@@ -127,22 +130,22 @@ set_fit <- function(rows, choices) {
   }
   level <- level_of_a_row(choices$delta, cells)
   visit <- function(work) {
-    visit_layers(layers, rows, function(codes, size) {
+    visit_layers(layers, source, function(codes, size) {
       work(
-        if (each > 1) (codes - 1L) * each + rows$roles$truth else codes,
+        if (each > 1) (codes - 1L) * each + read$truth else codes,
         size * each
       )
     })$results
   }
   found <- visit(function(cell, size) {
-    highest_cutoffs(rows, cell, size, choices, level)
+    highest_cutoffs(source, read$score, cell, size, choices, level)
   })
-  sets <- sets_of(rows$probabilities, choices, layers, rows, found$cutoff)
+  sets <- sets_of(read$probabilities, choices, layers, source, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
-  size_metric <- mean_metric("size", "size", c(1, length(rows$labels$levels)))
+  size_metric <- mean_metric("size", "size", c(1, length(read$probabilities)))
   mean_size <- visit(function(cell, size) {
     tally <- tally_values(
-      rows,
+      source,
       list(num = sizes, den = 1, among = 1),
       cell,
       size,
@@ -165,10 +168,11 @@ set_fit <- function(rows, choices) {
     found["units"],
     !!!choices[c("alpha", "delta", "method", "guarantee")]
   )
-  counts <- cpp_tally_codes(sizes, max(sizes), rows$counts)
+  counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
     "vouch_set_fit",
-    rows,
+    source,
+    set_outcome(read, choices$source),
     !!!choices,
     layers = layers,
     table = with_region_columns(
@@ -186,8 +190,7 @@ set_fit <- function(rows, choices) {
 #' @param cell An integer vector: each row's cell, of `size`.
 #' @return A data frame of `n`, `cutoff`, `error` and `units`.
 #' @noRd
-highest_cutoffs <- function(rows, cell, size, choices, level) {
-  score <- rows$roles$score
+highest_cutoffs <- function(source, score, cell, size, choices, level) {
   sorted <- score[order(cell, score)]
   high <- tabulate(cell, size)
   start <- cumsum(high) - high
@@ -196,7 +199,7 @@ highest_cutoffs <- function(rows, cell, size, choices, level) {
     cutoff <- ifelse(rank > 0, sorted[pmax(start + rank, 1)], -Inf)
     values <- list(num = score < cutoff[cell], den = 1, among = 1)
     c(
-      tally_values(rows, values, cell, size, metric_named("error")),
+      tally_values(source, values, cell, size, metric_named("error")),
       list(cutoff = cutoff)
     )
   }

@@ -108,9 +108,11 @@ compare_groups <- function(
   )
   check_within_range(difference, specs, "difference")
   use <- list(event = event, threshold = threshold, probability = probability)
-  rows <- read_for_metrics(holdout, specs, use, na_rm)
+  read <- read_for_metrics(holdout, specs, use, na_rm)
   group_comparison(
-    rows,
+    read$source,
+    read$outcome,
+    holdout$layers,
     reference,
     list(
       specs = specs,
@@ -146,10 +148,15 @@ read_tolerance <- function(ratio, difference, two_sided) {
   )
 }
 
-group_comparison <- function(rows, reference, choices) {
-  metrics <- spec_metrics(choices$specs, rows, choices$method)
+group_comparison <- function(source, outcome, layers, reference, choices) {
+  metrics <- spec_metrics(
+    choices$specs,
+    outcome,
+    choices$method,
+    is_plain(source$columns)
+  )
   check_ratios(metrics, choices$scale)
-  found <- tally_regions(rows, rows$layers, metrics)
+  found <- tally_regions(source, outcome, layers, metrics)
   names <- region_names(found$layers)
   if (length(names) < 2) {
     refuse(
@@ -162,7 +169,7 @@ group_comparison <- function(rows, reference, choices) {
   reference <- find_reference(reference, found$layers)
   groups <- setdiff(seq_along(names), reference)
   level <- level_of_a_row(choices$delta, length(groups) * length(metrics))
-  apart <- length(found$layers) == 1 && is.null(rows$columns$cluster)
+  apart <- length(found$layers) == 1 && is.null(source$columns$cluster)
   parts <- Map(
     function(spec, metric, tally) {
       bound <- bound_named(metric$bound)
@@ -180,9 +187,9 @@ group_comparison <- function(rows, reference, choices) {
         names,
         choices$scale,
         level,
-        found$outcomes$rows
+        found$totals$rows
       )
-      part$guarantee <- guarantee_of(bound, rows$sampling)
+      part$guarantee <- guarantee_of(bound, source$sampling)
       vctrs::vec_slice(part, groups)
     },
     choices$specs,
@@ -192,14 +199,15 @@ group_comparison <- function(rows, reference, choices) {
   table <- metric_table(parts, found$layers, choices, groups)
   new_fit(
     c("vouch_group_comparison", "vouch_comparison"),
-    rows,
+    source,
+    outcome,
     !!!choices,
     reference = if (!is.null(reference)) names[[reference]],
-    threshold = rows$threshold,
+    threshold = outcome$threshold,
     guarantee = weakest_guarantee(table),
     layers = found$layers,
     table = table,
-    events = count_events(rows, found$outcomes)
+    events = found$events
   )
 }
 

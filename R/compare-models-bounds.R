@@ -1,12 +1,8 @@
 #' @return The same metric, of the second model.
 #' @noRd
 second_metric <- function(metric) {
-  own <- setdiff(metric_roles(list(metric)), "event")
-  renamed <- rlang::set_names(rlang::syms(sprintf("%s2", own)), own)
   parts <- c("num", "among", "den")
-  metric[parts] <- lapply(metric[parts], replace_names, renamed)
-  metric$second <- TRUE
-  metric
+  replace(metric, parts, lapply(metric[parts], second_roles, but = "event"))
 }
 
 #' @return The metric that is the first less the second, where they are out of
@@ -24,8 +20,7 @@ paired_metric <- function(first, second) {
       num = bquote(.(first$num) - (.(second$num))),
       low = c(-width, 1),
       high = c(width, 1),
-      binary = FALSE,
-      paired = TRUE
+      binary = FALSE
     )
   )
 }

@@ -118,8 +118,15 @@ compare_models <- function(
     needed = models
   )
   specs <- freeze_specs(specs, holdout$frame)
-  rows <- read_two_models(holdout, specs, uses, na_rm, given$constant)
-  model_comparison(rows, specs, margin, list(delta = delta, method = method))
+  read <- read_two_models(holdout, specs, uses, na_rm, given$constant)
+  model_comparison(
+    read$source,
+    read$outcomes,
+    holdout$layers,
+    specs,
+    margin,
+    list(delta = delta, method = method)
+  )
 }
 
 #' @param quo A quosure of a column, or of one value.
@@ -147,8 +154,10 @@ with_constant <- function(data, quo) {
   list(data = data, quo = rlang::quo(!!rlang::sym(name)), constant = TRUE)
 }
 
-#' @param uses A list for [read_model()] for each model.
-#' @return Rows with the new model, and the baseline as their `second`.
+#' @param uses A list for [read_outcome()] for each model.
+#' @param constant A flag: does the baseline always give one value?
+#' @return A list of the `source`, and the `outcomes` of the new model and of
+#'   the baseline.
 #' @noRd
 read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   columns <- holdout$columns
@@ -159,33 +168,29 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
     columns$baseline,
     holdout$frame
   )
-  # One threshold may serve a probability and pass over a class.
-  quietly <- function(code, more = NULL) {
-    suppressWarnings(code, classes = c("vouch_warning_threshold", more))
+  values <- value_roles(spec_terms(swapped))
+  # One `threshold` is given for both models, and may be meant for just one.
+  quietly <- function(code) {
+    suppressWarnings(code, classes = "vouch_warning_threshold")
   }
-  values <- spec_terms(c(specs, swapped))
-  rows <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, values))
-  check_value_ranges(rows, swapped)
-  if (is.null(rows$labels)) {
-    return(rows)
+  read <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, swapped))
+  labels <- read$outcome$labels
+  baseline <- if (has_labels(read$outcome)) {
+    use <- list(
+      event = if (!is.na(labels$event)) event_label(labels),
+      constant = constant
+    )
+    quietly(read_outcome(
+      read$source,
+      c(use, uses[[2]][c("threshold", "probability")]),
+      list(truth = columns$truth, estimate = columns$baseline),
+      labels,
+      values = values
+    ))
+  } else {
+    no_outcome(values)
   }
-  use <- uses[[2]]
-  use$event <- if (!is.na(rows$labels$event)) event_label(rows$labels)
-  census <- census_of(rows, columns$baseline, use$threshold)
-  own <- list(truth = columns$truth, estimate = columns$baseline)
-  second <- quietly(
-    read_model(census, own, use, rows$labels),
-    if (constant) "vouch_warning_unknown_label"
-  )
-  if (constant) {
-    second$labels$cautions <- rows$labels$cautions
-  }
-  if (rows$counted) {
-    predicted_codes(census, second)
-    second$census <- census$frame
-  }
-  rows[c("labels", "second")] <- list(second$labels, second)
-  rows
+  list(source = read$source, outcomes = list(read$outcome, baseline))
 }
 
 # Any other loss would be compared with itself.
@@ -209,17 +214,28 @@ check_losses_vary <- function(specs, estimate) {
   }
 }
 
-model_comparison <- function(rows, specs, margin, choices) {
-  metrics <- spec_metrics(specs, rows, choices$method)
+model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
+  outcome <- pair_outcomes(outcomes[[1]], outcomes[[2]])
+  metrics <- spec_metrics(
+    specs,
+    outcome,
+    choices$method,
+    is_plain(source$columns)
+  )
   for (name in names(known_of(specs))) {
-    check_estimate_serves(name, rows$second)
+    check_estimate_serves(name, outcomes[[2]])
   }
   others <- lapply(metrics, second_metric)
   pairs <- Map(paired_metric, metrics, others)
   paired <- lengths(pairs) > 0
-  found <- tally_regions(rows, rows$layers, c(metrics, others, pairs[paired]))
+  found <- tally_regions(
+    source,
+    outcome,
+    layers,
+    c(metrics, others, pairs[paired])
+  )
   size <- length(metrics)
-  level <- level_of_a_row(choices$delta, nrow(found$outcomes) * size)
+  level <- level_of_a_row(choices$delta, nrow(found$totals) * size)
   parts <- lapply(seq_len(size), function(i) {
     tallies <- found$tallies[c(
       i,
@@ -231,11 +247,11 @@ model_comparison <- function(rows, specs, margin, choices) {
       tallies,
       margin[[i]],
       level,
-      found$outcomes$rows
+      found$totals$rows
     )
     part$guarantee <- guarantee_of(
       bound_named(metrics[[i]]$bound),
-      rows$sampling
+      source$sampling
     )
     part
   })
@@ -253,15 +269,16 @@ model_comparison <- function(rows, specs, margin, choices) {
   )
   new_fit(
     c("vouch_model_comparison", "vouch_comparison"),
-    rows,
+    source,
+    outcome,
     !!!choices,
     specs = specs,
     scale = "difference",
-    threshold = rows$threshold,
-    baseline_threshold = rows$second$threshold,
+    threshold = outcome$threshold,
+    baseline_threshold = outcomes[[2]]$threshold,
     guarantee = weakest_guarantee(table),
     layers = found$layers,
     table = table,
-    events = count_events(rows, found$outcomes)
+    events = found$events
   )
 }

@@ -47,23 +47,6 @@ caution <- function(.kind, .message, ...) {
   invisible(rlang::set_names(text, .kind))
 }
 
-#' @param bad A logical vector over `rows`.
-#' @param rows A list from [new_rows()].
-#' @return A string that places the first bad rows in the user's data.
-#' @noRd
-where_bad <- function(bad, rows) {
-  if (rows$counted) {
-    return("in the database table")
-  }
-  at <- which(bad)
-  at <- if (is.null(rows$kept)) at else rows$kept[at]
-  paste0(
-    if (length(at) == 1) "in row " else "in rows ",
-    paste(utils::head(at, 5), collapse = ", "),
-    if (length(at) > 5) ", ..."
-  )
-}
-
 refuse_argument <- function(arg, needs, value, hint = NULL) {
   simple <- is.atomic(value) && length(value) %in% 1:6
   refuse(

@@ -10,8 +10,8 @@ rows_for_cuts <- 25000
 #'   any row lack a value?; `gaps_seen`, does a searched one?; and either the
 #'   `cuts` or the `levels` of its bins.
 #' @noRd
-bin_feature <- function(name, rows, search) {
-  column <- rows$frame[[name]]
+bin_feature <- function(name, source, search) {
+  column <- source$frame[[name]]
   x <- column[search]
   feature <- if (is.character(x) || is.factor(x) || is.logical(x)) {
     bin_categories(x, name)

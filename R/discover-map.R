@@ -2,20 +2,20 @@
 
 most_mapped_rows <- 5e4
 
-#' @param rows The rows that tested the rules.
+#' @param source The rows that tested the rules.
 #' @param rules A data frame from [test_rules()].
 #' @param features A list from [bin_feature()].
 #' @return A list with a value for each tile over the one or two features that
 #'   matter most: its place on the `axes`; and in `tiles` its `rows`, its
 #'   `error`, its commonest `status` and that status's `share`.
 #' @noRd
-map_rules <- function(rows, rules, layers, features, metric) {
+map_rules <- function(source, outcome, rules, layers, features, metric) {
   at <- seq(
     1,
-    nrow(rows$frame),
-    by = ceiling(nrow(rows$frame) / most_mapped_rows)
+    nrow(source$frame),
+    by = ceiling(nrow(source$frame) / most_mapped_rows)
   )
-  rows <- slice_rows(rows, at)
+  source <- slice_source(source, at)
   conditions <- lapply(rules$rule, `[[`, "conditions")
   used <- lapply(conditions, function(x) unique(feature_numbers(x)))
   weight <- tapply(rep(rules$n, lengths(used)), as.integer(unlist(used)), sum)
@@ -23,7 +23,7 @@ map_rules <- function(rows, rules, layers, features, metric) {
   axes <- lapply(if (length(chosen) > 0) chosen else 1L, function(j) {
     own <- Filter(function(x) x$feature == j, unlist(conditions, FALSE))
     map_axis(
-      rows$frame[[features[[j]]$name]],
+      source$frame[[features[[j]]$name]],
       features[[j]],
       own,
       length(chosen)
@@ -37,8 +37,15 @@ map_rules <- function(rows, rules, layers, features, metric) {
   )
   tiles <- distinct_rows(axes)
   size <- length(tiles$first)
-  tally <- tally_cells(rows, row_roles(rows), tiles$codes, size, list(metric))
-  status <- row_statuses(rows, as.integer(rules$status), layers)
+  tally <- tally_cells(
+    source,
+    outcome,
+    role_values(outcome, source$frame),
+    tiles$codes,
+    size,
+    list(metric)
+  )
+  status <- row_statuses(source, as.integer(rules$status), layers)
   counts <- matrix(
     cpp_tally_codes((status - 1L) * size + tiles$codes, 4L * size, NULL),
     size
@@ -47,7 +54,7 @@ map_rules <- function(rows, rules, layers, features, metric) {
   list(
     axes = lapply(axes, `[`, tiles$first),
     tiles = vctrs::data_frame(
-      rows = tally$outcomes$rows,
+      rows = tally$totals$rows,
       error = describe_tally(tally$tallies[[1]])$estimate,
       status = new_factor(commonest, status_levels[1:4]),
       share = counts[cbind(seq_len(size), commonest)] / rowSums(counts)
@@ -55,8 +62,8 @@ map_rules <- function(rows, rules, layers, features, metric) {
   )
 }
 
-row_statuses <- function(rows, status, layers) {
-  region <- leading_region(layers, rows, order(order(status)))
+row_statuses <- function(source, status, layers) {
+  region <- leading_region(layers, source, order(order(status)))
   replace(status[region], is.na(region), 4L)
 }
 

@@ -130,17 +130,18 @@ discover_regions <- function(
     probability = probability,
     needs_event = metric != "error"
   )
-  rows <- read_predictions(holdout, use, na_rm, also = features)
+  source <- read_source(holdout, na_rm, also = features)
   rule_fit(
-    rows,
+    source,
+    read_outcome(source, use),
     features,
-    split_rows(rows, split, most_searched),
+    split_rows(source, split, most_searched),
     list(
       alpha = alpha,
       delta = delta,
       metric = metric,
       method = "discovery",
-      guarantee = guarantee_of(bound_named("exact"), rows$sampling),
+      guarantee = guarantee_of(bound_named("exact"), source$sampling),
       max_conditions = max_conditions,
       max_rules = max_rules,
       goal = goal,
@@ -164,12 +165,11 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 
 #' @param parts A list from [split_rows()]: the rows to search, and to test on.
 #' @noRd
-rule_fit <- function(rows, features, parts, choices) {
+rule_fit <- function(source, outcome, features, parts, choices) {
   metric <- metric_named(choices$metric)
-  roles <- row_roles(rows)
-  proposals <- propose_rules(rows, roles, features, parts, metric, choices)
-  tested <- tested_rows(rows, roles, parts$second, proposals)
-  found <- test_rules(tested, proposals, metric, choices)
+  proposals <- propose_rules(source, outcome, features, parts, metric, choices)
+  tested <- tested_rows(source, parts$second, proposals)
+  found <- test_rules(tested, outcome, proposals, metric, choices)
   rules <- found$rules
   rules$status <- status_within(rules, most = choices$alpha)
   layers <- Map(
@@ -183,10 +183,10 @@ rule_fit <- function(rows, features, parts, choices) {
     rules,
     choices,
     rule = region_names(layers),
-    share = rules$outcomes$rows / size,
+    share = rules$totals$rows / size,
     later = c(
       list(metric = choices$metric),
-      outcome_columns(rules$outcomes, rows$labels),
+      total_columns(rules$totals, outcome$labels),
       rules[c(
         "units",
         if (!is.null(choices$min_slice)) c("worst_slice", "worst_error")
@@ -195,27 +195,28 @@ rule_fit <- function(rows, features, parts, choices) {
   )
   new_fit(
     c("vouch_rule_fit", "vouch_region_fit"),
-    rows,
+    source,
+    outcome,
     !!!choices,
-    !!!rows[c("threshold", "probability")],
+    !!!outcome[c("threshold", "probability")],
     layers = layers,
     table = table,
     n_tested = size,
     nearest = found$nearest,
     share_trusted = sum(table$share[table$status == "trusted"]),
-    no_skill = has_no_skill(rules$outcomes, rows$labels, choices$metric),
-    map = map_rules(tested, rules, layers, proposals$features, metric),
-    searched = searched_digests(rows, layers),
+    no_skill = has_no_skill(rules$totals, outcome$labels, list(metric)),
+    map = map_rules(tested, outcome, rules, layers, proposals$features, metric),
+    searched = searched_digests(source, layers),
     cautions = proposals$cautions
   )
 }
 
 # By the rules' columns, and by the model's too where those are too few to tell
 # one table from another.
-searched_digests <- function(rows, layers) {
-  used <- c(rows$columns$truth, layer_columns(layers))
-  sets <- list(used, union(used, rows$columns$estimate))
+searched_digests <- function(source, layers) {
+  used <- c(source$columns$truth, layer_columns(layers))
+  sets <- list(used, union(used, source$columns$estimate))
   lapply(unique(sets[c(length(used) > 1, TRUE)]), function(columns) {
-    list(columns = columns, digest = digest_rows(rows$source[columns])$summary)
+    list(columns = columns, digest = digest_rows(source$given[columns])$summary)
   })
 }

@@ -1,19 +1,19 @@
 most_searched <- 1e5
 
 #' Search one part of the rows
-#'
-#' @param roles An environment from [row_roles()].
+#' @inheritParams tally_regions
 #' @return A list: the `trials`, each a rule from [write_rule()] with its
 #'   `chain`, its `share` of delta, its `holes` and its `slices`; the `weak`
 #'   rules; the binned `features`; and any `cautions`.
 #' @noRd
-propose_rules <- function(rows, roles, features, parts, metric, choices) {
+propose_rules <- function(source, outcome, features, parts, metric, choices) {
+  roles <- role_values(outcome, source$frame)
   # Large clusters are thinned. The search may learn nothing of the other part
   # but its number of units.
   every <- ceiling(length(parts$first) / most_searched)
   search <- parts$first[seq(1, length(parts$first), by = every)]
-  search <- searchable_rows(rows, roles, search, metric)
-  binned <- lapply(features, bin_feature, rows = rows, search = search)
+  search <- searchable_rows(source, roles, search, metric)
+  binned <- lapply(features, bin_feature, source = source, search = search)
   wrong <- as.logical(eval(metric$num, roles)[search])
   goal <- c(
     choices[c("alpha", "max_conditions", "max_rules")],
@@ -28,15 +28,15 @@ propose_rules <- function(rows, roles, features, parts, metric, choices) {
     cpp_propose_rules(
       binned,
       wrong,
-      expected_errors(rows, search, wrong),
-      search_weights(rows, search, wrong),
+      expected_errors(roles, outcome$threshold, search, wrong),
+      search_weights(source, search, wrong),
       goal,
       thread_count(),
       progress
     )
   })
   sample_of_types <- vctrs::new_data_frame(
-    lapply(rows$source[features], vctrs::vec_slice, integer())
+    lapply(source$given[features], vctrs::vec_slice, integer())
   )
   write <- function(conditions, holes = NULL) {
     write_rule(conditions, holes, binned, sample_of_types)
@@ -63,8 +63,8 @@ propose_rules <- function(rows, roles, features, parts, metric, choices) {
 }
 
 # Those that count toward the metric.
-searchable_rows <- function(rows, roles, search, metric) {
-  counts <- eval(metric$among, roles) * (rows[["weight"]] %||% 1) > 0
+searchable_rows <- function(source, roles, search, metric) {
+  counts <- eval(metric$among, roles) * (source[["weight"]] %||% 1) > 0
   if (length(counts) > 1) {
     search <- search[counts[search]]
   }
@@ -82,11 +82,11 @@ searchable_rows <- function(rows, roles, search, metric) {
 }
 
 # The chance of an error that each row's confidence suggests, recalibrated.
-expected_errors <- function(rows, search, wrong) {
-  if (is.na(rows$threshold)) {
+expected_errors <- function(roles, threshold, search, wrong) {
+  if (is.na(threshold)) {
     return(rep(mean(wrong), length(wrong)))
   }
-  margin <- read_numbers(rows, rows$columns$estimate)[search] - rows$threshold
+  margin <- roles$score[search] - threshold
   doubt <- pmax(-abs(margin), -.Machine$double.xmax)
   curve <- cpp_monotone_band(doubt, wrong, 0.5, 1L)
   curve$estimate[findInterval(doubt, curve$from)]
@@ -95,14 +95,14 @@ expected_errors <- function(rows, search, wrong) {
 #' @return `NULL`, or each row's part in the rate. They sum to the number of
 #'   independent rows that would be as informative.
 #' @noRd
-search_weights <- function(rows, search, wrong) {
-  if (is_plain(rows$columns)) {
+search_weights <- function(source, search, wrong) {
+  if (is_plain(source$columns)) {
     return(NULL)
   }
-  unit <- cpp_encode(rows[["unit"]][search] %||% search)$codes
+  unit <- cpp_encode(source[["unit"]][search] %||% search)$codes
   size <- tabulate(unit)[unit]
-  weight <- (rows[["weight"]][search] %||% 1) *
-    pmin(size, rows$sampling$cap) /
+  weight <- (source[["weight"]][search] %||% 1) *
+    pmin(size, source$sampling$cap) /
     size
   weight <- weight / sum(weight)
   rate <- sum(weight * wrong)

@@ -32,10 +32,10 @@ slot_intervals <- function(fit) {
 }
 
 #' @export
-row_intervals.vouch_bin_fit <- function(fit, rows) {
-  rows$frame <- reduce_labels(rows$frame, fit$reduction)
-  score <- read_scores(rows, fit$columns$estimate)
-  region <- bin_region(fit$layers, rows)
+row_intervals.vouch_bin_fit <- function(fit, source) {
+  source <- new_source(reduce_labels(source$frame, fit$reduction))
+  score <- read_scores(source, fit$columns$estimate)
+  region <- bin_region(fit$layers, source)
   slot <- score_slots(fit$edges, score, region)
   found <- intervals_at(slot_intervals(fit), slot)
   if (anyNA(slot)) {
@@ -43,7 +43,7 @@ row_intervals.vouch_bin_fit <- function(fit, rows) {
   }
   found$regions <- region_names(fit$layers)
   found$region <- region
-  found$top <- top_labels(rows$frame, fit$reduction)
+  found$top <- top_labels(source$frame, fit$reduction)
   found
 }
 

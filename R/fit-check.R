@@ -27,8 +27,8 @@ check_fit <- function(fit) {
       known = format_version
     )
   }
-  if (version == 1) {
-    fit <- tryCatch(from_format_one(fit), error = refuse_damaged)
+  if (version < format_version) {
+    fit <- tryCatch(migrate(fit), error = refuse_damaged)
   }
   intact <- tryCatch(
     has_common_fields(fit) && is_intact(fit),

@@ -28,8 +28,8 @@ headline.vouch_class_fit <- function(fit) {
 }
 
 #' @export
-model_answers.vouch_class_fit <- function(fit, rows) {
-  list(labels = hypothesis_labels(fit, rows))
+model_answers.vouch_class_fit <- function(fit, source) {
+  list(labels = hypothesis_labels(fit, source))
 }
 
 #' @export

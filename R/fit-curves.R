@@ -26,7 +26,8 @@ new_curve_fit <- function(
   }
   new_fit(
     c(class, "vouch_curve_fit", "vouch_probability_fit"),
-    sample$rows,
+    sample$source,
+    label_outcome(sample$source, sample$source$columns, sample$labels),
     !!!choices,
     ranges = lapply(sample$x, function(x) c(min(x), max(x))),
     centres = vapply(sample$x, mean, numeric(1)),
@@ -74,11 +75,11 @@ curve_intervals <- function(fit, x) {
 }
 
 #' @export
-row_intervals.vouch_curve_fit <- function(fit, rows) {
-  rows <- with_terms(rows, fit$features)
+row_intervals.vouch_curve_fit <- function(fit, source) {
+  source <- with_terms(source, fit$features)
   curve_intervals(
     fit,
-    curve_features(rows, fit$features, fit$method == "monotone")
+    curve_features(source, fit$features, fit$method == "monotone")
   )
 }
 

@@ -17,9 +17,18 @@ takes_first.vouch_cutoff_fit <- function(fit) {
 }
 
 #' @export
-model_answers.vouch_cutoff_fit <- function(fit, rows) {
-  labels <- predicted_codes(rows, fit)
-  confidence <- confidence_of(rows, fit, labels)
+model_answers.vouch_cutoff_fit <- function(fit, source) {
+  columns <- fit$columns
+  labels <- predicted_codes(source, saved_outcome(fit))
+  roles <- if (is.null(columns$confidence)) {
+    list(score = read_scores(source, columns$estimate))
+  } else {
+    list(stated = read_probabilities(source, columns$confidence))
+  }
+  confidence <- eval(
+    confidence_role(columns, fit[["sure_of"]]),
+    c(roles, list(flag = labels == fit$labels$event))
+  )
   if (anyNA(confidence)) {
     labels[is.na(confidence)] <- NA
   }

@@ -57,15 +57,15 @@ predict.vouch_metric_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_rows(new_data), standing(fit))
+  answer_rows(fit, new_data_source(new_data), standing(fit))
 }
 
 #' @export
-answer_rows.vouch_metric_fit <- function(fit, rows, ranked) {
+answer_rows.vouch_metric_fit <- function(fit, source, ranked) {
   if (!is.null(fit$threshold)) {
     return(NextMethod())
   }
-  region <- leading_region(fit$layers, rows, ranked$rank)
+  region <- leading_region(fit$layers, source, ranked$rank)
   status_columns(region, fit$layers, ranked)
 }
 
@@ -97,16 +97,26 @@ sql_cases.vouch_metric_fit <- function(fit, db, ..., ranked = standing(fit)) {
 
 #' @export
 reread.vouch_metric_fit <- function(fit, holdout, na_rm) {
-  scores <- if (length(fit$labels$levels) > 0) fit$threshold %||% NA
-  rows <- reread_predictions(fit, holdout, na_rm, scores, spec_terms(fit$specs))
-  check_value_ranges(rows, fit$specs)
-  rows
+  source <- read_values(
+    holdout,
+    fit$specs,
+    na_rm,
+    has_labels(fit),
+    may_be_empty = TRUE
+  )
+  values <- value_roles(spec_terms(fit$specs))
+  outcome <- if (has_labels(fit)) {
+    outcome_as_fitted(fit, source, values = values)
+  } else {
+    no_outcome(values)
+  }
+  list(source = source, outcome = outcome)
 }
 
 #' @export
 watch_list.vouch_metric_fit <- function(fit) {
   trusted <- which(standing(fit)$status == 1)
-  metrics <- spec_metrics(fit$specs, fit, "exact")
+  metrics <- spec_metrics(fit$specs, saved_outcome(fit), "exact", TRUE)
   statistic <- vapply(metrics, function(metric) !is.null(metric$statistic), NA)
   watches <- Map(
     function(spec, metric) {

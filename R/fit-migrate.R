@@ -1,8 +1,27 @@
-#' Bring a fit of format 1 up to format 2
+#' Bring a fit up to the current format, one format at a time
 #'
 #' Its table stays as it was signed.
 #' @param fit A list.
 #' @noRd
+migrate <- function(fit) {
+  steps <- list(from_format_one, from_format_two)
+  Reduce(
+    function(fit, step) step(fit),
+    steps[fit$format_version:length(steps)],
+    fit
+  )
+}
+
+from_format_two <- function(fit) {
+  fit$format_version <- 3L
+  if (!is.null(fit[["counts"]])) {
+    names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"
+  }
+  if (inherits(fit, "vouch_monitor")) {
+    fit$fit <- migrate(fit$fit)
+  }
+  fit
+}
 from_format_one <- function(fit) {
   fit$searched <- if (is.character(fit$fingerprint)) {
     used <- c(fit$columns$truth, layer_columns(fit$layers))
@@ -41,7 +60,11 @@ from_format_one <- function(fit) {
       fit$metric,
       fit$labels$event
     )
-    fit$no_skill <- has_no_skill(fit$counts$outcomes, fit$labels, fit$metric)
+    fit$no_skill <- has_no_skill(
+      fit$counts$totals,
+      fit$labels,
+      metrics_named(fit$metric)
+    )
     fit$tally <- NULL
   }
   fit
@@ -60,7 +83,7 @@ counts_from_format_one <- function(tally, metric, event) {
   # With no event, neither label was counted.
   known <- if (is.na(event)) NA else 1
   list(
-    outcomes = vctrs::data_frame(
+    totals = vctrs::data_frame(
       rows = tally$rows,
       wrong = tally$wrong,
       events = known * tally$events,

@@ -2,7 +2,7 @@
 #'   `estimate`, and optionally the logical `missing` and `outside`, a `region`
 #'   code among the names `regions`, and the `top` label that the event is of.
 #' @noRd
-row_intervals <- function(fit, rows) {
+row_intervals <- function(fit, source) {
   UseMethod("row_intervals")
 }
 
@@ -85,7 +85,12 @@ predict.vouch_probability_fit <- function(
   check_rate(alpha)
   type <- check_choice(type, c("prob", "set", "class"))
   fit <- check_fit(object)
-  shape_intervals(fit, row_intervals(fit, new_data_rows(new_data)), type, alpha)
+  shape_intervals(
+    fit,
+    row_intervals(fit, new_data_source(new_data)),
+    type,
+    alpha
+  )
 }
 
 shape_intervals <- function(fit, limits, type, alpha) {

@@ -67,13 +67,11 @@ answer_sql <- function(fit, db, with_confidence) {
   if (!with_confidence) {
     return(list(label = label))
   }
+  stated <- if (!is.null(fit$columns$confidence)) usable(fit$columns$confidence)
   flag <- sql_flag(paste(label, "=", if (is.na(event)) 0 else event))
-  if (!is.null(fit$columns$confidence)) {
-    label <- sql_case(
-      paste(usable(fit$columns$confidence), "IS NULL"),
-      0,
-      label
-    )
-  }
-  list(label = label, confidence = confidence_sql(fit, flag, score, db))
+  roles <- table_of_numbers(db, c(score = score, stated = stated, flag = flag))
+  list(
+    label = sql_case(paste(stated, "IS NULL", recycle0 = TRUE), 0, label),
+    confidence = to_sql(confidence_role(fit$columns, fit[["sure_of"]]), roles)
+  )
 }

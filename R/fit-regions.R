@@ -7,7 +7,7 @@ standing <- function(fit) {
 #' @return A list of the model's `labels` on new rows, as codes, and perhaps its
 #'   `confidence`.
 #' @noRd
-model_answers <- function(fit, rows) {
+model_answers <- function(fit, source) {
   UseMethod("model_answers")
 }
 
@@ -23,8 +23,8 @@ standing.vouch_region_fit <- function(fit) {
 }
 
 #' @export
-model_answers.vouch_fit <- function(fit, rows) {
-  list(labels = predicted_codes(rows, fit))
+model_answers.vouch_fit <- function(fit, source) {
+  list(labels = predicted_codes(source, saved_outcome(fit)))
 }
 
 #' @export
@@ -103,7 +103,8 @@ refuse_watching_average <- function() {
 
 #' @export
 reread.vouch_region_fit <- function(fit, holdout, na_rm) {
-  reread_predictions(fit, holdout, na_rm)
+  source <- read_source(holdout, na_rm, may_be_empty = TRUE)
+  list(source = source, outcome = outcome_as_fitted(fit, source))
 }
 
 #' Predict with a fit
@@ -139,23 +140,23 @@ predict.vouch_region_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_rows(new_data), standing(fit))
+  answer_rows(fit, new_data_source(new_data), standing(fit))
 }
 
 #' @param ranked A list from [rank_regions()], which a monitor may have changed.
 #' @return A tibble for `predict()`.
 #' @noRd
-answer_rows <- function(fit, rows, ranked) {
+answer_rows <- function(fit, source, ranked) {
   UseMethod("answer_rows")
 }
 
 #' @export
-answer_rows.vouch_fit <- function(fit, rows, ranked) {
-  model <- model_answers(fit, rows)
+answer_rows.vouch_fit <- function(fit, source, ranked) {
+  model <- model_answers(fit, source)
   label_sets(
     fit$labels,
     model$labels,
-    leading_region(fit$layers, rows, region_priority(fit, ranked)),
+    leading_region(fit$layers, source, region_priority(fit, ranked)),
     region_names(fit$layers),
     ranked$status,
     model$confidence,

@@ -40,21 +40,21 @@ predict.vouch_set_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_rows(new_data), standing(fit))
+  answer_rows(fit, new_data_source(new_data), standing(fit))
 }
 
 #' @export
-answer_rows.vouch_set_fit <- function(fit, rows, ranked) {
+answer_rows.vouch_set_fit <- function(fit, source, ranked) {
   labels <- fit$labels$levels
-  probabilities <- label_probabilities(rows$frame, fit$source)
+  probabilities <- label_probabilities(source$frame, fit$source)
   cutoff <- replace(
     fit$table$cutoff,
     rep(ranked$status != 1, each = cutoffs_a_region(fit)),
     -Inf
   )
-  sets <- sets_of(probabilities, fit, fit$layers, rows, cutoff)
+  sets <- sets_of(probabilities, fit, fit$layers, source, cutoff)
   placed <- status_columns(
-    leading_region(fit$layers, rows, ranked$rank),
+    leading_region(fit$layers, source, ranked$rank),
     fit$layers,
     ranked
   )
@@ -85,21 +85,30 @@ reread.vouch_set_fit <- function(fit, holdout, na_rm) {
   if (!is.null(holdout$db)) {
     refuse_needs_rows("A fit of label sets")
   }
-  rows <- read_set_rows(
+  read <- read_set_rows(
     holdout,
     fit$source,
     fit$score,
     na_rm,
     may_be_empty = TRUE
   )
-  sets <- sets_of(rows$probabilities, fit, fit$layers, rows, fit$table$cutoff)
+  sets <- sets_of(
+    read$probabilities,
+    fit,
+    fit$layers,
+    read$source,
+    fit$table$cutoff
+  )
   key <- function(set, label) set * as.double(length(fit$labels$levels)) + label
   held <- key(
     rep(seq_along(sets$members), lengths(sets$members)),
     unlist(sets$members)
   )
-  rows$roles$missed <- !key(sets$code, rows$roles$truth) %in% held
-  rows
+  missed <- !key(sets$code, read$truth) %in% held
+  list(
+    source = read$source,
+    outcome = set_outcome(read, fit$source, missed = missed)
+  )
 }
 
 #' @export

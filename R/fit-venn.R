@@ -25,12 +25,12 @@ predict.vouch_venn_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  rows <- new_data_rows(new_data)
+  source <- new_data_source(new_data)
   slots <- venn_slots(fit)
   slot <- score_slots(
     slots$edges,
-    read_scores(rows, fit$columns$estimate),
-    bin_region(fit$layers, rows)
+    read_scores(source, fit$columns$estimate),
+    bin_region(fit$layers, source)
   )
   tibble::new_tibble(
     list(

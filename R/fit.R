@@ -1,72 +1,63 @@
-format_version <- 2L
+format_version <- 3L
 
 #' Build a fit, whole. It is plain data
 #'
 #' @param class A character vector of classes, the most specific first.
-#' @param rows A list from [new_rows()], with its `labels` and `columns`.
+#' @param source A list from [new_source()].
+#' @param outcome A list from [new_outcome()].
 #' @param table A tibble, for `tidy()`.
 #' @param ... The other named fields.
-#' @param events The number of rows that are events, or `NA`.
+#' @param events The number of rows that are events.
 #' @param cautions A character vector: warnings that the fit repeats.
 #' @param earlier The fit that these rows are added to, or `NULL`.
 #' @noRd
 new_fit <- function(
   class,
-  rows,
+  source,
+  outcome,
   table,
   ...,
-  events = count_events(rows),
+  events = count_events(source, outcome),
+  n_dropped = source$dropped$n,
   cautions = NULL,
   earlier = NULL
 ) {
-  labels <- rows$labels %||% no_labels
-  cautions <- c(earlier$cautions, labels$cautions, rows$cautions, cautions)
-  fit <- rlang::list2(
+  own <- rlang::list2(...)
+  cautions <- c(earlier$cautions, outcome$cautions, source$cautions, cautions)
+  has_event <- !is.na(outcome$labels$event) && !is.null(outcome$columns$truth)
+  shared <- list(
     format_version = format_version,
     package_version = unname(getNamespaceVersion("vouch")),
-    n = row_total(rows) + (earlier[["n"]] %||% 0),
-    n_dropped = rows$n_dropped + (earlier$n_dropped %||% 0),
-    n_events = events + (earlier$n_events %||% 0),
-    fingerprint = fingerprint_of(rows, table, earlier$fingerprint),
-    columns = rows$columns,
-    labels = labels[names(labels) != "cautions"],
-    sampling = merge_sampling(rows$sampling, earlier$sampling),
+    n = sum(source$n, earlier[["n"]]),
+    n_dropped = sum(n_dropped, earlier$n_dropped),
+    n_events = if (has_event) sum(events, earlier$n_events) else NA_real_,
+    fingerprint = fingerprint_of(
+      source,
+      own$layers,
+      table,
+      earlier$fingerprint
+    ),
+    columns = source$columns,
+    labels = outcome$labels,
+    sampling = merge_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
-    notes = unique(c(character(), earlier$notes, rows$notes)),
-    table = table,
-    ...
+    notes = unique(c(character(), earlier$notes, source$notes)),
+    table = table
   )
-  structure(fit, class = c(class, "vouch_fit"))
-}
-
-no_labels <- list(
-  levels = character(),
-  zero_one = FALSE,
-  event = NA_integer_,
-  unseen = NA_integer_
-)
-
-#' @param outcomes A data frame from [tally_regions()], if there is one: where
-#'   its regions hold each row once, they have been counted already.
-#' @noRd
-count_events <- function(rows, outcomes = NULL) {
-  if (!isTRUE(rows$labels$event > 0) || is.null(rows$columns$truth)) {
-    return(NA_real_)
-  }
-  if (length(rows$layers) == 1 && sum(outcomes$rows) == row_total(rows)) {
-    return(sum(outcomes$events))
-  }
-  truth <- label_codes(rows, rows$columns$truth, rows$labels)
-  size <- length(rows$labels$levels)
-  cpp_tally_codes(truth, size, rows$counts)[[rows$labels$event]]
+  structure(c(shared, own), class = c(class, "vouch_fit"))
 }
 
 merge_sampling <- function(now, before) {
-  if (!is.null(before)) {
-    now$out_of_fold <- now$out_of_fold || before$out_of_fold
-    clusters <- c(now$clusters, before$clusters)
-    now$clusters <- if (length(clusters) == 2) sum(clusters)
+  if (is.null(before)) {
+    return(now)
   }
-  now
+  clusters <- c(now$clusters, before$clusters)
+  utils::modifyList(
+    now,
+    list(
+      out_of_fold = now$out_of_fold || before$out_of_fold,
+      clusters = if (length(clusters) == 2) sum(clusters)
+    )
+  )
 }

@@ -1,17 +1,17 @@
-class_labels <- function(rows, model, hypotheses, event) {
+class_labels <- function(source, model, hypotheses, event) {
   if (hypotheses$name != "finite") {
     return(two_labels(
-      rows,
+      source,
       model$truth,
       event,
       needed = hypotheses$needs_event
     ))
   }
-  labels <- find_labels(rows, model$truth)
+  labels <- find_labels(source, model$truth)
   for (name in names(model$features)) {
     if (
-      is_probability(rows, name, labels, NULL) &&
-        !all(rows$frame[[name]] %in% 0:1)
+      is_probability(source, name, labels, NULL) &&
+        !all(source$frame[[name]] %in% 0:1)
     ) {
       refuse(
         "labels",
@@ -22,10 +22,10 @@ class_labels <- function(rows, model, hypotheses, event) {
         name = name
       )
     }
-    labels <- add_predicted_labels(labels, rows, name)
+    labels <- add_predicted_labels(labels, source, name)
   }
   if (length(labels$levels) == 1) {
-    return(two_labels(rows, model$truth, event, NULL, FALSE, labels))
+    return(two_labels(source, model$truth, event, NULL, FALSE, labels))
   }
   settle_event(labels, event, needed = FALSE)
 }
@@ -38,17 +38,17 @@ core_codes <- function(labels, hypotheses) {
   if (hypotheses$name != "finite" && labels$event %in% 1) rev(codes) else codes
 }
 
-#' @param rows A list from [with_terms()].
+#' @param source A list from [with_terms()].
 #' @return A named list of double vectors.
 #' @noRd
-class_features <- function(task, rows, terms = task$features) {
+class_features <- function(task, source, terms = task$features) {
   if (task$hypotheses$name == "finite") {
     return(lapply(rlang::set_names(names(terms)), function(name) {
-      as.double(label_codes(rows, name, task$labels))
+      as.double(label_codes(source, name, task$labels))
     }))
   }
   numeric_features(
-    rows,
+    source,
     terms,
     "Use it in `regions`, or make a logical feature such as I(x == \"a\")."
   )
@@ -57,9 +57,9 @@ class_features <- function(task, rows, terms = task$features) {
 #' @return A list of the features `x` and the core's codes `y`. The rows are
 #'   sorted where rounding could otherwise make their order matter.
 #' @noRd
-class_sample <- function(task, rows) {
-  x <- class_features(task, rows)
-  y <- match(label_codes(rows, task$columns$truth, task$labels), task$codes)
+class_sample <- function(task, source) {
+  x <- class_features(task, source)
+  y <- match(label_codes(source, task$columns$truth, task$labels), task$codes)
   if (task$hypotheses$name != "halfspaces") {
     return(list(x = x, y = y))
   }
@@ -91,14 +91,14 @@ read_unlabelled <- function(unlabelled, task, na_rm) {
   }
   frame <- check_data(unlabelled, arg = "unlabelled")
   naming_table("unlabelled", {
-    pool <- read_term_rows(
+    source <- read_frame(
       frame,
+      NULL,
+      na_rm,
       task$features,
-      layer_columns(task$layers),
-      na_rm
+      layer_columns(task$layers)
     )
-    pool$x <- class_features(task, pool)
-    pool
+    list(source = source, x = class_features(task, source))
   })
 }
 
@@ -137,7 +137,7 @@ check_apart <- function(labelled, unlabelled) {
 
 #' @return An integer vector: the label that a fitted hypothesis gives each row.
 #' @noRd
-hypothesis_labels <- function(task, rows) {
+hypothesis_labels <- function(task, source) {
   # Where incomplete rows were dropped, nothing is proved of such rows.
   used <- if (task$n_dropped > 0) {
     seq_along(task$features)
@@ -145,7 +145,7 @@ hypothesis_labels <- function(task, rows) {
     features_in_use(task)
   }
   terms <- task$features[used]
-  x <- class_features(task, with_terms(rows, terms), terms)
+  x <- class_features(task, with_terms(source, terms), terms)
   columns <- x[match(seq_along(task$features), used, nomatch = 1)]
   codes <- cpp_class_predict(task$hypotheses$name, task$hypothesis, columns)
   codes[which(any_missing(x))] <- NA

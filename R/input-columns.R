@@ -69,6 +69,13 @@ pick_roles <- function(roles, frame, needed = c("truth", "estimate")) {
       column = named[duplicated(named)][[1]]
     )
   }
+  frequent <- inherits(
+    frame[[columns$weights %||% ""]],
+    "hardhat_frequency_weights"
+  )
+  if (frequent && is.null(columns$counts)) {
+    columns[c("counts", "weights")] <- list(columns$weights, NULL)
+  }
   Filter(Negate(is.null), columns)
 }
 

@@ -53,8 +53,8 @@ flatten_sets <- function(frame, column) {
 #' @return A list: each row's `codes` among the distinct sets; their `size`; and
 #'   `members`, which has `code * labels + label` for each label of each set.
 #' @noRd
-read_sets <- function(rows, column, labels) {
-  found <- encode_text(rows$frame[[column]], column, with_codes = TRUE)
+read_sets <- function(source, column, labels) {
+  found <- encode_text(source$frame[[column]], column, with_codes = TRUE)
   inner <- sub("^[{](.*)[}]$", "\\1", found$text)
   commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
   whole <- found$text %in% labels$levels & !inner %in% labels$levels
@@ -138,9 +138,9 @@ check_separators <- function(unknown, labels, column) {
 
 #' @return A list of `lower` and `upper`, cut to 0 and 1.
 #' @noRd
-read_limit_columns <- function(rows, columns) {
-  lower <- read_numbers(rows, columns$lower)
-  upper <- read_numbers(rows, columns$upper)
+read_limit_columns <- function(source, columns) {
+  lower <- read_numbers(source, columns$lower)
+  upper <- read_numbers(source, columns$upper)
   bad <- lower > upper | lower > 1 | upper < 0
   if (any(bad, na.rm = TRUE)) {
     refuse(
@@ -152,7 +152,7 @@ read_limit_columns <- function(rows, columns) {
       ),
       lower = columns$lower,
       upper = columns$upper,
-      where = where_bad(bad, rows)
+      where = where_bad(bad, source)
     )
   }
   list(lower = pmax(lower, 0), upper = pmin(upper, 1))

@@ -1,5 +1,5 @@
 #' @param monotone A flag: is there one feature, of which only the order counts?
-#' @return A list: `rows`, `labels`, the formula's `model`, the features `x`,
+#' @return A list: the `source`, `labels`, the formula's `model`, the features `x`,
 #'   and `event`, a logical vector.
 #' @noRd
 read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
@@ -12,32 +12,30 @@ read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
     "A monotone band",
     "Give it a model's score, or use learn_lipschitz()."
   )
-  rows <- read_formula_rows(frame, model, na_rm)
+  source <- read_formula_rows(frame, model, na_rm)
   labels <- two_labels(
-    rows,
+    source,
     model$truth,
     event,
     if (monotone) names(model$features)
   )
-  rows$labels <- labels
-  rows$columns <- list(truth = model$truth)
   list(
-    rows = rows,
+    source = source,
     labels = labels,
     model = model,
-    x = curve_features(rows, model$features, monotone),
-    event = label_codes(rows, model$truth, labels) == labels$event
+    x = curve_features(source, model$features, monotone),
+    event = label_codes(source, model$truth, labels) == labels$event
   )
 }
 
-curve_features <- function(rows, terms, monotone) {
+curve_features <- function(source, terms, monotone) {
   type <- terms[[1]]$types[[1]]
   if (monotone && is.symbol(terms[[1]]$expr) && is.ordered(type)) {
-    ranks <- match(as_text(rows$frame[[names(terms)]]), levels(type))
+    ranks <- match(as_text(source$frame[[names(terms)]]), levels(type))
     return(rlang::set_names(list(as.double(ranks)), names(terms)))
   }
   numeric_features(
-    rows,
+    source,
     terms,
     paste(
       "Fit each category on its own rows, or make it a region of",

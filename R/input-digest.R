@@ -48,7 +48,7 @@ digest_column <- function(x) {
 #' @param earlier The fingerprint of the rows so far, or `NULL`.
 #' @return A string that names the rows' content, whatever their order.
 #' @noRd
-fingerprint_of <- function(rows, table, earlier = NULL) {
+fingerprint_of <- function(source, layers, table, earlier = NULL) {
   content_of <- function(columns) {
     columns <- plain_columns(columns)
     cpp_content_of(
@@ -57,14 +57,14 @@ fingerprint_of <- function(rows, table, earlier = NULL) {
       thread_count()
     )
   }
-  columns <- unclass(rows$frame)[sort(names(rows$frame), method = "radix")]
-  grouped <- Filter(function(layer) layer$kind == "groups", rows$layers)
+  columns <- unclass(source$frame)[sort(names(source$frame), method = "radix")]
+  grouped <- Filter(function(layer) layer$kind == "groups", layers)
   naming <- vapply(columns, is.character, NA) &
-    names(columns) %in% setdiff(layer_columns(grouped), unlist(rows$columns))
+    names(columns) %in% setdiff(layer_columns(grouped), unlist(source$columns))
   content <- content_of(list(
     content_of(c(
       columns[!naming],
-      if (rows$counted) c(rows$terms, list(rows$side))
+      if (!is.null(source$db)) list(rep(content_of(table), nrow(source$frame)))
     )),
     content_of(
       if (any(naming)) table[intersect(c("region", "n"), names(table))]
@@ -139,14 +139,14 @@ was_searched <- function(search, frame) {
 #'   is fixed, so that the fit does not grow.
 #' @return A list of the `batches` with this one, and any `cautions`.
 #' @noRd
-note_batch <- function(rows, earlier) {
+note_batch <- function(source, totals, earlier) {
   earlier <- earlier %||% matrix(-1, max(unlist(digest_parts)), batches_kept)
-  columns <- if (rows$counted) c(rows$frame, rows$terms) else rows$source
+  lazy <- !is.null(source$db)
   found <- find_repeats(
-    columns,
+    if (lazy) totals else source$given,
     earlier,
-    row_total(rows),
-    !is.null(rows$counts)
+    source$n,
+    lazy || !is.null(source$counts)
   )
   list(
     batches = cbind(found$summary, earlier[, -ncol(earlier)]),

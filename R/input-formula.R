@@ -52,38 +52,32 @@ check_formula_columns <- function(terms) {
   }
 }
 
-#' Read the complete rows that some terms need
-#'
-#' @param terms A named list of terms; each becomes a column of that name.
-#' @param others The names of further columns, which may have missing values.
-#' @return A list from [new_rows()].
+#' @param model A list from [read_formula()].
+#' @param also The names of further columns, which may have missing values.
+#' @param ... Passed to [read_frame()].
+#' @return A source, with the response and each feature as a column.
 #' @noRd
-read_term_rows <- function(frame, terms, others, na_rm) {
-  rows <- read_rows(frame, c(term_columns(terms), others))
-  drop_missing(with_terms(rows, terms), names(terms), na_rm)
-}
-
-read_formula_rows <- function(frame, model, na_rm, others = NULL) {
+read_formula_rows <- function(frame, model, na_rm, also = NULL, ...) {
   response <- rlang::set_names(list(model$response), model$truth)
-  read_term_rows(frame, c(response, model$features), others, na_rm)
+  read_frame(
+    frame,
+    NULL,
+    na_rm,
+    c(response, model$features),
+    also,
+    list(truth = model$truth),
+    ...
+  )
 }
 
-with_terms <- function(rows, terms) {
-  values <- lapply(terms, term_values, rows = rows)
-  for (name in names(values)) {
-    rows$frame[[name]] <- values[[name]]
-  }
-  rows
-}
-
-#' @param rows A list from [with_terms()].
+#' @param source A list from [with_terms()].
 #' @param remedy A string that says what to do with a feature of categories.
 #' @return A named list of double vectors.
 #' @noRd
-numeric_features <- function(rows, terms, remedy = NULL) {
+numeric_features <- function(source, terms, remedy = NULL) {
   Map(
     function(name, term) {
-      x <- rows$frame[[name]]
+      x <- source$frame[[name]]
       if (is.factor(x) || is.character(x)) {
         if (all(is.na(x))) {
           return(rep(NA_real_, length(x)))
@@ -91,12 +85,12 @@ numeric_features <- function(rows, terms, remedy = NULL) {
         refuse_categories(x, name, remedy)
       }
       if (is.symbol(term$expr)) {
-        x <- conform_column(name, term$types[[1]], rows$frame)
+        x <- conform_column(name, term$types[[1]], source$frame)
       }
       if (inherits(x, "difftime")) {
         x <- as.double(x, units = "days")
       }
-      check_finite(as.double(x), name, rows)
+      check_finite(as.double(x), name, source)
     },
     names(terms),
     terms

@@ -21,63 +21,108 @@ check_judge <- function(holdout, unlabelled, method) {
   }
 }
 
+#' @return The specs of the user's own that use the truth, with the judge in its
+#'   place.
+#' @noRd
+judged_specs <- function(specs, holdout) {
+  columns <- holdout$columns
+  if (!is.null(columns$proxy)) {
+    on_truth <- Filter(
+      function(spec) columns$truth %in% names(spec$term$types),
+      specs
+    )
+    swap_specs(on_truth, columns$truth, columns$proxy, holdout$frame)
+  }
+}
+
 #' Read a judge's verdicts on the labelled rows, and on the unlabelled
 #'
-#' @param rows The labelled rows, with their model.
+#' @param source,outcome The labelled rows, and their outcome.
+#' @param specs A list from [judged_specs()].
 #' @return `NULL` if there is no judge. Else a list of the `labelled` and the
-#'   `unlabelled` rows, each with the judge as its `second` model; the number
-#'   `n` of the latter; and `swaps`, the role that stands in for each value.
+#'   `unlabelled` rows, each a list of a `source` and the judge's `outcome`.
 #' @noRd
-read_judge <- function(rows, unlabelled, na_rm, specs = NULL) {
+read_judge <- function(
+  source,
+  outcome,
+  layers,
+  unlabelled,
+  na_rm,
+  specs = NULL
+) {
   if (is.null(unlabelled)) {
     return(NULL)
   }
-  columns <- rows$columns
-  on_truth <- Filter(
-    function(spec) columns$truth %in% names(spec$term$types),
-    specs
+  check_same_screening(source)
+  pool <- naming_table(
+    "unlabelled",
+    read_pool(source, outcome, layers, unlabelled, specs, na_rm)
   )
-  check_same_screening(rows)
-  judged <- swap_specs(
-    on_truth,
-    columns$truth,
-    columns$proxy,
-    rows$db$frame %||% rows$source
-  )
-  pool <- naming_table("unlabelled", {
-    pool <- read_pool(rows, unlabelled, spec_terms(judged), na_rm)
-    check_value_ranges(pool, judged)
-    pool
-  })
-  check_pool_apart(rows, pool)
-  rows <- add_values(rows, spec_terms(judged))
-  check_value_ranges(rows, judged)
-  if (!is.null(rows$labels)) {
-    seen <- lapply(list(rows, pool), census_of, columns$proxy, NA)
-    soft <- any(vapply(seen, is_soft, NA, columns$proxy))
-    rows$second <- judge_model(rows, seen[[1]], soft)
-    pool$second <- naming_table(
-      "unlabelled",
-      judge_model(rows, seen[[2]], soft)
-    )
+  check_pool_apart(source, pool)
+  soft <- is_soft(source) || is_soft(pool)
+  judged <- function(source) {
+    list(source = source, outcome = judge_outcome(source, outcome, specs, soft))
   }
   list(
-    labelled = rows,
-    unlabelled = pool,
-    n = row_total(pool),
-    swaps = rlang::set_names(
-      rlang::syms(names(spec_terms(judged))),
-      names(spec_terms(on_truth))
-    )
+    labelled = judged(source),
+    unlabelled = naming_table("unlabelled", judged(pool))
+  )
+}
+
+read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
+  table <- open_table(unlabelled, "lazy", "unlabelled")
+  counted <- isTRUE(source$columns$counts %in% names(table$frame))
+  roles <- intersect(
+    c("proxy", "estimate", if (counted) "counts"),
+    names(source$columns)
+  )
+  holdout <- new_holdout(
+    table,
+    source$columns[roles],
+    layers,
+    plain_sampling[c("cap", "max_weight")]
+  )
+  read_values(holdout, specs, na_rm, has_labels(outcome))
+}
+
+#' @param outcome The outcome of the true labels.
+#' @param soft A flag: are the judge's verdicts probabilities?
+#' @return The same outcome, with the judge in place of the truth.
+#' @noRd
+judge_outcome <- function(source, outcome, specs, soft) {
+  values <- value_roles(spec_terms(specs))
+  if (!has_labels(outcome)) {
+    return(no_outcome(values))
+  }
+  column <- source$columns$proxy
+  labels <- outcome$labels
+  if (soft) {
+    if (length(labels$levels) != 2 || is.na(labels$event)) {
+      refuse_event(
+        labels,
+        "A judge's probability needs two labels and an event."
+      )
+    }
+    event_text(labels, event_label(labels), column)
+    values$event <- score_role(source, column, TRUE)
+  }
+  columns <- list(truth = if (!soft) column, estimate = source$columns$estimate)
+  label_outcome(
+    source,
+    columns,
+    labels,
+    outcome$threshold,
+    outcome$probability,
+    values
   )
 }
 
 # The two samples must be of one population, and the unlabelled rows cannot show
 # which of them would have lacked a truth.
-check_same_screening <- function(rows) {
+check_same_screening <- function(source) {
   unseen <- setdiff(
-    rows$dropped_for,
-    unlist(rows$columns[c("estimate", "proxy")])
+    names(source$dropped$by),
+    unlist(source$columns[c("estimate", "proxy")])
   )
   if (length(unseen) > 0) {
     refuse(
@@ -93,81 +138,17 @@ check_same_screening <- function(rows) {
   }
 }
 
-read_pool <- function(rows, unlabelled, values, na_rm) {
-  holdout <- reopen_holdout(rows, unlabelled, "unlabelled")
-  columns <- rows$columns
-  counted <- isTRUE(columns$counts %in% names(holdout$frame))
-  holdout$columns <- c(
-    list(proxy = columns$proxy),
-    columns[intersect(c("estimate", if (counted) "counts"), names(columns))]
-  )
-  labelled <- !is.null(rows$labels)
-  scores <- if (labelled) rows$threshold %||% NA
-  pool <- read_holdout(holdout, scores, na_rm, values)
-  as_model(pool, rows)
-}
-
-#' @param values A named list of terms.
-#' @return `rows`, with those values too.
-#' @noRd
-add_values <- function(rows, values) {
-  rows$value_terms <- c(rows$value_terms, values)
-  if (rows$counted) {
-    rows$ranges <- sql_screen(
-      rows$db,
-      rows$columns,
-      NULL,
-      rows$value_terms,
-      FALSE
-    )$ranges
-    return(rows)
-  }
-  for (term in values) {
-    rows$frame[[code_text(term$expr)]] <- term_values(term, rows)
-  }
-  drop_missing(
-    rows,
-    vapply(values, function(term) code_text(term$expr), ""),
-    FALSE
-  )
-}
-
-is_soft <- function(rows, column) {
-  x <- rows$frame[[column]]
+is_soft <- function(source) {
+  x <- source$frame[[source$columns$proxy]]
   is.numeric(x) && has_fractions(x)
 }
 
-judge_model <- function(rows, census, soft) {
-  column <- rows$columns$proxy
-  labels <- rows$labels
-  if (soft && (length(labels$levels) != 2 || is.na(labels$event))) {
-    refuse_event(labels, "A judge's probability needs two labels and an event.")
-  }
-  if (soft) {
-    event_text(labels, event_label(labels), column)
-    read_probabilities(census, column)
-  } else {
-    label_codes(census, column, labels)
-  }
-  list(
-    columns = list(truth = column, estimate = rows$columns$estimate),
-    labels = labels,
-    threshold = rows$threshold,
-    probability = rows$probability,
-    soft = soft,
-    census = if (census$counted) census$frame
-  )
-}
-
 # The two samples must be independent.
-check_pool_apart <- function(rows, pool) {
-  if (rows$counted || pool$counted) {
-    return(invisible())
-  }
-  shared <- intersect(names(rows$source), names(pool$source))
-  shared <- setdiff(shared, rows$columns$truth)
-  before <- digest_rows(rows$source[shared])$summary
-  if (find_repeats(pool$source[shared], before)$again) {
+check_pool_apart <- function(source, pool) {
+  shared <- intersect(names(source$given), names(pool$given))
+  shared <- setdiff(shared, source$columns$truth)
+  before <- digest_rows(source$given[shared])$summary
+  if (find_repeats(pool$given[shared], before)$again) {
     refuse(
       "unlabelled",
       c(

@@ -2,15 +2,15 @@ zero_one <- c("0" = "0", "1" = "1", "FALSE" = "0", "TRUE" = "1")
 
 #' Read the true labels
 #'
-#' @param rows A list from [new_rows()].
+#' @param source A list from [new_source()].
 #' @param column A string.
 #' @return A list: `levels` (character), `zero_one` (a flag: are they logical or
 #'   0/1?), `seen` (the levels that occur), `event` (an index into `levels`, so
 #'   far `NA`), `unseen` (the index of a label whose name is not yet known) and
 #'   `aliases` (levels, named by their SPSS or Stata labels).
 #' @noRd
-find_labels <- function(rows, column) {
-  truth <- rows$frame[[column]]
+find_labels <- function(source, column) {
+  truth <- source$frame[[column]]
   found <- encode_text(truth, column)
   if (is.double(truth) && any(found$values != floor(unclass(found$values)))) {
     refuse(
@@ -39,7 +39,7 @@ find_labels <- function(rows, column) {
     seen = seen,
     event = NA_integer_,
     unseen = NA_integer_,
-    aliases = label_aliases(rows$value_labels[[column]])
+    aliases = label_aliases(value_labels(source$given[[column]]))
   )
 }
 
@@ -80,28 +80,38 @@ match_labels <- function(text, labels) {
   at
 }
 
-#' @return An integer vector: each row's index in `labels$levels`.
+#' @param with_rows A flag: is each row's place among the values wanted?
+#' @return A list: the column's distinct `values`, and their `codes` in
+#'   `labels$levels`; and each row's `place` among them.
 #' @noRd
-label_codes <- function(rows, column, labels) {
-  found <- encode_text(get_column(rows$frame, column), column, TRUE)
-  at <- match_labels(found$text, labels)
-  unknown <- is.na(at) & !is.na(found$text)
+label_map <- function(source, column, labels, with_rows = FALSE) {
+  x <- get_column(source$frame, column)
+  found <- encode_text(x, column, with_rows)
+  codes <- match_labels(found$text, labels)
+  unknown <- is.na(codes) & !is.na(found$text)
   if (any(unknown)) {
     refuse(
       "labels",
       c(
         "{.field {column}} holds {.val {values}} {where}, but the labels are
-       {.val {levels}}.",
+         {.val {levels}}.",
         i = "Spell them alike. To allow for a label that the first rows lack,
-           make the truth a factor with every level."
+             make the truth a factor with every level."
       ),
       column = column,
       values = utils::head(found$text[unknown], 5),
       levels = labels$levels,
-      where = where_bad(unknown[found$codes], rows)
+      where = where_bad(x %in% found$values[unknown], source)
     )
   }
-  cpp_recode(found$codes, at)
+  list(values = found$values, codes = codes, place = found$codes)
+}
+
+#' @return An integer vector: each row's index in `labels$levels`.
+#' @noRd
+label_codes <- function(source, column, labels) {
+  found <- label_map(source, column, labels, with_rows = TRUE)
+  cpp_recode(found$place, found$codes)
 }
 
 #' Settle which label is the event; it is never guessed
@@ -192,12 +202,12 @@ refuse_event <- function(labels, problem, event = NULL) {
 #' The labels of a job that has two, with the event settled
 #' @noRd
 two_labels <- function(
-  rows,
+  source,
   column,
   event,
   estimate = NULL,
   needed = TRUE,
-  labels = find_labels(rows, column)
+  labels = find_labels(source, column)
 ) {
   if (length(labels$seen) > 2) {
     refuse(
@@ -227,12 +237,12 @@ two_labels <- function(
 
 #' Name the second label, where the first rows showed only the event
 #' @noRd
-name_unseen_label <- function(labels, rows, column) {
+name_unseen_label <- function(labels, source, column) {
   if (is.na(labels$unseen)) {
     return(labels)
   }
   known <- labels$levels[-labels$unseen]
-  new <- setdiff(find_labels(rows, column)$seen, known)
+  new <- setdiff(find_labels(source, column)$seen, known)
   if (length(new) == 1) {
     check_spelling(c(known, new), column)
     labels$levels[[labels$unseen]] <- new

@@ -25,19 +25,22 @@ known_of <- function(specs) {
   known_metrics[spec_names(Filter(function(spec) is.null(spec$range), specs))]
 }
 
+#' @param terms A list from [spec_terms()].
+#' @return A named list of roles: the columns that hold their values.
+#' @noRd
+value_roles <- function(terms) {
+  lapply(terms, function(term) as.symbol(code_text(term$expr)))
+}
+
+#' Read the rows, and the outcome that some metrics need
+#'
 #' @param holdout A list from [open_holdout()].
 #' @param specs A list from [freeze_specs()], or `NULL` for the standard panel.
-#' @param use A list for [read_model()].
-#' @param values A named list of terms.
-#' @return Rows, with their model if a metric needs one.
+#' @param use A list for [read_outcome()].
+#' @param more The specs of a second outcome, whose values the rows need too.
+#' @return A list of the `source` and its `outcome`.
 #' @noRd
-read_for_metrics <- function(
-  holdout,
-  specs,
-  use,
-  na_rm,
-  values = spec_terms(specs)
-) {
+read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL) {
   roles <- if (is.null(specs)) "wrong" else metric_roles(known_of(specs))
   needed <- c(
     truth = any(c("event", "wrong") %in% roles),
@@ -51,20 +54,32 @@ read_for_metrics <- function(
       role = absent[[1]]
     )
   }
+  source <- read_values(holdout, c(specs, more), na_rm, labelled = any(needed))
+  values <- value_roles(spec_terms(specs))
   use$needs_event <- any(c("event", "flag") %in% roles)
-  rows <- if (any(needed)) {
-    read_predictions(holdout, use, na_rm, values)
+  outcome <- if (any(needed)) {
+    read_outcome(source, use, values = values)
   } else {
-    read_holdout(holdout, NULL, na_rm, values)
+    no_outcome(values)
   }
-  check_value_ranges(rows, specs)
-  rows
+  list(source = source, outcome = outcome)
 }
 
-check_value_ranges <- function(rows, specs) {
+#' @param labelled A flag: are the truth and the estimate read as labels?
+#' @param ... Passed to [read_source()].
+#' @return A source, with the values of the user's own metrics.
+#' @noRd
+read_values <- function(holdout, specs, na_rm, labelled, ...) {
+  unused <- if (!labelled) c("truth", "estimate")
+  source <- read_source(holdout, na_rm, spec_terms(specs), unused = unused, ...)
+  check_value_ranges(source, specs)
+  source
+}
+
+check_value_ranges <- function(source, specs) {
   for (spec in Filter(function(spec) !is.null(spec$term), specs)) {
     code <- code_text(spec$term$expr)
-    x <- if (rows$counted) rows$ranges[[spec$role]] else rows$frame[[code]]
+    x <- source$frame[[code]]
     if (!is.numeric(x) && !is.logical(x)) {
       refuse_not_numbers(x, code)
     }
@@ -80,24 +95,24 @@ check_value_ranges <- function(rows, specs) {
         ),
         code = code,
         range = spec$range,
-        where = where_bad(bad, rows)
+        where = where_bad(bad, source)
       )
     }
   }
 }
 
-#' @param model Rows or a fit, with `threshold`, `probability` and `columns`.
+#' @param outcome A list from [new_outcome()].
 #' @param method A string.
+#' @param plain A flag: are the rows free of clusters and weights?
 #' @return A list of metrics, each with the name of its `bound`.
 #' @noRd
-spec_metrics <- function(specs, model, method) {
+spec_metrics <- function(specs, outcome, method, plain) {
   lapply(specs, function(spec) {
     metric <- if (is.null(spec$term)) {
-      check_estimate_serves(spec$name, model)
-      metric_named(spec$name, model$threshold)
+      check_estimate_serves(spec$name, outcome)
+      metric_named(spec$name, outcome$threshold)
     } else {
-      own <- mean_metric(spec$name, spec$role, spec$range)
-      replace(own, "better", spec$better)
+      mean_metric(spec$name, spec$role, spec$range, spec$better)
     }
     if (!is.null(metric$statistic) && method == "anytime") {
       refuse_combination(
@@ -108,7 +123,7 @@ spec_metrics <- function(specs, model, method) {
     }
     metric$approximate <- method == "approximate" ||
       identical(metric$statistic, "slope") ||
-      (!is.null(metric$statistic) && !is_plain(model$columns))
+      (!is.null(metric$statistic) && !plain)
     c(metric, list(bound = if (metric$approximate) "approximate" else method))
   })
 }
@@ -138,20 +153,19 @@ check_estimate_serves <- function(name, model) {
 
 #' @return The specs of the metrics that are usual for this kind of estimate.
 #' @noRd
-standard_panel <- function(rows, method) {
-  scored <- !is.na(rows$threshold)
+standard_panel <- function(outcome, method) {
+  scored <- !is.na(outcome$threshold)
   as_specs(c(
     "accuracy",
-    if (!is.na(rows$labels$event)) {
+    if (!is.na(outcome$labels$event)) {
       c("sensitivity", "specificity", "ppv", "npv")
     },
-    if (scored && rows$probability) c("brier", "oe"),
+    if (scored && outcome$probability) c("brier", "oe"),
     if (scored && method != "anytime") "auc"
   ))
 }
 
-#' @return The specs of the user's own, with one column in place of another, and
-#'   roles of their own.
+#' @return The specs of the user's own, with one column in place of another.
 #' @noRd
 swap_specs <- function(specs, from, to, frame) {
   lapply(Filter(function(spec) !is.null(spec$term), specs), function(spec) {
@@ -164,7 +178,6 @@ swap_specs <- function(specs, from, to, frame) {
     type <- empty_column(get_column(frame, to))
     term$types[[to]] <- if (is.numeric(type)) type else term$types[[from]]
     term$types <- term$types[all.vars(term$expr)]
-    spec[c("term", "role")] <- list(term, paste0(spec$role, 2))
-    spec
+    replace(spec, "term", list(term))
   })
 }

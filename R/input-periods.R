@@ -1,5 +1,24 @@
 # Each distinct value of the time is a period.
 
+#' Find the periods of a source
+#'
+#' @param earlier The monitor so far, or `NULL`.
+#' @return A list: all the `periods`; any ordered `levels`; and `within`, which
+#'   gives [tally_regions()] a cell for each new period, in order.
+#' @noRd
+find_periods <- function(source, earlier, horizon) {
+  name <- source$columns$time
+  read <- function(x) as_periods(x, source, earlier$periods)
+  values <- vctrs::vec_unique(read(distinct_values(source, name)[[1]]))
+  time <- order_periods(values, name, earlier[c("periods", "levels")], horizon)
+  within <- list(
+    expr = as.symbol(name),
+    size = length(values),
+    place = function(x) vctrs::vec_match(read(x), values[time$order])
+  )
+  c(time[c("periods", "levels")], list(within = within))
+}
+
 #' Put some periods in order, after those that a monitor has seen
 #'
 #' @param values The distinct values of the time.
@@ -111,35 +130,18 @@ refuse_horizon <- function(periods, horizon, name) {
   )
 }
 
-#' @param rows Rows with a `time` column.
+#' @param x Values of the time, as the source gives them.
 #' @param before The periods so far, or `NULL`.
-#' @return A list: the time's distinct `values`, and a function that gives the
-#'   `rows` of one, by its number.
+#' @return The same, with one spelling for each period.
 #' @noRd
-split_periods <- function(rows, before) {
-  name <- rows$columns$time
-  if (!rows$counted) {
-    time <- rows$frame[[name]]
-    groups <- vctrs::vec_group_loc(
-      if (is.character(time)) clean_text(time, name) else time
-    )
-    return(list(values = groups$key, rows = function(i) {
-      slice_rows(rows, groups$loc[[i]])
-    }))
+as_periods <- function(x, source, before) {
+  name <- source$columns$time
+  x <- as_plain(x, name)
+  if (is.character(x)) {
+    return(clean_text(x, name))
   }
-  values <- sql_distinct(name, rows$db)
-  dated <- inherits(rows$db$frame[[name]], "Date") ||
-    (inherits(before, "Date") && rows$db$dialect$loose)
-  if (dated && is.numeric(values)) {
-    values <- .Date(values)
-  }
-  list(values = values, rows = function(i) {
-    rows$db <- sql_filter(
-      rows$db,
-      sql_is_in(sql_column(name, rows$db), values[i], rows$db)
-    )
-    # What was counted by region was for all the periods.
-    rows$layers <- NULL
-    rows
-  })
+  # A database may hold its dates as numbers.
+  dated <- inherits(source$given[[name]], "Date") ||
+    (inherits(before, "Date") && isTRUE(source$db$dialect$loose))
+  if (dated && is.numeric(x)) .Date(as.double(x)) else x
 }

@@ -1,51 +1,86 @@
 #' Work out what a model's predictions are
 #'
-#' @param rows A list from [new_rows()].
-#' @param columns A list with the names of the `truth`, which may be `NULL`, and
-#'   of the `estimate`.
+#' @param source A list from [new_source()].
 #' @param use A list of the user's `event`, `threshold` and `probability`, and
 #'   `needs_event`, a flag: does a metric have a direction?
-#' @return A model: a list of `columns`, `labels`, `probability`, and
-#'   `threshold`, which is `NA` where the predictions are classes. A fit has the
-#'   same fields, and may stand for it.
+#' @param columns A list with the names of the `truth` and of the `estimate`;
+#'   either may be absent.
+#' @param labels The labels of the truth, if they are known already.
+#' @param ... Passed to [label_outcome()].
+#' @return A list from [new_outcome()].
 #' @noRd
-read_model <- function(rows, columns, use, labels = NULL) {
+read_outcome <- function(
+  source,
+  use,
+  columns = source$columns,
+  labels = NULL,
+  ...
+) {
   probability <- use$probability %||% TRUE
-  labels <- labels %||%
+  true <- labels %||%
     if (is.null(columns$truth)) {
-      labels_without_truth(rows, columns$estimate, use)
+      labels_without_truth(source, columns$estimate, use)
     } else {
-      find_labels(rows, columns$truth)
+      find_labels(source, columns$truth)
     }
   if (is.null(columns$estimate)) {
-    labels <- settle_event(labels, use$event)
-    return(list(columns = columns, labels = labels, probability = probability))
+    return(label_outcome(
+      source,
+      columns,
+      settle_event(true, use$event),
+      NULL,
+      probability,
+      ...
+    ))
   }
-  scored <- !probability ||
-    is_probability(rows, columns$estimate, labels, use$event)
-  labels <- if (scored) {
-    two_labels(rows, columns$truth, use$event, columns$estimate, TRUE, labels)
-  } else {
-    class_model_labels(rows, columns, labels, use)
+  if (
+    !probability || is_probability(source, columns$estimate, true, use$event)
+  ) {
+    labels <- two_labels(
+      source,
+      columns$truth,
+      use$event,
+      columns$estimate,
+      TRUE,
+      true
+    )
+    return(label_outcome(
+      source,
+      columns,
+      labels,
+      use$threshold,
+      probability,
+      ...
+    ))
   }
-  list(
-    columns = columns,
-    labels = labels,
-    threshold = if (scored) use$threshold else NA_real_,
-    probability = probability
+  labels <- class_model_labels(source, columns, true, use)
+  given <- encode_text(source$frame[[columns$estimate]], columns$estimate)$text
+  cautions <- if (!isTRUE(use$constant)) {
+    c(
+      check_predicted_labels(given, true, labels, columns),
+      check_true_labels(given, labels, columns)
+    )
+  }
+  label_outcome(
+    source,
+    columns,
+    labels,
+    NA_real_,
+    probability,
+    cautions = cautions,
+    ...
   )
 }
 
 # Scores then flag `TRUE`, and classes are their own labels.
-labels_without_truth <- function(rows, column, use) {
-  x <- rows$frame[[column]]
+labels_without_truth <- function(source, column, use) {
+  x <- source$frame[[column]]
   scored <- is.numeric(x) &&
     (is.null(use$event) ||
       isFALSE(use$probability) ||
-      has_sides(rows, column) ||
       has_fractions(x))
   if (!scored) {
-    return(find_labels(rows, column))
+    return(find_labels(source, column))
   }
   list(
     levels = c("FALSE", "TRUE"),
@@ -56,7 +91,7 @@ labels_without_truth <- function(rows, column, use) {
   )
 }
 
-class_model_labels <- function(rows, columns, labels, use) {
+class_model_labels <- function(source, columns, labels, use) {
   if (use$threshold != 0.5) {
     caution(
       "threshold",
@@ -64,21 +99,13 @@ class_model_labels <- function(rows, columns, labels, use) {
       column = columns$estimate
     )
   }
-  true <- labels
   needed <- isTRUE(use$needs_event)
-  labels <- add_predicted_labels(labels, rows, columns$estimate)
-  labels <- if (length(labels$levels) == 1) {
-    two_labels(rows, columns$truth, use$event, NULL, needed, labels)
+  labels <- add_predicted_labels(labels, source, columns$estimate)
+  if (length(labels$levels) == 1) {
+    two_labels(source, columns$truth, use$event, NULL, needed, labels)
   } else {
     settle_event(labels, use$event, needed = needed)
   }
-  given <- encode_text(rows$frame[[columns$estimate]], columns$estimate)$text
-  labels$cautions <- c(
-    labels$cautions,
-    check_predicted_labels(given, true, labels, columns),
-    check_true_labels(given, labels, columns)
-  )
-  labels
 }
 
 #' @param given The distinct predicted labels, as text.
@@ -146,15 +173,16 @@ check_true_labels <- function(given, labels, columns) {
 
 # The first value settles most columns without a pass over the rest.
 has_fractions <- function(x) {
-  x[[1]] != floor(x[[1]]) || any(x != floor(x))
+  any(utils::head(x, 1) %% 1 != 0, na.rm = TRUE) ||
+    any(x != floor(x), na.rm = TRUE)
 }
 
-is_probability <- function(rows, column, labels, event) {
-  x <- rows$frame[[column]]
+is_probability <- function(source, column, labels, event) {
+  x <- source$frame[[column]]
   if (!is.numeric(x)) {
     return(FALSE)
   }
-  if (has_sides(rows, column) || has_fractions(x)) {
+  if (has_fractions(x)) {
     return(TRUE)
   }
   known <- !is.na(match_labels(as_text(unique(x)), labels))
@@ -187,8 +215,8 @@ zero_one_is_probability <- function(x, column, labels, event) {
   is.double(x)
 }
 
-add_predicted_labels <- function(labels, rows, column) {
-  x <- rows$frame[[column]]
+add_predicted_labels <- function(labels, source, column) {
+  x <- source$frame[[column]]
   text <- encode_text(x, column)$text
   new <- unique(text[is.na(match_labels(text, labels))])
   if (any(grepl("[.,%]", new)) && !is.null(number_text_cause(text))) {
@@ -212,48 +240,4 @@ add_predicted_labels <- function(labels, rows, column) {
   }
   labels$levels <- c(labels$levels, sort(new, method = "radix"))
   labels
-}
-
-has_sides <- function(rows, column) {
-  identical(rows$sided, column) && !all(is.na(rows$side))
-}
-
-#' @param model A list from [read_model()].
-#' @return An integer vector: each row's predicted label, `NA` where missing.
-#' @noRd
-predicted_codes <- function(rows, model) {
-  column <- model$columns$estimate
-  if (is.na(model$threshold)) {
-    return(label_codes(rows, column, model$labels))
-  }
-  scores <- read_numbers(rows, column)
-  event <- model$labels$event
-  highest <- if (model$probability) 1 else Inf
-  result <- cpp_label_scores(scores, model$threshold, highest, event)
-  if (model$probability && !result$in_range) {
-    refuse_not_probability(scores, column, rows, any_scale = TRUE)
-  }
-  if (has_sides(rows, column)) {
-    sided <- !is.na(rows$side)
-    result$labels[sided] <- c(3L - event, event)[rows$side[sided]]
-  }
-  result$labels
-}
-
-#' @param predicted An integer vector from [predicted_codes()].
-#' @return A double vector: how sure the model is of each predicted label. A
-#'   model that is `sure_of` a label cannot make the mistake that counts there.
-#' @noRd
-confidence_of <- function(rows, model, predicted) {
-  confidence <- if (is.null(model$columns$confidence)) {
-    score <- read_scores(rows, model$columns$estimate)
-    abs(score - (predicted != model$labels$event))
-  } else {
-    read_probabilities(rows, model$columns$confidence)
-  }
-  if (!is.null(model$sure_of)) {
-    sure <- (predicted == model$labels$event) == (model$sure_of == "flag")
-    confidence[which(sure & !is.na(confidence))] <- 1
-  }
-  confidence
 }

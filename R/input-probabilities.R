@@ -42,9 +42,9 @@ read_probability_columns <- function(frame, columns, labels = NULL) {
   )
   found <- as_text(sub("^[.]pred_", "", names(parts)))
   check_probability_names(found, labels)
-  rows <- new_rows(vctrs::new_data_frame(parts, n = nrow(frame)))
-  values <- lapply(names(parts), read_probabilities, rows = rows)
-  check_totals(Reduce(`+`, values), length(values), rows)
+  source <- new_source(vctrs::new_data_frame(parts, n = nrow(frame)))
+  values <- lapply(names(parts), read_probabilities, source = source)
+  check_totals(Reduce(`+`, values), length(values), source)
   rlang::set_names(values, found)[labels %||% found]
 }
 
@@ -69,7 +69,7 @@ check_probability_names <- function(found, labels) {
 }
 
 # Probabilities that were rounded to two decimals still pass.
-check_totals <- function(total, labels, rows) {
+check_totals <- function(total, labels, source) {
   off <- abs(total - 1) > min(0.25, 0.01 + 0.005 * labels)
   if (any(off, na.rm = TRUE)) {
     refuse(
@@ -79,7 +79,7 @@ check_totals <- function(total, labels, rows) {
         i = "Check that every label's column is selected. If they are scores of
              one label against the rest, divide each row by its sum."
       ),
-      where = where_bad(off %in% TRUE, rows)
+      where = where_bad(off %in% TRUE, source)
     )
   }
 }
@@ -125,7 +125,7 @@ truth_among <- function(truth, name, labels) {
 #' The latter is reduced to one score and one event.
 #' @param estimate A quosure.
 #' @param roles A named list of the other quosures.
-#' @return A list from [open_holdout()], with any `reduction`.
+#' @return A list of the `holdout`, and any `reduction`.
 #' @noRd
 open_scores <- function(
   data,
@@ -140,7 +140,16 @@ open_scores <- function(
   columns <- pick_probabilities(estimate, check_data(data, lazy = TRUE))
   if (is.null(columns)) {
     roles <- append(roles, list(estimate = estimate), 1)
-    return(open_holdout(data, roles, regions, cluster_cap, max_weight, method))
+    return(list(
+      holdout = open_holdout(
+        data,
+        roles,
+        regions,
+        cluster_cap,
+        max_weight,
+        method
+      )
+    ))
   }
   holdout <- open_holdout(
     data,
@@ -165,13 +174,22 @@ open_scores <- function(
     event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
   )
   frame <- reduce_labels(holdout$frame, reduction)
-  frame[[".right"]] <- labels[codes] == (reduction$event %||% frame[[".top"]])
-  holdout$frame <- frame
-  holdout$columns[c("truth", "estimate")] <- list(".right", ".score")
-  if (is.null(event)) {
-    holdout$layers <- within_top_labels(holdout$layers, frame)
-  }
-  c(holdout, list(reduction = reduction))
+  right <- labels[codes] == (reduction$event %||% frame[[".top"]])
+  reduced <- new_holdout(
+    holdout,
+    utils::modifyList(
+      holdout$columns,
+      list(truth = ".right", estimate = ".score")
+    ),
+    if (is.null(event)) {
+      within_top_labels(holdout$layers, frame)
+    } else {
+      holdout$layers
+    },
+    holdout$sampling,
+    replace(frame, ".right", list(right))
+  )
+  list(holdout = reduced, reduction = reduction)
 }
 
 #' @param reduction A list from [open_scores()], or `NULL`.

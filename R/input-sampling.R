@@ -68,7 +68,7 @@ NULL
 #'
 #' @param columns A list from [pick_roles()].
 #' @param method A string.
-#' @return A list like `plain_sampling`.
+#' @return A list of the `cap` and the `max_weight`.
 #' @noRd
 plan_sampling <- function(columns, cluster_cap, max_weight, method) {
   if (!identical(cluster_cap, Inf)) {
@@ -101,8 +101,7 @@ plan_sampling <- function(columns, cluster_cap, max_weight, method) {
   }
   list(
     cap = cluster_cap + 0,
-    max_weight = if (is.null(columns$weights)) 1 else max_weight %||% Inf,
-    out_of_fold = FALSE
+    max_weight = if (is.null(columns$weights)) 1 else max_weight %||% Inf
   )
 }
 
@@ -138,14 +137,18 @@ refuse_no_max_weight <- function() {
   )
 }
 
-#' @param weight A double vector.
-#' @param most A number, which may be `Inf`.
+#' @param column The name of the column of weights, or `NULL`.
+#' @return A double vector, or `NULL`.
 #' @noRd
-check_weights <- function(weight, most, rows) {
+read_weights <- function(source, column, sampling) {
+  if (is.null(column)) {
+    return(NULL)
+  }
+  weight <- read_numbers(source, column)
   problems <- list(
-    negative = weight < 0,
-    infinite = is.infinite(weight),
-    above = weight > most
+    weight < 0,
+    is.infinite(weight),
+    weight > sampling$max_weight
   )
   kind <- Position(any, problems)
   if (!is.na(kind)) {
@@ -159,31 +162,27 @@ check_weights <- function(weight, most, rows) {
       problem = c(
         "negative",
         "infinite",
-        paste0("above `max_weight`, ", most, ",")
+        sprintf("above `max_weight`, %s,", sampling$max_weight)
       )[[kind]],
-      where = where_bad(problems[[kind]], rows)
+      where = where_bad(problems[[kind]], source)
     )
   }
   if (length(weight) > 0 && all(weight == 0)) {
     refuse("weights", "Every weight is 0.")
   }
+  weight
 }
 
-#' @param rows Complete rows in memory, with their `columns` and `sampling`.
-#' @return `rows`, with each one's `unit` and `weight`.
+#' @param weight A double vector that spans the weights, or `NULL`.
+#' @param clusters Their number, where it is known.
+#' @return A plan of sampling, with what the rows showed of it.
 #' @noRd
-read_sampling <- function(rows) {
-  columns <- rows$columns
-  if (!is.null(columns$weights)) {
-    rows$weight <- read_numbers(rows, columns$weights)
-    check_weights(rows$weight, rows$sampling$max_weight, rows)
-    rows$sampling$heaviest <- max(rows$weight, 0)
-  }
-  if (!is.null(columns$cluster)) {
-    rows$unit <- cluster_codes(rows$frame[[columns$cluster]], columns$cluster)
-    rows$sampling$clusters <- max(rows$unit, 0)
-  }
-  rows
+seen_sampling <- function(sampling, weight, clusters = NULL) {
+  c(
+    sampling,
+    heaviest = if (!is.null(weight)) max(weight, 0),
+    clusters = clusters
+  )
 }
 
 cluster_codes <- function(ids, name) {

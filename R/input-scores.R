@@ -1,16 +1,16 @@
-#' @param rows A list from [new_rows()].
+#' @param source A list from [new_source()].
 #' @param column A string.
 #' @return A double vector.
 #' @noRd
-read_numbers <- function(rows, column) {
-  x <- get_column(rows$frame, column)
+read_numbers <- function(source, column) {
+  x <- get_column(source$frame, column)
   if (is.numeric(x) || all(is.na(x))) {
     return(as.double(x))
   }
   refuse_not_numbers(x, column)
 }
 
-check_finite <- function(x, column, rows) {
+check_finite <- function(x, column, source) {
   largest <- max(cpp_range(x) * c(-1, 1))
   if (largest == Inf) {
     refuse(
@@ -20,7 +20,7 @@ check_finite <- function(x, column, rows) {
         i = "Cap it at a finite value, chosen beforehand."
       ),
       column = column,
-      where = where_bad(is.infinite(x), rows)
+      where = where_bad(is.infinite(x), source)
     )
   }
   if (largest > 1e150) {
@@ -32,7 +32,7 @@ check_finite <- function(x, column, rows) {
         i = "Rescale it. If such a value means missing, make it {.code NA}."
       ),
       column = column,
-      where = where_bad(abs(x) > 1e150, rows)
+      where = where_bad(abs(x) > 1e150, source)
     )
   }
   x
@@ -43,8 +43,8 @@ rounding_slack <- 1e-14
 
 #' @return A double vector on any scale, with such near misses put right.
 #' @noRd
-read_scores <- function(rows, column) {
-  x <- read_numbers(rows, column)
+read_scores <- function(source, column) {
+  x <- read_numbers(source, column)
   if (!are_probabilities(x)) {
     x[which(x < 0 & x >= -rounding_slack)] <- 0
     x[which(x > 1 & x <= 1 + rounding_slack)] <- 1
@@ -57,21 +57,21 @@ are_probabilities <- function(score) {
   ends[[1]] >= 0 && ends[[2]] <= 1
 }
 
-read_probabilities <- function(rows, column) {
-  x <- read_numbers(rows, column)
+read_probabilities <- function(source, column) {
+  x <- read_numbers(source, column)
   if (are_probabilities(x)) {
     return(x)
   }
-  x <- read_scores(rows, column)
+  x <- read_scores(source, column)
   if (!are_probabilities(x)) {
-    refuse_not_probability(x, column, rows)
+    refuse_not_probability(x, column, source)
   }
   x
 }
 
 #' @param any_scale A flag: does the function take `probability = FALSE`?
 #' @noRd
-refuse_not_probability <- function(x, column, rows, any_scale = FALSE) {
+refuse_not_probability <- function(x, column, source, any_scale = FALSE) {
   refuse(
     "scores",
     c(
@@ -89,6 +89,6 @@ refuse_not_probability <- function(x, column, rows, any_scale = FALSE) {
       }
     ),
     column = column,
-    where = where_bad(x < 0 | x > 1, rows)
+    where = where_bad(x < 0 | x > 1, source)
   )
 }

@@ -9,7 +9,7 @@ find_probabilities <- function(quo, holdout, event) {
   columns <- pick_probabilities(quo, frame)
   if (is.null(columns)) {
     column <- pick_column(quo, frame, "estimate")
-    known <- drop_missing(read_rows(frame, truth), truth, TRUE)
+    known <- read_frame(frame, truth, na_rm = TRUE)
     labels <- two_labels(known, truth, event, column)
     return(list(columns = column, labels = labels$levels, event = labels$event))
   }
@@ -27,29 +27,29 @@ find_probabilities <- function(quo, holdout, event) {
   list(columns = columns, labels = labels[sorted], names = found[sorted])
 }
 
-#' @param source A list from [find_probabilities()].
+#' @param given A list from [find_probabilities()].
 #' @return A list of double vectors, one for each label.
 #' @noRd
-label_probabilities <- function(frame, source) {
-  if (is.null(source$event)) {
+label_probabilities <- function(frame, given) {
+  if (is.null(given$event)) {
     return(unname(read_probability_columns(
       frame,
-      source$columns,
-      source$names
+      given$columns,
+      given$names
     )))
   }
-  p <- read_probabilities(new_rows(frame), source$columns)
-  list(p, 1 - p)[c(source$event, 3 - source$event)]
+  p <- read_probabilities(new_source(frame), given$columns)
+  list(p, 1 - p)[c(given$event, 3 - given$event)]
 }
 
 #' @param score A string.
-#' @return Rows with their `probabilities`, and as `roles` each one's `truth`
-#'   and that label's `score`.
+#' @return A list: the `source`; and for each of its rows, every label's
+#'   `probabilities`, the code of its `truth`, and that label's `score`.
 #' @noRd
-read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
+read_set_rows <- function(holdout, given, score, na_rm, may_be_empty = FALSE) {
   name <- holdout$columns$truth
-  probabilities <- label_probabilities(holdout$frame, source)
-  truth <- truth_among(holdout$frame[[name]], name, source$labels)
+  probabilities <- label_probabilities(holdout$frame, given)
+  truth <- truth_among(holdout$frame[[name]], name, given$labels)
   # Where the truth is missing, that alone is named.
   wanted <- replace(truth, is.na(truth), 1L)
   scores <- cpp_label_scores_of(
@@ -57,18 +57,26 @@ read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
     wanted,
     score == "cumulative"
   )$score
-  holdout$frame[["the probabilities"]] <- scores
-  holdout$columns$estimate <- "the probabilities"
-  rows <- read_holdout(holdout, NA, na_rm, may_be_empty = may_be_empty)
-  kept <- function(x) if (is.null(rows$kept)) x else x[rows$kept]
-  rows$labels <- utils::modifyList(no_labels, list(levels = source$labels))
-  rows$roles <- list(
+  source <- read_source(
+    with_columns(holdout, estimate = list("the probabilities" = scores)),
+    na_rm,
+    may_be_empty = may_be_empty
+  )
+  kept <- function(x) if (is.null(source$kept)) x else x[source$kept]
+  list(
+    source = source,
+    probabilities = lapply(probabilities, kept),
     truth = kept(truth),
-    predicted = kept(truth),
     score = kept(scores)
   )
-  rows$probabilities <- lapply(probabilities, kept)
-  rows
+}
+
+#' @param read A list from [read_set_rows()].
+#' @param ... Further roles.
+#' @noRd
+set_outcome <- function(read, given, ...) {
+  labels <- replace(no_labels, "levels", list(given$labels))
+  new_outcome(read$source$columns, labels, list(truth = read$truth, ...))
 }
 
 #' @param choices A fit, or a list of its `score` and `by_label`.
@@ -76,10 +84,10 @@ read_set_rows <- function(holdout, source, score, na_rm, may_be_empty = FALSE) {
 #' @return A list: each row's `code` among the distinct sets, and their
 #'   `members`.
 #' @noRd
-sets_of <- function(probabilities, choices, layers, rows, cutoff) {
+sets_of <- function(probabilities, choices, layers, source, cutoff) {
   sizes <- layer_sizes(layers)
   codes <- Map(
-    function(layer, offset) locate(layer, rows)$codes + offset,
+    function(layer, offset) locate(layer, source)$codes + offset,
     layers,
     cumsum(sizes) - sizes
   )

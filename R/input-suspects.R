@@ -3,7 +3,7 @@
 #' @param holdout A list from [open_holdout()].
 #' @return A list of `notes`, `cautions`, and the flag `out_of_fold`.
 #' @noRd
-find_suspects <- function(holdout, rows) {
+find_suspects <- function(holdout) {
   names <- names(holdout$frame)
   index <- intersect(c(".row", "rowIndex"), names)
   folds <- if (length(index) > 0) intersect(c("id", "id2", "Resample"), names)
@@ -21,7 +21,7 @@ find_suspects <- function(holdout, rows) {
     cautions = if (free) check_repeats(intersect(index, repeated)),
     notes = c(
       id_note(intersect(ids, repeated)),
-      if (!rows$counted) counts_note(holdout$columns$counts, rows$counts)
+      counts_note(holdout$columns$counts, holdout$frame)
     )
   )
 }
@@ -39,7 +39,11 @@ count_values_of <- function(holdout, names) {
     names,
     function(name) {
       if (!is.null(holdout$db)) {
-        return(sql_count_values(name, holdout$db))
+        sql <- sql_name(name, holdout$db)
+        return(sql_totals(
+          sprintf("COUNT(%s%s)", c("", "DISTINCT "), sql),
+          holdout$db
+        ))
       }
       x <- holdout$frame[[name]]
       known <- vctrs::vec_slice(x, vctrs::vec_detect_complete(x))
@@ -78,12 +82,15 @@ id_note <- function(ids) {
   }
 }
 
-counts_note <- function(name, counts) {
-  if (is.null(name) || length(counts) == 0) {
+counts_note <- function(name, frame) {
+  counts <- if (!is.null(name)) get_column(frame, name)
+  if (!is.numeric(counts) || length(counts) == 0) {
     return(NULL)
   }
   named <- grepl("weight|wgt|(^|[._])[sp]?wts?($|[._])|^wt|^w$", tolower(name))
-  if (named || (length(counts) >= 200 && stats::median(counts) >= 500)) {
+  if (
+    named || (length(counts) >= 200 && isTRUE(stats::median(counts) >= 500))
+  ) {
     paste0(
       "Each row was taken for ",
       name,

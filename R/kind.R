@@ -51,7 +51,7 @@ figure_height <- function(fit) {
   UseMethod("figure_height")
 }
 
-#' @param db A list from [sql_source()].
+#' @param db A list from [open_database()].
 #' @return A list: the regions' `order`, the SQL of a `key` from 1, and a data
 #'   frame of the `results` for each key.
 #' @noRd
@@ -67,7 +67,8 @@ watch_list <- function(fit) {
 }
 
 #' @param holdout A list from [reopen_holdout()].
-#' @return Its rows, with all that the fit's watches are written in.
+#' @return A list of its `source`, and the `outcome` that the fit's claims are
+#'   written in.
 #' @noRd
 reread <- function(fit, holdout, na_rm) {
   UseMethod("reread")

@@ -52,7 +52,7 @@ tally_unlabelled <- function(task, sample, pool, budget) {
     return(list(inside = NA_real_, differing = NA_real_))
   }
   each <- budget / length(region_names(task$layers))
-  spread <- visit_layers(task$layers, pool, function(codes, size) {
+  spread <- visit_layers(task$layers, pool$source, function(codes, size) {
     found <- if (is.na(task$allowance)) {
       list(differing = NA_real_, ran_out = FALSE)
     } else {

@@ -128,15 +128,19 @@ learn_label_sets <- function(
     )
   }
   layers <- freeze_regions(regions, data, frame, names(model$response$types))
-  rows <- read_formula_rows(frame, model, na_rm, layer_columns(layers))
-  rows$labels <- class_labels(rows, model, hypotheses, event)
-  rows$columns <- list(truth = model$truth)
-  rows$cautions <- check_fresh_rows(layers, frame)
+  source <- read_formula_rows(
+    frame,
+    model,
+    na_rm,
+    layer_columns(layers),
+    cautions = check_fresh_rows(layers, frame)
+  )
+  labels <- class_labels(source, model, hypotheses, event)
   choices <- list(
     features = model$features,
     hypotheses = unclass(hypotheses),
-    codes = core_codes(rows$labels, hypotheses),
-    layers = list_regions(layers, rows, uses_unlabelled(method, bound)),
+    codes = core_codes(labels, hypotheses),
+    layers = list_regions(layers, source, uses_unlabelled(method, bound)),
     threshold = NA_real_,
     metric = "error",
     alpha = alpha,
@@ -147,31 +151,40 @@ learn_label_sets <- function(
     approx_error = if (method == "decisiveness") approx_error else NA_real_,
     constant = constant %||% NA_real_
   )
-  parts <- if (method == "conformal") split_rows(rows, split)
-  class_fit(rows, parts, choices, unlabelled, na_rm, budget)
+  parts <- if (method == "conformal") split_rows(source, split)
+  class_fit(source, labels, parts, choices, unlabelled, na_rm, budget)
 }
 
 #' @param parts The rows to fit on and to judge on; `NULL` if both are all.
 #' @param choices A list of the settings.
 #' @noRd
-class_fit <- function(rows, parts, choices, unlabelled, na_rm, budget) {
+class_fit <- function(
+  source,
+  labels,
+  parts,
+  choices,
+  unlabelled,
+  na_rm,
+  budget
+) {
   part <- function(name) {
-    if (is.null(parts)) rows else slice_rows(rows, parts[[name]])
+    if (is.null(parts)) source else slice_source(source, parts[[name]])
   }
-  task <- c(choices, rows[c("labels", "columns")], list(n = row_total(rows)))
+  task <- c(choices, source[c("columns", "n")], list(labels = labels))
   sample <- class_sample(task, part("first"))
   pool <- read_unlabelled(unlabelled, task, na_rm)
   if (uses_unlabelled(choices$method, choices$bound)) {
     check_apart(sample$x, pool$x)
   }
   learnt <- learn_hypothesis(task, sample)
-  learnt$n_unlabelled <- if (is.null(pool)) 0 else row_total(pool)
-  task <- c(task, learnt, list(n_dropped = rows$n_dropped))
+  learnt$n_unlabelled <- if (is.null(pool)) 0 else pool$source$n
+  task <- c(task, learnt, list(n_dropped = source$dropped$n))
   certified <- certify_hypothesis(task, sample, part("second"), pool, budget)
-  rows$n_dropped <- rows$n_dropped + (pool$n_dropped %||% 0)
   new_fit(
     c("vouch_class_fit", "vouch_region_fit"),
-    rows,
+    source,
+    label_outcome(source, source$columns, labels),
+    n_dropped = sum(source$dropped$n, pool$source$dropped$n),
     !!!choices,
     !!!learnt,
     table = certified$table,
@@ -199,20 +212,25 @@ learn_hypothesis <- function(task, sample) {
 #' @param pool The unlabelled rows, or `NULL`.
 #' @noRd
 certify_hypothesis <- function(task, sample, judged, pool, budget) {
-  judged$roles <- list(predicted = hypothesis_labels(task, judged))
-  outcomes <- tally_regions(judged, task$layers, list())$outcomes
-  counts <- list(errors = outcomes$wrong, n = outcomes$rows)
+  outcome <- coded_outcome(
+    task$columns,
+    task$labels,
+    label_codes(judged, task$columns$truth, task$labels),
+    hypothesis_labels(task, judged)
+  )
+  totals <- tally_regions(judged, outcome, task$layers, list())$totals
+  counts <- list(errors = totals$wrong, n = totals$rows)
   spread <- tally_unlabelled(task, sample, pool, budget)
-  bounds <- bound_hypothesis(task, counts, spread, row_total(judged))
+  bounds <- bound_hypothesis(task, counts, spread, judged$n)
   table <- region_table(
     task$layers,
     bounds = bounds,
     choices = task,
     bound = task$bound,
     !!!bound_parts(task, bounds, spread),
-    later = outcome_columns(outcomes, task$labels)
+    later = total_columns(totals, task$labels)
   )
-  shared <- pool %||% judged
+  shared <- pool$source %||% judged
   answered <- rows_answered(
     rank_regions(table$status, 1, table$error_upper),
     task$layers,
@@ -221,9 +239,9 @@ certify_hypothesis <- function(task, sample, judged, pool, budget) {
   )
   list(
     table = table,
-    n_share = row_total(shared),
-    share_trusted = answered / row_total(shared),
-    no_skill = has_no_skill(outcomes, task$labels, "error")
+    n_share = shared$n,
+    share_trusted = answered / shared$n,
+    no_skill = has_no_skill(totals, task$labels, metrics_named("error"))
   )
 }
 
@@ -271,11 +289,11 @@ check_class_settings <- function(
   }
 }
 
-list_regions <- function(layers, rows, every_level) {
+list_regions <- function(layers, source, every_level) {
   if (every_level) {
     layers <- lapply(layers, utils::modifyList, list(drop = FALSE))
   }
-  tally_rows(layers, rows)$layers
+  list_layers(layers, source)
 }
 
 # The fit takes time in the cube of this, and the bound is of no use long

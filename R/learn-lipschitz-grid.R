@@ -13,7 +13,7 @@ lay_grid <- function(choices, sample, cells, domain) {
     high = unname(vapply(domain, max, 0))
   )
   for (j in seq_along(features)) {
-    check_within(sample$x[[j]], domain[[j]], features[[j]], sample$rows)
+    check_within(sample$x[[j]], domain[[j]], features[[j]], sample$source)
   }
   if (is.null(cells)) {
     choose <- if (choices$method == "grid") {
@@ -51,7 +51,7 @@ read_domain <- function(domain, features) {
   })
 }
 
-check_within <- function(x, domain, name, rows) {
+check_within <- function(x, domain, name, source) {
   bad <- x < domain[[1]] | x > domain[[2]]
   if (any(bad)) {
     refuse(
@@ -63,7 +63,7 @@ check_within <- function(x, domain, name, rows) {
       ),
       name = name,
       domain = domain,
-      where = where_bad(bad, rows)
+      where = where_bad(bad, source)
     )
   }
 }

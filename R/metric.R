@@ -1,14 +1,5 @@
 # A metric is data. It is the ratio of two sums, `num` and `den`, over the rows
-# where `among` is 1. All three are arithmetic in these values of a row, which R
-# and SQL both know:
-#
-#   event       1 if the true label is the event
-#   flag        1 if the predicted label is
-#   wrong       1 if the two labels differ
-#   score       the estimate, as a number
-#   confidence  how sure the model is of its label
-#
-# With a 2 after it, a name stands for a second model's value.
+# where `among` is 1. All three are arithmetic in the roles of an outcome.
 
 #' @param words A string that names it in a sentence.
 #' @param num,among,den Expressions.
@@ -65,7 +56,7 @@ error_metrics <- list(
   error = new_share("error rate", wrong, better = "lower"),
   false_negative = new_share(
     "false negative rate (the share of events missed)",
-    !flag,
+    1 - flag,
     event,
     "lower",
     "events"
@@ -73,13 +64,13 @@ error_metrics <- list(
   false_positive = new_share(
     "false positive rate (the share of non-events flagged)",
     flag,
-    !event,
+    1 - event,
     "lower",
     "non-events"
   ),
   false_discovery = new_share(
     "false discovery rate (the share of flags that are wrong)",
-    !event,
+    1 - event,
     flag,
     "lower",
     "flagged rows"
@@ -87,7 +78,7 @@ error_metrics <- list(
   false_omission = new_share(
     "false omission rate (events among the unflagged rows)",
     event,
-    !flag,
+    1 - flag,
     "lower",
     "unflagged rows"
   )
@@ -96,12 +87,12 @@ error_metrics <- list(
 known_metrics <- c(
   error_metrics,
   list(
-    accuracy = new_share("accuracy", !wrong, better = "higher"),
+    accuracy = new_share("accuracy", 1 - wrong, better = "higher"),
     sensitivity = new_share("sensitivity", flag, event, "higher", "events"),
     specificity = new_share(
       "specificity",
-      !flag,
-      !event,
+      1 - flag,
+      1 - event,
       "higher",
       "non-events"
     ),
@@ -114,8 +105,8 @@ known_metrics <- c(
     ),
     npv = new_share(
       "negative predictive value",
-      !event,
-      !flag,
+      1 - event,
+      1 - flag,
       "higher",
       "unflagged rows"
     ),
@@ -192,31 +183,31 @@ metrics_named <- function(names) {
 #' @param range The least and the most that it can be.
 #' @return The metric that is the value's mean.
 #' @noRd
-mean_metric <- function(name, role, range, words = name) {
+mean_metric <- function(name, role, range, better = "lower") {
   metric <- rlang::inject(new_metric(
-    words,
+    name,
     !!as.symbol(role),
     low = c(range[[1]], 1),
     high = c(range[[2]], 1),
-    better = "lower"
+    better = better
   ))
   c(metric, list(name = name))
 }
 
-replace_names <- function(expr, values) {
-  do.call(substitute, list(expr, values))
-}
-
 metric_roles <- function(metrics) {
-  unique(unlist(lapply(metrics, function(metric) {
-    lapply(metric[c("num", "among", "den")], all.vars)
-  })))
+  base_roles(metric_parts(metrics), NULL)
 }
 
-outcome_roles <- c("wrong", "event", "flag")
+metric_parts <- function(metrics) {
+  unlist(lapply(unname(metrics), `[`, c("num", "among", "den")), FALSE)
+}
 
-uses_outcomes_only <- function(metric) {
-  all(metric_roles(list(metric)) %in% outcome_roles)
+#' @param ... Expressions.
+#' @return Their product, with no needless factor of 1.
+#' @noRd
+product_of <- function(...) {
+  factors <- Filter(function(x) !identical(x, 1), c(...))
+  Reduce(function(a, b) call("*", a, b), factors) %||% 1
 }
 
 metric_range <- function(metric) {

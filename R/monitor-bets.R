@@ -35,17 +35,28 @@ stakes_for <- function(watch) {
   pmin(pmax(stakes, 1e-9), 0.99)
 }
 
-#' @param rows One period's rows.
-#' @return A list: the rows `placed` in each layer; and `claims`, a data frame
-#'   of each one's `n`, `estimate`, and `log_wealth` at each stake.
+#' Bet on every period's rows, which are counted in one go
+#'
+#' @param within A list for [tally_regions()], with a cell for each period.
+#' @return A list: the rows `placed` in each layer; the `events`; and `claims`,
+#'   a data frame with a row for each claim and period in turn, of its `n`, its
+#'   `estimate` and its `log_wealth` at each stake.
 #' @noRd
-weigh_period <- function(rows, layers, watches) {
+weigh_periods <- function(source, outcome, layers, watches, within) {
   watches <- Filter(function(watch) length(watch$regions) > 0, watches)
-  found <- tally_regions(rows, layers, lapply(watches, `[[`, "metric"))
-  layer <- rep(seq_along(layers), lengths(lapply(layers, `[[`, "names")))
+  found <- tally_regions(
+    source,
+    outcome,
+    layers,
+    lapply(watches, `[[`, "metric"),
+    within
+  )
+  periods <- within$size
   claims <- stack_frames(Map(
     function(watch, tally) {
-      tally <- as_histogram(slice_tally(tally, watch$regions))
+      cells <- rep((watch$regions - 1L) * periods, each = periods) +
+        seq_len(periods)
+      tally <- as_histogram(slice_tally(tally, cells))
       wealth <- lapply(stakes_for(watch), function(stake) {
         cpp_log_wealth(tally, watch$target, watch$at_most, stake)
       })
@@ -58,8 +69,10 @@ weigh_period <- function(rows, layers, watches) {
     watches,
     found$tallies
   ))
+  layer <- rep(seq_along(layers), layer_sizes(layers) * periods)
   list(
-    placed = cpp_tally_codes(layer, length(layers), found$outcomes$rows),
+    placed = cpp_tally_codes(layer, length(layers), found$totals$rows),
+    events = found$events,
     claims = claims
   )
 }

@@ -78,7 +78,7 @@ monitor_regions <- function(
   }
   fit <- check_fit(fit)
   check_watchable(fit)
-  holdout <- reopen_holdout(fit, data, "data")
+  table <- open_table(data, "lazy", "data")
   roles <- rlang::enquos(
     time = time,
     counts = counts,
@@ -87,16 +87,16 @@ monitor_regions <- function(
   )
   idle <- c(
     "proxy",
-    if (!isTRUE(fit$columns$counts %in% names(holdout$frame))) "counts"
+    if (!isTRUE(fit$columns$counts %in% names(table$frame))) "counts"
   )
-  holdout$columns <- utils::modifyList(
+  columns <- utils::modifyList(
     fit$columns[setdiff(names(fit$columns), idle)],
-    pick_roles(roles, holdout$frame, "time")
+    pick_roles(roles, table$frame, "time")
   )
   known_weight <- !is.null(fit$columns$weights) &&
     is.finite(fit$sampling$max_weight)
-  holdout$sampling <- plan_sampling(
-    holdout$columns,
+  sampling <- plan_sampling(
+    columns,
     cluster_cap %||% fit$sampling$cap,
     max_weight %||% if (known_weight) fit$sampling$max_weight,
     "exact"
@@ -104,7 +104,7 @@ monitor_regions <- function(
   fit[c("counts", "seen", "patterns")] <- NULL
   watch_periods(
     fit,
-    holdout,
+    new_holdout(table, columns, fit$layers, sampling),
     list(horizon = horizon, delta = delta, na_rm = na_rm)
   )
 }
@@ -123,11 +123,7 @@ update.vouch_monitor <- function(
   check_no_dots(...)
   monitor <- check_fit(object)
   choices <- monitor[c("horizon", "delta", "na_rm")]
-  holdout <- reopen_holdout(monitor, new_data)
-  holdout$columns <- utils::modifyList(
-    holdout$columns,
-    pick_roles(rlang::enquos(counts = counts), holdout$frame, NULL)
-  )
+  holdout <- reopen_holdout(monitor, new_data, rlang::enquos(counts = counts))
   watch_periods(monitor$fit, holdout, choices, monitor, na_rm)
 }
 
@@ -166,38 +162,27 @@ watch_periods <- function(
 ) {
   watches <- watch_list(fit)$watches
   claims <- claims_of(watches)
-  rows <- reread(fit, holdout, na_rm)
-  parts <- split_periods(rows, earlier$periods)
-  time <- order_periods(
-    parts$values,
-    rows$columns$time,
-    earlier[c("periods", "levels")],
-    choices$horizon
-  )
+  read <- reread(fit, holdout, na_rm)
+  source <- read$source
+  time <- find_periods(source, earlier, choices$horizon)
+  clusters <- check_period_clusters(source, time$within, earlier$clusters)
+  seen <- weigh_periods(source, read$outcome, fit$layers, watches, time$within)
   state <- earlier$state %||% new_bets(nrow(claims))
   alarm_at <- 1 / level_of_a_row(choices$delta, nrow(claims))
-  clusters <- earlier$clusters
   history <- list(earlier$history)
-  placed <- 0
-  for (i in time$order) {
-    period <- parts$rows(i)
-    if (!is.null(rows$columns$cluster)) {
-      clusters <- check_new_clusters(
-        cluster_ids(period),
-        clusters,
-        rows$columns$cluster
-      )
-    }
-    seen <- weigh_period(period, fit$layers, watches)
-    placed <- placed + seen$placed
-    seen <- seen$claims
-    state <- place_bets(state, seen$log_wealth, choices$horizon, alarm_at)
+  periods <- time$within$size
+  for (i in seq_len(periods)) {
+    now <- vctrs::vec_slice(
+      seen$claims,
+      (seq_len(nrow(claims)) - 1L) * periods + i
+    )
+    state <- place_bets(state, now$log_wealth, choices$horizon, alarm_at)
     history <- c(
       history,
       list(vctrs::data_frame(
         claim = seq_len(nrow(claims)),
         period = state$time,
-        seen[c("n", "estimate")],
+        now[c("n", "estimate")],
         !!!state[c("evidence", "began")]
       ))
     )
@@ -205,10 +190,12 @@ watch_periods <- function(
   history <- stack_frames(c(list(no_history), history))
   new_fit(
     "vouch_monitor",
-    rows,
+    source,
+    read$outcome,
+    events = seen$events,
     !!!choices,
     method = "monitor",
-    guarantee = guarantee_of(bound_named("anytime"), rows$sampling),
+    guarantee = guarantee_of(bound_named("anytime"), source$sampling),
     fit = fit,
     layers = fit$layers,
     periods = time$periods,
@@ -217,18 +204,36 @@ watch_periods <- function(
     state = state,
     clusters = clusters,
     history = history,
-    n_unseen = count_unseen(rows, placed, fit$layers) + sum(earlier$n_unseen),
+    n_unseen = count_unseen(source, seen$placed, fit$layers) +
+      sum(earlier$n_unseen),
     table = monitor_table(history, claims, time$periods, fit$layers, alarm_at),
     earlier = earlier
+  )
+}
+
+#' @param within A list from [find_periods()].
+#' @param seen The keys of the clusters of earlier periods.
+#' @return The keys of all the clusters, of which none may be in two periods.
+#' @noRd
+check_period_clusters <- function(source, within, seen) {
+  columns <- source$columns
+  if (is.null(columns$cluster)) {
+    return(NULL)
+  }
+  pairs <- distinct_values(source, c(columns$cluster, columns$time))
+  Reduce(
+    function(seen, ids) check_new_clusters(ids, seen, columns$cluster),
+    split(pairs[[1]], within$place(pairs[[2]])),
+    seen
   )
 }
 
 #' @param placed The number of rows in each layer's regions.
 #' @return The number of rows in a group that the fit does not list.
 #' @noRd
-count_unseen <- function(rows, placed, layers) {
+count_unseen <- function(source, placed, layers) {
   grouped <- vapply(layers, function(layer) layer$kind == "groups", NA)
-  unseen <- max(0, row_total(rows) - rep_len(placed, length(layers))[grouped])
+  unseen <- max(0, source$n - rep_len(placed, length(layers))[grouped])
   if (unseen > 0) {
     caution(
       "unseen_groups",

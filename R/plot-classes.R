@@ -63,7 +63,7 @@ map_points <- function(fit, size) {
   )
   if (all(layer_columns(fit$layers) %in% names(plain))) {
     ranked <- standing(fit)
-    region <- leading_region(fit$layers, new_rows(grid), ranked$rank)
+    region <- leading_region(fit$layers, new_source(grid), ranked$rank)
     points$status <- status_levels[ranked$status[region]]
   }
   points

@@ -56,7 +56,7 @@ intervals_from_estimate <- function(
   check_rate(alpha)
   frame <- check_data(data)
   estimate <- read_probabilities(
-    new_rows(frame),
+    new_source(frame),
     pick_column(rlang::enquo(estimate), frame, "estimate")
   )
   add_columns(
@@ -85,7 +85,7 @@ estimate_from_intervals <- function(
   check_no_dots(...)
   frame <- check_data(data)
   limits <- read_limit_columns(
-    new_rows(frame),
+    new_source(frame),
     list(
       lower = pick_column(rlang::enquo(lower), frame, "lower"),
       upper = pick_column(rlang::enquo(upper), frame, "upper")
@@ -108,13 +108,13 @@ estimate_from_densities <- function(
   check_no_dots(...)
   sample <- read_binary_sample(data, formula, event, na_rm)
   features <- sample$model$features
-  rows <- new_data_rows(new_data)
+  source <- new_data_source(new_data)
   points <- do.call(
     cbind,
-    curve_features(with_terms(rows, features), features, FALSE)
+    curve_features(with_terms(source, features), features, FALSE)
   )
   add_columns(
-    rows$frame,
+    source$frame,
     list(
       .pred = gaussian_probability(
         do.call(cbind, sample$x),

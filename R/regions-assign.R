@@ -1,12 +1,12 @@
 #' Place rows in the regions of one layer
 #'
 #' @param layer A layer from [freeze_regions()].
-#' @param rows A list from [new_rows()].
+#' @param source A list from [new_source()].
 #' @return A list: `codes`, each row's region in the layer or `NA`; and `layer`,
 #'   which has its `names` from the first rows that it meets.
 #' @noRd
-locate <- function(layer, rows) {
-  values <- lapply(layer$terms, term_values, rows = rows)
+locate <- function(layer, source) {
+  values <- lapply(layer$terms, term_values, source = source)
   if (layer$kind == "condition") {
     layer$names <- names(layer$terms)
     codes <- condition_codes(values[[1]], layer$names)
@@ -29,7 +29,7 @@ locate <- function(layer, rows) {
     group <- vctrs::vec_match(keys, group_keys(layer$keys))
     codes <- cpp_recode(distinct$codes, group)
   }
-  unplaced <- unlist(lapply(layer$terms, unplaced_rows, rows = rows))
+  unplaced <- unlist(lapply(layer$terms, unplaced_rows, source = source))
   if (length(unplaced) > 0) {
     codes[unplaced] <- NA_integer_
   }
@@ -72,15 +72,21 @@ cross_codes <- function(distinct, x) {
 #' @return A list: the `layers` with their groups listed, and the stacked
 #'   `results`.
 #' @noRd
-visit_layers <- function(layers, rows, visit, stack = stack_frames) {
+visit_layers <- function(layers, source, visit, stack = stack_frames) {
   results <- vector("list", length(layers))
   for (i in seq_along(layers)) {
-    located <- locate(layers[[i]], rows)
+    located <- locate(layers[[i]], source)
     layers[[i]] <- located$layer
     results[[i]] <- visit(located$codes, length(located$layer$names))
   }
   check_region_list(layers)
   list(layers = layers, results = stack(results))
+}
+
+#' @return The layers, with their groups listed.
+#' @noRd
+list_layers <- function(layers, source) {
+  visit_layers(layers, source, function(codes, size) NULL, identity)$layers
 }
 
 stack_frames <- function(frames) {
@@ -103,15 +109,15 @@ check_region_list <- function(layers) {
 #' @noRd
 leading_region <- function(
   layers,
-  rows,
+  source,
   rank,
-  codes_of = function(i) locate(layers[[i]], rows)$codes
+  codes_of = function(i) locate(layers[[i]], source)$codes
 ) {
   if (length(layers) == 1) {
     return(codes_of(1))
   }
   offsets <- cumsum(c(0L, layer_sizes(layers)))
-  highest <- rep(NA_integer_, nrow(rows$frame))
+  highest <- rep(NA_integer_, nrow(source$frame))
   for (i in seq_along(layers)) {
     highest <- pmax(highest, rank[offsets[[i]] + codes_of(i)], na.rm = TRUE)
   }
@@ -123,8 +129,8 @@ leading_region <- function(
 #' Regions that were disjoint in fitting may still overlap on a new row. The
 #' sample was just as much a sample of "this region and no earlier one".
 #' @noRd
-first_region <- function(layers, rows) {
-  leading_region(layers, rows, rev(seq_along(region_names(layers))))
+first_region <- function(layers, source) {
+  leading_region(layers, source, rev(seq_along(region_names(layers))))
 }
 
 #' List the groups of regions that may not overlap, and place the rows
@@ -132,16 +138,16 @@ first_region <- function(layers, rows) {
 #' @param job A string that names what needs them disjoint.
 #' @return A list of `layers` and each row's `region`.
 #' @noRd
-assign_disjoint <- function(layers, rows, job) {
+assign_disjoint <- function(layers, source, job) {
   region <- NULL
   offset <- 0L
   for (i in seq_along(layers)) {
-    located <- locate(layers[[i]], rows)
+    located <- locate(layers[[i]], source)
     layers[[i]] <- located$layer
     codes <- if (i == 1) located$codes else located$codes + offset
     offset <- offset + length(located$layer$names)
     if (i > 1) {
-      check_no_overlap(region, codes, layers, rows, job)
+      check_no_overlap(region, codes, layers, source, job)
     }
     region <- if (i == 1) codes else pmin(region, codes, na.rm = TRUE)
   }
@@ -149,7 +155,7 @@ assign_disjoint <- function(layers, rows, job) {
   list(layers = layers, region = region)
 }
 
-check_no_overlap <- function(region, codes, layers, rows, job) {
+check_no_overlap <- function(region, codes, layers, source, job) {
   both <- !is.na(region) & !is.na(codes)
   if (any(both)) {
     at <- which(both)[[1]]
@@ -161,7 +167,7 @@ check_no_overlap <- function(region, codes, layers, rows, job) {
         i = "Use one {.fn regions_by}, or conditions that exclude each other."
       ),
       job = job,
-      where = where_bad(both, rows),
+      where = where_bad(both, source),
       pair = region_names(layers)[c(region[[at]], codes[[at]])]
     )
   }

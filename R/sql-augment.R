@@ -1,5 +1,5 @@
 augment_lazily <- function(fit, data, ...) {
-  db <- sql_source(data, check_data(data, lazy = TRUE, arg = "new_data"))
+  db <- open_database(data, check_data(data, lazy = TRUE, arg = "new_data"))
   spare <- kept_name(fit$columns$estimate)
   if (isTRUE(spare %in% names(db$frame))) {
     fit$columns$estimate <- spare
@@ -75,8 +75,7 @@ region_sql <- function(layers, order, db) {
     )
     do.call(paste, c(unname(tests), sep = " AND "))
   }))
-  named <- layer_columns(layers)
-  stray <- stray_text_sql(vapply(named, sql_name, "", db), named, db)
+  stray <- stray_text_sql(layer_columns(layers), db)
   sql_case(c(paste(stray, "IS NOT NULL"), holds[order]), c(0, order), "0")
 }
 

@@ -79,6 +79,9 @@ sql_double <- function(sql, db) {
 #' A column as R would see it: NaN is missing, and text is compared byte by byte
 #' @noRd
 sql_column <- function(name, db) {
+  if (name %in% names(db$computed)) {
+    return(db$computed[[name]])
+  }
   type <- get_column(db$frame, name)
   sql <- sql_name(name, db)
   if (is.character(type) || is.factor(type)) {
@@ -146,6 +149,15 @@ sql_select <- function(columns, from) {
   )
 }
 
+#' @return `sql`, named by a prefix and each one's place.
+#' @noRd
+numbered <- function(sql, prefix) {
+  rlang::set_names(
+    sql %||% character(),
+    sprintf("%s%d", prefix, seq_along(sql))
+  )
+}
+
 sql_keep <- function(names) {
   rlang::set_names(names)
 }
@@ -190,14 +202,22 @@ sql_without_space <- function(sql, db) {
   )
 }
 
-#' SQLite lets a numeric column hold text, such as '' from a file, and holds any
+#' Find text in columns of numbers
+#'
+#' SQLite lets such a column hold text, such as '' from a file, and holds any
 #' text to be above every number.
-#' @return SQL for the name of a column whose `values` are such text, or NULL.
+#' @param names A character vector of columns.
+#' @return SQL for the name of the first that holds text, or else NULL.
 #' @noRd
-stray_text_sql <- function(values, names, db) {
-  risky <- db$dialect$loose &
-    vapply(db$frame[names], is.numeric, logical(1))
-  sql_case(paste(values, ">= ''")[which(risky)], sql_values(names[risky], db))
+stray_text_sql <- function(names, db) {
+  risky <- Filter(
+    function(name) db$dialect$loose && is.numeric(db$frame[[name]]),
+    names
+  )
+  sql_case(
+    fill("? >= ''", vapply(risky, sql_name, "", db)),
+    sql_values(risky, db)
+  )
 }
 
 # As read_scores() does.
@@ -205,4 +225,23 @@ sql_mend_score <- function(sql, db) {
   ends <- sql_values(c(-rounding_slack, 1 + rounding_slack), db)
   near <- paste(sql, "BETWEEN", c(ends[[1]], 1), "AND", c(0, ends[[2]]))
   sql_case(near, 0:1, sql)
+}
+
+# A whole number is not cast, since a double would merge long ids.
+sql_id <- function(name, db) {
+  sql <- sql_column(name, db)
+  raw <- sql_name(name, db)
+  cast <- sql != raw && is.numeric(get_column(db$frame, name))
+  if (cast) sql_case(paste(sql, "IS NOT NULL"), raw) else sql
+}
+
+#' @param counts The name of a column of counts, or `NULL`.
+#' @return SQL for the number of rows that one row stands for.
+#' @noRd
+sql_size <- function(counts, db) {
+  if (is.null(counts)) "1" else sql_double(sql_column(counts, db), db)
+}
+
+sql_count <- function(counts, db) {
+  if (is.null(counts)) "COUNT(*)" else fill("SUM(?)", sql_size(counts, db))
 }

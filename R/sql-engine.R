@@ -1,21 +1,47 @@
 #' What a query needs to know of a database table
 #'
+#' @param frame A data frame of its columns, without rows.
+#' @param from The query that it comes from.
+#' @param bytewise The template that makes its text compare byte by byte.
+#' @param computed A named character vector: the SQL of the columns of numbers
+#'   that the table does not store.
+#' @param finite A flag: are all its values known to be finite numbers?
+#' @noRd
+new_db <- function(
+  con,
+  dialect,
+  frame,
+  from,
+  bytewise,
+  computed = character(),
+  finite = FALSE
+) {
+  mget(rlang::fn_fmls_names())
+}
+
 #' @param data A lazy table.
 #' @param frame Its columns without rows, from [check_data()].
-#' @return A list: `con`, its `dialect`, `frame`, the query that the table comes
-#'   `from`, and the template that makes its text `bytewise`.
 #' @noRd
-sql_source <- function(data, frame) {
+open_database <- function(data, frame) {
   con <- dbplyr::remote_con(data)
   dialect <- dialect_of(con)
   from <- unordered_query(dplyr::ungroup(data))
-  list(
-    con = con,
-    dialect = dialect,
-    frame = frame,
-    from = from,
-    bytewise = dialect$bytewise(con, from)
-  )
+  new_db(con, dialect, frame, from, dialect$bytewise(con, from))
+}
+
+#' @param sql A named character vector: the SQL of some numbers.
+#' @return The table, with those as further columns.
+#' @noRd
+with_sql_columns <- function(db, sql) {
+  frame <- vctrs::new_data_frame(c(db$frame, lapply(sql, function(x) double())))
+  new_db(db$con, db$dialect, frame, db$from, db$bytewise, c(db$computed, sql))
+}
+
+#' @return A table of just those numbers, which are finite.
+#' @noRd
+table_of_numbers <- function(db, sql, from = db$from) {
+  frame <- vctrs::new_data_frame(lapply(sql, function(x) double()))
+  new_db(db$con, db$dialect, frame, from, db$bytewise, sql, finite = TRUE)
 }
 
 # dbplyr leaves a needless ORDER BY out of a subquery, and warns that it has.
@@ -89,14 +115,21 @@ sql_fetch_groups <- function(query, db) {
   found
 }
 
-#' @return `db`, with only the rows that meet some SQL conditions.
+#' @return The table, with only the rows that meet some SQL conditions.
 #' @noRd
 sql_filter <- function(db, conditions) {
-  db$from <- paste0(
-    "SELECT * FROM (\n",
-    db$from,
-    "\n) AS q WHERE ",
-    paste(conditions, collapse = " AND ")
-  )
-  db
+  if (length(conditions) == 0) {
+    return(db)
+  }
+  where <- paste(conditions, collapse = " AND ")
+  from <- sprintf("SELECT * FROM (\n%s\n) AS q WHERE %s", db$from, where)
+  new_db(db$con, db$dialect, db$frame, from, db$bytewise, db$computed)
+}
+
+#' @param totals A character vector of aggregates.
+#' @return A double vector of their values.
+#' @noRd
+sql_totals <- function(totals, db, from = db$from) {
+  query <- sql_select(numbered(sql_double(totals, db), "v"), from)
+  vapply(sql_fetch(query, db), as.double, 0, USE.NAMES = FALSE)
 }

@@ -2,7 +2,7 @@
 # translations differ from R on integer division, missing values and cut().
 
 #' @param expr A frozen expression.
-#' @param db A list from [sql_source()].
+#' @param db A list from [open_database()].
 #' @return A string of SQL.
 #' @noRd
 to_sql <- function(expr, db) {
@@ -32,6 +32,20 @@ to_sql <- function(expr, db) {
     "*" = ,
     "/" = ,
     "abs" = sql_arithmetic(expr, db),
+    "floor" = ,
+    "pmin" = ,
+    "pmax" = sql_function(expr, db),
+    "is_one_of" = sql_is_in(to_sql(args[[1]], db), args[[2]], db),
+    "code_of" = sql_case(
+      paste(
+        to_sql(args[[1]], db),
+        "=",
+        sql_values(args[[2]], db),
+        recycle0 = TRUE
+      ),
+      args[[3]],
+      0
+    ),
     "is.na" = paste0("(", to_sql(args[[1]], db), " IS NULL)"),
     "%in%" = sql_in(expr, db),
     "cut" = sql_cut(expr, db),
@@ -186,30 +200,32 @@ sql_in <- function(expr, db) {
   paste0("(", sql_case(tests, 1, 0), " = 1)")
 }
 
+#' @return SQL for an expression as a number, with `TRUE` as 1.
+#' @noRd
+number_sql <- function(expr, db) {
+  switch(
+    value_kind(expr, db),
+    numeric = to_sql(expr, db),
+    logical = fill(db$dialect$number, to_sql(expr, db)),
+    refuse_untranslatable(expr)
+  )
+}
+
 sql_arithmetic <- function(expr, db) {
   name <- function_name(expr)
-  sides <- vapply(
-    as.list(expr)[-1],
-    function(side) {
-      switch(
-        value_kind(side, db),
-        numeric = sql_double(to_sql(side, db), db),
-        logical = sql_double(
-          sql_case(paste(c("", "NOT"), to_sql(side, db)), 1:0),
-          db
-        ),
-        refuse_untranslatable(expr)
-      )
-    },
-    character(1)
-  )
-  if (length(sides) == 1) {
-    return(paste0("(", toupper(name), "(", sides, "))"))
+  sides <- vapply(as.list(expr)[-1], number_sql, "", db)
+  # Whole numbers would overflow, and be divided with no fraction.
+  if (!db$finite || name == "/") {
+    sides <- sql_double(sides, db)
   }
-  result <- fill(
-    db$dialect$not_nan,
-    paste0("(", sides[[1]], " ", name, " ", sides[[2]], ")")
-  )
+  if (length(sides) == 1) {
+    return(sprintf("(%s(%s))", toupper(name), sides))
+  }
+  result <- sprintf("(%s %s %s)", sides[[1]], name, sides[[2]])
+  if (db$finite) {
+    return(result)
+  }
+  result <- fill(db$dialect$not_nan, result)
   if (name != "/") {
     return(result)
   }
@@ -218,6 +234,24 @@ sql_arithmetic <- function(expr, db) {
     sql_values(c(Inf, -Inf), db)
   )
   sql_case(paste(sides[[2]], "= 0"), by_zero, result)
+}
+
+# What metrics are written in. Only pmin() and pmax() mean the same on any
+# number; the others need those of a table of roles.
+sql_function <- function(expr, db) {
+  name <- function_name(expr)
+  args <- as.list(expr)[-1]
+  paired <- name %in% c("pmin", "pmax") && length(args) == 2
+  if (!(paired || db$finite) || any(nzchar(names(args)))) {
+    refuse_untranslatable(expr)
+  }
+  x <- vapply(args, number_sql, "", db)
+  switch(
+    name,
+    floor = sql_floor(x, db),
+    pmin = sql_case(paste(x[[1]], c("<=", ">"), x[[2]]), x),
+    pmax = sql_case(paste(x[[1]], c(">=", "<"), x[[2]]), x)
+  )
 }
 
 # SQLite takes time in the square of this to prepare a query.
@@ -316,4 +350,12 @@ check_stored_type <- function(name, type, db) {
   if (was != now && "text" %in% c(was, now) && was != "text") {
     refuse_changed_type(name, was, now)
   }
+}
+
+value_sql <- function(term, db) {
+  sql <- term_sql(term, db)
+  if (value_kind(term$expr, db) == "logical") {
+    sql <- fill(db$dialect$number, sql)
+  }
+  sql_double(sql, db)
 }

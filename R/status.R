@@ -52,50 +52,45 @@ rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
 #' @param standing A list from [rank_regions()].
 #' @param sizes Each region's rows.
 #' @param ... Passed to [leading_region()].
-#' @return The number of `rows` that lie in trusted regions and in no other.
+#' @return The number of rows that lie in trusted regions and in no other.
 #' @noRd
-rows_answered <- function(standing, layers, rows, sizes, ...) {
+rows_answered <- function(standing, layers, source, sizes, ...) {
   if (length(layers) > 1) {
+    rows <- placeable_rows(source, layers)
     region <- leading_region(layers, rows, standing$rank, ...)
     sizes <- cpp_tally_codes(region, length(standing$status), rows$counts)
   }
   sum(sizes[standing$status == 1])
 }
 
-#' @param found A list from [tally_regions()], with any earlier rows merged in.
-#' @param patterns A list from [tally_patterns()], for an anytime fit.
+#' @param patterns A list from [tally_overlaps()], for an anytime fit.
 #' @return The share of all the rows so far that would be answered.
 #' @noRd
-share_answered <- function(standing, found, rows, patterns = NULL) {
-  sizes <- found$outcomes$rows
+share_answered <- function(standing, layers, source, sizes, patterns = NULL) {
   if (is.null(patterns)) {
-    return(rows_answered(standing, found$layers, rows, sizes) / row_total(rows))
+    return(rows_answered(standing, layers, source, sizes) / source$n)
   }
-  answered <- rows_answered(
-    standing,
-    found$layers,
-    new_rows(patterns$codes, patterns$counts),
-    sizes,
-    codes_of = function(i) patterns$codes[[i]]
-  )
-  answered / sum(patterns$counts)
+  rows <- new_source(patterns$codes, patterns$counts)
+  codes_of <- function(i) patterns$codes[[i]]
+  rows_answered(standing, layers, rows, sizes, codes_of = codes_of) / rows$n
 }
 
-#' @param outcomes A data frame from [tally_regions()].
-#' @param metric A character vector of the metrics that were certified.
+#' @param totals A data frame from [tally_regions()].
+#' @param metrics A list of the metrics that were certified.
 #' @return For each region, a flag: would always giving one label do as well?
 #' @noRd
-has_no_skill <- function(outcomes, labels, metric) {
-  rows <- outcomes$rows
+has_no_skill <- function(totals, labels, metrics) {
+  rows <- totals$rows
+  roles <- metric_roles(metrics)
   commonest <- if (length(labels$levels) == 2) {
-    pmax(outcomes$events, rows - outcomes$events)
+    pmax(totals$events, rows - totals$events)
   } else {
-    outcomes$commonest
+    totals$commonest
   }
-  idle <- if (any(c("error", "accuracy") %in% metric)) {
-    outcomes$wrong >= rows - commonest
+  idle <- if ("wrong" %in% roles) {
+    totals$wrong >= rows - commonest
   } else {
-    outcomes$flagged == 0 | outcomes$flagged == rows
+    "flag" %in% roles & (totals$flagged == 0 | totals$flagged == rows)
   }
   idle %in% TRUE & rows > 0
 }

@@ -1,12 +1,11 @@
 verdict_levels <- c("calibrated", "undecided", "miscalibrated")
 
-#' @param counted A list from [count_bins()].
+#' @param counted A list from [add_earlier_bins()].
 #' @param bound A list from [bound_named()].
 #' @param choices A list of the settings.
 #' @return A tibble.
 #' @noRd
-bin_table <- function(layers, counted, bound, choices) {
-  bins <- counted$bins
+bin_table <- function(layers, bins, counted, bound, choices) {
   size <- length(bins$from)
   counts <- lapply(counted$slots, function(x) {
     cpp_tally_codes(bins$bin, size, x)

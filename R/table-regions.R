@@ -26,15 +26,15 @@ region_table <- function(layers, bounds, choices, ..., later = NULL) {
   with_region_columns(table, layers, region, names(later))
 }
 
-#' @param outcomes A data frame from [tally_regions()].
+#' @param totals A data frame from [tally_regions()].
 #' @param each The rows of the table for each region.
 #' @return A list of the columns `events` and `flagged`, where there are two
 #'   labels or an event.
 #' @noRd
-outcome_columns <- function(outcomes, labels, each = 1) {
+total_columns <- function(totals, labels, each = 1) {
   if (length(labels$levels) == 2 || !is.na(labels$event)) {
     known <- if (is.na(labels$event)) NA else 1
-    lapply(outcomes[c("events", "flagged")], function(x) {
+    lapply(totals[c("events", "flagged")], function(x) {
       rep(known * x, each = each)
     })
   }

@@ -1,29 +1,34 @@
 #' Count a rate in each region at each cutoff
-#'
-#' @param roles An environment from [row_roles()].
+#' @param roles An environment from [role_values()].
 #' @param grid A falling double vector.
 #' @param choices A list of `alpha` and `target`.
 #' @return A list: the `cutoff` grid, and matrices with a row for each cutoff
 #'   and a column for each region: the `n` answered, the `errors`, the `error`
 #'   rate, and the `p_value` of its being above `alpha`.
 #' @noRd
-tally_cutoffs <- function(rows, roles, layers, grid, metric, choices) {
+tally_cutoffs <- function(source, roles, layers, grid, metric, choices) {
   steps <- length(grid)
-  values <- with_masses(metric_values(metric, roles), rows)
+  values <- with_masses(metric_values(metric, roles), source)
   parts <- visit_layers(
     layers,
-    rows,
+    source,
     function(codes, size) {
-      sums <- cpp_tally_cutoffs(codes, size, roles$confidence, grid, values)
+      sums <- cpp_tally_cutoffs(
+        codes,
+        size,
+        as.double(roles$confidence),
+        grid,
+        values
+      )
       if (choices$target == "coverage") {
         sums$among <- rep(sums$among[steps * seq_len(size)], each = steps)
       }
       c(
         sums["n"],
-        if (is_plain(rows$columns)) {
+        if (is_plain(source$columns)) {
           test_cutoffs(new_tally(sums$among, sums$total, metric), choices$alpha)
         } else {
-          test_each_cutoff(rows, roles, codes, size, grid, metric, choices)
+          test_each_cutoff(source, roles, codes, size, grid, metric, choices)
         }
       )
     },
@@ -46,10 +51,18 @@ test_cutoffs <- function(tally, alpha) {
 }
 
 # A unit's value changes with the cutoff, so each needs a tally of its own.
-test_each_cutoff <- function(rows, roles, codes, size, grid, metric, choices) {
+test_each_cutoff <- function(
+  source,
+  roles,
+  codes,
+  size,
+  grid,
+  metric,
+  choices
+) {
   each <- lapply(grid, function(cutoff) {
     at <- metric_at_cutoff(metric, cutoff, choices$target)
-    test_cutoffs(tally_metric(rows, roles, codes, size, at), choices$alpha)
+    test_cutoffs(tally_metric(source, roles, codes, size, at), choices$alpha)
   })
   lapply(rlang::set_names(names(each[[1]])), function(name) {
     vctrs::vec_interleave(!!!lapply(each, `[[`, name))

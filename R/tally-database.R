@@ -3,229 +3,239 @@ most_exact_entries <- 2e5
 grid_points_a_side <- 2^14
 
 #' @export
-tally_regions.vouch_lazy_rows <- function(rows, layers, metrics) {
-  whole <- !vapply(metrics, function(metric) is.null(metric$statistic), NA)
-  if (any(whole)) {
-    return(tally_regions(collect_scores(rows, layers), layers, metrics))
+tally_regions.vouch_database_source <- function(
+  source,
+  outcome,
+  layers,
+  metrics,
+  within = NULL
+) {
+  if (any(lengths(lapply(metrics, `[[`, "statistic")) > 0)) {
+    roles <- base_roles(
+      c(total_roles(outcome), metric_parts(metrics)),
+      outcome$derived
+    )
+    rows <- fetch_rows(source, outcome, layers, roles)
+    return(tally_regions(rows$source, rows$outcome, layers, metrics))
   }
-  counted <- is_plain(rows$columns) &&
-    identical(layers, rows$layers) &&
-    all(vapply(metrics, uses_outcomes_only, NA))
-  if (counted) {
-    return(NextMethod())
+  # A cluster is summed within a region, so each layer then needs its own query.
+  together <- if (is.null(source$columns$cluster)) {
+    list(layers)
+  } else {
+    lapply(layers, list)
   }
-  parts <- vector("list", length(layers))
-  for (i in seq_along(layers)) {
-    parts[[i]] <- query_layer(rows, layers[[i]], metrics)
-    layers[[i]] <- parts[[i]]$layer
-  }
+  parts <- lapply(together, query_layers, source, outcome, metrics, within)
+  layers <- unlist(lapply(parts, `[[`, "layers"), recursive = FALSE)
   check_region_list(layers)
-  c(list(layers = layers), stack_counts(parts))
+  c(list(layers = layers, events = parts[[1]]$events), stack_counts(parts))
 }
 
-#' @param split `NULL`, or a list of the `sql` of a code within each region and
-#'   its `size`; the cells are then those codes, region by region.
-#' @return A list of the `layer`, its `outcomes` and its `tallies`.
+#' Tally some layers. One query brings every plain sum and the first histogram
+#'
+#' @inherit tally_regions
 #' @noRd
-query_layer <- function(rows, layer, metrics, split = NULL) {
-  db <- rows$db
-  keys <- c(layer_sql(list(layer), db), part = split$sql)
-  tallies <- metrics
-  for (i in seq_along(metrics)) {
-    units <- unit_query(rows, keys, metrics[[i]])
-    found <- fetch_histogram(units, names(keys), db)
-    located <- locate(layer, grouped_rows(found, found, list(layer), db, TRUE))
-    layer <- located$layer
-    within <- split$size %||% 1L
-    cell <- (located$codes - 1L) * within + as.integer(found[["part"]] %||% 1L)
-    sum_of <- function(name) {
+query_layers <- function(layers, source, outcome, metrics, within) {
+  db <- source$db
+  keys <- c(
+    layer_sql(layers, db),
+    part = if (!is.null(within)) to_sql(within$expr, db)
+  )
+  totals <- c(total_roles(outcome), label_totals(outcome))
+  counted <- function(metric) {
+    list(metric$among, product_of(metric$among, metric$num))
+  }
+  sums <- unique(c(totals, unlist(lapply(metrics, counted), recursive = FALSE)))
+  table <- role_table(
+    source,
+    outcome,
+    keys,
+    base_roles(c(sums, metric_parts(metrics)), outcome$derived)
+  )
+  spread <- !vapply(metrics, `[[`, NA, "binary") | !is_plain(source$columns)
+  fetch <- function(metric, sums) {
+    units <- unit_query(table, source, outcome, names(keys), sums, metric)
+    fetch_units(units, names(keys), length(sums), !is.null(metric), table)
+  }
+  groups <- c(
+    list(fetch(if (any(spread)) metrics[spread][[1]], sums)),
+    lapply(metrics[spread][-1], fetch, list(1))
+  )
+  column_of <- function(expr) {
+    as.double(groups[[1]][[paste0(
+      "s",
+      Position(function(x) identical(x, expr), sums)
+    )]])
+  }
+  placed <- lapply(groups, function(found) {
+    check_all_counted(sum(found$s1), source)
+    summed <- !is.null(source$columns$cluster)
+    new_source(found, placed = placed_terms(found, layers, db, summed))
+  })
+  layers <- list_layers(layers, placed[[1]])
+  each <- lapply(layers, function(layer) {
+    cells <- lapply(placed, function(rows) {
+      cells_within(locate(layer, rows)$codes, within, rows$frame[["part"]])
+    })
+    sum_of <- function(expr) {
       cpp_tally_codes(
-        cell,
-        length(layer$names) * within,
-        as.double(found[[name]])
+        cells[[1]],
+        length(layer$names) * (within$size %||% 1L),
+        column_of(expr)
       )
     }
-    tallies[[i]] <- queried_tally(found, cell, sum_of, metrics[[i]], rows)
-  }
-  outcomes <- lapply(
-    c(
-      rows = "n_rows",
-      wrong = "n_wrong",
-      events = "n_events",
-      flagged = "n_flags"
-    ),
-    sum_of
-  )
-  list(
-    layer = layer,
-    outcomes = vctrs::data_frame(!!!outcomes, commonest = NA_real_),
-    tallies = tallies
-  )
-}
-
-queried_tally <- function(found, cell, sum_of, metric, rows) {
-  if (metric$binary && is_plain(rows$columns)) {
-    return(new_tally(sum_of("n_among"), sum_of("total"), metric))
-  }
-  parts <- intersect(c("num", "den", "num_blur", "den_blur"), names(found))
-  entries <- vctrs::data_frame(
-    cell = cell,
-    !!!lapply(found[parts], as.double),
-    count = as.double(found$units)
-  )
-  entries <- vctrs::vec_slice(entries, !is.na(cell) & entries$count > 0)
-  new_tally(
-    sum_of("n_among"),
-    sum_of("total"),
-    metric,
-    merge_entries(entries),
-    unit_scale(rows$sampling)
+    histograms <- replace(
+      vector("list", length(metrics)),
+      spread,
+      Map(unit_histogram, groups, cells)[any(spread)]
+    )
+    found <- lapply(totals, sum_of)
+    labelled <- startsWith(names(found), "label")
+    list(
+      totals = vctrs::data_frame(
+        !!!found[!labelled],
+        commonest = Reduce(pmax, found[labelled]) %||% NA_real_
+      ),
+      tallies = Map(
+        function(metric, histogram) {
+          plain <- lapply(counted(metric), sum_of)
+          new_tally(
+            plain[[1]],
+            plain[[2]],
+            metric,
+            histogram,
+            unit_scale(source$sampling)
+          )
+        },
+        metrics,
+        histograms
+      )
+    )
+  })
+  c(
+    list(layers = layers, events = sum(column_of(totals$events))),
+    stack_counts(each)
   )
 }
 
-unit_sums <- c("n_rows", "n_wrong", "n_events", "n_flags", "n_among", "total")
-
-#' @param keys A named character vector of SQL.
-#' @return A query with a row for each cluster, or else each row: its keys, the
-#'   `unit_sums`, its `num` and `den`, and the `units` that it stands for.
+#' @return Expressions that count each of many labels, unless they are too many
+#'   for one query.
 #' @noRd
-unit_query <- function(rows, keys, metric) {
-  db <- rows$db
-  part <- function(name) arithmetic_sql(metric[[name]], db)
-  # An engine sums a repeated expression once, so none has a needless factor.
-  product <- function(...) {
-    factors <- Filter(function(x) x != "(1)", c(...))
-    if (length(factors) == 0) "(1)" else paste(factors, collapse = " * ")
+label_totals <- function(outcome) {
+  labels <- length(outcome$labels$levels)
+  if (!is.null(outcome$roles[["truth"]]) && labels <= 100) {
+    numbered(
+      lapply(seq_len(labels), function(k) bquote(truth == .(k))),
+      "label"
+    )
   }
-  w <- if (!is.null(rows$columns$counts)) "w"
-  among <- product(w, part("among"))
-  weight <- if (!is.null(rows$columns$weights)) "u"
-  from <- role_query(rows, keys, metric_roles(list(metric)))
-  sums <- c(
-    product(w),
-    product(w, "wrong"),
-    product(w, "event"),
-    product(w, "flag"),
-    among,
-    product(among, part("num"))
+}
+
+#' @param table A list from [role_table()].
+#' @param keys The names of its columns to keep.
+#' @param sums A list of expressions in roles.
+#' @param metric The metric whose histogram is wanted, or `NULL`.
+#' @return A query with a row for each cluster, or else each row. It has the
+#'   keys and the sums, as `s1` and so on; and with a metric its `num` and
+#'   `den`, and the `units` that it stands for.
+#' @noRd
+unit_query <- function(table, source, outcome, keys, sums, metric) {
+  sql <- function(...) {
+    number_sql(expand_roles(product_of(...), outcome$derived), table)
+  }
+  w <- if (!is.null(source$columns$counts)) quote(w)
+  u <- if (!is.null(source$columns$weights)) quote(u)
+  kept <- sql_keep(keys)
+  sums <- numbered(vapply(sums, sql, "", w), "s")
+  if (is.null(source$columns$cluster) || is.null(metric)) {
+    own <- if (!is.null(metric)) {
+      c(
+        num = sql_double(sql(metric$among, metric$num, u), table),
+        den = sql_double(sql(metric$among, metric$den, u), table),
+        units = sql(metric$among, w)
+      )
+    }
+    return(sql_select(c(kept, sums, own), table$from))
+  }
+  # An engine sums a repeated expression once, so these are spelt as `sums` are.
+  own <- c(
+    size = sql(metric$among, w),
+    num = sql(metric$among, metric$num, u, w),
+    den = sql(metric$among, metric$den, u, w)
   )
-  names(sums) <- unit_sums
-  kept <- sql_keep(names(keys))
-  valued <- function(name, by) product(by, weight, part(name))
-  if (is.null(rows$columns$cluster)) {
-    own <- sql_double(
-      c(valued("num", part("among")), valued("den", part("among"))),
-      db
-    )
-    units <- c(num = own[[1]], den = own[[2]], units = among)
-    return(sql_select(c(kept, sums, units), from))
-  }
-  sums <- c(sums, num = valued("num", among), den = valued("den", among))
-  sums[] <- paste0("SUM(", sums, ")")
-  clusters <- sql_group(c(kept, sums), from, c(names(keys), "id"))
-  cap <- sql_number(rows$sampling$cap, db)
-  capped <- function(name) {
-    value <- sql_double(name, db)
-    sql_case(
-      paste("n_among >", cap),
-      paste(value, "*", cap, "/ n_among"),
-      value
-    )
-  }
+  clusters <- sql_group(
+    c(kept, sql_sums(c(sums, own))),
+    table$from,
+    c(keys, "id")
+  )
+  cap <- sql_number(source$sampling$cap, table)
+  capped <- vapply(
+    c(num = "num", den = "den"),
+    function(name) {
+      value <- sql_double(name, table)
+      sql_case(paste("size >", cap), paste(value, "*", cap, "/ size"), value)
+    },
+    ""
+  )
   sql_select(
-    c(
-      kept,
-      sql_keep(unit_sums),
-      num = capped("num"),
-      den = capped("den"),
-      units = sql_flag("n_among > 0")
-    ),
+    c(kept, sql_keep(names(sums)), capped, units = sql_flag("size > 0")),
     clusters
   )
 }
 
-fetch_histogram <- function(units, keys, db) {
-  sums <- c(unit_sums, "units")
-  totals <- rlang::set_names(sql_double(paste0("SUM(", sums, ")"), db), sums)
-  exact <- c(keys, "num", "den")
-  found <- sql_fetch(
-    sql_group(c(sql_keep(exact), totals), units, exact),
-    db,
-    most_exact_entries
+sql_sums <- function(sql) {
+  rlang::set_names(
+    ifelse(sql == "(1)", "COUNT(*)", fill("SUM(?)", sql)),
+    names(sql)
   )
+}
+
+#' @param units A query from [unit_query()], with so many `sums`.
+#' @param valued A flag: has it the values of a metric?
+#' @return A data frame of its groups of like units.
+#' @noRd
+fetch_units <- function(units, keys, sums, valued, db) {
+  sums <- c(sprintf("s%d", seq_len(sums)), if (valued) "units")
+  totals <- rlang::set_names(sql_double(fill("SUM(?)", sums), db), sums)
+  sides <- if (valued) c("num", "den")
+  query <- sql_group(c(sql_keep(c(keys, sides)), totals), units, c(keys, sides))
+  if (!valued) {
+    return(sql_fetch_groups(query, db))
+  }
+  found <- sql_fetch(query, db, most_exact_entries)
   if (nrow(found) <= most_exact_entries) {
     return(found)
   }
-  sides <- c("num", "den")
-  largest <- sql_totals(sprintf("MAX(ABS(%s))", sides), db, units)
-  step <- sql_values(pmax(as.double(largest), 1e-30) / grid_points_a_side, db)
+  largest <- sql_totals(fill("MAX(ABS(?))", sides), db, units)
+  step <- sql_values(pmax(largest, 1e-30) / grid_points_a_side, db)
   pooled <- c(
-    sprintf("COALESCE(SUM(units * %s) / NULLIF(SUM(units), 0), 0)", sides),
-    sprintf("MAX(%s) - MIN(%s)", sides, sides)
+    fill("COALESCE(SUM(units * ?) / NULLIF(SUM(units), 0), 0)", sides),
+    fill("MAX(?) - MIN(?)", sides)
   )
   names(pooled) <- c(sides, paste0(sides, "_blur"))
-  gridded <- sql_select(
-    c(
-      sql_keep(c(exact, sums)),
-      across = sql_floor(paste("num /", step[[1]]), db),
-      up = sql_floor(paste("den /", step[[2]]), db),
-      counts = sql_flag("units > 0")
-    ),
-    units
+  grid <- c(
+    numbered(sql_floor(paste(sides, "/", step), db), "step"),
+    counts = sql_flag("units > 0")
   )
   sql_fetch_groups(
     sql_group(
       c(sql_keep(keys), pooled, totals),
-      gridded,
-      c(keys, "across", "up", "counts")
+      sql_select(c(sql_keep(c(keys, sides, sums)), grid), units),
+      c(keys, names(grid))
     ),
     db
   )
 }
 
-#' Fetch each distinct score, for a metric that ranks or fits them
-#'
-#' @return Counted rows in memory, with the `roles` that the engine gave.
+#' @param found A data frame from [fetch_units()].
+#' @param cell An integer vector: each group's cell.
+#' @return A histogram for [new_tally()].
 #' @noRd
-collect_scores <- function(rows, layers) {
-  db <- rows$db
-  keys <- layer_sql(layers, db)
-  roles <- c(
-    "score",
-    if (!is.null(rows$second)) "score2",
-    names(rows$value_terms)
+unit_histogram <- function(found, cell) {
+  parts <- intersect(c("num", "den", "num_blur", "den_blur"), names(found))
+  entries <- vctrs::data_frame(
+    cell = cell,
+    !!!lapply(found[parts], as.double),
+    count = as.double(found[["units"]] %||% 0)
   )
-  roles <- c(
-    roles,
-    outcome_roles,
-    if (!is.null(rows$second)) paste0(outcome_roles, 2)
-  )
-  kept <- c(
-    names(keys),
-    roles,
-    if (!is.null(rows$columns$cluster)) "id",
-    if (!is.null(rows$columns$weights)) "u"
-  )
-  found <- sql_fetch_groups(
-    sql_group(
-      c(sql_keep(kept), w = sql_double("SUM(w)", db)),
-      role_query(rows, keys, roles),
-      kept
-    ),
-    db
-  )
-  fetched <- grouped_rows(found, found, layers, db, FALSE)
-  fetched[c("columns", "sampling")] <- rows[c("columns", "sampling")]
-  fetched$labels <- list(levels = c("0", "1"), event = 1L)
-  fetched$counts <- as.double(found$w)
-  fetched$weight <- found[["u"]]
-  if (!is.null(found[["id"]])) {
-    fetched$unit <- cpp_encode(as_plain(found$id, rows$columns$cluster))$codes
-  }
-  fetched$roles <- lapply(found[roles], as.double)
-  fetched$roles[c("truth", "predicted")] <- lapply(
-    found[c("event", "flag")],
-    as.integer
-  )
-  fetched
+  merge_entries(vctrs::vec_slice(entries, !is.na(cell) & entries$count > 0))
 }

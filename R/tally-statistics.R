@@ -3,40 +3,54 @@
 
 most_dealt_rows <- 5e7
 
-#' @param metric A metric with a `whole` name; if it is `paired`, the second
-#'   model's is taken from it.
-#' @return A list: each cell's `estimate`; and `values` for [tally_values()],
-#'   which are the rows' unless they come with a `cell` of their own.
+#' @param metric A metric that is a `statistic`; if its `num` has two scores,
+#'   the second one's is taken from the first's.
+#' @return A list from [new_tally()].
 #' @noRd
-statistic_values <- function(rows, roles, codes, size, metric) {
-  event <- as.integer(roles$event)
+tally_statistic <- function(source, values, codes, size, metric) {
   dealt <- metric$statistic == "auc" && !isTRUE(metric$approximate)
-  mass <- row_masses(rows, codes)
-  compute <- function(score) {
+  scores <- lapply(
+    mget(setdiff(all.vars(metric$num), "event"), values),
+    as.double
+  )
+  mass <- row_masses(source, codes)
+  each <- lapply(scores, function(score) {
     cpp_statistic(
       metric$statistic,
       codes,
       size,
-      event,
+      values$event,
       score,
       mass,
       !dealt,
       thread_count()
     )
-  }
-  found <- compute(if (isTRUE(metric$second)) roles$score2 else roles$score)
-  if (isTRUE(metric$paired)) {
-    found <- Map(`-`, found, compute(roles$score2))
-  }
+  })
+  found <- Reduce(function(first, second) Map(`-`, first, second), each)
   known <- !is.nan(found$estimate)
-  estimate <- replace(found$estimate, !known, NA)
-  if (!dealt) {
-    values <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
-    return(list(estimate = estimate, values = values))
+  units <- if (dealt) {
+    tally_dealt(source, values$event, scores, codes, size, metric)
+  } else {
+    parts <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
+    tally_values(source, parts, codes, size, metric)
   }
-  if (row_total(rows) > most_dealt_rows && !is.null(rows$counts)) {
+  new_tally(
+    cpp_tally_codes(codes, size, source$counts),
+    units$total,
+    metric,
+    units$histogram,
+    units$scale,
+    replace(found$estimate, !known, NA),
+    units$survey
+  )
+}
+
+#' @param scores A list of one model's scores, or of two.
+#' @noRd
+tally_dealt <- function(source, event, scores, codes, size, metric) {
+  if (source$n > most_dealt_rows && !is.null(source$counts)) {
     refuse_size(
-      row_total(rows),
+      source$n,
       most_dealt_rows,
       "rows for an exact AUC",
       "Use method = \"approximate\"."
@@ -46,30 +60,27 @@ statistic_values <- function(rows, roles, codes, size, metric) {
     codes,
     size,
     event,
-    roles$score,
-    if (isTRUE(metric$paired)) roles$score2,
-    rows$counts,
+    scores[[1]],
+    if (length(scores) == 2) scores[[2]],
+    source$counts,
     stats::runif(1),
     thread_count()
   )
-  list(
-    estimate = estimate,
-    cell = wins$cell,
-    values = list(num = wins$values, den = 1, among = 1)
-  )
+  parts <- list(num = wins$values, den = 1, among = 1)
+  tally_values(new_source(NULL, n = 0), parts, wins$cell, size, metric)
 }
 
 #' @return `NULL`, or what each row counts for within its cell.
 #' @noRd
-row_masses <- function(rows, codes) {
-  unit <- rows[["unit"]]
+row_masses <- function(source, codes) {
+  unit <- source[["unit"]]
   shrink <- if (!is.null(unit)) {
     pairs <- distinct_rows(list(codes, unit))
-    size <- cpp_tally_codes(pairs$codes, length(pairs$first), rows$counts)
-    pmin(1, rows$sampling$cap / size)[pairs$codes]
+    size <- cpp_tally_codes(pairs$codes, length(pairs$first), source$counts)
+    pmin(1, source$sampling$cap / size)[pairs$codes]
   }
   Reduce(
     `*`,
-    Filter(Negate(is.null), list(rows$counts, rows[["weight"]], shrink))
+    Filter(Negate(is.null), list(source$counts, source[["weight"]], shrink))
   )
 }

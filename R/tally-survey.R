@@ -1,16 +1,16 @@
 #' One region's limits, by the survey package
 #'
 #' @param cell A whole number: the region's code.
-#' @param rows Rows that hold the `design`.
+#' @param source Rows that hold the `design`.
 #' @param values A list of `num`, `den` and `among`.
 #' @return A function of a level that gives the two limits, or `NaN` where the
 #'   design shows no variance.
 #' @noRd
-survey_limits <- function(cell, rows, values, codes, metric) {
+survey_limits <- function(cell, source, values, codes, metric) {
   function(level) {
-    design <- rows$design
+    design <- source$design
     spread <- function(x) {
-      replace(numeric(nrow(design$variables)), rows$kept, x)
+      replace(numeric(nrow(design$variables)), source$kept %||% TRUE, x)
     }
     inside <- spread(codes %in% cell & values$among == 1) == 1
     design$variables <- data.frame(
@@ -46,4 +46,8 @@ survey_interval <- function(domain, binary, confidence) {
     )
   }
   as.double(found)
+}
+
+survey_weights <- function(design) {
+  as.double(stats::weights(design, "sampling"))
 }

@@ -37,15 +37,56 @@ cell_parts <- c("n", "total", "estimate", "survey")
 
 #' Count some metrics in each region
 #'
-#' @param rows A list from [read_holdout()], with its model.
+#' @param source A list from [new_source()].
+#' @param outcome A list from [new_outcome()].
 #' @param layers A list of layers.
 #' @param metrics A list of metrics.
-#' @return A list: the `layers`, with their groups listed; `outcomes`, a data
-#'   frame of each region's `rows`, `wrong`, `events`, `flagged` and the rows of
-#'   its `commonest` label; and `tallies`, one for each metric.
+#' @param within `NULL`, or a list that cuts each region into `size` cells: an
+#'   `expr` in the columns, and a function to `place` its values, from 1.
+#' @return A list: the `layers`, with their groups listed; `totals`, a data
+#'   frame of each cell's `rows`, `wrong`, `events`, `flagged` and the rows of
+#'   its `commonest` label; `tallies`, one for each metric; and the `events` in
+#'   all the rows.
 #' @noRd
-tally_regions <- function(rows, layers, metrics) {
+tally_regions <- function(source, outcome, layers, metrics, within = NULL) {
   UseMethod("tally_regions")
+}
+
+#' @return A named list of expressions, whose sums are the `totals`.
+#' @noRd
+total_roles <- function(outcome) {
+  roles <- c(wrong = "wrong", events = "event", flagged = "flag")
+  c(
+    rows = 1,
+    lapply(roles, function(x) {
+      if (x %in% role_names(outcome)) as.symbol(x) else 0
+    })
+  )
+}
+
+#' @param codes An integer vector of regions.
+#' @param values The values of `within$expr` on the same rows.
+#' @return The cell of each, region by region.
+#' @noRd
+cells_within <- function(codes, within, values) {
+  if (is.null(within)) {
+    codes
+  } else {
+    (codes - 1L) * within$size + within$place(values)
+  }
+}
+
+#' @param found,earlier Lists with `totals` and `tallies` of the same cells;
+#'   `earlier` may be `NULL`.
+#' @noRd
+merge_counts <- function(found, earlier) {
+  if (is.null(earlier)) {
+    return(found[c("totals", "tallies")])
+  }
+  list(
+    totals = replace(found$totals + earlier$totals, "commonest", NA_real_),
+    tallies = Map(merge_tallies, found$tallies, earlier$tallies)
+  )
 }
 
 is_count_tally <- function(tally) {
@@ -78,6 +119,18 @@ describe_tally <- function(tally) {
   }
   found$estimate <- tally$estimate %||% found$estimate
   found
+}
+
+#' @param part "num" or "den".
+#' @return Its sum over the units of each cell.
+#' @noRd
+sum_part <- function(tally, part) {
+  entries <- tally$histogram
+  cpp_tally_codes(
+    entries$cell,
+    length(tally$n),
+    entries[[part]] * entries$count
+  )
 }
 
 #' @param tallies A list of tallies of one metric.
@@ -149,27 +202,16 @@ slice_tally <- function(tally, cells) {
   tally
 }
 
-#' @param parts A list of `outcomes` and `tallies` for each layer.
+#' @param parts A list of `totals` and `tallies` for each layer.
 #' @noRd
 stack_counts <- function(parts) {
   tallies <- parts[[1]]$tallies
   for (i in seq_along(tallies)) {
     tallies[[i]] <- stack_tallies(lapply(parts, function(x) x$tallies[[i]]))
   }
-  outcomes <- vctrs::vec_rbind(!!!lapply(parts, `[[`, "outcomes"))
-  list(outcomes = outcomes, tallies = tallies)
+  list(totals = stack_frames(lapply(parts, `[[`, "totals")), tallies = tallies)
 }
 
-#' @param found,earlier Lists from [tally_regions()]; `earlier` may be `NULL`.
-#' @noRd
-merge_counts <- function(found, earlier) {
-  if (!is.null(earlier)) {
-    found$outcomes <- found$outcomes + earlier$outcomes
-    found$outcomes$commonest <- NA_real_
-    found$tallies <- Map(merge_tallies, found$tallies, earlier$tallies)
-  }
-  found
-}
 
 #' @return The most rows that a unit counts for. Where that is not known, the
 #'   method is approximate, and a usual size does.

@@ -1,18 +1,18 @@
 #' Evaluate a frozen expression on rows
 #'
 #' @param term A list from [freeze_term()].
-#' @param rows A list from [new_rows()].
+#' @param source A list from [new_source()].
 #' @return A vector with one value a row.
 #' @noRd
-term_values <- function(term, rows) {
-  if (rows$counted) {
-    return(rows$terms[[term_key(term)]])
+term_values <- function(term, source) {
+  if (!is.null(source$placed)) {
+    return(source$placed[[term_key(term)]])
   }
   if (is.symbol(term$expr)) {
-    return(conform_lightly(names(term$types), term$types[[1]], rows$frame))
+    return(conform_lightly(names(term$types), term$types[[1]], source$frame))
   }
   if (!is.call(term$expr)) {
-    return(rep(term$expr, nrow(rows$frame)))
+    return(rep(term$expr, nrow(source$frame)))
   }
   if (isTRUE(term$loose)) {
     caution(
@@ -26,12 +26,12 @@ term_values <- function(term, rows) {
     )
   }
   local_term_settings(term)
-  value <- evaluate(term$expr, term_inputs(term, rows$frame))
+  value <- evaluate(term$expr, term_inputs(term, source$frame))
   value <- as_plain(value, code_text(term$expr))
-  if (length(value) != nrow(rows$frame) && nrow(rows$frame) > 0) {
+  if (length(value) != nrow(source$frame) && nrow(source$frame) > 0) {
     refuse_moving_region(code_text(term$expr))
   }
-  if (nrow(rows$frame) == 0) value[0] else value
+  if (nrow(source$frame) == 0) value[0] else value
 }
 
 term_key <- function(term) {
@@ -102,7 +102,7 @@ apply_function <- function(call, args) {
     eval(
       as.call(c(head, rlang::set_names(symbols, names(args)))),
       rlang::set_names(args, as.character(symbols)),
-      baseenv()
+      role_functions
     ),
     error = function(cause) refuse_evaluation(call, cause)
   )
@@ -242,8 +242,8 @@ has_zone <- function(time) {
 
 #' @return The rows whose level has no place in the order seen in fitting.
 #' @noRd
-unplaced_rows <- function(term, rows) {
-  if (rows$counted || is.symbol(term$expr)) {
+unplaced_rows <- function(term, source) {
+  if (!is.null(source$placed) || is.symbol(term$expr)) {
     return(integer())
   }
   numbered <- any(
@@ -254,7 +254,7 @@ unplaced_rows <- function(term, rows) {
   unlist(
     Map(
       function(name, type) {
-        which(unclass(conform_column(name, type, rows$frame)) > nlevels(type))
+        which(unclass(conform_column(name, type, source$frame)) > nlevels(type))
       },
       names(ranked),
       ranked

@@ -545,18 +545,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tally_outcomes
-std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth, SEXP predicted, int event, SEXP counts);
-RcppExport SEXP _vouch_cpp_tally_outcomes(SEXP regionSEXP, SEXP regionsSEXP, SEXP truthSEXP, SEXP predictedSEXP, SEXP eventSEXP, SEXP countsSEXP) {
+// cpp_tally_patterns
+std::vector<double> cpp_tally_patterns(SEXP region, int regions, const Rcpp::List& flags, SEXP counts);
+RcppExport SEXP _vouch_cpp_tally_patterns(SEXP regionSEXP, SEXP regionsSEXP, SEXP flagsSEXP, SEXP countsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
     Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type predicted(predictedSEXP);
-    Rcpp::traits::input_parameter< int >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type flags(flagsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally_outcomes(region, regions, truth, predicted, event, counts));
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_patterns(region, regions, flags, counts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -870,7 +868,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},
     {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 7},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
-    {"_vouch_cpp_tally_outcomes", (DL_FUNC) &_vouch_cpp_tally_outcomes, 6},
+    {"_vouch_cpp_tally_patterns", (DL_FUNC) &_vouch_cpp_tally_patterns, 4},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
     {"_vouch_cpp_tally_cutoffs", (DL_FUNC) &_vouch_cpp_tally_cutoffs, 5},
     {"_vouch_cpp_answered_regions", (DL_FUNC) &_vouch_cpp_answered_regions, 3},

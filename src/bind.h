@@ -39,6 +39,14 @@ inline vouch::Columns columns(const Rcpp::List& list) {
   return views;
 }
 
+inline std::vector<vouch::View<int>> integer_columns(const Rcpp::List& list) {
+  std::vector<vouch::View<int>> views;
+  for (R_xlen_t i = 0; i < list.size(); ++i) {
+    views.push_back(integers(VECTOR_ELT(list, i)));
+  }
+  return views;
+}
+
 inline std::size_t count(int value) {
   vouch::require(value >= 0, "a size is negative or missing");
   return static_cast<std::size_t>(value);

@@ -30,8 +30,8 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
 // Each cell's "auc" or "slope", and if wanted each row's value.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
-                            SEXP event, SEXP score, SEXP weight,
-                            bool with_values, int threads) {
+                         SEXP event, SEXP score, SEXP weight, bool with_values,
+                         int threads) {
   const vouch::ScoredRows rows = scored_rows(cell, event, score, weight);
   const vouch::CellRows members(bind::integers(cell), bind::count(cells));
   const bool slope = name == "slope";
@@ -104,11 +104,8 @@ Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label,
 Rcpp::List cpp_label_sets(const Rcpp::List& probabilities, bool cumulative,
                           const Rcpp::List& layers, SEXP cutoffs, int regions,
                           bool by_label) {
-  std::vector<vouch::View<int>> codes;
-  for (R_xlen_t i = 0; i < layers.size(); ++i)
-    codes.push_back(bind::integers(VECTOR_ELT(layers, i)));
   const vouch::Sets sets = vouch::label_sets(
-      {bind::columns(probabilities), cumulative}, codes,
+      {bind::columns(probabilities), cumulative}, bind::integer_columns(layers),
       {bind::doubles(cutoffs), bind::count(regions), by_label},
       bind::monitor());
   Rcpp::List members(static_cast<R_xlen_t>(sets.members.size()));

@@ -65,11 +65,11 @@ Rcpp::List cpp_encode(SEXP x, bool with_codes = true) {
 }
 
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_tally_outcomes(SEXP region, int regions, SEXP truth,
-                                       SEXP predicted, int event, SEXP counts) {
-  return vouch::tally_outcomes(bind::integers(region), bind::count(regions),
-                               bind::integers(truth), bind::integers(predicted),
-                               event, bind::doubles(counts));
+std::vector<double> cpp_tally_patterns(SEXP region, int regions,
+                                       const Rcpp::List& flags, SEXP counts) {
+  return vouch::tally_patterns(bind::integers(region), bind::count(regions),
+                               bind::integer_columns(flags),
+                               bind::doubles(counts));
 }
 
 // [[Rcpp::export(rng = false)]]

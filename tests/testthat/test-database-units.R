@@ -193,7 +193,10 @@ test_that("an answered cutoff puts a row in its first region in SQL too", {
 test_that("a query keeps no ordering, and has a limit on its conditions", {
   table <- upload(local_database(), data.frame(y = 1, p = 1, x = 1:3))
   sorted <- dplyr::arrange(table, x)
-  expect_no_match(sql_source(sorted, check_data(sorted, TRUE))$from, "ORDER BY")
+  expect_no_match(
+    open_database(sorted, check_data(sorted, TRUE))$from,
+    "ORDER BY"
+  )
   expect_equal(
     tidy(certify_regions(utils::head(sorted, 2), y, p, regions(x < 3)))$n,
     2

@@ -8,10 +8,11 @@ tally_runs <- function(rows, metric, runs, threshold = 0.3) {
     rlang::quos(truth = "y", estimate = "p"),
     regions_by("run")
   )
-  read <- read_predictions(holdout, list(threshold = threshold), FALSE)
+  source <- read_source(holdout, FALSE)
   tally_regions(
-    read,
-    read$layers,
+    source,
+    read_outcome(source, list(threshold = threshold)),
+    holdout$layers,
     list(metric_named(metric, threshold))
   )$tallies[[1]]
 }
@@ -95,12 +96,13 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
     rlang::quos(truth = y, estimate = guess, proxy = judge),
     regions_by(run)
   )
-  rows <- read_predictions(holdout, list(threshold = 0.5), FALSE)
-  judge <- read_judge(rows, pool[-2], FALSE)
+  source <- read_source(holdout, FALSE)
+  outcome <- read_outcome(source, list(threshold = 0.5))
+  judge <- read_judge(source, outcome, holdout$layers, pool[-2], FALSE)
   for (metric in metrics_named(c("error", "false_negative"))) {
-    found <- tally_regions(rows, rows$layers, list(metric))
+    found <- tally_regions(source, outcome, holdout$layers, list(metric))
     limits <- bound_limits(
-      bound_with_judge("exact", judge, found$layers, metric),
+      bound_with_judge("exact", judge, outcome, found$layers, metric),
       found$tallies[[1]],
       0.2
     )

@@ -9,13 +9,8 @@ search_twice <- function(error, ...) {
     rlang::quos(truth = "y", estimate = "guess"),
     NULL
   )
-  rows <- read_predictions(
-    holdout,
-    list(threshold = 0.5),
-    FALSE,
-    also = letters[1:8]
-  )
-  terms <- list(
+  rows <- read_source(holdout, FALSE, also = letters[1:8])
+  choices <- list(
     alpha = 0.1,
     delta = 0.2,
     max_conditions = 2,
@@ -23,15 +18,23 @@ search_twice <- function(error, ...) {
     ...
   )
   metric <- metric_named("error")
-  roles <- row_roles(rows)
+  outcome <- read_outcome(rows, list(threshold = 0.5))
   parts <- list(first = 1:250, second = 251:500, ratio = 1)
-  proposals <- propose_rules(rows, roles, letters[1:8], parts, metric, terms)
+  proposals <- propose_rules(
+    rows,
+    outcome,
+    letters[1:8],
+    parts,
+    metric,
+    choices
+  )
   sapply(parts[2:1], function(part) {
     found <- test_rules(
-      tested_rows(rows, roles, part, proposals),
+      tested_rows(rows, part, proposals),
+      outcome,
       proposals,
       metric,
-      terms
+      choices
     )$rules
     any(found$upper < 1)
   })
@@ -53,14 +56,8 @@ written_rule <- function(code, frame) {
   )
 }
 
-rows_with_errors <- function(frame, error) {
-  rows <- new_rows(frame)
-  n <- nrow(frame)
-  rows$roles <- list(
-    truth = integer(n),
-    predicted = as.integer(runif(n) < error)
-  )
-  rows
+errors_at <- function(frame, error) {
+  no_outcome(list(wrong = runif(nrow(frame)) < error))
 }
 
 test_that("no weak spot is certified when the error is just below alpha", {
@@ -68,19 +65,20 @@ test_that("no weak spot is certified when the error is just below alpha", {
   frame <- data.frame(x = rep(1:4, 100) + 0)
   spots <- lapply(paste("x ==", 1:4), written_rule, frame)
   runs <- replicate(150, {
-    rows <- rows_with_errors(frame, 0.099)
+    outcome <- errors_at(frame, 0.099)
     weak <- function(spots) {
       nrow(certify_weak_spots(
         spots,
         NULL,
-        rows,
+        new_source(frame),
+        outcome,
         metric_named("error"),
         list(alpha = 0.1, delta = 0.2)
       )) >
         0
     }
     unshared <- pbinom(
-      rowsum(rows$roles$predicted, frame$x) - 1,
+      rowsum(outcome$roles$wrong + 0, frame$x) - 1,
       100,
       0.1,
       lower.tail = FALSE
@@ -100,18 +98,19 @@ test_that("no rule is trusted when one of its slices is just above alpha", {
     written_rule("x > 0", frame),
     list(chain = 1L, share = 1, slices = slices)
   )
-  terms <- list(alpha = 0.1, delta = 0.2)
+  choices <- list(alpha = 0.1, delta = 0.2)
   runs <- replicate(150, {
-    rows <- rows_with_errors(frame, ifelse(frame$x > 4, 0.101, 0.01))
+    outcome <- errors_at(frame, ifelse(frame$x > 4, 0.101, 0.01))
     vapply(
       list(trial, trial[names(trial) != "slices"]),
       function(trial) {
         nrow(
           test_rules(
-            rows,
+            new_source(frame),
+            outcome,
             list(trials = list(trial)),
             metric_named("error"),
-            terms
+            choices
           )$rules
         ) >
           0

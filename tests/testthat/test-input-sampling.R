@@ -168,7 +168,7 @@ test_that("update() equals one fit, and refuses a cluster that returns", {
 })
 
 test_that("a split keeps each cluster whole", {
-  rows <- new_rows(visits)
+  rows <- new_source(visits)
   rows$unit <- cpp_encode(visits$patient)$codes
   parts <- withr::with_seed(1, split_rows(rows, 0.4))
   expect_length(

@@ -220,13 +220,13 @@ test_that("a frozen term gives a row one region anywhere", {
     quietly(
       locate(
         freeze_regions(regions_by(v = !!str2lang(code)), rows, rows, "y")[[1]],
-        new_rows(rows)
+        new_source(rows)
       )$layer
     )
   })
   layers <- Filter(Negate(is.null), layers)
   expect_gt(length(layers), 150)
-  place <- function(layer, rows) quietly(locate(layer, new_rows(rows))$codes)
+  place <- function(layer, rows) quietly(locate(layer, new_source(rows))$codes)
   expected <- lapply(layers, place, rows)
 
   for (at in list(1, 7, c(12, 3), 6:2)) {
@@ -244,7 +244,7 @@ test_that("a frozen term gives a row one region anywhere", {
         lubridate.week.start = 1
       )
       lapply(layers, function(layer) {
-        suppressWarnings(vouch:::locate(layer, vouch:::new_rows(rows))$codes)
+        suppressWarnings(vouch:::locate(layer, vouch:::new_source(rows))$codes)
       })
     },
     list(layers, rows),
@@ -257,7 +257,7 @@ test_that("a frozen term gives a row one region anywhere", {
     extended_types = TRUE
   ))
   table <- upload(con, rows[names(rows) != "span"])
-  db <- sql_source(table, check_data(table, lazy = TRUE))
+  db <- open_database(table, check_data(table, lazy = TRUE))
   in_sql <- lapply(layers, function(layer) {
     quietly({
       region <- region_sql(list(layer), seq_along(layer$names), db)

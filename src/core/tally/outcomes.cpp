@@ -7,12 +7,6 @@
 namespace vouch {
 
 namespace {
-unsigned pattern_of(int truth, int predicted, int event) {
-  return kWrong * static_cast<unsigned>(truth != predicted) |
-         kEvent * static_cast<unsigned>(truth == event) |
-         kFlag * static_cast<unsigned>(predicted == event);
-}
-
 // Sums `counts` by each row's place; one past the end is dropped. Four places
 // are found before any is added to, so that the reads need not wait on the
 // writes.
@@ -40,16 +34,21 @@ std::vector<double> sum_by(std::size_t rows, std::size_t size,
 }
 }  // namespace
 
-std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
-                                   View<int> truth, View<int> predicted,
-                                   int event, View<double> counts) {
+std::vector<double> tally_patterns(View<int> region, std::size_t regions,
+                                   const std::vector<View<int>>& flags,
+                                   View<double> counts) {
   const std::size_t n = region.size();
-  require(truth.size() == n && predicted.size() == n &&
-              (counts.empty() || counts.size() == n),
-          "columns differ in length");
-  return sum_by(n, regions * kPatterns, counts, [&](std::size_t i) {
-    const std::size_t at = static_cast<unsigned>(region[i]) - 1U;
-    return at * kPatterns + pattern_of(truth[i], predicted[i], event);
+  require(flags.size() <= 16, "there are too many flags");
+  require(counts.empty() || counts.size() == n, "columns differ in length");
+  for (const View<int>& flag : flags) {
+    require(flag.size() == n, "columns differ in length");
+  }
+  return sum_by(n, regions << flags.size(), counts, [&](std::size_t i) {
+    std::size_t at = static_cast<unsigned>(region[i]) - 1U;
+    for (std::size_t j = flags.size(); j > 0; --j) {
+      at = 2 * at + static_cast<std::size_t>(flags[j - 1][i] == 1);
+    }
+    return at;
   });
 }
 

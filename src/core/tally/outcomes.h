@@ -9,18 +9,12 @@
 
 namespace vouch {
 
-// A row's outcome is a pattern of three bits, so any metric of them can be
-// counted from a table of regions by patterns.
-constexpr unsigned kWrong = 1;
-constexpr unsigned kEvent = 2;
-constexpr unsigned kFlag = 4;
-constexpr std::size_t kPatterns = 8;
-
-// The rows of each pattern, region by region; doubles, since integers overflow.
-// An empty `counts` means one row each; a row with no region code is skipped.
-std::vector<double> tally_outcomes(View<int> region, std::size_t regions,
-                                   View<int> truth, View<int> predicted,
-                                   int event, View<double> counts);
+// The rows with each pattern of some flags, region by region, with the first
+// flag as the lowest bit; doubles, since integers overflow. An empty `counts`
+// means one row each; a row with no region code is skipped.
+std::vector<double> tally_patterns(View<int> region, std::size_t regions,
+                                   const std::vector<View<int>>& flags,
+                                   View<double> counts);
 
 // The sum of `counts` for each code.
 std::vector<double> tally_codes(View<int> codes, std::size_t size,

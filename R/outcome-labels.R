@@ -1,0 +1,193 @@
+#' The outcome of a model that predicts labels
+#'
+#' Its roles are those of these that its columns allow:
+#'
+#' * `event`: is the true label the event? `flag`: is the predicted one?
+#' * `wrong`: do the two differ?
+#' * `score`: the estimate, as a number.
+#' * `confidence`: how sure the model is of its label.
+#' * `truth`: with more than two labels, the code of the true one.
+#' @inheritParams new_outcome
+#' @param values A named list of further roles.
+#' @param sure_of "flag" or "clear", if the model cannot make the mistake that
+#'   counts on that side.
+#' @noRd
+label_outcome <- function(
+  source,
+  columns,
+  labels,
+  threshold = NULL,
+  probability = TRUE,
+  values = NULL,
+  sure_of = NULL,
+  cautions = NULL
+) {
+  truth <- label_roles(source, columns$truth, labels)
+  answer <- answer_roles(
+    source,
+    columns$estimate,
+    labels,
+    threshold,
+    probability
+  )
+  many <- !is.null(truth$code) && !is.null(answer$code)
+  roles <- c(
+    event = truth$event,
+    flag = answer$event,
+    score = answer$score,
+    truth = truth$code,
+    wrong = if (many) call("!=", truth$code, answer$code),
+    stated = if (!is.null(columns$confidence)) {
+      score_role(source, columns$confidence, TRUE)
+    },
+    values
+  )
+  derived <- c(
+    wrong = if (!many && all(c("event", "flag") %in% names(roles))) {
+      quote(abs(event - flag))
+    },
+    confidence = confidence_role(columns, sure_of)
+  )
+  new_outcome(
+    columns,
+    labels,
+    as.list(roles),
+    derived,
+    threshold,
+    probability,
+    cautions
+  )
+}
+
+#' @param column A string, or `NULL`.
+#' @return A list of expressions: is its label the `event`? With more than two
+#'   labels, also its `code`.
+#' @noRd
+label_roles <- function(source, column, labels) {
+  if (is.null(column)) {
+    return(NULL)
+  }
+  found <- label_map(source, column, labels)
+  values <- if (is.factor(found$values)) {
+    as.character(found$values)
+  } else {
+    unname(found$values)
+  }
+  # With two labels and no event, counting either one gives the other.
+  event <- if (is.na(labels$event)) 2L else labels$event
+  x <- as.symbol(column)
+  known <- !is.na(found$codes)
+  list(
+    event = call("is_one_of", x, values[found$codes %in% event]),
+    code = if (length(labels$levels) > 2) {
+      call("code_of", x, values[known], found$codes[known])
+    }
+  )
+}
+
+answer_roles <- function(source, column, labels, threshold, probability) {
+  if (is.null(column) || isTRUE(is.na(threshold))) {
+    return(label_roles(source, column, labels))
+  }
+  flags <- !is.null(threshold)
+  score <- score_role(source, column, flags && probability, any_scale = TRUE)
+  list(score = score, event = if (flags) call(">", score, threshold))
+}
+
+#' @param probability A flag: must the scores lie from 0 to 1?
+#' @inheritParams refuse_not_probability
+#' @return An expression: the column, with near misses of 0 and 1 put right.
+#' @noRd
+score_role <- function(source, column, probability, any_scale = FALSE) {
+  x <- as.symbol(column)
+  if (are_probabilities(read_numbers(source, column))) {
+    return(x)
+  }
+  scores <- read_scores(source, column)
+  if (are_probabilities(scores)) {
+    return(bquote(pmin(pmax(.(x), 0), 1)))
+  }
+  if (probability) {
+    refuse_not_probability(scores, column, source, any_scale)
+  }
+  x
+}
+
+#' @return An expression in the roles `score`, `flag` and `stated`.
+#' @noRd
+confidence_role <- function(columns, sure_of) {
+  own <- if (is.null(columns$confidence)) {
+    quote(abs(score - (1 - flag)))
+  } else {
+    quote(stated)
+  }
+  switch(
+    sure_of %||% "neither",
+    flag = bquote(pmax(.(own), flag)),
+    clear = bquote(pmax(.(own), 1 - flag)),
+    own
+  )
+}
+
+#' The outcome of labels that R has worked out for each row
+#'
+#' @param truth,predicted Integer vectors of codes.
+#' @param ... Further roles, as vectors.
+#' @noRd
+coded_outcome <- function(columns, labels, truth, predicted = truth, ...) {
+  event <- if (is.na(labels$event)) 2L else labels$event
+  new_outcome(
+    columns,
+    labels,
+    list(
+      truth = truth,
+      event = truth == event,
+      flag = predicted == event,
+      wrong = truth != predicted,
+      ...
+    )
+  )
+}
+
+#' Read further rows with a fit's labels and threshold
+#'
+#' @param ... Passed to [label_outcome()].
+#' @noRd
+outcome_as_fitted <- function(fit, source, ...) {
+  truth <- fit$columns$truth
+  label_outcome(
+    source,
+    fit$columns,
+    if (is.null(truth)) {
+      fit$labels
+    } else {
+      name_unseen_label(fit$labels, source, truth)
+    },
+    fit[["threshold"]],
+    fit[["probability"]] %||% TRUE,
+    sure_of = fit[["sure_of"]],
+    ...
+  )
+}
+
+#' @param outcome A list from [saved_outcome()].
+#' @return An integer vector: each row's predicted label, `NA` where missing.
+#' @noRd
+predicted_codes <- function(source, outcome) {
+  column <- outcome$columns$estimate
+  if (is.na(outcome$threshold)) {
+    return(label_codes(source, column, outcome$labels))
+  }
+  scores <- read_numbers(source, column)
+  highest <- if (outcome$probability) 1 else Inf
+  found <- cpp_label_scores(
+    scores,
+    outcome$threshold,
+    highest,
+    outcome$labels$event
+  )
+  if (outcome$probability && !found$in_range) {
+    refuse_not_probability(scores, column, source, any_scale = TRUE)
+  }
+  found$labels
+}

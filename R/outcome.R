@@ -1,0 +1,149 @@
+#' What happened to each row, and what a model said of it
+#'
+#' An outcome gives the roles that metrics are written in, such as `event`,
+#' `flag`, `wrong` and `score`. R evaluates them, and [to_sql()] translates
+#' them.
+#' @param columns A list with the names of its `truth` and its `estimate`;
+#'   either may be absent.
+#' @param labels A list from [find_labels()].
+#' @param roles A named list of expressions in the columns of a source. Where
+#'   the rows are in memory, a role may be a vector with a value for each.
+#' @param derived A named list of expressions in other roles.
+#' @param threshold A number, above which the event is predicted; `NA` if the
+#'   predictions are classes; or `NULL` if no label is predicted.
+#' @param probability A flag: are its scores probabilities?
+#' @param cautions A character vector for the fit to keep.
+#' @noRd
+new_outcome <- function(
+  columns,
+  labels,
+  roles = list(),
+  derived = list(),
+  threshold = NULL,
+  probability = TRUE,
+  cautions = NULL
+) {
+  mget(rlang::fn_fmls_names())
+}
+
+no_labels <- list(
+  levels = character(),
+  zero_one = FALSE,
+  event = NA_integer_,
+  unseen = NA_integer_
+)
+
+#' @param x An outcome, or a fit.
+#' @noRd
+has_labels <- function(x) {
+  length(x$labels$levels) > 0
+}
+
+#' An outcome of values alone, such as costs
+#' @noRd
+no_outcome <- function(roles = list()) {
+  new_outcome(list(), no_labels, roles)
+}
+
+#' How a fit reads a model's predictions, without the roles of any rows
+#' @noRd
+saved_outcome <- function(fit) {
+  new_outcome(
+    fit$columns,
+    fit$labels,
+    threshold = fit[["threshold"]],
+    probability = fit[["probability"]]
+  )
+}
+
+#' Set a second outcome beside the first, such as a baseline's or a judge's
+#'
+#' @return An outcome in which each role of the second has a 2 after its name.
+#' @noRd
+pair_outcomes <- function(first, second) {
+  renamed <- function(roles) {
+    rlang::set_names(roles, sprintf("%s2", names(roles)))
+  }
+  # A role that the two share is worked out once.
+  shared <- Filter(
+    function(name) identical(first$roles[[name]], second$roles[[name]]),
+    rlang::set_names(names(second$roles))
+  )
+  new_outcome(
+    first$columns,
+    second$labels,
+    c(first$roles, renamed(second$roles[!names(second$roles) %in% shared])),
+    c(
+      first$derived,
+      renamed(c(rlang::syms(shared), lapply(second$derived, second_roles)))
+    ),
+    first$threshold,
+    first$probability,
+    unique(c(first$cautions, second$cautions))
+  )
+}
+
+#' @param expr An expression in roles.
+#' @param but The names of the roles to leave as they are.
+#' @return The same, in the roles of the second outcome of a pair.
+#' @noRd
+second_roles <- function(expr, but = NULL) {
+  own <- setdiff(all.vars(expr), but)
+  replace_names(expr, rlang::set_names(rlang::syms(sprintf("%s2", own)), own))
+}
+
+replace_names <- function(expr, values) {
+  do.call(substitute, list(expr, values))
+}
+
+role_names <- function(outcome) {
+  names(c(outcome$roles, outcome$derived))
+}
+
+#' @return `expr`, with each derived role written out.
+#' @noRd
+expand_roles <- function(expr, derived) {
+  while (any(all.vars(expr) %in% names(derived))) {
+    expr <- replace_names(expr, derived)
+  }
+  expr
+}
+
+#' @param exprs A list of expressions in roles.
+#' @return The names of the roles that they rest on, none of them derived.
+#' @noRd
+base_roles <- function(exprs, derived) {
+  as.character(unique(unlist(lapply(exprs, function(x) {
+    all.vars(expand_roles(x, derived))
+  }))))
+}
+
+#' @param frame A data frame, or a list of columns.
+#' @param roles A named list of expressions in them.
+#' @return An environment of the roles' values, each worked out when it is first
+#'   used.
+#' @noRd
+role_values <- function(outcome, frame, roles = outcome$roles) {
+  values <- new.env(parent = role_functions)
+  columns <- list2env(frame[nzchar(names(frame))], parent = role_functions)
+  rlang::env_bind_lazy(values, !!!roles, .eval_env = columns)
+  rlang::env_bind_lazy(values, !!!outcome$derived, .eval_env = values)
+  values
+}
+
+# What roles may call beside base R. They match labels as a table spells them.
+role_functions <- rlang::new_environment(
+  list(
+    is_one_of = function(x, values) {
+      if (is.factor(x)) {
+        return((levels(x) %in% values)[x])
+      }
+      if (length(values) == 1) x == values else x %in% values
+    },
+    code_of = function(x, values, codes) {
+      found <- cpp_encode(x)
+      cpp_recode(found$codes, codes[match(x[found$first], values)])
+    }
+  ),
+  baseenv()
+)

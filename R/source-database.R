@@ -1,0 +1,76 @@
+#' Check a database table, and leave its complete rows there
+#'
+#' @param db A list from [open_database()].
+#' @param needed The names of the columns that every row must have.
+#' @param also The names of further columns that the queries will use.
+#' @inheritParams read_frame
+#' @return A list from [new_source()].
+#' @noRd
+read_database <- function(
+  db,
+  needed,
+  na_rm,
+  values,
+  also,
+  columns,
+  sampling,
+  may_be_empty,
+  notes,
+  cautions
+) {
+  for (column in c(columns$counts, columns$weights)) {
+    check_number_column(column, db)
+  }
+  computed <- Filter(function(term) is.call(term$expr), values)
+  db <- with_sql_columns(db, vapply(computed, value_sql, "", db))
+  census <- sql_census(
+    db,
+    union(needed, names(values)),
+    columns,
+    c(also, term_columns(computed))
+  )
+  specimens <- new_source(census$specimens, db = db)
+  if (!is.null(columns$counts)) {
+    check_counts(census$counts, columns$counts, specimens)
+  }
+  check_dropped(census$dropped, na_rm, where_bad(TRUE, specimens))
+  complete <- sql_filter(db, census$conditions)
+  n <- max(
+    sql_totals(sql_count(columns$counts, db), complete)[[1]],
+    0,
+    na.rm = TRUE
+  )
+  if (n > 0 || !may_be_empty) {
+    check_some_rows(n)
+  }
+  new_source(
+    census$specimens,
+    columns = columns,
+    sampling = seen_sampling(
+      sampling,
+      read_weights(specimens, columns$weights, sampling)
+    ),
+    n = n,
+    dropped = census$dropped,
+    given = db$frame,
+    db = complete,
+    notes = notes,
+    cautions = cautions
+  )
+}
+
+#' @export
+placeable_rows.vouch_database_source <- function(source, layers) {
+  fetch_rows(source, no_outcome(), layers, units = FALSE)$source
+}
+
+#' @export
+distinct_values.vouch_database_source <- function(source, names) {
+  db <- source$db
+  keys <- numbered(vapply(names, sql_id, "", db), "v")
+  found <- sql_fetch_groups(
+    sql_group(sql_keep(names(keys)), sql_select(keys, db$from), names(keys)),
+    db
+  )
+  vctrs::new_data_frame(rlang::set_names(Map(as_plain, found, names), names))
+}

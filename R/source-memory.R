@@ -1,0 +1,103 @@
+#' Read the complete rows of a data frame
+#'
+#' @param frame A plain data frame.
+#' @param needed The names of the columns that every row must have.
+#' @param values A named list of terms that every row must have a value of. Each
+#'   becomes a column of that name.
+#' @param also The names of further columns, which may have missing values.
+#' @param may_be_empty A flag: is it no error to find no row?
+#' @inheritParams new_source
+#' @return A list from [new_source()].
+#' @noRd
+read_frame <- function(
+  frame,
+  needed,
+  na_rm,
+  values = NULL,
+  also = NULL,
+  columns = list(),
+  sampling = plain_sampling,
+  design = NULL,
+  may_be_empty = FALSE,
+  notes = NULL,
+  cautions = NULL
+) {
+  used <- unique(c(needed, also, term_columns(values), columns$counts))
+  plain <- lapply(rlang::set_names(used), get_column, frame = frame)
+  every <- with_terms(
+    new_source(vctrs::new_data_frame(plain, n = nrow(frame))),
+    values
+  )
+  counts <- if (!is.null(columns$counts)) {
+    check_counts(read_numbers(every, columns$counts), columns$counts, every)
+  }
+  weight <- if (!is.null(design)) survey_weights(design)
+  # A count of zero stands for no row, and so does a weight of zero in a design.
+  real <- (counts %||% weight %||% 1) > 0
+  gaps <- lapply(every$frame[union(needed, names(values))], function(x) {
+    find_missing(x) & real
+  })
+  bad <- Reduce(`|`, gaps, FALSE)
+  rows_with <- function(gap) sum(counts[gap] %||% gap) + 0
+  dropped <- dropped_rows(rows_with(bad), vapply(gaps, rows_with, 0))
+  check_dropped(dropped, na_rm, where_bad(bad, every))
+  kept <- if (!all(real & !bad)) which(real & !bad)
+  complete <- if (is.null(kept)) every else slice_source(every, kept)
+  counts <- counts[kept %||% TRUE]
+  n <- sum(counts %||% as.double(nrow(complete$frame)))
+  if (n > 0 || !may_be_empty) {
+    check_some_rows(n)
+  }
+  weight <- weight[kept %||% TRUE] %||%
+    read_weights(complete, columns$weights, sampling)
+  unit <- if (!is.null(columns$cluster)) {
+    cluster_codes(complete$frame[[columns$cluster]], columns$cluster)
+  }
+  new_source(
+    complete$frame,
+    counts,
+    weight,
+    unit,
+    columns,
+    seen_sampling(sampling, weight, if (!is.null(unit)) max(unit, 0)),
+    n,
+    dropped,
+    kept,
+    frame,
+    design = design,
+    notes = notes,
+    cautions = cautions
+  )
+}
+
+#' @param terms A named list of terms.
+#' @return A source whose frame also has their values, under those names.
+#' @noRd
+with_terms <- function(source, terms) {
+  values <- lapply(terms, term_values, source = source)
+  others <- unclass(source$frame)[!names(source$frame) %in% names(terms)]
+  new_source(vctrs::new_data_frame(c(others, values), n = nrow(source$frame)))
+}
+
+#' The rows that `predict()` is given
+#' @noRd
+new_data_source <- function(new_data) {
+  if (!missing(new_data) && is_lazy(new_data)) {
+    refuse_needs_rows(
+      "predict()",
+      "For regions and bins, augment() scores in the database."
+    )
+  }
+  new_source(check_data(new_data, arg = "new_data"))
+}
+
+#' @export
+placeable_rows.vouch_memory_source <- function(source, layers) {
+  source
+}
+
+#' @export
+distinct_values.vouch_memory_source <- function(source, names) {
+  columns <- source$frame[names]
+  vctrs::vec_slice(columns, distinct_rows(columns)$first)
+}

@@ -1,0 +1,175 @@
+#' The rows that a verb works on, with how they were sampled
+#'
+#' @param frame A plain data frame of the columns in use. For a database it
+#'   holds only specimens, from [sql_census()].
+#' @param counts,weight,unit Vectors with a value for each row, or `NULL`: the
+#'   like rows that it stands for, its weight, and the code of its cluster.
+#' @param columns A named list: the column that plays each part.
+#' @param sampling A list from [plan_sampling()].
+#' @param n The number of rows that it stands for.
+#' @param dropped A list from [dropped_rows()].
+#' @param kept Each row's number in the user's table; `NULL` if none was left
+#'   out.
+#' @param given The user's table, as a plain data frame.
+#' @param placed For rows that a database has grouped, a data frame of the
+#'   values of the regions' terms.
+#' @param db A list from [open_database()], if the rows stay in a database.
+#' @param design The survey design that the rows are from, if any.
+#' @param notes,cautions Character vectors for the fit to keep.
+#' @noRd
+new_source <- function(
+  frame,
+  counts = NULL,
+  weight = NULL,
+  unit = NULL,
+  columns = list(),
+  sampling = plain_sampling,
+  n = sum(counts %||% as.double(nrow(frame))),
+  dropped = dropped_rows(0),
+  kept = NULL,
+  given = frame,
+  placed = NULL,
+  db = NULL,
+  design = NULL,
+  notes = NULL,
+  cautions = NULL
+) {
+  structure(
+    mget(rlang::fn_fmls_names()),
+    class = if (is.null(db)) "vouch_memory_source" else "vouch_database_source"
+  )
+}
+
+# Each row is a unit, and counts once.
+plain_sampling <- list(cap = 1, max_weight = 1, out_of_fold = FALSE)
+
+#' @param n The number of rows that were left out for missing values.
+#' @param by A double vector: how many lacked each column, by its name.
+#' @noRd
+dropped_rows <- function(n, by = numeric()) {
+  list(n = n, by = by[by > 0])
+}
+
+#' @param at An integer vector of rows in memory.
+#' @param frame A data frame of the columns to keep.
+#' @return A source of those rows.
+#' @noRd
+slice_source <- function(source, at, frame = source$frame) {
+  rlang::inject(new_source(
+    vctrs::vec_slice(frame, at),
+    source$counts[at],
+    source$weight[at],
+    source$unit[at],
+    kept = source$kept[at] %||% at,
+    !!!source[c("columns", "sampling", "dropped", "given", "design")]
+  ))
+}
+
+#' @param bad A logical vector over the rows of `source`.
+#' @return A string that places the first bad rows in the user's data.
+#' @noRd
+where_bad <- function(bad, source) {
+  if (!is.null(source$db) || !is.null(source$placed)) {
+    return("in the database table")
+  }
+  at <- which(bad)
+  shown <- c(utils::head(source$kept[at] %||% at, 5), if (length(at) > 5) "...")
+  paste(if (length(at) == 1) "in row" else "in rows", toString(shown))
+}
+
+#' Rows in memory that lie in the same regions as a source's do
+#'
+#' @param layers A list of layers.
+#' @noRd
+placeable_rows <- function(source, layers) {
+  UseMethod("placeable_rows")
+}
+
+#' @param names A character vector of columns.
+#' @return A data frame of their distinct combinations.
+#' @noRd
+distinct_values <- function(source, names) {
+  UseMethod("distinct_values")
+}
+
+#' Split rows at random, keeping each cluster whole
+#'
+#' @param source A source in memory.
+#' @param share The share of the units for the first part.
+#' @param most The most units that the first part takes.
+#' @return A list of two integer vectors, `first` and `second`, and the `ratio`
+#'   of the second's units to the first's.
+#' @noRd
+split_rows <- function(source, share, most = Inf) {
+  unit <- source$unit
+  n <- if (is.null(unit)) nrow(source$frame) else max(unit)
+  if (n < 2) {
+    refuse(
+      "empty",
+      "A split needs at least two rows or clusters; there is one."
+    )
+  }
+  size <- min(round(n * share), n - 1, most)
+  in_first <- logical(n)
+  in_first[sample.int(n, max(1, size))] <- TRUE
+  ratio <- n / sum(in_first) - 1
+  if (!is.null(unit)) {
+    in_first <- in_first[unit]
+  }
+  list(first = which(in_first), second = which(!in_first), ratio = ratio)
+}
+
+#' Refuse incomplete rows, unless they may be dropped and some are left
+#'
+#' @param dropped A list from [dropped_rows()].
+#' @param where A string from [where_bad()].
+#' @noRd
+check_dropped <- function(dropped, na_rm, where) {
+  check_flag(na_rm)
+  if (dropped$n > 0 && !na_rm) {
+    refuse(
+      "missing",
+      c(
+        "{count} {cli::qty(n)}row{?s} ha{?s/ve} a missing value of
+         {.or {.field {columns}}}, {where}.",
+        i = "Set {.code na_rm = TRUE} to leave them out. The result then speaks
+             only of rows that are complete."
+      ),
+      n = min(dropped$n, 2),
+      count = format_count(dropped$n),
+      where = where,
+      columns = names(dropped$by)
+    )
+  }
+}
+
+check_some_rows <- function(n) {
+  if (n == 0) {
+    refuse(
+      "empty",
+      c(
+        "There are no complete rows to fit on.",
+        i = "Check the filter or the join that made the data."
+      )
+    )
+  }
+  if (n > 1e15) refuse_size(n, 1e15, "rows")
+}
+
+check_counts <- function(counts, column, source) {
+  bad <- !is.finite(counts) | counts < 0 | counts != floor(counts)
+  if (any(bad)) {
+    refuse(
+      "counts",
+      c(
+        "{.arg counts} must be whole numbers of rows, but {.field {column}} is
+         negative, fractional or missing {where}.",
+        i = "Survey or case weights would give false certificates here. They go
+             in {.arg weights}, with {.arg max_weight}."
+      ),
+      column = column,
+      where = where_bad(bad, source)
+    )
+  }
+  counts
+}
