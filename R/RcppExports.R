@@ -229,10 +229,6 @@ cpp_gaffke_p_values <- function(tally, ratio, threads) {
     .Call(`_vouch_cpp_gaffke_p_values`, tally, ratio, threads)
 }
 
-cpp_approximate_p_values <- function(tally, ratio) {
-    .Call(`_vouch_cpp_approximate_p_values`, tally, ratio)
-}
-
 cpp_units_to_decide <- function(tally, target, level, anytime, with_reach) {
     .Call(`_vouch_cpp_units_to_decide`, tally, target, level, anytime, with_reach)
 }

@@ -2,7 +2,7 @@
 
 #' @export
 bound_traits.vouch_anytime_bound <- function(bound) {
-  list(guarantee = "anytime", joint = TRUE)
+  new_traits("anytime", joint = TRUE)
 }
 
 #' @export

@@ -2,7 +2,7 @@
 
 #' @export
 bound_traits.vouch_approximate_bound <- function(bound) {
-  list(guarantee = "approximate", joint = FALSE)
+  new_traits("approximate")
 }
 
 #' @export

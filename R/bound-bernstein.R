@@ -2,7 +2,7 @@
 
 #' @export
 bound_traits.vouch_bernstein_bound <- function(bound) {
-  list(guarantee = "finite-sample", joint = TRUE)
+  new_traits("finite-sample", joint = TRUE)
 }
 
 #' @export

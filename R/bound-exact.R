@@ -2,7 +2,7 @@
 
 #' @export
 bound_traits.vouch_exact_bound <- function(bound) {
-  list(guarantee = "finite-sample", joint = FALSE)
+  new_traits("finite-sample")
 }
 
 #' @export

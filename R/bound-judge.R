@@ -10,10 +10,19 @@ verdict_steps <- 128
 #' @param judge A list from [read_judge()], or `NULL`.
 #' @param outcome The outcome of the true labels.
 #' @param metric A list from [new_metric()].
+#' @param plans A flag: should the labels needed be planned with no help from
+#'   the judge?
 #' @return A bound for one metric: by the judge, where there is one that can
 #'   help.
 #' @noRd
-bound_with_judge <- function(method, judge, outcome, layers, metric) {
+bound_with_judge <- function(
+  method,
+  judge,
+  outcome,
+  layers,
+  metric,
+  plans = FALSE
+) {
   judged <- judge$labelled$outcome
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   helped <- all(roles %in% names(judged$roles)) &&
@@ -41,6 +50,7 @@ bound_with_judge <- function(method, judge, outcome, layers, metric) {
   }
   bound_named(
     "judged",
+    plans = plans,
     residuals = count(
       judge$labelled$source,
       pair_outcomes(outcome, judged),
@@ -68,7 +78,12 @@ rounded_verdict <- function(value, metric, part) {
 
 #' @export
 bound_traits.vouch_judged_bound <- function(bound) {
-  list(guarantee = "finite-sample", joint = FALSE)
+  new_traits("finite-sample", plans = bound$plans)
+}
+
+#' @export
+bound_needed.vouch_judged_bound <- function(bound, tally, target, level) {
+  bound_needed(bound_named("exact"), tally, target, judge_levels(level)$labels)
 }
 
 #' @export
@@ -88,30 +103,21 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
   Map(function(judged, alone) ifelse(crossed, alone, judged), limits, alone)
 }
 
+# The judge's estimate is put in where it helped, and `labels_worth` says how
+# much it did.
 #' @export
-bound_needed.vouch_judged_bound <- function(bound, tally, target, level) {
-  bound_needed(bound_named("exact"), tally, target, judge_levels(level)$labels)
-}
-
-#' Put in the judge's estimate where it helped, and say how much it did
-#'
-#' @param bounds A data frame with `lower`, `upper` and the estimate.
-#' @param estimate The name of the estimate's column.
-#' @noRd
-judged_columns <- function(bounds, bound, tally, level, estimate) {
-  if (bound$name != "judged") {
-    return(bounds)
-  }
+bound_summary.vouch_judged_bound <- function(bound, tally, level) {
+  found <- NextMethod()
   alone <- bound_limits(bound_named("exact"), tally, level)
-  gain <- ((alone$upper - alone$lower) / (bounds$upper - bounds$lower))^2
+  gain <- ((alone$upper - alone$lower) / (found$upper - found$lower))^2
   gain[!is.finite(gain)] <- 1
   means <- function(part) {
     mean_of_part <- function(tally) sum_part(tally, part) / tally$n
     mean_of_part(bound$residuals) + judge_lambda * mean_of_part(bound$verdicts)
   }
   judged <- means("num") / means("den")
-  found <- ifelse(gain > 1 & is.finite(judged), judged, bounds[[estimate]])
-  bounds[[estimate]] <- pmin(pmax(found, bounds$lower), bounds$upper)
-  bounds$labels_worth <- round(bound$residuals$n * (gain - 1))
-  bounds
+  estimate <- ifelse(gain > 1 & is.finite(judged), judged, found$estimate)
+  found$estimate <- pmin(pmax(estimate, found$lower), found$upper)
+  found$labels_worth <- round(bound$residuals$n * (gain - 1))
+  found
 }

@@ -31,11 +31,46 @@ bound_needed <- function(bound, tally, target, level) {
   UseMethod("bound_needed")
 }
 
-#' @return A list: the kind of `guarantee`; and `joint`, a flag: do its two
-#'   limits together fail with no more chance than one does?
+#' @return A list from [new_traits()].
 #' @noRd
 bound_traits <- function(bound) {
   UseMethod("bound_traits")
+}
+
+#' @return A data frame with a row for each cell: the columns of
+#'   [count_summary()], `lower` and `upper`, and any of the bound's own.
+#' @noRd
+bound_summary <- function(bound, tally, level) {
+  UseMethod("bound_summary")
+}
+
+#' @param guarantee A string: the kind of promise.
+#' @param joint A flag: do the two limits together fail with no more chance than
+#'   one does?
+#' @param plans A flag: has it a method for [bound_needed()]?
+#' @noRd
+new_traits <- function(guarantee, joint = FALSE, plans = TRUE) {
+  list(guarantee = guarantee, joint = joint, plans = plans)
+}
+
+#' @export
+bound_summary.vouch_bound <- function(bound, tally, level) {
+  limits <- bound_limits(bound, tally, level)
+  # A statistic's estimate is not the mean of the units that bound it.
+  vctrs::data_frame(
+    count_summary(tally),
+    lower = pmin(limits$lower, tally$estimate %||% Inf, na.rm = TRUE),
+    upper = pmax(limits$upper, tally$estimate %||% -Inf, na.rm = TRUE)
+  )
+}
+
+#' @return A data frame of each cell's `n`, `total`, `estimate` and `units`.
+#' @noRd
+count_summary <- function(tally) {
+  vctrs::new_data_frame(c(
+    tally[c("n", "total")],
+    describe_tally(tally)[c("estimate", "units")]
+  ))
 }
 
 #' @param sampling A list from [plan_sampling()].
@@ -43,23 +78,4 @@ bound_traits <- function(bound) {
 #' @noRd
 guarantee_of <- function(bound, sampling) {
   if (sampling$out_of_fold) "approximate" else bound_traits(bound)$guarantee
-}
-
-#' @param open A logical vector over the cells.
-#' @return A double vector: [bound_needed()] where `open`, and else `NA`.
-#' @noRd
-needed_where <- function(open, bound, tally, target, level) {
-  needed <- rep(NA_real_, length(open))
-  if (any(open)) {
-    cells <- slice_tally(tally, which(open))
-    needed[open] <- bound_needed(bound, cells, target, level)
-  }
-  replace(needed, is.nan(needed), NA)
-}
-
-method_guarantee <- function(method, sampling) {
-  if (method == "conformal") {
-    return(if (sampling$out_of_fold) "approximate" else "on average")
-  }
-  guarantee_of(bound_named(method), sampling)
 }

@@ -80,7 +80,7 @@ calibrate_venn <- function(
   )
   choices <- list(
     method = "venn-abers",
-    guarantee = method_guarantee("conformal", source$sampling)
+    guarantee = guarantee_of(bound_named("conformal"), source$sampling)
   )
   table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!choices)
   new_fit(

@@ -256,8 +256,8 @@ cutoff_table <- function(
     layers,
     list(
       n = totals$rows,
-      errors = ifelse(trusted, at(curve$errors), 0),
-      error = as.double(at(curve$error)),
+      total = ifelse(trusted, at(curve$errors), 0),
+      estimate = as.double(at(curve$error)),
       lower = 0,
       upper = ifelse(trusted, choices$alpha, 1)
     ),

@@ -121,15 +121,8 @@ certify_metrics <- function(
     method = method,
     na_rm = na_rm
   )
-  judge <- read_judge(
-    read$source,
-    read$outcome,
-    holdout$layers,
-    unlabelled,
-    na_rm,
-    judged
-  )
-  metric_fit(read$source, read$outcome, holdout$layers, choices, judge)
+  judge <- read_judge(read, holdout$layers, unlabelled, na_rm, judged)
+  requirement_fit("vouch_metric_fit", read, holdout$layers, choices, judge)
 }
 
 #' @rdname certify_metrics
@@ -144,129 +137,5 @@ update.vouch_metric_fit <- function(
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_metrics(method = \"anytime\")")
-  read <- reread(fit, reopen_holdout(fit, new_data), na_rm)
-  metric_fit(
-    read$source,
-    read$outcome,
-    fit$layers,
-    fit[c("specs", "delta", "method", "na_rm")],
-    earlier = fit
-  )
-}
-
-#' @inheritParams region_fit
-#' @noRd
-metric_fit <- function(
-  source,
-  outcome,
-  layers,
-  choices,
-  judge = NULL,
-  earlier = NULL
-) {
-  metrics <- spec_metrics(
-    choices$specs,
-    outcome,
-    choices$method,
-    is_plain(source$columns)
-  )
-  batch <- tally_regions(source, outcome, layers, metrics)
-  found <- c(batch["layers"], merge_counts(batch, earlier$counts))
-  memory <- if (choices$method == "anytime") {
-    anytime_memory(source, batch, earlier)
-  }
-  sampling <- merge_sampling(source$sampling, earlier$sampling)
-  level <- level_of_a_row(choices$delta, nrow(found$totals) * length(metrics))
-  parts <- Map(
-    function(spec, metric, tally) {
-      bound <- bound_with_judge(
-        metric$bound,
-        judge,
-        outcome,
-        found$layers,
-        metric
-      )
-      part <- check_requirement(spec, tally, bound, level, found$totals$rows)
-      part$guarantee <- guarantee_of(bound, sampling)
-      part
-    },
-    choices$specs,
-    metrics,
-    found$tallies
-  )
-  if (!is.null(judge)) {
-    parts <- lapply(parts, function(part) {
-      replace(part, "labels_worth", list(part[["labels_worth"]] %||% NA_real_))
-    })
-  }
-  table <- metric_table(parts, found$layers, choices)
-  ranked <- rank_regions(table$status, length(metrics))
-  required <- spec_names(choices$specs)[
-    !is.na(table$status[seq_along(metrics)])
-  ]
-  new_fit(
-    "vouch_metric_fit",
-    source,
-    outcome,
-    !!!choices,
-    threshold = outcome$threshold,
-    probability = outcome$probability,
-    guarantee = weakest_guarantee(table),
-    layers = found$layers,
-    table = table,
-    share_trusted = share_answered(
-      ranked,
-      found$layers,
-      source,
-      found$totals$rows,
-      memory$patterns
-    ),
-    no_skill = !is.null(source$columns$truth) &
-      has_no_skill(
-        found$totals,
-        outcome$labels,
-        metrics[spec_names(choices$specs) %in% required]
-      ),
-    n_unlabelled = judge$unlabelled$source$n,
-    !!!memory[c("counts", "patterns", "seen")],
-    events = batch$events,
-    cautions = memory$cautions,
-    earlier = earlier
-  )
-}
-
-#' @param sizes Each region's rows.
-#' @return A data frame with a row for each region.
-#' @noRd
-check_requirement <- function(spec, tally, bound, level, sizes) {
-  found <- judged_columns(
-    bound_metric(tally, bound, level),
-    bound,
-    tally,
-    level,
-    "estimate"
-  )
-  requirement <- requirement_text(spec)
-  status <- status_within(found, spec$least, spec$most)
-  status[is.na(requirement)] <- NA
-  needed <- needed_within(
-    status %in% "undecided",
-    found$estimate,
-    spec$least,
-    spec$most,
-    if (bound$name == "judged") {
-      needed_by_scaling(found, level)
-    } else {
-      needed_by_bound(bound, tally, level)
-    }
-  )
-  vctrs::data_frame(
-    metric = spec$name,
-    found[c("n", "estimate", "lower", "upper")],
-    requirement = requirement,
-    status = status,
-    n_needed = needed,
-    rows_needed = rows_for_units(needed, found$units, sizes),
-    found[intersect(c("units", "labels_worth"), names(found))]
-  )
+  update_requirements(fit, new_data, na_rm)
 }

@@ -158,12 +158,7 @@ certify_regions <- function(
     takes = c("lazy", "survey")
   )
   check_judge(holdout, unlabelled, method)
-  use <- list(
-    event = event,
-    threshold = threshold,
-    probability = probability,
-    needs_event = any(metric != "error")
-  )
+  use <- list(event = event, threshold = threshold, probability = probability)
   choices <- list(
     alpha = alpha,
     delta = delta,
@@ -171,10 +166,9 @@ certify_regions <- function(
     method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm
   )
-  source <- read_source(holdout, na_rm)
-  outcome <- read_outcome(source, use)
-  judge <- read_judge(source, outcome, holdout$layers, unlabelled, na_rm)
-  region_fit(source, outcome, holdout$layers, choices, judge)
+  read <- read_for_metrics(holdout, fit_specs(choices), use, na_rm)
+  judge <- read_judge(read, holdout$layers, unlabelled, na_rm)
+  requirement_fit("vouch_region_fit", read, holdout$layers, choices, judge)
 }
 
 #' @rdname certify_regions
@@ -192,106 +186,5 @@ update.vouch_region_fit <- function(
   local_call()
   check_no_dots(...)
   fit <- check_anytime(object, "certify_regions(method = \"anytime\")")
-  read <- reread(fit, reopen_holdout(fit, new_data), na_rm)
-  region_fit(
-    read$source,
-    read$outcome,
-    fit$layers,
-    fit[c("alpha", "delta", "metric", "method", "na_rm")],
-    earlier = fit
-  )
-}
-
-#' @inheritParams tally_regions
-#' @param choices A list of the user's settings.
-#' @param judge A list from [read_judge()], or `NULL`.
-#' @param earlier The anytime fit that the rows are added to, or `NULL`.
-#' @noRd
-region_fit <- function(
-  source,
-  outcome,
-  layers,
-  choices,
-  judge = NULL,
-  earlier = NULL
-) {
-  metrics <- metrics_named(choices$metric)
-  batch <- tally_regions(source, outcome, layers, metrics)
-  found <- c(batch["layers"], merge_counts(batch, earlier$counts))
-  memory <- if (choices$method == "anytime") {
-    anytime_memory(source, batch, earlier)
-  }
-  choices$guarantee <- method_guarantee(
-    choices$method,
-    merge_sampling(source$sampling, earlier$sampling)
-  )
-  bounds <- bound_regions(found, metrics, choices, source$n, judge, outcome)
-  each <- length(metrics)
-  sizes <- rep(found$totals$rows, each = each)
-  table <- region_table(
-    found$layers,
-    bounds,
-    choices,
-    metric = rep_len(choices$metric, nrow(bounds)),
-    later = c(
-      total_columns(found$totals, outcome$labels, each),
-      list(
-        rows_needed = rows_for_units(
-          bounds[["n_needed"]] %||% NA,
-          bounds$units,
-          sizes
-        ),
-        units = bounds$units
-      ),
-      bounds[intersect("labels_worth", names(bounds))]
-    )
-  )
-  ranked <- rank_regions(table$status, each, table$error_upper)
-  new_fit(
-    "vouch_region_fit",
-    source,
-    outcome,
-    !!!choices,
-    !!!outcome[c("threshold", "probability")],
-    layers = found$layers,
-    table = table,
-    share_trusted = share_answered(
-      ranked,
-      found$layers,
-      source,
-      found$totals$rows,
-      memory$patterns
-    ),
-    no_skill = has_no_skill(found$totals, outcome$labels, metrics),
-    n_unlabelled = judge$unlabelled$source$n,
-    !!!memory[c("counts", "patterns", "seen")],
-    events = batch$events,
-    cautions = memory$cautions,
-    earlier = earlier
-  )
-}
-
-#' @return A data frame for [region_table()], with a region's metrics together.
-#' @noRd
-bound_regions <- function(found, metrics, choices, total, judge, outcome) {
-  level <- level_of_a_row(choices$delta, nrow(found$totals) * length(metrics))
-  each <- Map(
-    function(tally, metric) {
-      if (choices$method == "conformal") {
-        return(conformal_bounds(error_counts(tally), total, choices$alpha))
-      }
-      bound <- bound_with_judge(
-        choices$method,
-        judge,
-        outcome,
-        found$layers,
-        metric
-      )
-      bounds <- bound_error_rates(tally, bound, choices$alpha, level)
-      judged_columns(bounds, bound, tally, level, "error")
-    },
-    found$tallies,
-    metrics
-  )
-  vctrs::vec_interleave(!!!unname(each))
+  update_requirements(fit, new_data, na_rm)
 }

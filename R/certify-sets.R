@@ -113,7 +113,7 @@ certify_sets <- function(
       score = score,
       method = method,
       delta = delta,
-      guarantee = method_guarantee(method, read$source$sampling)
+      guarantee = guarantee_of(bound_named(method), read$source$sampling)
     )
   )
 }

@@ -167,46 +167,50 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     )
   }
   reference <- find_reference(reference, found$layers)
-  groups <- setdiff(seq_along(names), reference)
-  level <- level_of_a_row(choices$delta, length(groups) * length(metrics))
-  apart <- length(found$layers) == 1 && is.null(source$columns$cluster)
-  parts <- Map(
+  claims <- Map(
     function(spec, metric, tally) {
-      bound <- bound_named(metric$bound)
-      contrast <- contrast_groups(
-        tally,
-        bound,
-        level,
-        choices$scale,
-        reference,
-        apart
+      bound <- bound_named(
+        "groups",
+        inner = bound_named(metric$bound),
+        scale = choices$scale,
+        reference = reference,
+        apart = length(layers) == 1 && is.null(source$columns$cluster)
       )
-      part <- contrast_columns(
-        contrast,
-        spec,
-        names,
-        choices$scale,
-        level,
-        found$totals$rows
-      )
-      part$guarantee <- guarantee_of(bound, source$sampling)
-      vctrs::vec_slice(part, groups)
+      new_claim(spec$name, tally, bound, spec$least, spec$most)
     },
     choices$specs,
     metrics,
     found$tallies
   )
-  table <- metric_table(parts, found$layers, choices, groups)
+  groups <- setdiff(seq_along(names), reference)
+  checks <- certify_claims(
+    claims,
+    found$totals$rows,
+    choices$delta,
+    source$sampling,
+    groups
+  )
+  table <- checks_table(
+    checks,
+    found$layers,
+    choices,
+    reference = names[checks$other],
+    checks[c("metric", "n")],
+    estimate = checks$own,
+    !!!rlang::set_names(list(checks$estimate), choices$scale),
+    checks[c("lower", "upper", "status")],
+    reference_estimate = checks$of_other
+  )
   new_fit(
     c("vouch_group_comparison", "vouch_comparison"),
     source,
     outcome,
+    table,
     !!!choices,
     reference = if (!is.null(reference)) names[[reference]],
     threshold = outcome$threshold,
-    guarantee = weakest_guarantee(table),
+    guarantee = weakest_guarantee(checks),
     layers = found$layers,
-    table = table,
     events = found$events
   )
 }
@@ -269,30 +273,5 @@ is_group_of <- function(layer, text) {
       layer$terms,
       text
     )
-  )
-}
-
-contrast_columns <- function(contrast, spec, names, scale, level, sizes) {
-  status <- status_within(contrast, spec$least, spec$most)
-  status[!is.finite(spec$least)] <- NA
-  needed <- needed_within(
-    status %in% "undecided",
-    contrast$estimate,
-    spec$least,
-    spec$most,
-    needed_by_scaling(contrast, level)
-  )
-  vctrs::data_frame(
-    reference = names[contrast$other],
-    metric = spec$name,
-    n = contrast$n,
-    estimate = contrast$own,
-    !!!rlang::set_names(list(contrast$estimate), scale),
-    contrast[c("lower", "upper")],
-    status = status,
-    reference_estimate = contrast$own[contrast$other],
-    n_needed = needed,
-    rows_needed = rows_for_units(needed, contrast$units, sizes),
-    units = contrast$units
   )
 }

@@ -214,6 +214,18 @@ check_losses_vary <- function(specs, estimate) {
   }
 }
 
+#' @param better A string: the metric's direction, or `NA`.
+#' @return A list of the `least` and the `most` that the difference may be.
+#' @noRd
+margin_targets <- function(better, margin) {
+  list(
+    least = if (better %in% c("higher", NA)) -margin else -Inf,
+    most = if (better %in% "higher") Inf else margin
+  )
+}
+
+#' @param outcomes A list of the new model's and the baseline's.
+#' @noRd
 model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
   outcome <- pair_outcomes(outcomes[[1]], outcomes[[2]])
   metrics <- spec_metrics(
@@ -234,51 +246,93 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     layers,
     c(metrics, others, pairs[paired])
   )
-  size <- length(metrics)
-  level <- level_of_a_row(choices$delta, nrow(found$totals) * size)
-  parts <- lapply(seq_len(size), function(i) {
-    tallies <- found$tallies[c(
-      i,
-      size + i,
-      if (paired[[i]]) 2 * size + sum(paired[1:i])
-    )]
-    part <- compare_metric(
-      metrics[[i]],
-      tallies,
-      margin[[i]],
-      level,
-      found$totals$rows
-    )
-    part$guarantee <- guarantee_of(
-      bound_named(metrics[[i]]$bound),
-      source$sampling
-    )
-    part
-  })
-  table <- metric_table(parts, found$layers, choices)
+  tallies <- split(
+    found$tallies,
+    c(rep(1:2, each = length(specs)), rep(3, sum(paired)))
+  )
+  pairs[paired] <- tallies[["3"]]
   specs <- Map(
     function(spec, metric, margin) {
-      c(
-        utils::modifyList(spec, margin_targets(metric, margin)),
-        list(direction = metric$better)
+      utils::modifyList(
+        spec,
+        c(margin_targets(metric$better, margin), direction = metric$better)
       )
     },
     specs,
     metrics,
     margin
   )
+  claims <- Map(
+    difference_claim,
+    specs,
+    metrics,
+    tallies[[1]],
+    tallies[[2]],
+    pairs
+  )
+  checks <- certify_claims(
+    claims,
+    found$totals$rows,
+    choices$delta,
+    source$sampling
+  )
   new_fit(
     c("vouch_model_comparison", "vouch_comparison"),
     source,
     outcome,
+    model_table(checks, found$layers, choices, specs, margin, tallies[1:2]),
     !!!choices,
     specs = specs,
     scale = "difference",
     threshold = outcome$threshold,
     baseline_threshold = outcomes[[2]]$threshold,
-    guarantee = weakest_guarantee(table),
+    guarantee = weakest_guarantee(checks),
     layers = found$layers,
-    table = table,
     events = found$events
+  )
+}
+
+#' @param first,second The two models' tallies.
+#' @param pair The tally of their difference, or `NULL`.
+#' @noRd
+difference_claim <- function(spec, metric, first, second, pair) {
+  bound <- bound_named(metric$bound)
+  if (is.null(pair)) {
+    bound <- bound_named(
+      "difference",
+      inner = bound,
+      second = second,
+      near_one = metric$better %in% "near 1"
+    )
+  }
+  new_claim(spec$name, pair %||% first, bound, spec$least, spec$most)
+}
+
+#' @param tallies For each of the two models, a list of its tallies.
+#' @noRd
+model_table <- function(checks, layers, choices, specs, margin, tallies) {
+  estimates <- lapply(tallies, function(own) {
+    vctrs::vec_interleave(
+      !!!lapply(own, function(x) describe_tally(x)$estimate)
+    )
+  })
+  direction <- rep_len(vapply(specs, `[[`, "", "direction"), nrow(checks))
+  plain <- function(end) {
+    own <- checks[[paste0("plain_", end)]] %||% checks[[end]]
+    ifelse(is.na(own), checks[[end]], own)
+  }
+  checks_table(
+    checks,
+    layers,
+    choices,
+    checks[c("metric", "n")],
+    estimate = estimates[[1]],
+    baseline = estimates[[2]],
+    difference = estimates[[1]] - estimates[[2]],
+    lower = plain("lower"),
+    upper = plain("upper"),
+    checks["status"],
+    better = ifelse(direction == "higher", checks$lower > 0, checks$upper < 0),
+    margin = rep_len(margin, nrow(checks))
   )
 }

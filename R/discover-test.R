@@ -37,7 +37,7 @@ assess_rules <- function(rules, source, outcome, metric, alpha, level) {
   vctrs::data_frame(
     rule = rules,
     totals = found$totals,
-    !!!error_counts(tally),
+    count_summary(tally),
     p_value = bound_p_values(bound, tally, alpha),
     lower = if (is.null(level)) 0 else bound_limits(bound, tally, level)$lower,
     upper = if (is.null(level)) alpha else 1,
@@ -52,10 +52,10 @@ assess_slices <- function(tried, source, outcome, metric, alpha) {
     rule <- tried$rule[[i]]
     inside <- slice_source(source, which(term_values(rule$term, source)))
     slices <- assess_rules(rule$slices, inside, outcome, metric, alpha, NULL)
-    worst <- order(-slices$error)[[1]]
+    worst <- order(-slices$estimate)[[1]]
     tried$p_value[[i]] <- max(tried$p_value[[i]], slices$p_value)
     tried$worst_slice[[i]] <- rule$slices[[worst]]$text
-    tried$worst_error[[i]] <- slices$error[[worst]]
+    tried$worst_error[[i]] <- slices$estimate[[worst]]
   }
   tried
 }
@@ -76,10 +76,14 @@ test_rules <- function(source, outcome, proposals, metric, choices) {
   )
   trusted <- vctrs::vec_slice(trusted, order(-trusted$n))
   cut_out <- unlist(lapply(trusted$rule, `[[`, "holes"))
-  nearest <- as.list(tried[
-    1,
-    c("n", "errors", "error", "worst_slice", "worst_error")
-  ])
+  shown <- c(
+    n = "n",
+    errors = "total",
+    error = "estimate",
+    worst_slice = "worst_slice",
+    worst_error = "worst_error"
+  )
+  nearest <- lapply(shown, function(name) tried[[name]][[1]])
   list(
     rules = vctrs::vec_rbind(
       trusted,

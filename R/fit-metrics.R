@@ -96,48 +96,6 @@ sql_cases.vouch_metric_fit <- function(fit, db, ..., ranked = standing(fit)) {
 }
 
 #' @export
-reread.vouch_metric_fit <- function(fit, holdout, na_rm) {
-  source <- read_values(
-    holdout,
-    fit$specs,
-    na_rm,
-    has_labels(fit),
-    may_be_empty = TRUE
-  )
-  values <- value_roles(spec_terms(fit$specs))
-  outcome <- if (has_labels(fit)) {
-    outcome_as_fitted(fit, source, values = values)
-  } else {
-    no_outcome(values)
-  }
-  list(source = source, outcome = outcome)
-}
-
-#' @export
-watch_list.vouch_metric_fit <- function(fit) {
-  trusted <- which(standing(fit)$status == 1)
-  metrics <- spec_metrics(fit$specs, saved_outcome(fit), "exact", TRUE)
-  statistic <- vapply(metrics, function(metric) !is.null(metric$statistic), NA)
-  watches <- Map(
-    function(spec, metric) {
-      list(
-        if (is.finite(spec$least)) {
-          new_watch(metric, spec$least, trusted, FALSE)
-        },
-        if (is.finite(spec$most)) new_watch(metric, spec$most, trusted)
-      )
-    },
-    fit$specs[!statistic],
-    metrics[!statistic]
-  )
-  required <- !is.na(vapply(fit$specs, requirement_text, ""))
-  list(
-    watches = Filter(Negate(is.null), unlist(watches, recursive = FALSE)),
-    unwatched = spec_names(fit$specs[statistic & required])
-  )
-}
-
-#' @export
 describe.vouch_metric_fit <- function(fit) {
   table <- fit$table
   required <- any(!is.na(table$status))

@@ -83,28 +83,12 @@ figure_height.vouch_region_fit <- function(fit) {
   min(8.5, 2 + 0.3 * max(1, length(region_names(fit$layers))))
 }
 
-#' @export
-watch_list.vouch_region_fit <- function(fit) {
-  trusted <- which(standing(fit)$status == 1)
-  watches <- lapply(metrics_named(fit$metric), new_watch, fit$alpha, trusted)
-  if (fit$method == "conformal") {
-    refuse_watching_average()
-  }
-  list(watches = unname(watches))
-}
-
 refuse_watching_average <- function() {
   refuse_combination(
     "A monitor",
     "a conformal fit",
     "Its promise holds only on average. Use method = \"exact\"."
   )
-}
-
-#' @export
-reread.vouch_region_fit <- function(fit, holdout, na_rm) {
-  source <- read_source(holdout, na_rm, may_be_empty = TRUE)
-  list(source = source, outcome = outcome_as_fitted(fit, source))
 }
 
 #' Predict with a fit

@@ -36,7 +36,7 @@ settings.vouch_rule_fit <- function(fit) {
 #' @export
 watch_list.vouch_rule_fit <- function(fit) {
   c(
-    NextMethod(),
+    NextMethod()["watches"],
     list(unwatched = if (!is.null(fit$min_slice)) "the rules' slices")
   )
 }

@@ -111,10 +111,6 @@ name_some <- function(names, most = 5) {
   )
 }
 
-capitalise <- function(text) {
-  paste0(toupper(substr(text, 1, 1)), substring(text, 2))
-}
-
 new_factor <- function(codes, levels) {
   attributes(codes) <- list(levels = levels, class = "factor")
   codes

@@ -37,22 +37,17 @@ judged_specs <- function(specs, holdout) {
 
 #' Read a judge's verdicts on the labelled rows, and on the unlabelled
 #'
-#' @param source,outcome The labelled rows, and their outcome.
+#' @param read A list from [read_for_metrics()], of the labelled rows.
 #' @param specs A list from [judged_specs()].
 #' @return `NULL` if there is no judge. Else a list of the `labelled` and the
 #'   `unlabelled` rows, each a list of a `source` and the judge's `outcome`.
 #' @noRd
-read_judge <- function(
-  source,
-  outcome,
-  layers,
-  unlabelled,
-  na_rm,
-  specs = NULL
-) {
+read_judge <- function(read, layers, unlabelled, na_rm, specs = NULL) {
   if (is.null(unlabelled)) {
     return(NULL)
   }
+  source <- read$source
+  outcome <- read$outcome
   check_same_screening(source)
   pool <- naming_table(
     "unlabelled",

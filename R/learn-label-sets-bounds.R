@@ -104,7 +104,8 @@ check_groups_listed <- function(task, inside) {
   }
 }
 
-#' @param counts A list of each region's labelled `errors` and `n`.
+#' @param counts A list of each region's labelled rows `n`, and their `total`
+#'   of errors.
 #' @param spread A list from [tally_unlabelled()].
 #' @return A list for [region_table()]. It also has `mass_lower`; the bound
 #'   `uncapped`; and what it would be with endless unlabelled rows, `by_labels`,
@@ -112,7 +113,11 @@ check_groups_listed <- function(task, inside) {
 #' @noRd
 bound_hypothesis <- function(task, counts, spread, n_judged) {
   if (task$method == "conformal") {
-    return(conformal_bounds(counts, n_judged, task$alpha))
+    tally <- new_tally(counts$n, counts$total, metric_named("error"))
+    return(bound_summary(
+      bound_named("conformal", rows = n_judged, alpha = task$alpha),
+      tally
+    ))
   }
   if (!uses_unlabelled(task$method, task$bound)) {
     return(sharp_baseline(task, counts))
@@ -133,13 +138,13 @@ sharp_baseline <- function(task, counts) {
   name <- task$hypotheses$name
   d <- length(task$features)
   level <- task_levels(task)$region
-  limits <- cpp_uniform_limits(name, d, counts$errors, counts$n, level)
+  limits <- cpp_uniform_limits(name, d, counts$total, counts$n, level)
   open <- status_within(limits, most = task$alpha) == "undecided"
   needed <- rep(NA_real_, length(open))
   needed[open] <- cpp_uniform_rows_to_decide(
     name,
     d,
-    counts$errors[open],
+    counts$total[open],
     counts$n[open],
     task$alpha,
     level
@@ -148,7 +153,7 @@ sharp_baseline <- function(task, counts) {
     counts,
     limits,
     list(
-      floor = rate_of(counts$errors, counts$n),
+      floor = rate_of(counts$total, counts$n),
       by_labels = limits$upper,
       uncapped = limits$upper,
       n_needed = needed
@@ -158,7 +163,7 @@ sharp_baseline <- function(task, counts) {
 
 thesis_baseline <- function(task, counts, spread) {
   levels <- task_levels(task)
-  seen <- counts$errors / task$n
+  seen <- counts$total / task$n
   joint <- seen + class_deviation(task, task$n, levels$baseline_errors)
   mass <- spread$inside / task$n_unlabelled
   c(

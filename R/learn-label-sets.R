@@ -219,7 +219,7 @@ certify_hypothesis <- function(task, sample, judged, pool, budget) {
     hypothesis_labels(task, judged)
   )
   totals <- tally_regions(judged, outcome, task$layers, list())$totals
-  counts <- list(errors = totals$wrong, n = totals$rows)
+  counts <- list(total = totals$wrong, n = totals$rows)
   spread <- tally_unlabelled(task, sample, pool, budget)
   bounds <- bound_hypothesis(task, counts, spread, judged$n)
   table <- region_table(

@@ -232,3 +232,30 @@ metric_at_cutoff <- function(metric, cutoff, target) {
   )
   metric
 }
+
+#' @return The same metric, of the second model.
+#' @noRd
+second_metric <- function(metric) {
+  parts <- c("num", "among", "den")
+  replace(metric, parts, lapply(metric[parts], second_roles, but = "event"))
+}
+
+#' @return The metric that is the first less the second, where they are out of
+#'   the same rows and have a direction or none; else `NULL`.
+#' @noRd
+paired_metric <- function(first, second) {
+  shared <- c("among", "den")
+  if (!identical(first[shared], second[shared]) || first$better %in% "near 1") {
+    return(NULL)
+  }
+  width <- diff(metric_range(first))
+  utils::modifyList(
+    first,
+    list(
+      num = bquote(.(first$num) - (.(second$num))),
+      low = c(-width, 1),
+      high = c(width, 1),
+      binary = FALSE
+    )
+  )
+}

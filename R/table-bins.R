@@ -15,12 +15,11 @@ bin_table <- function(layers, bins, counted, bound, choices) {
       rate = new_tally(counts$n, counts$events, metric_named("prevalence")),
       score = list(n = counts$n, total = counts$score)
     )
-  limits <- bound_limits(
+  found <- bound_summary(
     bound,
     tallies$rate,
     level_of_an_interval(choices$delta, size, bound)
   )
-  found <- describe_tally(tallies$rate)
   mean_score <- as.double(rate_of(tallies$score$total, tallies$score$n))
   over_score <- function(x) {
     if (choices$probabilities) {
@@ -32,18 +31,20 @@ bin_table <- function(layers, bins, counted, bound, choices) {
   later <- list(
     mean_score = mean_score,
     oe = over_score(found$estimate),
-    oe_lower = over_score(limits$lower),
-    oe_upper = over_score(limits$upper),
+    oe_lower = over_score(found$lower),
+    oe_upper = over_score(found$upper),
     units = found$units
   )
   table <- vctrs::df_list(
     bin = bins$label,
     from = bins$from,
     to = bins$to,
-    !!!probability_columns(choices, counts, limits, found$estimate),
-    verdict = bin_verdicts(choices, bins, limits),
+    !!!probability_columns(choices, counts, found, found$estimate),
+    verdict = bin_verdicts(choices, bins, found),
     tolerance = choices$tolerance,
-    n_effective = if (choices$method == "weighted") found$effective,
+    n_effective = if (choices$method == "weighted") {
+      describe_tally(tallies$rate)$effective
+    },
     !!!later
   )
   with_region_columns(table, layers, bins$region, names(later))

@@ -751,17 +751,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_approximate_p_values
-std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally, double ratio);
-RcppExport SEXP _vouch_cpp_approximate_p_values(SEXP tallySEXP, SEXP ratioSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
-    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_approximate_p_values(tally, ratio));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_units_to_decide
 std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target, double level, bool anytime, bool with_reach);
 RcppExport SEXP _vouch_cpp_units_to_decide(SEXP tallySEXP, SEXP targetSEXP, SEXP levelSEXP, SEXP anytimeSEXP, SEXP with_reachSEXP) {
@@ -885,7 +874,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
     {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 2},
     {"_vouch_cpp_gaffke_p_values", (DL_FUNC) &_vouch_cpp_gaffke_p_values, 3},
-    {"_vouch_cpp_approximate_p_values", (DL_FUNC) &_vouch_cpp_approximate_p_values, 2},
     {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 5},
     {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},
     {"_vouch_cpp_log_wealth", (DL_FUNC) &_vouch_cpp_log_wealth, 4},

@@ -71,15 +71,6 @@ std::vector<double> cpp_gaffke_p_values(const Rcpp::List& tally, double ratio,
 }
 
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally,
-                                             double ratio) {
-  return map_samples(tally, 1,
-                     [=](const vouch::UnitSample& sample, std::size_t) {
-                       return vouch::approximate_p_value(sample, ratio);
-                     });
-}
-
-// [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target,
                                         double level, bool anytime,
                                         bool with_reach) {

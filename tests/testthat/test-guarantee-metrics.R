@@ -98,7 +98,12 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
   )
   source <- read_source(holdout, FALSE)
   outcome <- read_outcome(source, list(threshold = 0.5))
-  judge <- read_judge(source, outcome, holdout$layers, pool[-2], FALSE)
+  judge <- read_judge(
+    list(source = source, outcome = outcome),
+    holdout$layers,
+    pool[-2],
+    FALSE
+  )
   for (metric in metrics_named(c("error", "false_negative"))) {
     found <- tally_regions(source, outcome, holdout$layers, list(metric))
     limits <- bound_limits(

@@ -1,3 +1,23 @@
+# Each group against another. The bound holds the `inner` bound of one group, and
+# the `scale`, `reference` and `apart` of contrast_groups().
+
+#' @export
+bound_traits.vouch_groups_bound <- function(bound) {
+  new_traits(bound_traits(bound$inner)$guarantee, plans = FALSE)
+}
+
+#' @export
+bound_summary.vouch_groups_bound <- function(bound, tally, level) {
+  contrast_groups(
+    tally,
+    bound$inner,
+    level,
+    bound$scale,
+    bound$reference,
+    bound$apart
+  )
+}
+
 #' Set each group against a reference, or against the highest other group
 #'
 #' The least of a group's ratios to the others is below a limit only if one
@@ -7,8 +27,8 @@
 #' @param reference The number of a group, or `NULL`.
 #' @param apart A flag: do the groups share no unit?
 #' @return A data frame with a row for each group: its `own` estimate, `n` and
-#'   `units`; the `other` group; and the contrast's `estimate`, `lower` and
-#'   `upper`.
+#'   `units`; the `other` group, and the estimate `of_other`; and the contrast's
+#'   `estimate`, `lower` and `upper`.
 #' @noRd
 contrast_groups <- function(tally, bound, level, scale, reference, apart) {
   found <- describe_tally(tally)
@@ -78,6 +98,7 @@ contrast_groups <- function(tally, bound, level, scale, reference, apart) {
     n = tally$n,
     units = found$units,
     other = other,
+    of_other = found$estimate[other],
     estimate = contrast(found$estimate, found$estimate[other], NA),
     lower = side(
       FALSE,
@@ -128,7 +149,7 @@ limit_finder <- function(bound, tally) {
       return(cpp_exact_limit(tally$total[cells], tally$n[cells], level, upper))
     }
     key <- sprintf("%a", level)
-    known[[key]] <<- known[[key]] %||% bound_metric(tally, bound, level)
+    known[[key]] <<- known[[key]] %||% bound_summary(bound, tally, level)
     known[[key]][[if (upper) "upper" else "lower"]][cells]
   }
 }

@@ -1,0 +1,148 @@
+#' Hold a model to some requirements in each region
+#'
+#' This is the body of [certify_regions()] and of [certify_metrics()], which
+#' differ only in their tables.
+#' @param class A string: the class of the fit.
+#' @param read A list from [read_for_metrics()].
+#' @param choices A list of the user's settings, for [fit_specs()].
+#' @param judge A list from [read_judge()], or `NULL`.
+#' @param earlier The anytime fit that the rows are added to, or `NULL`.
+#' @noRd
+requirement_fit <- function(
+  class,
+  read,
+  layers,
+  choices,
+  judge = NULL,
+  earlier = NULL
+) {
+  source <- read$source
+  outcome <- read$outcome
+  of_errors <- class == "vouch_region_fit"
+  specs <- fit_specs(choices)
+  metrics <- spec_metrics(
+    specs,
+    outcome,
+    choices$method,
+    is_plain(source$columns)
+  )
+  batch <- tally_regions(source, outcome, layers, metrics)
+  layers <- batch$layers
+  memory <- if (choices$method == "anytime") {
+    anytime_memory(source, batch, earlier)
+  }
+  counts <- memory$counts %||% batch
+  claims <- Map(
+    function(spec, metric, tally) {
+      bound <- if (metric$bound == "conformal") {
+        bound_named("conformal", rows = source$n, alpha = spec$most)
+      } else {
+        bound_with_judge(
+          metric$bound,
+          judge,
+          outcome,
+          layers,
+          metric,
+          plans = of_errors
+        )
+      }
+      new_claim(spec$name, tally, bound, spec$least, spec$most)
+    },
+    specs,
+    metrics,
+    counts$tallies
+  )
+  sizes <- counts$totals$rows
+  checks <- certify_claims(
+    claims,
+    sizes,
+    choices$delta,
+    merge_sampling(source$sampling, earlier$sampling)
+  )
+  if (!is.null(judge)) {
+    checks$labels_worth <- checks[["labels_worth"]] %||% NA_real_
+  }
+  ranked <- rank_regions(checks$status, length(specs))
+  required <- metrics[!is.na(checks$requirement[seq_along(specs)])]
+  new_fit(
+    class,
+    source,
+    outcome,
+    if (of_errors) {
+      error_table(checks, layers, choices, counts$totals, outcome$labels)
+    } else {
+      metric_table(checks, layers, choices)
+    },
+    !!!choices,
+    !!!outcome[c("threshold", "probability")],
+    guarantee = weakest_guarantee(checks),
+    layers = layers,
+    share_trusted = share_answered(
+      ranked,
+      layers,
+      source,
+      sizes,
+      memory$patterns
+    ),
+    no_skill = !is.null(source$columns$truth) &
+      has_no_skill(counts$totals, outcome$labels, required),
+    n_unlabelled = judge$unlabelled$source$n,
+    !!!memory[c("counts", "patterns", "seen")],
+    events = batch$events,
+    cautions = memory$cautions,
+    earlier = earlier
+  )
+}
+
+#' @param x A fit, or its settings: `specs`, or else an error `metric` and its
+#'   `alpha`.
+#' @return A list of specs.
+#' @noRd
+fit_specs <- function(x) {
+  x[["specs"]] %||%
+    lapply(x$metric, function(name) {
+      list(name = name, least = -Inf, most = x$alpha)
+    })
+}
+
+#' Add rows to an anytime fit of either kind
+#' @noRd
+update_requirements <- function(fit, new_data, na_rm) {
+  chosen <- c("specs", "alpha", "delta", "metric", "method", "na_rm")
+  requirement_fit(
+    class(fit)[[1]],
+    reread(fit, reopen_holdout(fit, new_data), na_rm),
+    fit$layers,
+    unclass(fit)[intersect(chosen, names(fit))],
+    earlier = fit
+  )
+}
+
+metric_table <- function(checks, layers, choices) {
+  shown <- c(
+    "metric",
+    "n",
+    "estimate",
+    "lower",
+    "upper",
+    "requirement",
+    "status"
+  )
+  checks_table(checks, layers, choices, checks[shown])
+}
+
+error_table <- function(checks, layers, choices, totals, labels) {
+  region_table(
+    layers,
+    checks,
+    c(choices, guarantee = weakest_guarantee(checks)),
+    metric = checks$metric,
+    later = c(
+      total_columns(totals, labels, length(choices$metric)),
+      checks[intersect(
+        c("rows_needed", "units", "labels_worth"),
+        names(checks)
+      )]
+    )
+  )
+}

@@ -1,0 +1,149 @@
+# The engine. Every verb that holds metrics to targets makes claims of them, and
+# certify_claims() gives their limits, their statuses and the rows they need.
+
+#' That a metric lies between two targets, in each region
+#'
+#' @param name A string: the metric's name.
+#' @param tally A list from [new_tally()], with a cell for each region.
+#' @param bound A list from [bound_named()].
+#' @param least,most Numbers. A claim with neither gets limits and no status.
+#' @noRd
+new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
+  list(name = name, tally = tally, bound = bound, least = least, most = most)
+}
+
+#' @param claims A list from [new_claim()].
+#' @param sizes A double vector: each region's rows.
+#' @param sampling A list from [plan_sampling()].
+#' @param regions The numbers of the regions in which the claims are made.
+#' @return A data frame of checks, with a row for each claim in each region in
+#'   turn. It has the `region`'s number, the `metric`, the columns of
+#'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`
+#'   and `guarantee`.
+#' @noRd
+certify_claims <- function(
+  claims,
+  sizes,
+  delta,
+  sampling,
+  regions = seq_along(sizes)
+) {
+  level <- level_of_a_row(delta, length(regions) * length(claims))
+  each <- lapply(claims, function(claim) {
+    checks <- check_claim(claim, level, sizes, sampling)
+    vctrs::vec_slice(checks, regions)
+  })
+  vctrs::vec_interleave(!!!unname(each))
+}
+
+#' @return The checks of one claim, with a row for each region.
+#' @noRd
+check_claim <- function(claim, level, sizes, sampling) {
+  found <- bound_summary(claim$bound, claim$tally, level)
+  requirement <- requirement_text(claim)
+  status <- found[["status"]] %||% status_within(found, claim$least, claim$most)
+  status[is.na(requirement)] <- NA
+  needed <- units_needed(claim, found, status %in% "undecided", level)
+  vctrs::data_frame(
+    region = seq_along(sizes),
+    metric = claim$name,
+    found[names(found) != "status"],
+    requirement = requirement,
+    status = status,
+    n_needed = needed,
+    rows_needed = rows_for_units(needed, found$units, sizes),
+    guarantee = guarantee_of(claim$bound, sampling)
+  )
+}
+
+#' @param found A data frame from [bound_summary()].
+#' @param open A logical vector: the regions that are undecided.
+#' @return A double vector: the units that would meet both targets, or miss one.
+#' @noRd
+units_needed <- function(claim, found, open, level) {
+  needed_for <- function(target, lower, past_other) {
+    wanted <- which(open & is.finite(target) & !past_other %in% TRUE)
+    needed <- rep(NA_real_, length(open))
+    if (length(wanted) > 0) {
+      needed[wanted] <- if (bound_traits(claim$bound)$plans) {
+        needed_by_bound(
+          claim$bound,
+          slice_tally(claim$tally, wanted),
+          target,
+          lower,
+          level
+        )
+      } else {
+        needed_by_scaling(found[wanted, ], target, level)
+      }
+    }
+    replace(needed, is.nan(needed), NA)
+  }
+  pmax(
+    needed_for(claim$least, TRUE, found$estimate > claim$most),
+    needed_for(claim$most, FALSE, found$estimate < claim$least),
+    na.rm = TRUE
+  )
+}
+
+#' @param lower A flag: is the target a lower one?
+#' @noRd
+needed_by_bound <- function(bound, tally, target, lower, level) {
+  # An empty cell is taken to be faultless, which for a lower target is all 1s.
+  if (lower && is_count_tally(tally)) {
+    tally <- new_tally(tally$n, tally$n - tally$total, tally)
+    target <- 1 - target
+  }
+  bound_needed(bound, tally, target, level)
+}
+
+# Takes the margins to be normal ones, which shrink as the root of the units.
+needed_by_scaling <- function(found, target, level) {
+  critical <- stats::qnorm(level, lower.tail = FALSE)
+  margin <- ifelse(
+    target < found$estimate,
+    found$estimate - found$lower,
+    found$upper - found$estimate
+  )
+  reach <- margin * (critical + stats::qnorm(0.8)) / critical
+  needed <- ceiling(found$units * (reach / (found$estimate - target))^2)
+  ifelse(is.finite(margin), needed, NA_real_)
+}
+
+#' @param needed,units,rows Double vectors: the units needed, and the units and
+#'   the rows that each region has now.
+#' @return The rows that would hold the units needed.
+#' @noRd
+rows_for_units <- function(needed, units, rows) {
+  ratio <- ifelse(units > 0, rows / units, NA)
+  as.double(ceiling(signif(needed * ratio, 15)))
+}
+
+#' @param checks A data frame from [certify_claims()].
+#' @param choices A list of `delta` and `method`.
+#' @param ... The columns that come between the region and those that every such
+#'   table ends with.
+#' @return A tibble.
+#' @noRd
+checks_table <- function(checks, layers, choices, ...) {
+  table <- vctrs::df_list(
+    ...,
+    checks[intersect(
+      c("n_needed", "rows_needed", "units", "labels_worth"),
+      names(checks)
+    )],
+    !!!choices[c("delta", "method")],
+    checks["guarantee"]
+  )
+  with_region_columns(table, layers, checks$region)
+}
+
+#' @return A string: the weakest promise among some checks.
+#' @noRd
+weakest_guarantee <- function(checks) {
+  if ("approximate" %in% checks$guarantee) {
+    "approximate"
+  } else {
+    checks$guarantee[[1]]
+  }
+}
