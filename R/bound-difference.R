@@ -1,6 +1,6 @@
 # The first model's metric less the second's, from each one's own limits. The
-# bound holds the `inner` bound that gives those, the `second` model's tally, and
-# the flag `near_one`: is the better model the one that is nearer to 1?
+# bound holds the `inner` bound that gives those, the `second` model's tally,
+# and the flag `near_one`: is the better model the one that is nearer to 1?
 
 #' @export
 bound_traits.vouch_difference_bound <- function(bound) {

@@ -1,5 +1,5 @@
-# Each group against another. The bound holds the `inner` bound of one group, and
-# the `scale`, `reference` and `apart` of contrast_groups().
+# Each group against another. The bound holds the `inner` bound of one group,
+# and the `scale`, `reference` and `apart` of contrast_groups().
 
 #' @export
 bound_traits.vouch_groups_bound <- function(bound) {

@@ -75,7 +75,7 @@ certify_cutoffs <- function(
   check_delta(delta)
   check_threshold(threshold, probability)
   target <- check_choice(target, c("answered", "coverage"))
-  metric <- check_error_metric(metric, names(error_metrics))
+  metric <- check_error_metric(metric)
   holdout <- open_holdout(
     data,
     rlang::enquos(

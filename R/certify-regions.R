@@ -135,7 +135,7 @@ certify_regions <- function(
   check_rate(alpha)
   check_delta(delta)
   check_threshold(threshold, probability)
-  metric <- check_error_metric(metric, names(error_metrics), several = TRUE)
+  metric <- check_error_metric(metric, several = TRUE)
   method <- check_method(
     method,
     c("exact", "anytime", "conformal", "approximate"),

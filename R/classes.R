@@ -127,14 +127,10 @@ hypothesis_text <- function(fit) {
     ),
     paste(used, if (h[[3]] == 1) ">" else "<=", format_exactly(h[[2]]))
   )
-  paste0(
-    "The fitted hypothesis predicts ",
-    fit$columns$truth,
-    " = ",
-    fit$labels$levels[[fit$codes[[2]]]],
-    " where ",
-    where,
-    "."
+  say(
+    "The fitted hypothesis predicts {fit$columns$truth} =
+     {fit$labels$levels[[fit$codes[[2]]]]} where {where}.",
+    where = where
   )
 }
 
@@ -157,9 +153,8 @@ allowance_words <- function(task) {
   if (task$hypotheses$name != "halfspaces") {
     return(paste0("The labels refute ", setting, ", so nothing is certified."))
   }
-  paste0(
-    "The fitted halfspace errs more than ",
-    setting,
-    " allows, so nothing is certified. A better halfspace may exist."
+  say(
+    "The fitted halfspace errs more than {setting} allows, so nothing is
+     certified. A better halfspace may exist."
   )
 }

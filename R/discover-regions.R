@@ -99,7 +99,7 @@ discover_regions <- function(
   check_threshold(threshold, probability)
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
-  metric <- check_error_metric(metric, names(error_metrics))
+  metric <- check_error_metric(metric)
   holdout <- open_holdout(
     data,
     rlang::enquos(

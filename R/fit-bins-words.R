@@ -5,12 +5,9 @@ describe.vouch_bin_fit <- function(fit) {
   off <- which(table$verdict == "miscalibrated")
   list(
     title = bin_title(fit),
-    finding = paste(
-      c(bin_finding(fit, counts), ratio_finding(fit)),
-      collapse = " "
-    ),
+    finding = sentences(bin_finding(fit, counts), ratio_finding(fit)),
     concerns = if (length(off) > 0) {
-      paste0("Miscalibrated: ", name_some(bin_names(fit, off), 8), ".")
+      say("Miscalibrated: {name_some(bin_names(fit, off), 8)}.")
     },
     guarantee = bin_guarantee(fit),
     notes = c(
@@ -76,12 +73,9 @@ ratio_finding <- function(fit) {
   low <- sum(later_column(fit$table, "oe_lower") > 1, na.rm = TRUE)
   high <- sum(later_column(fit$table, "oe_upper") < 1, na.rm = TRUE)
   if (low + high > 0) {
-    paste0(
-      "The mean score is too low in ",
-      count_of(low, "bin"),
-      " and too high in ",
-      format_count(high),
-      ", by the limits of observed over expected (oe)."
+    say(
+      "The mean score is too low in {count_of(low, 'bin')} and too high in
+       {format_count(high)}, by the limits of observed over expected (oe)."
     )
   }
 }
@@ -93,46 +87,40 @@ ends_note <- function(fit) {
 }
 
 bin_finding <- function(fit, counts) {
-  paste0(
-    "From ",
-    count_of(fit$n, "row"),
-    " in ",
-    count_of(counts$n_bins, "bin"),
-    ", the intervals are ",
-    format_rate(if (is.nan(counts$mean_width)) 1 else counts$mean_width, 1, 3),
-    " wide on average, and the least sure estimate is within ",
-    format_rate(counts$epsilon, 1, 3),
-    " of its true rate.",
+  sentences(
+    say(
+      "From {count_of(fit$n, 'row')} in {count_of(counts$n_bins, 'bin')}, the
+       intervals are {width} wide on average, and the least sure estimate is
+       within {format_rate(counts$epsilon, 1, 3)} of its true rate.",
+      width = format_rate(
+        if (is.nan(counts$mean_width)) 1 else counts$mean_width,
+        1,
+        3
+      )
+    ),
     if (fit$probabilities) {
-      paste0(
-        " To a tolerance of ",
-        format_number(fit$tolerance, 15),
-        ", the original scores are calibrated in ",
-        count_of(counts$n_calibrated, "bin"),
-        ", miscalibrated in ",
-        format_count(counts$n_miscalibrated),
-        " and undecided in ",
-        format_count(counts$n_undecided),
-        "."
+      say(
+        "To a tolerance of {format_number(fit$tolerance, 15)}, the original
+         scores are calibrated in {count_of(counts$n_calibrated, 'bin')},
+         miscalibrated in {format_count(counts$n_miscalibrated)} and undecided
+         in {format_count(counts$n_undecided)}."
       )
     }
   )
 }
 
 bin_guarantee <- function(fit) {
-  claim <- paste0(
-    "the true rate of the event",
-    if (fit$method == "weighted") " in the target population",
-    " lies in its interval in every bin at once"
+  shifted <- fit$method == "weighted"
+  claim <- say(
+    "the true rate of the event{where} lies in its interval in every bin at
+     once",
+    where = if (shifted) " in the target population"
   )
-  if (fit$method == "weighted" && fit$guarantee == "approximate") {
-    return(paste0(
-      "No proved guarantee (approximate): the weights came from these rows, ",
-      "and so nothing is proved even if they are right. The aim is that with ",
-      format_confidence(fit$delta),
-      ", ",
-      claim,
-      "."
+  if (shifted && fit$guarantee == "approximate") {
+    return(say(
+      "{guarantee_label(fit$guarantee)}: the weights came from these rows, and
+       so nothing is proved even if they are right. The aim is that with
+       {format_confidence(fit$delta)}, {claim}."
     ))
   }
   promise(fit, claim)
@@ -147,17 +135,13 @@ bin_notes <- function(counts) {
   left <- left[left > 0]
   c(
     if (length(left) > 0) {
-      paste0(
-        "Rows in no bin: ",
-        join_words(paste(format_count(left), names(left))),
-        "."
+      say(
+        "Rows in no bin: {join_words(paste(format_count(left), names(left)))}."
       )
     },
     if (!is.null(counts$n_effective)) {
-      paste0(
-        "The effective sample size is ",
-        format_count(counts$n_effective),
-        "."
+      say(
+        "The effective sample size is {format_count(counts$n_effective)}."
       )
     }
   )
@@ -166,14 +150,13 @@ bin_notes <- function(counts) {
 shift_assumptions <- function(fit) {
   c(
     "The rows are independent, and come from one source population.",
-    paste(
-      "The target differs from the source only in how the features are spread,",
-      "and has no kind of row that the source cannot have."
+    say(
+      "The target differs from the source only in how the features are spread,
+       and has no kind of row that the source cannot have."
     ),
-    paste0(
-      "The weights are that shift's density ratio, and none can exceed ",
-      format_number(fit$max_weight),
-      "."
+    say(
+      "The weights are that shift's density ratio, and none can exceed
+       {format_number(fit$max_weight)}."
     )
   )
 }
@@ -207,9 +190,9 @@ tie_note <- function(fit) {
   table <- fit$table
   if (any(table$from == table$to & table$n < max(table$n) / 10)) {
     paste(
-      paste(
-        "A score tied at an edge is a bin of its own, and some of those are",
-        "small."
+      say(
+        "A score tied at an edge is a bin of its own, and some of those are
+         small."
       ),
       if (fit$method == "weighted") {
         "`breaks` avoids them."

@@ -59,12 +59,9 @@ watch_list.vouch_class_fit <- function(fit) {
 #' @export
 describe.vouch_class_fit <- function(fit) {
   assumed <- if (!is.na(fit$approx_error)) {
-    paste0(
-      "This assumes that the best of the ",
-      fit$hypotheses$title,
-      " errs on at most ",
-      format_number(100 * fit$approx_error, 15),
-      "% of the population."
+    say(
+      "This assumes that the best of the {fit$hypotheses$title} errs on at
+       most {format_number(100 * fit$approx_error, 15)}% of the population."
     )
   }
   listed <- listed_groups_note(
@@ -73,32 +70,22 @@ describe.vouch_class_fit <- function(fit) {
   )
   noun <- if (fit$n_unlabelled > 0) "unlabelled row" else "row"
   list(
-    title = paste0(
-      "Label sets: ",
-      fit$columns$truth,
-      " from ",
-      fit$hypotheses$title,
-      " (",
-      fit$method,
-      if (fit$method != "conformal") paste(",", fit$bound),
-      ")"
+    title = say(
+      "Label sets: {fit$columns$truth} from {fit$hypotheses$title}
+       ({fit$method}{if (fit$method != 'conformal') paste(',', fit$bound)})"
     ),
-    finding = paste(
-      c(region_finding(fit, count_of(fit$n_share, noun)), skill_note(fit)),
-      collapse = " "
+    finding = sentences(
+      region_finding(fit, count_of(fit$n_share, noun)),
+      skill_note(fit)
     ),
     concerns = region_concerns(fit),
     guide = region_guide(fit),
-    guarantee = paste(c(region_guarantee(fit), assumed), collapse = " "),
+    guarantee = sentences(region_guarantee(fit), assumed),
     notes = c(
       if (!is.null(assumed) && is.na(fit$allowance)) allowance_words(fit),
-      paste0(
-        hypothesis_text(fit),
-        " It errs on ",
-        format_count(fit$errors),
-        " of the ",
-        count_of(fit$n_fitted, "labelled row"),
-        " it was fitted to."
+      say(
+        "{hypothesis_text(fit)} It errs on {format_count(fit$errors)} of the
+         {count_of(fit$n_fitted, 'labelled row')} it was fitted to."
       ),
       limits_note(fit),
       common_notes(fit),

@@ -47,32 +47,22 @@ display.vouch_group_comparison <- function(fit, most = Inf) {
 describe.vouch_group_comparison <- function(fit) {
   counts <- headline(fit)
   tolerance <- tolerance_text(fit)
-  subject <- paste0(
-    "each group's ",
-    join_words(spec_words(fit$specs)),
-    ", as a ",
-    comparison_axis(fit)
+  subject <- say(
+    "each group's {join_words(spec_words(fit$specs))}, as a
+     {comparison_axis(fit)}"
   )
   list(
     title = holdout_title(fit, "Group comparison", fit$method),
     finding = if (is.null(tolerance)) {
       paste0("These are limits on ", subject, ". No tolerance was set.")
     } else {
-      paste0(
-        "The tolerance is that ",
-        subject,
-        ", is ",
-        tolerance,
-        ". Of ",
-        count_of(counts$n_comparisons, "comparison"),
-        ", ",
-        format_count(counts$n_trusted),
-        " proved within it, ",
-        format_count(counts$n_untrusted),
-        " proved outside it and ",
-        format_count(counts$n_undecided),
-        " undecided.",
-        worst_served_words(fit)
+      say(
+        "The tolerance is that {subject}, is {tolerance}. Of
+         {count_of(counts$n_comparisons, 'comparison')},
+         {format_count(counts$n_trusted)} proved within it,
+         {format_count(counts$n_untrusted)} proved outside it and
+         {format_count(counts$n_undecided)}
+         undecided.{worst_served_words(fit)}"
       )
     },
     concerns = name_rows(
@@ -84,15 +74,14 @@ describe.vouch_group_comparison <- function(fit) {
     guarantee = partial_promise(
       fit,
       if (is.null(tolerance)) {
-        paste(
-          "every",
-          fit$scale,
-          "is above its lower limit at once, and likewise below its upper"
+        say(
+          "every {fit$scale} is above its lower limit at once, and likewise
+           below its upper"
         )
       } else {
-        paste(
-          "every group that is shown as within the tolerance is within it,",
-          "all at once"
+        say(
+          "every group that is shown as within the tolerance is within it, all
+           at once"
         )
       }
     ),
@@ -108,9 +97,9 @@ describe.vouch_group_comparison <- function(fit) {
     guide = "Within and outside are both proved.",
     assumes = holdout_assumptions(fit),
     caveats = c(
-      paste(
-        "It says whether the groups differ, not why, or whether that is fair",
-        "or lawful."
+      say(
+        "It says whether the groups differ, not why, or whether that is fair
+         or lawful."
       ),
       average_caveat,
       change_caveat
@@ -120,12 +109,9 @@ describe.vouch_group_comparison <- function(fit) {
 
 flagged_note <- function(fit) {
   if (is.null(fit$columns$truth) && isTRUE(is.na(fit$threshold))) {
-    paste0(
-      "A row is flagged where ",
-      fit$columns$estimate,
-      " = ",
-      event_words(fit$labels),
-      "."
+    say(
+      "A row is flagged where {fit$columns$estimate} =
+       {event_words(fit$labels)}."
     )
   }
 }
@@ -158,11 +144,10 @@ small_group_note <- function(fit) {
     "undecided" %in% fit$table$status[-at] &&
     units[[at]] < min(30, max(units) / 10)
   if (blocking) {
-    paste0(
-      "The group ",
-      fit$table$region[[at]],
-      " is so small that it could be the highest, which can leave the others ",
-      "undecided. A reference group avoids that."
+    say(
+      "The group {fit$table$region[[at]]} is so small that it could be the
+       highest, which can leave the others undecided. A reference group avoids
+       that."
     )
   }
 }

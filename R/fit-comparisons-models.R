@@ -52,35 +52,20 @@ describe.vouch_model_comparison <- function(fit) {
   counts <- headline(fit)
   undirected <- anyNA(fit$table$better)
   list(
-    title = paste0(
-      "Model comparison: ",
-      fit$columns$estimate,
-      " against ",
-      fit$columns$baseline,
-      " (",
-      fit$method,
-      ")"
+    title = say(
+      "Model comparison: {fit$columns$estimate} against {fit$columns$baseline}
+       ({fit$method})"
     ),
-    finding = paste(
-      c(
-        paste0(
-          "Of ",
-          count_of(counts$n_comparisons, "comparison"),
-          ", the new model is proved no worse than the margin in ",
-          format_count(counts$n_trusted),
-          " (and better in ",
-          format_count(counts$n_better),
-          "), proved worse",
-          if (undirected) " or outside it",
-          " in ",
-          format_count(counts$n_untrusted),
-          ", and undecided in ",
-          format_count(counts$n_undecided),
-          "."
-        ),
-        unlist(lapply(seq_along(fit$specs), worst_case_words, fit))
+    finding = sentences(
+      say(
+        "Of {count_of(counts$n_comparisons, 'comparison')}, the new model is
+         proved no worse than the margin in {n$n_trusted} (and better in
+         {n$n_better}), proved {worse} in {n$n_untrusted}, and undecided in
+         {n$n_undecided}.",
+        n = lapply(counts, format_count),
+        worse = if (undirected) "worse or outside it" else "worse"
       ),
-      collapse = " "
+      unlist(lapply(seq_along(fit$specs), worst_case_words, fit))
     ),
     concerns = name_rows(
       fit$table,
@@ -90,9 +75,9 @@ describe.vouch_model_comparison <- function(fit) {
     ),
     guarantee = partial_promise(
       fit,
-      paste(
-        "the new model is no worse than the margin wherever that is shown,",
-        "all at once"
+      say(
+        "the new model is no worse than the margin wherever that is shown, all
+         at once"
       )
     ),
     notes = c(
@@ -100,7 +85,7 @@ describe.vouch_model_comparison <- function(fit) {
       two_thresholds_note(fit),
       comparison_notes(fit)
     ),
-    guide = paste(
+    guide = say(
       "Better means proved better; no worse means proved within the margin."
     ),
     assumes = c(
@@ -116,45 +101,42 @@ describe.vouch_model_comparison <- function(fit) {
   )
 }
 
-# The limit that is least kind to the new model, over all the regions.
+#' @param i The number of a spec.
+#' @return A sentence on the new model's worst region: the least that it loses
+#'   there if it is untrusted, and else the most that it could lose.
+#' @noRd
 worst_case_words <- function(i, fit) {
   spec <- fit$specs[[i]]
   if (!spec$direction %in% c("lower", "higher")) {
     return(NULL)
   }
   table <- fit$table[seq(i, nrow(fit$table), by = length(fit$specs)), ]
-  lower_is_better <- spec$direction == "lower"
-  if ("untrusted" %in% table$status) {
-    return(proved_loss_words(table, spec))
+  rising <- spec$direction == "higher"
+  losses <- if (rising) {
+    -table[c("upper", "lower")]
+  } else {
+    table[c("lower", "upper")]
   }
-  worst <- max(if (lower_is_better) table$upper else -table$lower)
-  paste0(
-    if (nrow(table) > 1) {
-      "In every region the new model's "
-    } else {
-      "The new model's "
-    },
-    spec_words(list(spec)),
-    if (worst >= 0) " is at most " else " is at least ",
-    amount_words(abs(worst), if (worst >= 0) 1 else -1, spec),
-    if ((worst >= 0) == lower_is_better) " higher." else " lower."
-  )
-}
-
-proved_loss_words <- function(table, spec) {
-  lower_is_better <- spec$direction == "lower"
-  loss <- if (lower_is_better) table$lower else -table$upper
-  paste0(
-    if (nrow(table) > 1) {
-      paste0("In ", region_words(table$region[[which.max(loss)]]), " the")
-    } else {
+  lost <- "untrusted" %in% table$status
+  loss <- losses[[2 - lost]]
+  least <- lost || max(loss) < 0
+  say(
+    "{start} new model's {spec_words(list(spec))} is {at} {amount} {way}.",
+    start = if (nrow(table) == 1) {
       "The"
+    } else {
+      say(
+        "In {where} the",
+        where = if (lost) {
+          region_words(table$region[[which.max(loss)]])
+        } else {
+          "every region"
+        }
+      )
     },
-    " new model's ",
-    spec_words(list(spec)),
-    " is at least ",
-    amount_words(max(loss), -1, spec),
-    if (lower_is_better) " higher." else " lower."
+    at = if (least) "at least" else "at most",
+    amount = amount_words(abs(max(loss)), if (least) -1 else 1, spec),
+    way = if ((max(loss) >= 0) == rising) "lower" else "higher"
   )
 }
 
@@ -169,19 +151,19 @@ amount_words <- function(x, direction, spec) {
 margin_note <- function(fit) {
   margin <- format_number(fit$table$margin[seq_along(fit$specs)], 15)
   direction <- vapply(fit$specs, `[[`, "", "direction")
-  paste0(
-    "The difference is ",
-    comparison_axis(fit),
-    ". The margin is ",
-    if (length(unique(margin)) == 1) {
-      margin[[1]]
-    } else {
-      join_words(paste(margin, "for", spec_names(fit$specs)))
+  if (length(unique(margin)) > 1) {
+    margin <- join_words(paste(margin, "for", spec_names(fit$specs)))
+  }
+  sentences(
+    say("The difference is {comparison_axis(fit)}. The margin is {margin[1]}."),
+    if ("near 1" %in% direction) {
+      say(
+        "For {join_words(names)}, worse is further from 1.",
+        names = names(Filter(function(x) x$better %in% "near 1", known_metrics))
+      )
     },
-    ".",
-    if ("near 1" %in% direction) " For oe and slope, worse is further from 1.",
     if (anyNA(direction)) {
-      " A metric with no direction must be within it either way."
+      "A metric with no direction must be within it either way."
     }
   )
 }
@@ -190,10 +172,8 @@ two_thresholds_note <- function(fit) {
   c(
     threshold_note(fit),
     if (isTRUE(!is.na(fit$baseline_threshold))) {
-      paste0(
-        "The baseline's threshold is ",
-        format_exactly(fit$baseline_threshold),
-        "."
+      say(
+        "The baseline's threshold is {format_exactly(fit$baseline_threshold)}."
       )
     }
   )

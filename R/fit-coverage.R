@@ -39,23 +39,16 @@ describe.vouch_coverage_fit <- function(fit) {
     finding = if (nrow(table) == 0) {
       "Without the true probability, the validity of intervals is unknown."
     } else {
-      paste0(
-        "The ",
-        table$kind[[1]],
-        " hold the truth in ",
-        format_percent(table$validity[[1]]),
-        " of ",
-        table$region[[1]],
-        " rows",
-        if (worst > 1) {
-          paste0(
-            ", and least often in ",
-            table$region[[worst]],
-            ": ",
-            format_percent(table$validity[[worst]])
+      say(
+        "The {table$kind[[1]]} hold the truth in {share[[1]]} of
+         {table$region[[1]]} rows{least}.",
+        share = format_percent(table$validity),
+        least = if (worst > 1) {
+          say(
+            ", and least often in {table$region[[worst]]}:
+               {format_percent(table$validity[[worst]])}"
           )
-        },
-        "."
+        }
       )
     },
     guarantee = promise(
@@ -63,7 +56,7 @@ describe.vouch_coverage_fit <- function(fit) {
       "the coverage lies between its limits in every region at once"
     ),
     notes = common_notes(fit),
-    guide = paste(
+    guide = say(
       "Useful is the share of sets with one label, or of narrow intervals."
     ),
     assumes = c(

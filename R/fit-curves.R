@@ -112,35 +112,23 @@ settings.vouch_curve_fit <- function(fit) {
 #' @export
 describe.vouch_curve_fit <- function(fit) {
   words <- curve_words(fit)
-  assumption <- words$assumption
   list(
-    title = paste0(
-      "Probability intervals: ",
-      fit$columns$truth,
-      " from ",
-      join_words(names(fit$features)),
-      " (",
-      fit$method,
-      ")"
+    title = say(
+      "Probability intervals: {fit$columns$truth} from
+       {join_words(names(fit$features))} ({fit$method})"
     ),
     finding = if (fit$refuted) {
       paste(words$refutation, "Every interval is 0 to 1.")
     } else {
-      paste0(
-        "At the ",
-        count_of(fit$n, "row"),
-        ", the intervals are ",
-        format_rate(fit$mean_width, 1, 3),
-        " wide on average."
+      say(
+        "At the {count_of(fit$n, 'row')}, the intervals are
+         {format_rate(fit$mean_width, 1, 3)} wide on average."
       )
     },
-    guarantee = paste0(
-      "Guarantee (finite-sample): with ",
-      format_confidence(fit$delta),
-      ", the probability of the event lies in its interval at every point at ",
-      "once, provided that ",
-      assumption,
-      "."
+    guarantee = say(
+      "Guarantee (finite-sample): with {format_confidence(fit$delta)}, the
+       probability of the event lies in its interval at every point at once,
+       provided that {words$assumption}."
     ),
     notes = c(
       common_notes(fit),
@@ -155,10 +143,9 @@ describe.vouch_curve_fit <- function(fit) {
     guide = "The true probability lies between lower and upper.",
     assumes = c(
       sampling_assumption(fit),
-      paste0(
-        "Of the true probability: ",
-        assumption,
-        ". This was settled without looking at these labels."
+      say(
+        "Of the true probability: {words$assumption}. This was settled without
+         looking at these labels."
       ),
       "Any model behind a feature was not trained or tuned on these rows."
     ),

@@ -61,35 +61,33 @@ cutoff_rate <- function(fit) {
 describe.vouch_cutoff_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified cutoffs", fit$target),
-    finding = paste(c(cutoff_finding(fit), skill_note(fit)), collapse = " "),
+    finding = sentences(cutoff_finding(fit), skill_note(fit)),
     concerns = region_concerns(fit, open = "No cutoff is certified in"),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
     notes = c(
       common_notes(fit),
       threshold_note(fit),
       listed_groups_note(fit),
-      paste0(
-        "A row is answered if ",
-        if (!is.null(fit$sure_of)) {
-          c(flag = "it is flagged, or ", clear = "it is not flagged, or ")[[
-            fit$sure_of
-          ]]
-        },
-        fit$columns$confidence %||% "the probability of its predicted label",
-        " is at least the cutoff."
+      say(
+        "A row is answered if {safe}{confidence} is at least the cutoff.",
+        safe = c(flag = "it is flagged, or ", clear = "it is not flagged, or ")[
+          fit$sure_of
+        ],
+        confidence = fit$columns$confidence %||%
+          "the probability of its predicted label"
       )
     ),
-    guide = paste(
-      "A region is trusted when a cutoff is certified for it, and else",
-      "undecided."
+    guide = say(
+      "A region is trusted when a cutoff is certified for it, and else
+       undecided."
     ),
     assumes = holdout_assumptions(fit),
     caveats = c(
       region_caveats(fit, overlap = FALSE, refutes = FALSE),
       if (fit$target == "coverage") {
-        paste(
-          "An abstention counts as no mistake. Among the answered, the error",
-          "may be higher."
+        say(
+          "An abstention counts as no mistake. Among the answered, the error
+           may be higher."
         )
       }
     )
@@ -101,34 +99,23 @@ cutoff_finding <- function(fit) {
   least <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
   units <- (if (is.null(fit$power)) later_column(fit$table, "units")) %||%
     fit$table$n
-  paste0(
-    "The model may answer ",
-    format_percent(fit$share_trusted),
-    " of the ",
-    count_of(fit$n, "row"),
-    ", in ",
-    format_count(counts$n_trusted),
-    " of ",
-    count_of(counts$n_regions, "region"),
-    ".",
+  sentences(
+    say(
+      "The model may answer {format_percent(fit$share_trusted)} of the
+       {count_of(fit$n, 'row')}, in {format_count(counts$n_trusted)} of
+       {count_of(counts$n_regions, 'region')}."
+    ),
     if (counts$n_undecided > 0) {
-      paste0(
-        " In ",
-        format_count(counts$n_undecided),
-        ", no cutoff could be certified at ",
-        format_alpha(fit$alpha),
-        ", so it abstains on every row there."
+      say(
+        "In {format_count(counts$n_undecided)}, no cutoff could be certified at
+         {format_alpha(fit$alpha)}, so it abstains on every row there."
       )
     },
     if (any(units < least)) {
-      paste0(
-        " There are too few ",
-        counted_units(fit, fit$metric),
-        " in ",
-        count_of(sum(units < least), "region"),
-        ": even a faultless model needs ",
-        format_count(least),
-        "."
+      say(
+        "There are too few {counted_units(fit, fit$metric)} in
+         {count_of(sum(units < least), 'region')}: even a faultless model needs
+         {format_count(least)}."
       )
     }
   )

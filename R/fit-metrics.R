@@ -101,7 +101,7 @@ describe.vouch_metric_fit <- function(fit) {
   required <- any(!is.na(table$status))
   list(
     title = holdout_title(fit, "Certified metrics", fit$method),
-    finding = paste(c(metric_finding(fit), skill_note(fit)), collapse = " "),
+    finding = sentences(metric_finding(fit), skill_note(fit)),
     concerns = name_rows(
       table,
       paste(plain_words(table$metric), table$requirement),
@@ -111,14 +111,14 @@ describe.vouch_metric_fit <- function(fit) {
     guarantee = partial_promise(
       fit,
       if (required) {
-        paste(
-          "every requirement that is shown as met is met, in all the regions",
-          "at once"
+        say(
+          "every requirement that is shown as met is met, in all the regions
+           at once"
         )
       } else {
-        paste(
-          "every metric is above its lower limit at once, and likewise below",
-          "its upper"
+        say(
+          "every metric is above its lower limit at once, and likewise below
+           its upper"
         )
       }
     ),
@@ -132,9 +132,9 @@ describe.vouch_metric_fit <- function(fit) {
       checklist_note(fit)
     ),
     guide = if (required) {
-      paste(
-        "A requirement is met when its limits are within the target, failed",
-        "when they are outside it, and else open."
+      say(
+        "A requirement is met when its limits are within the target, failed
+         when they are outside it, and else open."
       )
     },
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
@@ -151,23 +151,15 @@ metric_finding <- function(fit) {
   counts <- headline(fit)
   checks <- counts$n_met + counts$n_open + counts$n_failed
   if (checks == 0) {
-    return(paste0(
-      "These are limits from ",
-      count_of(fit$n, "row"),
-      ". No requirement was set, so no region is trusted."
+    return(say(
+      "These are limits from {count_of(fit$n, 'row')}. No requirement was set,
+       so no region is trusted."
     ))
   }
-  paste0(
-    "Of ",
-    count_of(checks, "check"),
-    ", ",
-    format_count(counts$n_met),
-    " met, ",
-    format_count(counts$n_failed),
-    " failed and ",
-    format_count(counts$n_open),
-    " open. ",
-    region_finding(fit)
+  say(
+    "Of {count_of(checks, 'check')}, {n$n_met} met, {n$n_failed} failed and
+     {n$n_open} open. {region_finding(fit)}",
+    n = lapply(counts, format_count)
   )
 }
 
@@ -190,34 +182,37 @@ partial_promise <- function(fit, claim) {
   if (all(weak) || !any(weak)) {
     return(promise(fit, claim))
   }
-  fit$guarantee <- fit$table$guarantee[!weak][[1]]
-  names <- unique(fit$table$metric[weak])
-  paste0(
-    promise(fit, paste0(claim, ", except for ", join_words(names))),
-    " There the limits are approximate, and nothing is proved."
+  claim <- say(
+    "{claim}, except for {join_words(unique(fit$table$metric[weak]))}"
+  )
+  sentences(
+    promise(fit, claim, fit$table$guarantee[!weak][[1]]),
+    "There the limits are approximate, and nothing is proved."
   )
 }
 
 dealing_note <- function(fit) {
   if (any(fit$table$metric == "auc" & fit$table$guarantee != "approximate")) {
-    paste(
-      "The AUC's limits depend a little on the seed. Trying seeds would void",
-      "the guarantee."
+    say(
+      "The AUC's limits depend a little on the seed. Trying seeds would void
+       the guarantee."
     )
   }
 }
 
 checklist_note <- function(fit) {
   if (!all(is.na(fit$table$rows_needed))) {
-    paste0(
-      "rows_needed is the labelled rows in the region that would decide an ",
-      "open check with 80% power, if its estimate is right. ",
+    sentences(
+      say(
+        "rows_needed is the labelled rows in the region that would decide an
+           open check with 80% power, if its estimate is right."
+      ),
       if (fit$method == "anytime") {
         "Add rows with update()."
       } else {
-        paste(
-          "They must be a fresh sample: adding to this one would void the",
-          "guarantee."
+        say(
+          "They must be a fresh sample: adding to this one would void the
+             guarantee."
         )
       }
     )

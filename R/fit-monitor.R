@@ -100,39 +100,30 @@ describe.vouch_monitor <- function(fit) {
   counts <- headline(fit)
   latest <- latest_claims(fit)
   unwatched <- watch_list(fit$fit)$unwatched
-  periods <- as_text(fit$periods)
   list(
     title = holdout_title(fit, "Monitor"),
-    finding = paste0(
-      "After ",
-      format_count(counts$n_periods),
-      " of ",
-      count_of(fit$horizon, "period"),
-      if (length(periods) > 0) paste0(" (to ", periods[[length(periods)]], ")"),
-      ", ",
-      format_count(counts$n_alarms),
-      " of ",
-      count_of(counts$n_watched, "watched claim"),
-      if (counts$n_alarms == 1) " has" else " have",
-      " raised an alarm.",
-      if (counts$n_alarms > 0) " The certificate is revoked there.",
+    finding = sentences(
+      say(
+        "After {format_count(counts$n_periods)} of
+         {count_of(fit$horizon, 'period')}{last},
+         {format_count(counts$n_alarms)} of
+         {count_of(counts$n_watched, 'watched claim')}
+         {cli::qty(counts$n_alarms)}{?has/have} raised an alarm.",
+        last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1))
+      ),
+      if (counts$n_alarms > 0) "The certificate is revoked there.",
       blind_words(fit, latest)
     ),
     concerns = revoked_words(latest[!is.na(latest$alarm), ]),
-    guarantee = paste0(
-      if (fit$guarantee == "anytime") "Guarantee" else "No proved guarantee",
-      " (",
-      fit$guarantee,
-      "): while every claim holds, the chance of any alarm in the ",
-      "whole horizon is at most ",
-      format_alpha(fit$delta),
-      "."
+    guarantee = say(
+      "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
+       of any alarm in the whole horizon is at most {format_alpha(fit$delta)}."
     ),
     notes = c(
-      paste0(
-        "No alarm is not a certificate. An alarm needs evidence of ",
-        format_count(fit$alarm_at),
-        "; n and the estimate are the last period's."
+      say(
+        "No alarm is not a certificate. An alarm needs evidence of
+         {format_count(fit$alarm_at)}; n and the estimate are the last
+         period's."
       ),
       if (length(unwatched) > 0) {
         paste0("Unwatched: ", join_words(unwatched), ".")
@@ -143,15 +134,15 @@ describe.vouch_monitor <- function(fit) {
     assumes = c(
       sampling_assumption(fit),
       holdout_assumption,
-      paste(
-        "Each period's labelled rows are a random sample of that period, and",
-        "were given once."
+      say(
+        "Each period's labelled rows are a random sample of that period, and
+         were given once."
       )
     ),
     caveats = c(
-      paste(
-        "A small change, or one in a small region, may take long to raise an",
-        "alarm."
+      say(
+        "A small change, or one in a small region, may take long to raise an
+         alarm."
       ),
       "It does not watch what the fit did not trust."
     )
@@ -175,18 +166,16 @@ revoked_words <- function(raised) {
 # Silence may only mean that no rows came.
 blind_words <- function(fit, latest) {
   empty <- sum(latest$n == 0, na.rm = TRUE)
-  paste0(
+  c(
     if (empty > 0) {
-      paste0(" The last period had no rows for ", count_of(empty, "claim"), ".")
+      say("The last period had no rows for {count_of(empty, 'claim')}.")
     },
     if (fit$n_unseen > 0) {
-      paste0(
-        " Nothing watched the ",
-        count_of(fit$n_unseen, "row"),
-        " whose group the fit never saw."
+      say(
+        "Nothing watched the {count_of(fit$n_unseen, 'row')} whose group the
+           fit never saw."
       )
-    },
-    ""
+    }
   )
 }
 

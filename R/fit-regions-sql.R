@@ -24,14 +24,11 @@ label_cases <- function(fit, db, ranked) {
   }
   list(
     order = order(-region_priority(fit, ranked)),
-    key = paste0(
-      "(",
+    key = sprintf(
+      "(%s * 2 + %s) * %d + vouch_region + 1",
       model$label,
-      " * 2 + ",
       sure %||% 1,
-      ") * ",
-      regions + 1,
-      " + vouch_region + 1"
+      regions + 1L
     ),
     results = label_sets(
       fit$labels,

@@ -2,7 +2,7 @@
 describe.vouch_region_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified regions", fit$method),
-    finding = paste(c(region_finding(fit), skill_note(fit)), collapse = " "),
+    finding = sentences(region_finding(fit), skill_note(fit)),
     concerns = region_concerns(fit),
     guarantee = region_guarantee(fit),
     notes = c(
@@ -21,23 +21,15 @@ describe.vouch_region_fit <- function(fit) {
 
 region_finding <- function(fit, rows = count_of(fit$n, "row")) {
   counts <- status_counts(fit)
-  paste0(
-    format_count(counts$n_trusted),
-    " of ",
-    count_of(counts$n_regions, "region"),
-    if (1 %in% c(counts$n_trusted, counts$n_regions)) " is" else " are",
-    " trusted; ",
-    format_count(counts$n_undecided),
-    " undecided, ",
-    format_count(counts$n_untrusted),
-    " untrusted. The model would answer ",
-    format_percent(fit$share_trusted),
-    " of the ",
-    rows,
-    if (length(fit$layers) > 1 && counts$n_trusted < counts$n_regions) {
+  say(
+    "{n$n_trusted} of {count_of(counts$n_regions, 'region')} {are} trusted;
+     {n$n_undecided} undecided, {n$n_untrusted} untrusted. The model would
+     answer {format_percent(fit$share_trusted)} of the {rows}{which}.",
+    n = lapply(counts, format_count),
+    are = if (1 %in% c(counts$n_trusted, counts$n_regions)) "is" else "are",
+    which = if (length(fit$layers) > 1 && counts$n_trusted < counts$n_regions) {
       ": those whose regions are all trusted"
-    },
-    "."
+    }
   )
 }
 
@@ -48,49 +40,38 @@ region_concerns <- function(fit, ...) {
 
 skill_note <- function(fit) {
   idle <- which(fit[["no_skill"]] & standing(fit)$status == 1)
-  if (length(idle) == 0) {
-    return(NULL)
+  if (length(idle) > 0) {
+    say(
+      "In {count_of(length(idle), 'trusted region')} the model does no better
+       than always giving one label ({names}). The false negative and false
+       positive rates would show it: see `metric`, or certify_metrics().",
+      names = name_some(region_words(region_names(fit$layers)[idle]), 3)
+    )
   }
-  paste0(
-    "In ",
-    count_of(length(idle), "trusted region"),
-    " the model does no better than always giving one label (",
-    name_some(region_words(region_names(fit$layers)[idle]), 3),
-    "). The false negative and false positive rates would show it: see ",
-    "`metric`, or certify_metrics()."
-  )
 }
 
 region_guarantee <- function(
   fit,
   rates = join_words(paste("the", metric_words(fit$metric)))
 ) {
-  claim <- paste0(
-    rates,
-    if (length(fit$metric) == 1) " is" else " are each",
-    " at most ",
-    format_alpha(fit$alpha)
+  claim <- say(
+    "{rates} {cli::qty(fit$metric)}{?is/are each} at most
+     {format_alpha(fit$alpha)}"
   )
   if (fit$method == "conformal") {
-    return(paste0(
-      if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
-      " (",
-      fit$guarantee,
-      "): counting an abstention as no mistake, ",
-      claim,
-      " in each region, on average over samples. For this sample it may be ",
-      "higher, so there are no error bounds."
-    ))
+    say(
+      "{guarantee_label(fit$guarantee)}: counting an abstention as no mistake,
+       {claim} in each region, on average over samples. For this sample it may
+       be higher, so there are no error bounds."
+    )
+  } else if (fit$guarantee == "as printed") {
+    say(
+      "{guarantee_label(fit$guarantee)}: by the published formula with your
+       constant, {claim} in every trusted region."
+    )
+  } else {
+    promise(fit, sentences(claim, "in every trusted region at once"))
   }
-  if (fit$guarantee == "as printed") {
-    return(paste0(
-      "No proved guarantee (as printed): by the published formula with your ",
-      "constant, ",
-      claim,
-      " in every trusted region."
-    ))
-  }
-  promise(fit, paste(claim, "in every trusted region at once"))
 }
 
 limits_note <- function(fit) {
@@ -98,18 +79,14 @@ limits_note <- function(fit) {
 }
 
 undecided_note <- function(fit) {
-  if (all(is.na(fit$table$n_needed))) {
-    return(NULL)
-  }
-  paste(
-    c(
+  if (!all(is.na(fit$table$n_needed))) {
+    sentences(
       needed_note(fit),
       if (shows_rows_needed(fit)) {
         "rows_needed is the rows that would hold as many."
       }
-    ),
-    collapse = " "
-  )
+    )
+  }
 }
 
 shows_rows_needed <- function(fit) {
@@ -128,18 +105,15 @@ counted_units <- function(fit, metric) {
 }
 
 region_guide <- function(fit) {
-  if (fit$method == "conformal") {
-    return(
-      paste(
-        "A region is trusted when it passes the conformal test, and else",
-        "undecided."
-      )
-    )
-  }
-  paste0(
-    "A region is trusted when its upper bound is at most ",
-    format_alpha(fit$alpha),
-    ", untrusted when its lower bound is above that, and else undecided."
+  say(
+    if (fit$method == "conformal") {
+      "A region is trusted when it passes the conformal test, and else
+       undecided."
+    } else {
+      "A region is trusted when its upper bound is at most
+       {format_alpha(fit$alpha)}, untrusted when its lower bound is above that,
+       and else undecided."
+    }
   )
 }
 
@@ -170,9 +144,9 @@ region_caveats <- function(
     if (refutes) {
       "Undecided means that the evidence does not settle it either way."
     } else {
-      paste(
-        "Undecided means only that nothing was certified. This method never",
-        "calls a region untrusted, so the model may be poor there."
+      say(
+        "Undecided means only that nothing was certified. This method never
+         calls a region untrusted, so the model may be poor there."
       )
     },
     if (overlap) overlap_caveat,

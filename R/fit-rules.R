@@ -55,35 +55,31 @@ figure_height.vouch_rule_fit <- function(fit) {
 describe.vouch_rule_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Discovered regions", fit$goal),
-    finding = paste(c(rule_finding(fit), skill_note(fit)), collapse = " "),
+    finding = sentences(rule_finding(fit), skill_note(fit)),
     concerns = region_concerns(fit, "Weak spots", "Left out as doubtful"),
-    guarantee = paste(
-      c(region_guarantee(fit), slice_meaning(fit)),
-      collapse = " "
-    ),
+    guarantee = sentences(region_guarantee(fit), slice_meaning(fit)),
     notes = c(
       if (any(fit$table$status != "trusted")) {
-        paste0(
-          "The weak spots' lower limits have ",
-          format_confidence(fit$delta),
-          " of their own."
+        say(
+          "The weak spots' lower limits have {format_confidence(fit$delta)} of
+           their own."
         )
       },
       common_notes(fit),
       threshold_note(fit),
       "Trying seeds or settings until a rule passes would void the guarantee."
     ),
-    guide = paste(
-      "A trusted rule passed its test, and an untrusted one is a weak spot. An",
-      "undecided one looked weak to the search and is not answered, but was",
-      "not proved weak."
+    guide = say(
+      "A trusted rule passed its test, and an untrusted one is a weak spot. An
+       undecided one looked weak to the search and is not answered, but was
+       not proved weak."
     ),
     assumes = c(
       sampling_assumption(fit),
       holdout_assumption,
-      paste(
-        "The search was run once: no other seed or setting was tried on",
-        "these rows."
+      say(
+        "The search was run once: no other seed or setting was tried on these
+         rows."
       ),
       fixed_size_assumption
     ),
@@ -91,14 +87,14 @@ describe.vouch_rule_fit <- function(fit) {
       if (is.null(fit$min_slice)) {
         average_caveat
       } else {
-        paste(
-          "It is about each rule's and each slice's average. A smaller part",
-          "may fare worse."
+        say(
+          "It is about each rule's and each slice's average. A smaller part
+           may fare worse."
         )
       },
-      paste(
-        "Other rules may be trustworthy or weak too; the search does not",
-        "find them all."
+      say(
+        "Other rules may be trustworthy or weak too; the search does not find
+         them all."
       ),
       change_caveat
     )
@@ -107,43 +103,32 @@ describe.vouch_rule_fit <- function(fit) {
 
 slice_meaning <- function(fit) {
   if (!is.null(fit$min_slice)) {
-    share <- format_percent(fit$min_slice)
-    paste0(
-      "So it is in each slice of a trusted rule: its lowest and its highest ",
-      share,
-      " by each feature, and each category that holds ",
-      share,
-      " of it."
+    say(
+      "So it is in each slice of a trusted rule: its lowest and its highest
+       {share} by each feature, and each category that holds {share} of it.",
+      share = format_percent(fit$min_slice)
     )
   }
 }
 
 rule_finding <- function(fit) {
   counts <- status_counts(fit)
-  paste0(
+  sentences(
     if (counts$n_trusted == 0) {
       why_no_rule(fit)
     } else {
-      paste0(
-        count_of(counts$n_trusted, "rule is", "rules are"),
-        " trusted, and would answer ",
-        format_percent(fit$share_trusted),
-        " of the ",
-        count_of(fit$n_tested, "row"),
-        " that the search did not see."
+      say(
+        "{counts$n_trusted} rule{?s} {?is/are} trusted, and would answer
+         {format_percent(fit$share_trusted)} of the
+         {count_of(fit$n_tested, 'row')} that the search did not see."
       )
     },
-    " ",
-    count_of(counts$n_untrusted, "weak spot is", "weak spots are"),
-    " certified to err more than ",
-    format_alpha(fit$alpha, -1),
-    ".",
+    say(
+      "{counts$n_untrusted} weak spot{?s} {?is/are} certified to err more than
+       {format_alpha(fit$alpha, -1)}."
+    ),
     if (counts$n_undecided > 0) {
-      paste0(
-        " ",
-        count_of(counts$n_undecided, "more is", "more are"),
-        " left out as doubtful."
-      )
+      say("{counts$n_undecided} more {?is/are} left out as doubtful.")
     }
   )
 }
@@ -152,39 +137,28 @@ why_no_rule <- function(fit) {
   best <- fit$nearest
   needed <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
   if (fit$n_tested < needed) {
-    return(paste0(
-      "No rule is trusted. There are too few rows: ",
-      format_count(fit$n_tested),
-      " were left to test, and even a faultless rule needs ",
-      format_count(needed),
-      "."
+    return(say(
+      "No rule is trusted. There are too few rows: {format_count(fit$n_tested)}
+       were left to test, and even a faultless rule needs
+       {format_count(needed)}."
     ))
   }
   error <- best[["error"]] %||% rate_of(best$errors, best$n)
-  paste0(
-    "No rule is trusted. The surest candidate, ",
-    region_words(best$rule),
-    ", made ",
-    count_of(best$errors, "error"),
-    " in ",
-    format_count(best$n),
-    " test ",
-    known_metrics[[fit$metric]]$rows,
-    if (isTRUE(error >= fit$alpha)) {
-      ", which is not below "
+  say(
+    "No rule is trusted. The surest candidate, {region_words(best$rule)}, made
+     {count_of(best$errors, 'error')} in {format_count(best$n)} test
+     {known_metrics[[fit$metric]]$rows}{why} {format_alpha(fit$alpha)}. More
+     rows, other features or certify_cutoffs() may help.",
+    why = if (isTRUE(error >= fit$alpha)) {
+      ", which is not below"
     } else if (isTRUE(!is.na(best$worst_slice))) {
-      paste0(
-        "; with ",
-        format_percent(best$worst_error),
-        " in its worst slice, ",
-        best$worst_slice,
-        ", not every slice is proved at most "
+      say(
+        "; with {format_percent(best$worst_error)} in its worst slice,
+         {best$worst_slice}, not every slice is proved at most"
       )
     } else {
-      ", too few to prove its error at most "
-    },
-    format_alpha(fit$alpha),
-    ". More rows, other features or certify_cutoffs() may help."
+      ", too few to prove its error at most"
+    }
   )
 }
 

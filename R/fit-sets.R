@@ -167,36 +167,25 @@ set_row_names <- function(fit, table) {
 #' @export
 describe.vouch_set_fit <- function(fit) {
   counts <- headline(fit)
-  claim <- paste0(
-    "the set misses the true label at most ",
-    format_alpha(fit$alpha),
-    " of the time",
-    if (fit$by_label) " for each true label",
-    " in every region"
+  claim <- say(
+    "the set misses the true label at most {format_alpha(fit$alpha)} of the
+     time{if (fit$by_label) ' for each true label'} in every region"
   )
   list(
-    title = paste0(
-      "Certified sets: ",
-      fit$columns$truth,
-      " (",
-      fit$method,
-      ")"
+    title = say(
+      "Certified sets: {fit$columns$truth} ({fit$method})"
     ),
-    finding = paste0(
-      "On the ",
-      count_of(fit$n, "row"),
-      ", a set holds ",
-      format_rate(counts$mean_size, 0, 2),
-      " of the ",
-      count_of(counts$n_labels, "label"),
-      " on average, and ",
-      format_percent(counts$share_single),
-      " hold just one.",
+    finding = sentences(
+      say(
+        "On the {count_of(fit$n, 'row')}, a set holds
+         {format_rate(counts$mean_size, 0, 2)} of the
+         {count_of(counts$n_labels, 'label')} on average, and
+         {format_percent(counts$share_single)} hold just one."
+      ),
       if (counts$n_undecided > 0) {
-        paste0(
-          " ",
-          count_of(counts$n_undecided, "cutoff has", "cutoffs have"),
-          " too few rows to rule a label out."
+        say(
+          "{count_of(counts$n_undecided, 'cutoff has', 'cutoffs have')} too few
+           rows to rule a label out."
         )
       }
     ),
@@ -208,26 +197,19 @@ describe.vouch_set_fit <- function(fit) {
     guarantee = if (fit$method == "exact") {
       promise(fit, paste(claim, "at once"))
     } else {
-      paste0(
-        if (fit$guarantee == "on average") {
-          "Guarantee"
-        } else {
-          "No proved guarantee"
-        },
-        " (",
-        fit$guarantee,
-        "): on average over samples, ",
-        claim,
-        ". For this sample it may miss more."
+      say(
+        "{guarantee_label(fit$guarantee)}: on average over samples, {claim}. For
+         this sample it may miss more."
       )
     },
     notes = c(
       common_notes(fit),
       listed_groups_note(fit),
-      paste0(
-        "A set holds each label whose ",
-        if (fit$score == "cumulative") "cumulative ",
-        "probability is at least the cutoff."
+      say(
+        "A set holds each label whose
+         {kind}probability is at least the
+         cutoff.",
+        kind = if (fit$score == "cumulative") "cumulative "
       ),
       if (!fit$by_label) {
         "A rare label may be missed far more often; see `by_label`."
@@ -237,9 +219,9 @@ describe.vouch_set_fit <- function(fit) {
     assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
-      paste(
-        "It is about sets of all sizes together. Those that hold a single",
-        "label may miss more often."
+      say(
+        "It is about sets of all sizes together. Those that hold a single
+         label may miss more often."
       ),
       change_caveat
     )

@@ -91,34 +91,27 @@ figure_height.vouch_venn_fit <- function(fit) {
 
 #' @export
 describe.vouch_venn_fit <- function(fit) {
-  counts <- headline(fit)
   list(
     title = holdout_title(fit, "Venn-Abers probabilities"),
-    finding = paste0(
-      "From ",
-      count_of(fit$n, "row"),
-      " there are ",
-      count_of(counts$n_steps, "step"),
-      ". A row's two probabilities are ",
-      format_rate(counts$mean_gap, 0, 3),
-      " apart on average."
+    finding = say(
+      "From {count_of(fit$n, 'row')} there are
+       {count_of(nrow(fit$table), 'step')}. A row's two probabilities are
+       {format_rate(counts$mean_gap, 0, 3)} apart on average.",
+      counts = headline(fit)
     ),
-    guarantee = paste0(
-      if (fit$guarantee == "on average") "Guarantee" else "No proved guarantee",
-      " (",
-      fit$guarantee,
-      "): of a row's two probabilities, the one that goes with ",
-      "its true label is calibrated, on average over samples."
+    guarantee = say(
+      "{guarantee_label(fit$guarantee)}: of a row's two probabilities, the one
+       that goes with its true label is calibrated, on average over samples."
     ),
     notes = c(
-      paste(
-        "The pair is not a confidence interval: the true probability is",
-        "often outside it."
+      say(
+        "The pair is not a confidence interval: the true probability is often
+         outside it."
       ),
       common_notes(fit),
-      paste(
-        "The table shows a score from about each tenth of the rows; tidy()",
-        "has every step."
+      say(
+        "The table shows a score from about each tenth of the rows; tidy() has
+         every step."
       )
     ),
     guide = "The estimate merges the two.",

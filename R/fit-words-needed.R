@@ -2,29 +2,18 @@
 
 #' @return A sentence on what `n_needed` is.
 #' @noRd
-needed_note <- function(fit, what = "a region") {
-  chance <- if (is.null(fit$power)) "80%" else "about 50%"
-  size <- if (is.null(fit$columns$cluster)) "n" else "number of clusters"
-  if (fit$method == "anytime") {
-    return(paste0(
-      "n_needed is the total ",
-      size,
-      " that would decide ",
-      what,
-      " with ",
-      chance,
-      " power, if its estimate is right; add rows with update()."
-    ))
-  }
-  paste0(
-    "n_needed is the ",
-    size,
-    " of a fresh sample that would decide ",
-    what,
-    " with ",
-    chance,
-    " power, if its estimate is right. Adding rows to this ",
-    "sample would void the guarantee."
+needed_note <- function(fit) {
+  say(
+    if (fit$method == "anytime") {
+      "n_needed is the total {size} that would decide a region with {chance}
+       power, if its estimate is right; add rows with update()."
+    } else {
+      "n_needed is the {size} of a fresh sample that would decide a region with
+       {chance} power, if its estimate is right. Adding rows to this sample
+       would void the guarantee."
+    },
+    chance = if (is.null(fit$power)) "80%" else "about 50%",
+    size = if (is.null(fit$columns$cluster)) "n" else "number of clusters"
   )
 }
 
@@ -37,29 +26,25 @@ needed_note <- function(fit, what = "a region") {
 settling_steps <- function(fit, about, counted, now, needed, rows = NULL) {
   if (all(is.na(needed))) {
     return(list(
-      advice = paste(
-        "This method gives no estimate of the rows needed. A new attempt needs",
-        "a fresh sample: adding rows to this one would void the guarantee."
+      advice = say(
+        "This method gives no estimate of the rows needed. A new attempt needs
+         a fresh sample: adding rows to this one would void the guarantee."
       )
     ))
   }
-  chance <- if (is.null(fit$power)) "four times in five" else "half the time"
   spell <- function(x) replace(format_count(x), is.infinite(x), "none would do")
   list(
-    advice = if (fit$method == "anytime") {
-      paste0(
-        "This fit may be topped up. These totals would settle each ",
-        chance,
-        ", if its estimate is right."
-      )
-    } else {
-      paste0(
-        "A fresh sample with this many rows in the region would settle each ",
-        chance,
-        ", if its estimate is right. Adding rows to the present sample ",
-        "would void the guarantee."
-      )
-    },
+    advice = say(
+      if (fit$method == "anytime") {
+        "This fit may be topped up. These totals would settle each {chance}, if
+         its estimate is right."
+      } else {
+        "A fresh sample with this many rows in the region would settle each
+         {chance}, if its estimate is right. Adding rows to the present sample
+         would void the guarantee."
+      },
+      chance = if (is.null(fit$power)) "four times in five" else "half the time"
+    ),
     table = drop_empty_columns(c(
       about,
       list(

@@ -1,76 +1,65 @@
 # Sentences that several kinds of fit share.
 
 holdout_title <- function(fit, name, detail = NULL) {
-  compared <- unlist(fit$columns[c("estimate", "truth")])
-  paste0(
-    name,
-    if (length(compared) > 0) ": ",
-    paste(compared, collapse = " against "),
-    if (!is.null(detail)) paste0(" (", detail, ")")
+  compared <- paste(
+    unlist(fit$columns[c("estimate", "truth")]),
+    collapse = " against "
   )
+  sentences(
+    if (nzchar(compared)) say("{name}: {compared}") else name,
+    if (!is.null(detail)) say("({detail})")
+  )
+}
+
+#' @return The words that open a statement of what a fit promises.
+#' @noRd
+guarantee_label <- function(guarantee) {
+  if (guarantee %in% c("approximate", "as printed")) {
+    say("No proved guarantee ({guarantee})")
+  } else {
+    say("Guarantee ({guarantee})")
+  }
 }
 
 #' @param claim A string: what holds.
 #' @return A sentence that says how sure that is.
 #' @noRd
-promise <- function(fit, claim) {
-  confidence <- format_confidence(fit$delta)
-  if (fit$guarantee == "approximate") {
-    return(paste0(
-      "No proved guarantee (approximate): with roughly ",
-      confidence,
-      " if the sample is large enough, ",
-      claim,
-      "."
+promise <- function(fit, claim, guarantee = fit$guarantee) {
+  if (guarantee == "approximate") {
+    return(say(
+      "{guarantee_label(guarantee)}: with roughly {format_confidence(fit$delta)}
+       if the sample is large enough, {claim}."
     ))
   }
-  paste0(
-    "Guarantee (",
-    fit$guarantee,
-    if (isTRUE(fit$reused)) "), void if any row was used before" else ")",
-    ": with ",
-    confidence,
-    ", ",
-    claim,
-    if (fit$guarantee == "anytime") {
+  say(
+    "{guarantee_label(guarantee)}{void}: with {format_confidence(fit$delta)},
+     {claim}{always}.",
+    void = if (isTRUE(fit$reused)) ", void if any row was used before",
+    always = if (guarantee == "anytime") {
       ", however often rows are added, provided that each rate stays constant"
-    },
-    "."
+    }
   )
 }
 
 pair_note <- function(fit) {
-  pair <- format_percent(1 - 2 * fit$delta, -1, decimals_for(fit$delta) - 2)
-  paste0(
-    "Each side of the limits ",
-    if (all(fit$table$guarantee == "approximate")) "aims at " else "has ",
-    format_confidence(fit$delta),
-    "; as a pair, that is ",
-    pair,
-    "."
+  say(
+    "Each side of the limits {has} {format_confidence(fit$delta)}; as a pair,
+     that is {pair}.",
+    has = if (all(fit$table$guarantee == "approximate")) "aims at" else "has",
+    pair = format_percent(1 - 2 * fit$delta, -1, decimals_for(fit$delta) - 2)
   )
 }
 
 common_notes <- function(fit) {
+  has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)
   c(
-    if (
-      !is.na(fit$labels$event) &&
-        !is.null(fit$columns$truth) &&
-        is.null(fit$reduction)
-    ) {
-      paste0(
-        "The event is ",
-        fit$columns$truth,
-        " = ",
-        event_words(fit$labels),
-        "."
-      )
+    if (has_event && is.null(fit$reduction)) {
+      say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
     },
     if (fit$n_dropped > 0) {
-      paste0(
-        "Dropped for missing values: ",
-        count_of(fit$n_dropped, "row"),
-        ". The result speaks only of complete rows."
+      say(
+        "Dropped for missing values: {count_of(fit$n_dropped, 'row')}. The
+         result speaks only of complete rows."
       )
     },
     sampling_notes(fit),
@@ -81,12 +70,9 @@ common_notes <- function(fit) {
 
 threshold_note <- function(fit) {
   if (isTRUE(!is.na(fit$threshold))) {
-    paste0(
-      "The model predicts the event where ",
-      fit$columns$estimate,
-      " is above ",
-      format_exactly(fit$threshold),
-      "."
+    say(
+      "The model predicts the event where {fit$columns$estimate} is above
+       {format_exactly(fit$threshold)}."
     )
   }
 }
@@ -109,8 +95,10 @@ holdout_assumptions <- function(fit) {
   )
 }
 
-#' The proof conditions on each row's group, which joined sets and clusters bar
+#' Say that the list of groups is taken as fixed
 #'
+#' The proof conditions on each row's group. It cannot where sets of regions are
+#' joined, or rows are clustered.
 #' @param needed A flag: does the proof need the list beforehand?
 #' @noRd
 listed_groups_note <- function(
@@ -118,9 +106,9 @@ listed_groups_note <- function(
   needed = length(fit$layers) > 1 || !is.null(fit$columns$cluster)
 ) {
   if (needed && has_groups(fit$layers)) {
-    paste(
-      "The guarantee takes the list of groups as fixed before these rows were",
-      "drawn."
+    say(
+      "The guarantee takes the list of groups as fixed before these rows were
+         drawn."
     )
   }
 }
@@ -137,13 +125,13 @@ name_concerns <- function(
 ) {
   sentence <- function(start, which) {
     if (any(status == which)) {
-      paste0(start, ": ", name_some(names[status == which], 8), ".")
+      say("{start}: {name_some(names[status == which], 8)}.")
     }
   }
   c(sentence(failed, "untrusted"), sentence(open, "undecided"))
 }
 
-# A rule or a condition that is everything.
+# The rule `TRUE` holds every row, and is shown so.
 region_words <- function(names) {
   replace(names, names == "TRUE", "all rows")
 }
@@ -171,17 +159,10 @@ definitions <- function(terms) {
   rlang::set_names(as.list(code), sprintf("definition of %s", names(code)))
 }
 
-# The names of metrics, as code spells them.
-plain_words <- function(text) {
-  spelt <- c(
-    false_negative = "missed events",
-    false_positive = "non-events flagged",
-    false_discovery = "wrong flags",
-    false_omission = "events among the unflagged",
-    net_benefit = "net benefit"
-  )
-  for (name in names(spelt)) {
-    text <- gsub(paste0("\\b", name, "\\b"), spelt[[name]], text)
-  }
-  replace(text, text == "oe", "observed / expected")
+#' @param names A character vector of the names of metrics.
+#' @return Each as a report calls it, where its name in code would not do.
+#' @noRd
+plain_words <- function(names) {
+  plain <- unlist(lapply(known_metrics, `[[`, "plain"))
+  ifelse(names %in% names(plain), plain[names], names)
 }

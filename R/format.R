@@ -1,3 +1,22 @@
+#' Fill in a sentence
+#'
+#' @param .template A cli template, whose line breaks are spaces. It sees the
+#'   caller's variables. What it puts in is never read as a template.
+#' @param ... Further named values.
+#' @return A string.
+#' @noRd
+say <- function(.template, ...) {
+  values <- list2env(list(...), parent = parent.frame())
+  as.character(cli::pluralize(gsub("\\s+", " ", .template), .envir = values))
+}
+
+#' @param ... Strings, or `NULL`.
+#' @return One string of them all.
+#' @noRd
+sentences <- function(...) {
+  paste(c(...), collapse = " ")
+}
+
 format_count <- function(x) {
   if (length(x) == 0) {
     return(character())

@@ -133,32 +133,6 @@ check_choice <- function(
   )
 }
 
-#' @param known A character vector of the error rates.
-#' @return Those that are chosen.
-#' @noRd
-check_error_metric <- function(metric, known, several = FALSE) {
-  complements <- c(
-    accuracy = "error",
-    sensitivity = "false_negative",
-    specificity = "false_positive",
-    ppv = "false_discovery",
-    npv = "false_omission"
-  )
-  for (name in intersect(names(complements), metric)) {
-    refuse(
-      "argument",
-      c(
-        "{.arg metric} must be a rate of errors, not {.val {name}}.",
-        i = "{.val {complement}} is 1 less it; {.arg alpha} is the most that
-             it may be."
-      ),
-      name = name,
-      complement = complements[[name]]
-    )
-  }
-  check_choice(metric, known, several)
-}
-
 check_string <- function(x, arg = rlang::caller_arg(x)) {
   if (!rlang::is_string(x)) refuse_argument(arg, "a string", x)
 }

@@ -1,6 +1,6 @@
 #' @param monotone A flag: is there one feature, of which only the order counts?
-#' @return A list: the `source`, `labels`, the formula's `model`, the features `x`,
-#'   and `event`, a logical vector.
+#' @return A list: the `source`, `labels`, the formula's `model`, the features
+#'   `x`, and `event`, a logical vector.
 #' @noRd
 read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
   frame <- check_data(data)

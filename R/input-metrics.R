@@ -146,9 +146,6 @@ check_estimate_serves <- function(name, model) {
       holds = if (scored) "scores on another scale" else "classes"
     )
   }
-  if (name == "net_benefit") {
-    check_rate(model$threshold, arg = "threshold")
-  }
 }
 
 #' @return The specs of the metrics that are usual for this kind of estimate.
@@ -180,4 +177,23 @@ swap_specs <- function(specs, from, to, frame) {
     term$types <- term$types[all.vars(term$expr)]
     replace(spec, "term", list(term))
   })
+}
+
+#' @return The names of the error rates that are chosen.
+#' @noRd
+check_error_metric <- function(metric, several = FALSE) {
+  complements <- unlist(lapply(known_metrics, `[[`, "complement"))
+  for (name in intersect(names(complements), metric)) {
+    refuse(
+      "argument",
+      c(
+        "{.arg metric} must be a rate of errors, not {.val {name}}.",
+        i = "{.val {complement}} is 1 less it; {.arg alpha} is the most that
+             it may be."
+      ),
+      name = name,
+      complement = complements[[name]]
+    )
+  }
+  check_choice(metric, names(error_metrics), several)
 }

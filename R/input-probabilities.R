@@ -248,17 +248,13 @@ reduction_note <- function(reduction) {
   }
   if (is.null(reduction$event)) {
     return(
-      paste(
-        "The score is the top probability, and the event is that the top",
-        "label is right."
+      say(
+        "The score is the top probability, and the event is that the top label
+         is right."
       )
     )
   }
-  paste0(
-    "The event is ",
-    reduction$truth,
-    " = ",
-    reduction$event,
-    ", against the rest."
+  say(
+    "The event is {reduction$truth} = {reduction$event}, against the rest."
   )
 }

@@ -71,13 +71,9 @@ check_repeats <- function(index) {
 
 id_note <- function(ids) {
   if (length(ids) > 0) {
-    paste0(
-      "Values of ",
-      ids[[1]],
-      " repeat. If rows that share one depend on each ",
-      "other, these limits are too narrow: add cluster = ",
-      ids[[1]],
-      "."
+    say(
+      "Values of {ids[[1]]} repeat. If rows that share one depend on each
+       other, these limits are too narrow: add cluster = {ids[[1]]}."
     )
   }
 }
@@ -91,11 +87,9 @@ counts_note <- function(name, frame) {
   if (
     named || (length(counts) >= 200 && isTRUE(stats::median(counts) >= 500))
   ) {
-    paste0(
-      "Each row was taken for ",
-      name,
-      " independent rows. If those are survey weights, these limits are far ",
-      "too narrow: use weights instead."
+    say(
+      "Each row was taken for {name} independent rows. If those are survey
+       weights, these limits are far too narrow: use weights instead."
     )
   }
 }

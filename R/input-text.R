@@ -86,10 +86,9 @@ number_text_cause <- function(text) {
   } else if (all(numeric)) {
     "They look like numbers stored as text: convert them with as.numeric()."
   } else {
-    paste0(
-      "Values such as ",
-      quote_text(text[!numeric][[1]]),
-      " made the column text: if they mean missing, list them in na.strings."
+    say(
+      "Values such as {quote_text(text[!numeric][[1]])} made the column text:
+       if they mean missing, list them in na.strings."
     )
   }
 }

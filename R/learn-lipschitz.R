@@ -161,9 +161,8 @@ curve_at.vouch_lipschitz_fit <- function(fit, x) {
 #' @export
 curve_words.vouch_lipschitz_fit <- function(fit) {
   list(
-    assumption = paste0(
-      "it changes by at most ",
-      lambda_text(fit, digits = 15)
+    assumption = say(
+      "it changes by at most {lambda_text(fit, digits = 15)}"
     ),
     refutation = if (fit$refuted) lambda_refutation(fit, fit$least_lambda)
   )
@@ -193,18 +192,14 @@ lambda_text <- function(fit, lambda = fit$lambda, digits = 4) {
   if (fit$euclidean && length(along) > 1) {
     along <- "Euclidean distance"
   }
-  join_words(paste(
-    format_number(lambda[seq_along(along)], digits),
-    "for each unit of",
-    along
-  ))
+  rates <- format_number(lambda[seq_along(along)], digits)
+  join_words(paste(rates, "for each unit of", along))
 }
 
 lambda_refutation <- function(fit, least) {
-  paste0(
-    "The labels refute lambda. The least that they allow is ",
-    lambda_text(fit, least * 1.001),
-    ", and the true one may be much larger."
+  say(
+    "The labels refute lambda. The least that they allow is
+     {lambda_text(fit, least * 1.001)}, and the true one may be much larger."
   )
 }
 

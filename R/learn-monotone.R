@@ -76,12 +76,9 @@ is_intact.vouch_monotone_fit <- function(fit) {
 #' @export
 curve_words.vouch_monotone_fit <- function(fit) {
   list(
-    assumption = paste(
-      "it never",
-      if (fit$increasing) "falls" else "rises",
-      "as",
-      names(fit$features),
-      "rises"
+    assumption = say(
+      "it never {if (fit$increasing) 'falls' else 'rises'} as
+       {names(fit$features)} rises"
     ),
     refutation = monotone_refutation(fit)
   )
@@ -97,13 +94,11 @@ monotone_band <- function(x, event, delta, increasing) {
 }
 
 monotone_refutation <- function(fit) {
-  paste0(
-    "The labels refute that the probability never ",
-    if (fit$increasing) "falls" else "rises",
-    " with ",
-    names(fit$features),
-    ". Check `increasing` and `event`, or use calibrate_bins(), which assumes ",
-    "no shape."
+  say(
+    "The labels refute that the probability never {moves} with
+     {names(fit$features)}. Check `increasing` and `event`, or use
+     calibrate_bins(), which assumes no shape.",
+    moves = if (fit$increasing) "falls" else "rises"
   )
 }
 

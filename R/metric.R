@@ -9,8 +9,12 @@
 #' @param rows A string that says what `n` counts.
 #' @param binary A flag: is it a share of those rows?
 #' @param needs What the estimate must be: "label", "score" or "probability".
-#' @param statistic A string, for a metric of a region's rows taken together: the
-#'   name by which [statistic_values()] knows it.
+#' @param statistic A string, for a metric that is no sum over rows: the name by
+#'   which `cpp_statistic()` knows it.
+#' @param plain A string: its name in a report, if its name in code will not do.
+#' @param complement The name of the error rate that is 1 less it, if any.
+#' @param at_threshold For a metric that depends on the threshold, a function of
+#'   it that gives a list of the fields that do.
 #' @noRd
 new_metric <- function(
   words,
@@ -23,7 +27,10 @@ new_metric <- function(
   rows = "rows",
   binary = FALSE,
   needs = "label",
-  statistic = NULL
+  statistic = NULL,
+  plain = NULL,
+  complement = NULL,
+  at_threshold = NULL
 ) {
   list(
     words = words,
@@ -36,18 +43,21 @@ new_metric <- function(
     rows = rows,
     binary = binary,
     needs = needs,
-    statistic = statistic
+    statistic = statistic,
+    plain = plain,
+    complement = complement,
+    at_threshold = at_threshold
   )
 }
 
-new_share <- function(words, num, among = 1, better, rows = "rows") {
+new_share <- function(words, num, among = 1, better, ...) {
   rlang::inject(new_metric(
     words,
     !!substitute(num),
     !!substitute(among),
     better = better,
-    rows = rows,
-    binary = TRUE
+    binary = TRUE,
+    ...
   ))
 }
 
@@ -59,56 +69,75 @@ error_metrics <- list(
     1 - flag,
     event,
     "lower",
-    "events"
+    rows = "events",
+    plain = "missed events"
   ),
   false_positive = new_share(
     "false positive rate (the share of non-events flagged)",
     flag,
     1 - event,
     "lower",
-    "non-events"
+    rows = "non-events",
+    plain = "non-events flagged"
   ),
   false_discovery = new_share(
     "false discovery rate (the share of flags that are wrong)",
     1 - event,
     flag,
     "lower",
-    "flagged rows"
+    rows = "flagged rows",
+    plain = "wrong flags"
   ),
   false_omission = new_share(
     "false omission rate (events among the unflagged rows)",
     event,
     1 - flag,
     "lower",
-    "unflagged rows"
+    rows = "unflagged rows",
+    plain = "events among the unflagged"
   )
 )
 
 known_metrics <- c(
   error_metrics,
   list(
-    accuracy = new_share("accuracy", 1 - wrong, better = "higher"),
-    sensitivity = new_share("sensitivity", flag, event, "higher", "events"),
+    accuracy = new_share(
+      "accuracy",
+      1 - wrong,
+      better = "higher",
+      complement = "error"
+    ),
+    sensitivity = new_share(
+      "sensitivity",
+      flag,
+      event,
+      "higher",
+      rows = "events",
+      complement = "false_negative"
+    ),
     specificity = new_share(
       "specificity",
       1 - flag,
       1 - event,
       "higher",
-      "non-events"
+      rows = "non-events",
+      complement = "false_positive"
     ),
     ppv = new_share(
       "positive predictive value",
       event,
       flag,
       "higher",
-      "flagged rows"
+      rows = "flagged rows",
+      complement = "false_discovery"
     ),
     npv = new_share(
       "negative predictive value",
       1 - event,
       1 - flag,
       "higher",
-      "unflagged rows"
+      rows = "unflagged rows",
+      complement = "false_omission"
     ),
     f1 = new_metric(
       "F1 score",
@@ -134,13 +163,24 @@ known_metrics <- c(
       den = score,
       high = c(1, 0),
       better = "near 1",
-      needs = "probability"
+      needs = "probability",
+      plain = "observed / expected"
     ),
     net_benefit = new_metric(
       "net benefit",
-      flag * (event - (1 - event) * odds),
+      flag * event,
+      low = c(-1, 0),
       better = "higher",
-      needs = "probability"
+      needs = "probability",
+      plain = "net benefit",
+      # The odds of the threshold are the price of a false flag.
+      at_threshold = function(threshold) {
+        odds <- threshold / (1 - threshold)
+        list(
+          num = bquote(flag * (event - (1 - event) * .(odds))),
+          low = c(-odds, 1)
+        )
+      }
     ),
     auc = new_metric(
       "area under the ROC curve",
@@ -167,12 +207,11 @@ known_metrics <- c(
 #' @noRd
 metric_named <- function(name, threshold = NA) {
   metric <- c(known_metrics[[name]], list(name = name))
-  if (name == "net_benefit") {
-    odds <- threshold / (1 - threshold)
-    metric$num <- replace_names(metric$num, list(odds = odds))
-    metric$low <- c(-odds, 1)
+  if (is.null(metric$at_threshold)) {
+    return(metric)
   }
-  metric
+  check_rate(threshold)
+  utils::modifyList(metric, metric$at_threshold(threshold))
 }
 
 metrics_named <- function(names) {

@@ -72,9 +72,8 @@ autoplot.vouch_monitor <- function(
     list(if (type == "evidence") ggplot2::scale_y_log10()) +
     ggplot2::labs(
       y = type,
-      caption = wrap_text(paste(
-        describe(fit)$guarantee,
-        "No alarm is not a certificate."
+      caption = wrap_text(say(
+        "{describe(fit)$guarantee} No alarm is not a certificate."
       ))
     ) +
     plot_theme() +

@@ -79,10 +79,7 @@ plot_bounds <- function(marks, fit, dense) {
     ggplot2::labs(
       x = paste0(rate, "; the dashed line is alpha, ", format_alpha(fit$alpha)),
       y = NULL,
-      caption = wrap_text(paste(
-        c(describe(fit)$guarantee, limits_note(fit)),
-        collapse = " "
-      ))
+      caption = wrap_text(sentences(describe(fit)$guarantee, limits_note(fit)))
     ) +
     plot_theme() +
     ggplot2::theme(

@@ -44,9 +44,9 @@ autoplot.vouch_rule_fit <- function(object, ..., regions = NULL, type = NULL) {
     ggplot2::labs(
       caption = wrap_text(paste(
         if (any(tiles$share < 0.9)) {
-          paste(
-            "A paler colour is the status of only part of the rows: other",
-            "features decide."
+          say(
+            "A paler colour is the status of only part of the rows: other
+             features decide."
           )
         },
         describe(fit)$guarantee
@@ -93,10 +93,8 @@ rule_tiles <- function(names, rate) {
     ),
     ggplot2::labs(
       y = names[[2]],
-      subtitle = paste0(
-        "The numbers are the ",
-        rate,
-        ", where there are 10 rows or more."
+      subtitle = say(
+        "The numbers are the {rate}, where there are 10 rows or more."
       )
     )
   )

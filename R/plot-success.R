@@ -46,7 +46,7 @@ autoplot.vouch_success <- function(object, ...) {
     ggplot2::labs(
       x = "training rows",
       linetype = NULL,
-      caption = paste(
+      caption = say(
         "The dashed line is 1 - delta; the bars are exact limits for success."
       )
     ) +

@@ -56,12 +56,9 @@ markdown_table <- function(
     paste("|", do.call(paste, c(unname(cells), sep = " | ")), "|"),
     "",
     if (full_size(table) > nrow(shown)) {
-      paragraphs(paste0(
-        "These are the first ",
-        nrow(shown),
-        " of ",
-        count_of(full_size(table), "row"),
-        "; tidy() has them all."
+      paragraphs(say(
+        "These are the first {nrow(shown)} of
+         {count_of(full_size(table), 'row')}; tidy() has them all."
       ))
     }
   )

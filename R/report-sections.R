@@ -68,29 +68,30 @@ finding_lines <- function(title, fit, words) {
   c(
     paste0("**", escape_markdown(title), "**"),
     "",
-    bullets(c(words$concerns, plain_words(words$finding))),
+    bullets(c(words$concerns, words$finding)),
     warning_lines(fit)
   )
 }
 
 cohort_text <- function(fit) {
-  clusters <- if (is.null(fit$columns$cluster)) {
-    if (is.null(fit$sampling$survey)) ", each an independent unit"
-  } else if (!is.null(fit$sampling$clusters)) {
-    paste(
-      " in",
-      count_of(fit$sampling$clusters, "cluster"),
-      "(the independent units)"
-    )
-  }
-  paste0(
-    count_of(fit$n, "row"),
-    clusters,
-    if (!is.na(fit$n_events)) paste(";", count_of(fit$n_events, "event")),
-    "; ",
-    count_of(fit$n_dropped, "row"),
-    " dropped.",
-    if (!is.na(fit$fingerprint)) paste0(" Fingerprint ", fit$fingerprint, ".")
+  sampling <- fit$sampling
+  sentences(
+    say(
+      "{count_of(fit$n, 'row')}{units}{events};
+       {count_of(fit$n_dropped, 'row')} dropped.",
+      units = if (!is.null(sampling$clusters)) {
+        say(
+          " in {count_of(sampling$clusters, 'cluster')} (the independent
+             units)"
+        )
+      } else if (is.null(fit$columns$cluster) && is.null(sampling$survey)) {
+        ", each an independent unit"
+      },
+      events = if (!is.na(fit$n_events)) {
+        say("; {count_of(fit$n_events, 'event')}")
+      }
+    ),
+    if (!is.na(fit$fingerprint)) say("Fingerprint {fit$fingerprint}.")
   )
 }
 
@@ -134,14 +135,11 @@ fit_section <- function(fit, words, shared, figure) {
     "",
     paragraphs(words$guarantee),
     plain_table(table),
-    paragraphs(plain_words(paste(
-      c(
-        words$guide,
-        if ("upper" %in% names(table)) "Limits are rounded outward.",
-        setdiff(notes, words$assumes)
-      ),
-      collapse = " "
-    ))),
+    paragraphs(sentences(
+      words$guide,
+      if ("upper" %in% names(table)) "Limits are rounded outward.",
+      setdiff(notes, words$assumes)
+    )),
     report_figure(fit, figure, words$title),
     if (!is.null(steps)) {
       c(
@@ -272,16 +270,10 @@ report_figure <- function(fit, path, description) {
 }
 
 versions_text <- function() {
-  paste0(
-    "Written by vouch ",
-    getNamespaceVersion("vouch"),
-    " on R ",
-    getRversion(),
-    " with ggplot2 ",
-    getNamespaceVersion("ggplot2"),
-    " and pandoc ",
-    rmarkdown::pandoc_version(),
-    ". The proof of each guarantee is in the package's ",
-    "vignette, Guarantees and their proofs."
+  say(
+    "Written by vouch {getNamespaceVersion('vouch')} on R {getRversion()} with
+     ggplot2 {getNamespaceVersion('ggplot2')} and pandoc
+     {rmarkdown::pandoc_version()}. The proof of each guarantee is in the
+     package's vignette, Guarantees and their proofs."
   )
 }

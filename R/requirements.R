@@ -269,11 +269,7 @@ check_within_range <- function(gap, specs, arg) {
   }
 }
 
-# How low the net benefit can be depends on the threshold.
 spec_range <- function(spec) {
-  if (is.null(spec$range) && spec$name == "net_benefit") {
-    return(c(-Inf, 1))
-  }
   spec$range %||% metric_range(known_metrics[[spec$name]])
 }
 

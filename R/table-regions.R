@@ -3,7 +3,8 @@
 #' @param layers A list of layers.
 #' @param bounds A list of vectors with a value for each region and metric: `n`,
 #'   `total`, `lower`, `upper`, and optionally `estimate`, `status`, `n_needed`.
-#' @param choices A list of `alpha`, `delta`, `method`, `guarantee` and `metric`.
+#' @param choices A list of `alpha`, `delta`, `method`, `guarantee` and
+#'   `metric`.
 #' @param ... The method's own columns.
 #' @param later A named list of the columns that were added after those.
 #' @noRd
