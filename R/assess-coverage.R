@@ -70,16 +70,14 @@ assess_coverage <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  local_call()
-  check_no_dots(...)
-  check_delta(delta)
+  given <- shared_arguments(...)
   if (!is.null(gamma)) {
     check_rate(gamma, closed = TRUE)
   }
   frame <- check_data(data)
   columns <- pick_coverage(
     frame,
-    rlang::enquo(truth),
+    given$roles$truth,
     rlang::enquos(
       true_prob = true_prob,
       set = set,
@@ -89,13 +87,10 @@ assess_coverage <- function(
     )
   )
   holdout <- open_holdout(
-    data,
-    rlang::enquos(cluster = cluster, weights = weights),
-    regions,
-    cluster_cap,
-    max_weight,
+    given,
     takes = NULL,
-    needed = NULL
+    needed = NULL,
+    roles = given$roles[c("cluster", "weights")]
   )
   layers <- with_domain(holdout$layers, frame)
   source <- read_source(

@@ -143,7 +143,7 @@ success_judge <- function(test, alpha, beta, gamma, regions, pointwise) {
   test <- check_data(test, arg = "generator(n)")
   p <- read_probabilities(new_source(test), "p")
   placed <- assign_disjoint(
-    freeze_regions(regions, test, test, "y"),
+    freeze_regions(force_regions(regions), test, test, "y"),
     new_source(test),
     "Success"
   )

@@ -101,25 +101,10 @@ calibrate_bins <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  local_call()
-  check_no_dots(...)
+  given <- shared_arguments(...)
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
   plan <- plan_binning(bins, breaks, split, delta, tolerance)
-  opened <- open_scores(
-    data,
-    rlang::enquo(estimate),
-    rlang::enquos(
-      truth = truth,
-      counts = counts,
-      cluster = cluster,
-      weights = weights
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    bound,
-    event
-  )
+  opened <- open_scores(given, bound)
   holdout <- opened$holdout
   plan <- fit_plan_to_rows(plan, holdout)
   source <- read_source(holdout, na_rm)

@@ -1,5 +1,4 @@
 plan_binning <- function(bins, breaks, split, delta, tolerance) {
-  check_delta(delta)
   check_rate(tolerance)
   if (!is.null(bins)) {
     check_whole(bins)

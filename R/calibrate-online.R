@@ -42,8 +42,7 @@ calibrate_online <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  local_call()
-  check_no_dots(...)
+  given <- shared_arguments(...)
   if (missing(breaks) || is.null(breaks)) {
     refuse(
       "argument",
@@ -54,19 +53,7 @@ calibrate_online <- function(
     )
   }
   plan <- plan_binning(NULL, breaks, NULL, delta, tolerance)
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      counts = counts,
-      cluster = cluster,
-      weights = weights
-    ),
-    regions,
-    cluster_cap,
-    max_weight
-  )
+  holdout <- open_holdout(given)
   source <- read_source(holdout, na_rm)
   bin_fit(
     source,

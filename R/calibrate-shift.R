@@ -62,18 +62,16 @@ calibrate_shift <- function(
   na_rm = FALSE,
   regions = NULL
 ) {
-  local_call()
-  check_no_dots(...)
+  given <- shared_arguments(...)
   plan <- plan_binning(bins, breaks, NULL, delta, tolerance)
-  weights <- rlang::enquo(weights)
+  weights <- given$roles$weights
   features <- rlang::enquo(features)
   known <- !rlang::quo_is_null(weights)
   check_shift_settings(known, max_weight, unlabelled, features)
   holdout <- open_holdout(
-    data,
-    rlang::enquos(truth = truth, estimate = estimate),
-    regions,
-    takes = NULL
+    replace(given, "max_weight", list(NULL)),
+    takes = NULL,
+    roles = given$roles[c("truth", "estimate")]
   )
   shift <- if (known) {
     known_weights(holdout, weights, max_weight, na_rm)

@@ -46,22 +46,8 @@ calibrate_venn <- function(
   weights = NULL,
   na_rm = FALSE
 ) {
-  local_call()
-  check_no_dots(...)
-  roles <- rlang::enquos(
-    truth = truth,
-    estimate = estimate,
-    counts = counts,
-    cluster = cluster,
-    weights = weights
-  )
-  holdout <- open_holdout(
-    data,
-    roles,
-    regions,
-    method = "approximate",
-    takes = NULL
-  )
+  given <- shared_arguments(...)
+  holdout <- open_holdout(given, "approximate", NULL)
   if (!is_plain(holdout$columns)) {
     refuse_combination(
       "Venn-Abers calibration",

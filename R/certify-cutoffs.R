@@ -69,34 +69,11 @@ certify_cutoffs <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  local_call()
-  check_no_dots(...)
-  check_rate(alpha)
-  check_delta(delta)
-  check_threshold(threshold, probability)
+  given <- shared_arguments(...)
   target <- check_choice(target, c("answered", "coverage"))
   metric <- check_error_metric(metric)
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      counts = counts,
-      confidence = confidence,
-      cluster = cluster,
-      weights = weights
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    takes = NULL
-  )
-  use <- list(
-    event = event,
-    threshold = threshold,
-    probability = probability,
-    needs_event = metric != "error"
-  )
+  holdout <- open_holdout(given, takes = NULL)
+  use <- c(given$use, needs_event = metric != "error")
   source <- read_source(holdout, na_rm)
   outcome <- read_outcome(
     source,

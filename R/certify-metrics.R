@@ -86,34 +86,14 @@ certify_metrics <- function(
   unlabelled = NULL,
   na_rm = FALSE
 ) {
-  local_call()
-  check_no_dots(...)
-  check_delta(delta)
-  check_threshold(threshold, probability)
+  given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
   check_requirements(require)
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      counts = counts,
-      cluster = cluster,
-      weights = weights,
-      proxy = proxy
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    method,
-    takes = c("lazy", "survey"),
-    needed = NULL
-  )
+  holdout <- open_holdout(given, method, c("lazy", "survey"), NULL)
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
-  use <- list(event = event, threshold = threshold, probability = probability)
   judged <- judged_specs(specs, holdout)
-  read <- read_for_metrics(holdout, specs, use, na_rm, judged)
+  read <- read_for_metrics(holdout, specs, given$use, na_rm, judged)
   method <- if (is.null(holdout$design)) method else "approximate"
   choices <- list(
     specs = specs %||% standard_panel(read$outcome, method),

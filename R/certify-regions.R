@@ -130,35 +130,15 @@ certify_regions <- function(
   proxy = NULL,
   unlabelled = NULL
 ) {
-  local_call()
-  check_no_dots(...)
-  check_rate(alpha)
-  check_delta(delta)
-  check_threshold(threshold, probability)
+  given <- shared_arguments(...)
   metric <- check_error_metric(metric, several = TRUE)
   method <- check_method(
     method,
     c("exact", "anytime", "conformal", "approximate"),
     3
   )
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      counts = counts,
-      cluster = cluster,
-      weights = weights,
-      proxy = proxy
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    method,
-    takes = c("lazy", "survey")
-  )
+  holdout <- open_holdout(given, method, c("lazy", "survey"))
   check_judge(holdout, unlabelled, method)
-  use <- list(event = event, threshold = threshold, probability = probability)
   choices <- list(
     alpha = alpha,
     delta = delta,
@@ -166,7 +146,7 @@ certify_regions <- function(
     method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm
   )
-  read <- read_for_metrics(holdout, fit_specs(choices), use, na_rm)
+  read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)
   judge <- read_judge(read, holdout$layers, unlabelled, na_rm)
   requirement_fit("vouch_region_fit", read, holdout$layers, choices, judge)
 }

@@ -79,35 +79,18 @@ certify_sets <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  local_call()
-  check_no_dots(...)
-  check_rate(alpha)
-  check_delta(delta)
+  given <- shared_arguments(...)
   check_flag(by_label)
   score <- check_choice(score, c("probability", "cumulative"))
   method <- check_choice(method, c("exact", "conformal"))
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      counts = counts,
-      cluster = cluster,
-      weights = weights
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    method,
-    takes = NULL,
-    needed = "truth"
-  )
-  given <- find_probabilities(rlang::enquo(estimate), holdout, event)
-  read <- read_set_rows(holdout, given, score, na_rm)
+  holdout <- open_without_estimate(given, method)
+  chances <- find_probabilities(given$roles$estimate, holdout, event)
+  read <- read_set_rows(holdout, chances, score, na_rm)
   set_fit(
     read,
     list_layers(holdout$layers, read$source),
     list(
-      source = given,
+      source = chances,
       alpha = alpha,
       by_label = by_label,
       score = score,

@@ -80,35 +80,17 @@ compare_groups <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  local_call()
-  check_no_dots(...)
-  check_delta(delta)
-  check_threshold(threshold, probability)
+  given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   tolerance <- read_tolerance(ratio, difference, !is.null(reference))
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      counts = counts,
-      cluster = cluster,
-      weights = weights
-    ),
-    regions,
-    cluster_cap,
-    max_weight,
-    method,
-    needed = NULL
-  )
+  holdout <- open_holdout(given, method, needed = NULL)
   specs <- lapply(
     freeze_specs(as_specs(metric), holdout$frame),
     utils::modifyList,
     tolerance$targets
   )
   check_within_range(difference, specs, "difference")
-  use <- list(event = event, threshold = threshold, probability = probability)
-  read <- read_for_metrics(holdout, specs, use, na_rm)
+  read <- read_for_metrics(holdout, specs, given$use, na_rm)
   group_comparison(
     read$source,
     read$outcome,

@@ -83,9 +83,7 @@ compare_models <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  local_call()
-  check_no_dots(...)
-  check_delta(delta)
+  given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   specs <- as_specs(metric)
   margin <- for_each(margin, spec_names(specs), "margin")
@@ -100,25 +98,15 @@ compare_models <- function(
     for_each(threshold, models, "threshold"),
     for_each(probability, models, "probability")
   )
-  given <- with_constant(data, rlang::enquo(baseline))
-  roles <- rlang::enquos(
-    truth = truth,
-    estimate = estimate,
-    counts = counts,
-    cluster = cluster,
-    weights = weights
-  )
+  old <- with_constant(data, rlang::enquo(baseline))
   holdout <- open_holdout(
-    given$data,
-    c(roles[1:2], list(baseline = given$quo), roles[-(1:2)]),
-    regions,
-    cluster_cap,
-    max_weight,
+    replace(given, "data", old["data"]),
     method,
-    needed = models
+    needed = models,
+    roles = append(given$roles, list(baseline = old$quo), 2)
   )
   specs <- freeze_specs(specs, holdout$frame)
-  read <- read_two_models(holdout, specs, uses, na_rm, given$constant)
+  read <- read_two_models(holdout, specs, uses, na_rm, old$constant)
   model_comparison(
     read$source,
     read$outcomes,

@@ -91,28 +91,12 @@ discover_regions <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  local_call()
-  check_no_dots(...)
-  check_rate(alpha)
-  check_delta(delta)
+  given <- shared_arguments(...)
   check_rate(split)
-  check_threshold(threshold, probability)
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
   metric <- check_error_metric(metric)
-  holdout <- open_holdout(
-    data,
-    rlang::enquos(
-      truth = truth,
-      estimate = estimate,
-      cluster = cluster,
-      weights = weights
-    ),
-    NULL,
-    cluster_cap,
-    max_weight,
-    takes = NULL
-  )
+  holdout <- open_holdout(given, takes = NULL)
   check_ungrouped(data)
   if (!is.null(holdout$columns$counts)) {
     refuse_combination(
@@ -124,12 +108,7 @@ discover_regions <- function(
   features <- names(
     pick_features(rlang::enquo(features), holdout$frame, holdout$columns$truth)
   )
-  use <- list(
-    event = event,
-    threshold = threshold,
-    probability = probability,
-    needs_event = metric != "error"
-  )
+  use <- c(given$use, needs_event = metric != "error")
   source <- read_source(holdout, na_rm, also = features)
   rule_fit(
     source,

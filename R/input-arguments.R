@@ -1,13 +1,15 @@
 most_regions <- 1e6
 most_cells <- 1e8
 
-check_no_dots <- function(...) {
+#' @param .verb The function whose dots they are.
+#' @noRd
+check_no_dots <- function(..., .verb = rlang::caller_fn()) {
   if (...length() == 0) {
     return(invisible())
   }
   hint <- dots_hint(
     rlang::names2(rlang::enexprs(...)),
-    rlang::fn_fmls_names(rlang::caller_fn())
+    rlang::fn_fmls_names(.verb)
   )
   rlang::check_dots_empty(call = NULL, error = function(cause) {
     refuse("argument", "{hint}", hint = hint, .parent = cause)

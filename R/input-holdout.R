@@ -18,25 +18,21 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
   )
 }
 
-#' @param data The user's table.
-#' @param roles A named list of quosures, from [rlang::enquos()].
-#' @param regions The user's argument.
+#' @param given A list from [shared_arguments()].
 #' @param method A string.
 #' @param takes The other kinds of table that it may be: "lazy" and "survey".
 #' @param needed The roles that must be given.
+#' @param roles A named list of quosures: the roles that are columns.
 #' @return A list from [new_holdout()].
 #' @noRd
 open_holdout <- function(
-  data,
-  roles,
-  regions,
-  cluster_cap = 1,
-  max_weight = NULL,
+  given,
   method = "exact",
   takes = "lazy",
-  needed = c("truth", "estimate")
+  needed = c("truth", "estimate"),
+  roles = given$roles
 ) {
-  table <- open_table(data, takes, "data")
+  table <- open_table(given$data, takes, "data")
   columns <- pick_roles(roles, table$frame, needed)
   if (!is.null(table$design)) {
     check_survey_roles(columns, method)
@@ -44,8 +40,20 @@ open_holdout <- function(
   new_holdout(
     table,
     columns,
-    freeze_regions(regions, table$data, table$frame, columns$truth),
-    plan_sampling(columns, cluster_cap, max_weight, method)
+    freeze_regions(given$regions, table$data, table$frame, columns$truth),
+    plan_sampling(columns, given$cluster_cap, given$max_weight, method)
+  )
+}
+
+#' Open a table whose `estimate` the verb reads for itself
+#' @noRd
+open_without_estimate <- function(given, method) {
+  open_holdout(
+    given,
+    method,
+    NULL,
+    "truth",
+    given$roles[names(given$roles) != "estimate"]
   )
 }
 

@@ -123,44 +123,19 @@ truth_among <- function(truth, name, labels) {
 #' Open a table whose `estimate` is one score, or a probability for each label
 #'
 #' The latter is reduced to one score and one event.
-#' @param estimate A quosure.
-#' @param roles A named list of the other quosures.
+#' @inheritParams open_holdout
 #' @return A list of the `holdout`, and any `reduction`.
 #' @noRd
-open_scores <- function(
-  data,
-  estimate,
-  roles,
-  regions,
-  cluster_cap,
-  max_weight,
-  method,
-  event
-) {
-  columns <- pick_probabilities(estimate, check_data(data, lazy = TRUE))
-  if (is.null(columns)) {
-    roles <- append(roles, list(estimate = estimate), 1)
-    return(list(
-      holdout = open_holdout(
-        data,
-        roles,
-        regions,
-        cluster_cap,
-        max_weight,
-        method
-      )
-    ))
-  }
-  holdout <- open_holdout(
-    data,
-    roles,
-    regions,
-    cluster_cap,
-    max_weight,
-    method,
-    NULL,
-    "truth"
+open_scores <- function(given, method) {
+  columns <- pick_probabilities(
+    given$roles$estimate,
+    check_data(given$data, lazy = TRUE)
   )
+  if (is.null(columns)) {
+    return(list(holdout = open_holdout(given, method)))
+  }
+  holdout <- open_without_estimate(given, method)
+  event <- given$use$event
   truth <- holdout$columns$truth
   labels <- names(read_probability_columns(
     vctrs::vec_slice(holdout$frame, 0),

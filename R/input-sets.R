@@ -27,29 +27,35 @@ find_probabilities <- function(quo, holdout, event) {
   list(columns = columns, labels = labels[sorted], names = found[sorted])
 }
 
-#' @param given A list from [find_probabilities()].
+#' @param chances A list from [find_probabilities()].
 #' @return A list of double vectors, one for each label.
 #' @noRd
-label_probabilities <- function(frame, given) {
-  if (is.null(given$event)) {
+label_probabilities <- function(frame, chances) {
+  if (is.null(chances$event)) {
     return(unname(read_probability_columns(
       frame,
-      given$columns,
-      given$names
+      chances$columns,
+      chances$names
     )))
   }
-  p <- read_probabilities(new_source(frame), given$columns)
-  list(p, 1 - p)[c(given$event, 3 - given$event)]
+  p <- read_probabilities(new_source(frame), chances$columns)
+  list(p, 1 - p)[c(chances$event, 3 - chances$event)]
 }
 
 #' @param score A string.
 #' @return A list: the `source`; and for each of its rows, every label's
 #'   `probabilities`, the code of its `truth`, and that label's `score`.
 #' @noRd
-read_set_rows <- function(holdout, given, score, na_rm, may_be_empty = FALSE) {
+read_set_rows <- function(
+  holdout,
+  chances,
+  score,
+  na_rm,
+  may_be_empty = FALSE
+) {
   name <- holdout$columns$truth
-  probabilities <- label_probabilities(holdout$frame, given)
-  truth <- truth_among(holdout$frame[[name]], name, given$labels)
+  probabilities <- label_probabilities(holdout$frame, chances)
+  truth <- truth_among(holdout$frame[[name]], name, chances$labels)
   # Where the truth is missing, that alone is named.
   wanted <- replace(truth, is.na(truth), 1L)
   scores <- cpp_label_scores_of(
@@ -74,8 +80,8 @@ read_set_rows <- function(holdout, given, score, na_rm, may_be_empty = FALSE) {
 #' @param read A list from [read_set_rows()].
 #' @param ... Further roles.
 #' @noRd
-set_outcome <- function(read, given, ...) {
-  labels <- replace(no_labels, "levels", list(given$labels))
+set_outcome <- function(read, chances, ...) {
+  labels <- replace(no_labels, "levels", list(chances$labels))
   new_outcome(read$source$columns, labels, list(truth = read$truth, ...))
 }
 

@@ -127,7 +127,12 @@ learn_label_sets <- function(
       "Use fewer, or fit a model elsewhere and give it to certify_regions()."
     )
   }
-  layers <- freeze_regions(regions, data, frame, names(model$response$types))
+  layers <- freeze_regions(
+    force_regions(regions),
+    data,
+    frame,
+    names(model$response$types)
+  )
   source <- read_formula_rows(
     frame,
     model,

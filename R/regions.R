@@ -150,7 +150,6 @@ name_quosures <- function(quosures) {
 #' @return A list of layers, which is plain data.
 #' @noRd
 freeze_regions <- function(regions, data, frame, truth) {
-  force_regions(regions)
   groups <- group_columns(data)
   if (!is.null(regions)) {
     check_ungrouped(data, "`regions` is given too")

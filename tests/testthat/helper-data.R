@@ -37,3 +37,8 @@ bounds_of <- function(fit) {
 printed <- function(x) {
   gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
 }
+
+holdout_of <- function(data, roles, regions) {
+  given <- list(data = data, roles = roles, regions = regions, cluster_cap = 1)
+  open_holdout(given)
+}

@@ -3,7 +3,7 @@ skip_on_cran()
 # Each run of a simulation is a cell of one tally.
 tally_runs <- function(rows, metric, runs, threshold = 0.3) {
   rows$run <- rep_len(seq_len(runs), nrow(rows))
-  holdout <- open_holdout(
+  holdout <- holdout_of(
     rows,
     rlang::quos(truth = "y", estimate = "p"),
     regions_by("run")
@@ -91,7 +91,7 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
     rows
   }
   pool <- draw(1500)
-  holdout <- open_holdout(
+  holdout <- holdout_of(
     draw(200),
     rlang::quos(truth = y, estimate = guess, proxy = judge),
     regions_by(run)

@@ -4,7 +4,7 @@ skip_on_cran()
 # the one that comes of testing on the rows that were searched.
 search_twice <- function(error, ...) {
   data <- data.frame(cube_points(500, 8), y = TRUE, guess = runif(500) > error)
-  holdout <- open_holdout(
+  holdout <- holdout_of(
     data,
     rlang::quos(truth = "y", estimate = "guess"),
     NULL

@@ -1,0 +1,56 @@
+# The arguments that mean the same in every verb are checked in one place.
+
+# The arguments that name a column.
+column_arguments <- c(
+  "truth",
+  "estimate",
+  "counts",
+  "confidence",
+  "cluster",
+  "weights",
+  "proxy"
+)
+
+#' Begin a verb on held-out rows, and check the arguments that such verbs share
+#'
+#' @param ... The verb's dots, which must be empty.
+#' @param verb The environment of the verb.
+#' @return A list of those that it has: the `data`, the `regions`, `cluster_cap`
+#'   and `max_weight`; the `roles`, a list of quosures; and how to `use` the
+#'   estimate, for [read_outcome()].
+#' @noRd
+shared_arguments <- function(..., verb = rlang::caller_env()) {
+  local_call(verb)
+  check_no_dots(..., .verb = rlang::frame_fn(verb))
+  value <- function(name) get0(name, verb, inherits = FALSE)
+  has <- function(name) rlang::env_has(verb, name)
+  if (has("alpha")) {
+    check_rate(value("alpha"), arg = "alpha")
+  }
+  if (has("delta")) {
+    check_delta(value("delta"))
+  }
+  # A baseline may have a threshold of its own.
+  if (has("threshold") && !has("baseline")) {
+    check_threshold(value("threshold"), value("probability"), "threshold")
+  }
+  if (eval(quote(missing(data)), verb)) {
+    check_data()
+  }
+  list(
+    data = value("data"),
+    regions = force_regions(value("regions")),
+    cluster_cap = if (has("cluster_cap")) value("cluster_cap") else 1,
+    max_weight = value("max_weight"),
+    roles = lapply(
+      rlang::set_names(Filter(has, column_arguments)),
+      function(name) {
+        rlang::eval_bare(rlang::expr(rlang::enquo(!!as.symbol(name))), verb)
+      }
+    ),
+    use = lapply(
+      rlang::set_names(c("event", "threshold", "probability")),
+      value
+    )
+  )
+}
