@@ -2,8 +2,8 @@
 LIB := $(CURDIR)/.build/library
 export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 
-.PHONY: build demo test test-levels test-postgres test-spark test-sanitizers \
-  document readme lint check bench
+.PHONY: build demo test test-levels test-postgres test-duckdb test-spark \
+  test-sanitizers document readme lint check bench
 
 # Folders are listed too, so that a deleted file is noticed.
 SOURCES := DESCRIPTION NAMESPACE src/Makevars $(shell find R man inst) \
@@ -30,6 +30,10 @@ test-levels: build
 test-postgres: build
 	Rscript tools/setup.R test postgres
 	bash tools/test-postgres.sh
+
+# Needs micromamba.
+test-duckdb:
+	bash tools/test-duckdb.sh
 
 # Needs Java, and SPARK_HOME at Spark 3.5 or at a pyspark 3.5 package's folder.
 test-spark: build
@@ -64,3 +68,4 @@ check:
 bench: build
 	Rscript tools/setup.R test bench
 	for script in bench/bench-*.R; do Rscript "$$script" || exit 1; done
+	bash tools/test-duckdb.sh bench/bench-database.R duckdb

@@ -28,7 +28,13 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
     )
   }
   if (!is.data.frame(data)) {
-    refuse_argument(arg, "a data frame", data)
+    arrow <- inherits(data, c("ArrowObject", "arrow_dplyr_query"))
+    refuse_argument(
+      arg,
+      "a data frame",
+      data,
+      if (arrow) "Give it as arrow::to_duckdb(data), which copies no rows."
+    )
   }
   columns <- unclass(data)
   attributes(columns) <- list(names = names(data))

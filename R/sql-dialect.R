@@ -66,6 +66,12 @@ dialects <- function() {
       # RPostgreSQL tells a date from text only by a value.
       peek = function(con) as.integer(inherits(con, "PostgreSQLConnection"))
     ),
+    duckdb = new_dialect(
+      "duckdb_connection",
+      double = "DOUBLE",
+      bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
+      floor = "FLOOR(CAST(? AS DOUBLE))"
+    ),
     spark = new_dialect(
       "spark_connection",
       double = "DOUBLE",

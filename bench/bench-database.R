@@ -1,8 +1,15 @@
+# Usage: Rscript bench/bench-database.R [duckdb]
+
 source("bench/helpers.R")
 set.seed(1)
 
-file <- tempfile(fileext = ".sqlite")
-con <- DBI::dbConnect(RSQLite::SQLite(), file)
+file <- tempfile()
+engine <- if (length(commandArgs(TRUE)) > 0) "DuckDB" else "SQLite"
+con <- if (engine == "DuckDB") {
+  DBI::dbConnect(duckdb::duckdb(file, config = list(threads = "2")))
+} else {
+  DBI::dbConnect(RSQLite::SQLite(), file)
+}
 for (part in 1:10) {
   rows <- scored_rows(1e6)
   DBI::dbWriteTable(con, "scored", rows, append = TRUE)
@@ -10,41 +17,34 @@ for (part in 1:10) {
   rows$group <- rows$id %% 100L
   DBI::dbWriteTable(con, "visits", rows, append = TRUE)
 }
-table <- dplyr::tbl(con, "scored")
+wrong <- "CAST(CAST(p > 0.5 AS INTEGER) <> y AS INTEGER)"
+ask <- function(query) DBI::dbGetQuery(con, sprintf(query, wrong))
 
+table <- dplyr::tbl(con, "scored")
 certify <- function(table) certify_regions(table, "y", "p", regions_by("group"))
 by_hand <- function() {
-  DBI::dbGetQuery(
-    con,
-    "SELECT `group`, COUNT(*) AS n, SUM((p > 0.5) <> y) AS k
-     FROM scored GROUP BY `group`"
+  ask(
+    'SELECT "group", COUNT(*) AS n, SUM(%s) AS k FROM scored GROUP BY 1 ORDER BY 1'
   )
 }
 stopifnot(tidy(certify(table))$errors == by_hand()$k)
-race(
-  "certify_regions(), SQLite, 1e7 rows",
-  function() certify(table),
-  by_hand,
-  5
-)
+race(paste(engine, "1e7 rows"), function() certify(table), by_hand, 5)
 
 visits <- dplyr::tbl(con, "visits")
 by_cluster <- function(table) {
   certify_regions(table, "y", "p", regions_by("group"), cluster = "id")
 }
 race(
-  "certify_regions(), SQLite, 1e7 rows in 2e6 clusters",
+  paste(engine, "1e7 rows in 2e6 clusters"),
   function() by_cluster(visits),
   function() {
-    DBI::dbGetQuery(
-      con,
-      "SELECT `group`, COUNT(*), AVG(rate), AVG(rate * rate)
-       FROM (SELECT `group`, AVG((p > 0.5) <> y) AS rate
-             FROM visits GROUP BY `group`, id)
-       GROUP BY `group`"
+    ask(
+      'SELECT "group", COUNT(*), AVG(rate), AVG(rate * rate)
+       FROM (SELECT "group", AVG(%s) AS rate FROM visits GROUP BY "group", id) q
+       GROUP BY "group"'
     )
   },
-  3
+  if (engine == "DuckDB") 7 else 3
 )
 
 extra_memory <- function(code) {

@@ -1,5 +1,5 @@
 # Runs the database tests on another engine than SQLite.
-# Usage: Rscript tools/test-engine.R postgres|spark
+# Usage: Rscript tools/test-engine.R postgres|duckdb|spark
 
 connect_spark <- function() {
   if (!nzchar(Sys.getenv("SPARK_HOME"))) {
@@ -41,10 +41,11 @@ options(
   vouch.test_connection = switch(
     engine,
     postgres = connect_postgres(),
+    duckdb = DBI::dbConnect(duckdb::duckdb()),
     spark = connect_spark()
   )
 )
 # The connection lives in this process.
 Sys.setenv(TESTTHAT_PARALLEL = "false")
-only <- "^database"
+only <- "database|^sql"
 source("tools/test.R")

@@ -1,0 +1,97 @@
+# Every metric, under every kind of sampling, on whichever engine is under test.
+
+random_rows <- function(n = 240) {
+  rows <- data.frame(
+    g = sample(c("a", "b", NA), n, replace = TRUE),
+    x = runif(n),
+    p = round(runif(n, 0.01, 0.99), sample(c(2, 15), 1)),
+    id = sample(60, n, replace = TRUE),
+    k = sample(0:3, n, replace = TRUE),
+    w = sample(c(0, 0.5, 1, 2.5), n, replace = TRUE)
+  )
+  rows$y <- as.integer(runif(n) < rows$p)
+  rows$p[sample(n, 5)] <- NA
+  rows
+}
+
+samplings <- list(
+  plain = list(),
+  counts = list(counts = "k"),
+  weights = list(weights = "w", max_weight = 3),
+  clusters = list(cluster = "id"),
+  all = list(
+    counts = "k",
+    cluster = "id",
+    cluster_cap = 3,
+    weights = "w",
+    max_weight = 3
+  ),
+  approximate = list(
+    cluster = "id",
+    cluster_cap = Inf,
+    weights = "w",
+    method = "approximate"
+  )
+)
+
+test_that("a database and memory agree on every metric and sampling", {
+  con <- local_database()
+  withr::local_seed(1)
+  wanted <- requirements(
+    !!!names(known_metrics),
+    cost = mean_of(pmin(.data$x * 3, 2) * .data$y, c(0, 2)) <= 0.9
+  )
+  for (kind in names(samplings)) {
+    rows <- random_rows()
+    threshold <- runif(1, 0.2, 0.8)
+    # A statistic fetches the distinct rows, and the rest are summed in place.
+    summed <- Filter(
+      function(spec) is.null(known_metrics[[spec$name]]$statistic),
+      wanted
+    )
+    for (require in list(wanted, structure(summed, class = class(wanted)))) {
+      fits <- lapply(list(rows, upload(con, rows)), function(data) {
+        withr::local_seed(1)
+        suppressWarnings(
+          classes = "vouch_warning_plain_rate",
+          rlang::exec(
+            certify_metrics,
+            data,
+            "y",
+            "p",
+            c(regions_by("g"), regions(.data$x > 0.3)),
+            require = require,
+            threshold = threshold,
+            na_rm = TRUE,
+            !!!samplings[[kind]]
+          )
+        )
+      })
+      expect_equal(
+        tidy(fits[[2]]),
+        tidy(fits[[1]]),
+        tolerance = 1e-7,
+        label = kind
+      )
+      expect_equal(glance(fits[[2]]), glance(fits[[1]]), label = kind)
+    }
+  }
+})
+
+test_that("Parquet files and Arrow tables go through DuckDB", {
+  con <- local_database()
+  skip_if_not(inherits(con, "duckdb_connection"))
+  rows <- make_people(500)
+  certify <- function(data) {
+    tidy(certify_regions(data, "died", "risk", by_band()))
+  }
+  # Arrow is not among the suggested packages, since Debian has no build of it.
+  arrow <- asNamespace("arrow")
+  file <- withr::local_tempfile(fileext = ".parquet")
+  arrow$write_parquet(rows, file)
+  query <- paste0("FROM read_parquet(", DBI::dbQuoteString(con, file), ")")
+  expect_equal(certify(dplyr::tbl(con, dbplyr::sql(query))), certify(rows))
+  table <- arrow$arrow_table(rows)
+  expect_equal(certify(arrow$to_duckdb(table, con)), certify(rows))
+  expect_refusal(certify(table), "argument", "to_duckdb")
+})
