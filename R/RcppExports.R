@@ -201,8 +201,8 @@ cpp_label_scores <- function(scores, threshold, highest, event) {
     .Call(`_vouch_cpp_label_scores`, scores, threshold, highest, event)
 }
 
-cpp_answer_rows <- function(region, region_status, predicted, labels, confidence, cutoff) {
-    .Call(`_vouch_cpp_answer_rows`, region, region_status, predicted, labels, confidence, cutoff)
+cpp_answer_rows <- function(region, region_status, predicted, labels, confidence, cutoff, threads) {
+    .Call(`_vouch_cpp_answer_rows`, region, region_status, predicted, labels, confidence, cutoff, threads)
 }
 
 cpp_recode <- function(codes, map) {

@@ -153,7 +153,7 @@ known_metrics <- c(
     # Linear in `event`, so that a probability may stand in for it.
     brier = new_metric(
       "Brier score",
-      event * (1 - 2 * score) + score * score,
+      event + score * (score - 2 * event),
       better = "lower",
       needs = "probability"
     ),

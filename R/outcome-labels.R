@@ -44,7 +44,8 @@ label_outcome <- function(
   )
   derived <- c(
     wrong = if (!many && all(c("event", "flag") %in% names(roles))) {
-      quote(abs(event - flag))
+      # A judge's probability, among the `values`, may stand in for the event.
+      if (is.null(truth)) quote(abs(event - flag)) else quote(event != flag)
     },
     confidence = confidence_role(columns, sure_of)
   )

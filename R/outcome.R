@@ -138,6 +138,9 @@ role_functions <- rlang::new_environment(
       if (is.factor(x)) {
         return((levels(x) %in% values)[x])
       }
+      if (identical(values, TRUE)) {
+        return(x)
+      }
       if (length(values) == 1) x == values else x %in% values
     },
     code_of = function(x, values, codes) {

@@ -34,7 +34,7 @@ read_database <- function(
     check_counts(census$counts, columns$counts, specimens)
   }
   check_dropped(census$dropped, na_rm, where_bad(TRUE, specimens))
-  complete <- sql_filter(db, census$conditions)
+  complete <- sql_filter(db, census$conditions, c(needed, columns$counts))
   n <- max(
     sql_totals(sql_count(columns$counts, db), complete)[[1]],
     0,

@@ -95,11 +95,11 @@ sql_column <- function(name, db) {
       sql
     ))
   }
-  if (rlang::is_bare_double(db$frame[[name]])) {
-    fill(db$dialect$real, sql)
-  } else {
-    sql
+  if (!rlang::is_bare_double(db$frame[[name]])) {
+    return(sql)
   }
+  real <- fill(db$dialect$real, sql)
+  if (name %in% db$complete) real else fill(db$dialect$not_nan, real)
 }
 
 sql_case <- function(when, then, otherwise = "NULL") {
@@ -232,7 +232,10 @@ sql_id <- function(name, db) {
   sql <- sql_column(name, db)
   raw <- sql_name(name, db)
   cast <- sql != raw && is.numeric(get_column(db$frame, name))
-  if (cast) sql_case(paste(sql, "IS NOT NULL"), raw) else sql
+  if (!cast) {
+    return(sql)
+  }
+  if (name %in% db$complete) raw else sql_case(paste(sql, "IS NOT NULL"), raw)
 }
 
 #' @param counts The name of a column of counts, or `NULL`.

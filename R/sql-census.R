@@ -29,13 +29,14 @@ sql_census <- function(db, needed, columns, also) {
   census <- function(from) {
     census_groups(probes, stray(checked), from, columns$counts, db)
   }
-  first <- census(paste(sql_filter(db, "1 = 1")$from, "LIMIT 1000"))
-  usual <- c(
-    mapply(usual_sql, probes, specimens_of(first, probes), list(db)),
-    paste(stray(also), "IS NULL")
+  first <- census(paste(sql_filter(db, NULL)$from, "LIMIT 1000"))
+  unusual <- c(
+    unlist(Map(unusual_sql, probes, specimens_of(first, probes), list(db))),
+    paste(stray(also), "IS NOT NULL")
   )
-  unusual <- sql_case(paste(usual, collapse = " AND "), 0, 1)
-  rest <- census(sql_filter(db, paste(unusual, "= 1"))$from)
+  rest <- census(
+    sql_filter(db, fill("(?)", paste(unusual, collapse = " OR ")))$from
+  )
   # An incomplete row is never usual, so the second query has counted them all.
   real <- !has_state(rest, columns$counts, "zero")
   gaps <- lapply(rlang::set_names(needed), function(name) {
@@ -188,27 +189,33 @@ specimens_of <- function(groups, probes) {
   )
 }
 
-#' @return A SQL condition that a value tells nothing that these do not.
+#' @return SQL conditions, one of which holds if a value is missing or tells
+#'   something that these specimens do not.
 #' @noRd
-usual_sql <- function(probe, specimens, db) {
+unusual_sql <- function(probe, specimens, db) {
   fractions <- is.numeric(specimens) && has_fractions(specimens)
   if (is.null(specimens) || (probe$listed && !fractions)) {
-    return(sql_is_in(probe$sql, specimens, db))
+    return(c(probe$missing, paste("NOT", sql_is_in(probe$sql, specimens, db))))
   }
-  if (!probe$numeric) {
-    return(sprintf("NOT (%s)", probe$missing))
+  if (!probe$numeric || (probe$ids && is.integer(probe$type))) {
+    return(probe$missing)
   }
   ends <- range(
     specimens,
     if (probe$ids) c(-1, 1) * (2^53 - 1),
     if (probe$listed && are_probabilities(specimens)) c(0, 1)
   )
-  paste(
-    c(
-      paste(probe$sql, c(">=", "<="), sql_values(ends, db)),
-      if (probe$counts) fill("? = ROUND(?)", probe$sql)
-    ),
-    collapse = " AND "
+  # NaN is above any finite end. An engine may answer these from what it keeps
+  # of a column's range, if the column is named plainly.
+  x <- if (all(is.finite(ends))) {
+    sql_column(probe$name, sql_filter(db, NULL, probe$name))
+  } else {
+    probe$sql
+  }
+  c(
+    paste(x, "IS NULL"),
+    paste(x, c("<", ">"), sql_values(ends, db)),
+    if (probe$counts) fill("? <> ROUND(?)", x)
   )
 }
 

@@ -3,9 +3,8 @@
 #' The defaults are standard SQL. In a template, `?` stands for the value.
 #' @param classes A character vector: the classes of the engine's connections.
 #' @param double,text Strings: the names of two types.
-#' @param real A template: a column of real numbers as R would read it, with
-#'   NaN missing.
-#' @param not_nan A template: a computed double, with NaN missing.
+#' @param real A template: a column of real numbers as R would read it.
+#' @param not_nan A template: a double, with NaN missing.
 #' @param bytewise A function of the connection and the query, which gives the
 #'   template of a column of text that is compared byte by byte.
 #' @param number A template: a logical value as 0 or 1.
@@ -24,7 +23,7 @@ new_dialect <- function(
   classes,
   double = "DOUBLE PRECISION",
   text = "TEXT",
-  real = fill(not_nan, sprintf("CAST(? AS %s)", double)),
+  real = sprintf("CAST(? AS %s)", double),
   not_nan = sprintf("NULLIF(?, CAST('NaN' AS %s))", double),
   bytewise = function(con, query) "?",
   number = "CAST(? AS INTEGER)",
@@ -70,7 +69,8 @@ dialects <- function() {
       "duckdb_connection",
       double = "DOUBLE",
       bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
-      floor = "FLOOR(CAST(? AS DOUBLE))"
+      # It would sum integers in 128 bits, which is slow.
+      number = "CAST(? AS DOUBLE)"
     ),
     spark = new_dialect(
       "spark_connection",

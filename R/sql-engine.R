@@ -5,6 +5,7 @@
 #' @param bytewise The template that makes its text compare byte by byte.
 #' @param computed A named character vector: the SQL of the columns of numbers
 #'   that the table does not store.
+#' @param complete The names of the columns that no row lacks.
 #' @param finite A flag: are all its values known to be finite numbers?
 #' @noRd
 new_db <- function(
@@ -14,6 +15,7 @@ new_db <- function(
   from,
   bytewise,
   computed = character(),
+  complete = NULL,
   finite = FALSE
 ) {
   mget(rlang::fn_fmls_names())
@@ -115,15 +117,13 @@ sql_fetch_groups <- function(query, db) {
   found
 }
 
+#' @inheritParams new_db
 #' @return The table, with only the rows that meet some SQL conditions.
 #' @noRd
-sql_filter <- function(db, conditions) {
-  if (length(conditions) == 0) {
-    return(db)
-  }
-  where <- paste(conditions, collapse = " AND ")
+sql_filter <- function(db, conditions, complete = db$complete) {
+  where <- paste(c(conditions, "1 = 1"), collapse = " AND ")
   from <- sprintf("SELECT * FROM (\n%s\n) AS q WHERE %s", db$from, where)
-  new_db(db$con, db$dialect, db$frame, from, db$bytewise, db$computed)
+  new_db(db$con, db$dialect, db$frame, from, db$bytewise, db$computed, complete)
 }
 
 #' @param totals A character vector of aggregates.

@@ -115,7 +115,8 @@ label_sets <- function(
     predicted,
     length(labels$levels),
     confidence,
-    cutoff
+    cutoff,
+    thread_count()
   )
   tibble::new_tibble(
     list(

@@ -27,7 +27,10 @@ tally_values <- function(source, parts, codes, size, metric) {
     found$n,
     found$total,
     metric,
-    vctrs::new_data_frame(found[c("cell", "num", "den", "count")]),
+    vctrs::new_data_frame(Filter(
+      function(x) length(x) == length(found$num),
+      found[c("cell", "num", "den", "count")]
+    )),
     unit_scale(source$sampling),
     survey = if (!is.null(source$design)) {
       lapply(seq_len(size), survey_limits, source, parts, codes, metric)

@@ -7,7 +7,8 @@
 #'   toward the metric, and the plain sum of their numerators.
 #' @param metric A list from [new_metric()].
 #' @param histogram A data frame of `cell`, `num`, `den` and `count`, in order
-#'   of cell; perhaps with the blurs of `core/bounds/sample.h`.
+#'   of cell; perhaps with the blurs of `core/bounds/sample.h`. To save room,
+#'   `den` and `count` may be left out where they are 1 throughout.
 #' @param scale A number: the most rows that one unit counts for.
 #' @param estimate A double vector, where it is not the histogram's ratio.
 #' @param survey A list of functions of a level, which give a cell's limits.
@@ -129,7 +130,10 @@ sum_part <- function(tally, part) {
   cpp_tally_codes(
     entries$cell,
     length(tally$n),
-    entries[[part]] * entries$count
+    rep_len(
+      (entries[[part]] %||% 1) * (entries[["count"]] %||% 1),
+      nrow(entries)
+    )
   )
 }
 
@@ -160,9 +164,10 @@ stack_tallies <- function(tallies) {
 }
 
 bind_histograms <- function(histograms) {
+  absent <- c(den = 1, count = 1, num_blur = 0, den_blur = 0)
   histogram <- vctrs::vec_rbind(!!!unname(histograms))
-  for (blur in intersect(c("num_blur", "den_blur"), names(histogram))) {
-    histogram[[blur]][is.na(histogram[[blur]])] <- 0
+  for (name in intersect(names(absent), names(histogram))) {
+    histogram[[name]][is.na(histogram[[name]])] <- absent[[name]]
   }
   histogram
 }
@@ -184,7 +189,7 @@ merge_entries <- function(histogram) {
   keys <- histogram[names(histogram) != "count"]
   entry <- vctrs::vec_group_id(keys)
   merged <- vctrs::vec_unique(keys)
-  merged$count <- cpp_tally_codes(entry, nrow(merged), histogram$count)
+  merged$count <- cpp_tally_codes(entry, nrow(merged), histogram[["count"]])
   vctrs::vec_slice(merged, stable_order(as.list(merged)))
 }
 

@@ -1,3 +1,5 @@
+# Usage: Rscript bench/bench-scaling.R [pattern]
+
 # Time and peak memory at ten times the rows. Memory is read from Linux's /proc.
 
 source("bench/helpers.R")
@@ -88,7 +90,7 @@ measure <- function(job, n) {
   c(time = stats::median(times), memory = extra / size_mb(rows))
 }
 
-for (name in names(jobs)) {
+for (name in grep(c(commandArgs(TRUE), "")[[1]], names(jobs), value = TRUE)) {
   # A process each, so that one job's heap does not serve the next.
   sizes <- lapply(c(1e6, 1e7), function(n) {
     parallel::mccollect(parallel::mcparallel(measure(jobs[[name]], n)))[[1]]

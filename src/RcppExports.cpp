@@ -669,8 +669,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_answer_rows
-Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted, int labels, SEXP confidence, SEXP cutoff);
-RcppExport SEXP _vouch_cpp_answer_rows(SEXP regionSEXP, SEXP region_statusSEXP, SEXP predictedSEXP, SEXP labelsSEXP, SEXP confidenceSEXP, SEXP cutoffSEXP) {
+Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted, int labels, SEXP confidence, SEXP cutoff, int threads);
+RcppExport SEXP _vouch_cpp_answer_rows(SEXP regionSEXP, SEXP region_statusSEXP, SEXP predictedSEXP, SEXP labelsSEXP, SEXP confidenceSEXP, SEXP cutoffSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
@@ -679,7 +679,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type labels(labelsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< SEXP >::type cutoff(cutoffSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_answer_rows(region, region_status, predicted, labels, confidence, cutoff));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_answer_rows(region, region_status, predicted, labels, confidence, cutoff, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -867,7 +868,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
     {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
     {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 4},
-    {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 6},
+    {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 7},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},
     {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},
     {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},

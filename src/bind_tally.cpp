@@ -162,7 +162,8 @@ Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest,
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted,
-                           int labels, SEXP confidence, SEXP cutoff) {
+                           int labels, SEXP confidence, SEXP cutoff,
+                           int threads) {
   Rcpp::IntegerVector label = Rcpp::no_init(Rf_xlength(region));
   Rcpp::IntegerVector set = Rcpp::no_init(Rf_xlength(region));
   Rcpp::IntegerVector status = Rcpp::no_init(Rf_xlength(region));
@@ -170,7 +171,7 @@ Rcpp::List cpp_answer_rows(SEXP region, SEXP region_status, SEXP predicted,
       bind::integers(region), bind::integers(region_status),
       bind::integers(predicted), labels, bind::doubles(confidence),
       bind::doubles(cutoff),
-      {bind::output(label), bind::output(set), bind::output(status)});
+      {bind::output(label), bind::output(set), bind::output(status)}, threads);
   return Rcpp::List::create(Rcpp::Named("label") = label,
                             Rcpp::Named("set") = set,
                             Rcpp::Named("status") = status);

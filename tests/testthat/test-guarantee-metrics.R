@@ -18,9 +18,16 @@ tally_runs <- function(rows, metric, runs, threshold = 0.3) {
 }
 
 normal_limits <- function(tally, level) {
-  entries <- as_histogram(tally)$histogram
+  entries <- utils::modifyList(
+    list(den = 1, count = 1),
+    as_histogram(tally)$histogram
+  )
   sums <- function(x) {
-    cpp_tally_codes(entries$cell, length(tally$n), x * entries$count)
+    cpp_tally_codes(
+      entries$cell,
+      length(tally$n),
+      x * entries$count + 0 * entries$num
+    )
   }
   estimate <- sums(entries$num) / sums(entries$den)
   error <- sqrt(sums((entries$num - estimate[entries$cell] * entries$den)^2)) /

@@ -7,13 +7,15 @@ namespace vouch {
 
 UnitSample::UnitSample(const Histogram& units, const Support& support)
     : units_(units), support_(support) {
-  const std::size_t size = units.count.size();
-  require(units.num.size() == size && units.den.size() == size &&
-              units.num_blur.size() == units.den_blur.size() &&
-              (units.num_blur.empty() || units.num_blur.size() == size),
+  const std::size_t size = units.num.size();
+  const auto fits = [=](View<double> column) {
+    return column.empty() || column.size() == size;
+  };
+  require(fits(units.den) && fits(units.count) && fits(units.num_blur) &&
+              units.num_blur.size() == units.den_blur.size(),
           "a tally's columns differ in length");
-  for (const double count : units.count) {
-    require(count > 0 && count == std::floor(count), "impossible counts");
+  for (const double times : units.count) {
+    require(times > 0 && times == std::floor(times), "impossible counts");
   }
 }
 
@@ -38,27 +40,27 @@ double UnitSample::reach(double ratio) const {
 
 Terms UnitSample::excess(double ratio) const {
   Terms terms;
-  terms.reserve(units_.count.size() + 1);
-  for (std::size_t i = 0; i < units_.count.size(); ++i) {
-    double z = sign_ * units_.num[i] - ratio * units_.den[i];
+  terms.reserve(units_.num.size() + 1);
+  for (std::size_t i = 0; i < units_.num.size(); ++i) {
+    double z = sign_ * units_.num[i] - ratio * den(i);
     if (!units_.num_blur.empty()) {
       z += units_.num_blur[i] + std::abs(ratio) * units_.den_blur[i];
     }
-    terms.push_back({z, units_.count[i]});
+    terms.push_back({z, count(i)});
   }
   return terms;
 }
 
 Moments UnitSample::moments(double ratio) const {
   Moments sums;
-  for (std::size_t i = 0; i < units_.count.size(); ++i) {
-    const double count = units_.count[i];
-    const double z = sign_ * units_.num[i] - ratio * units_.den[i];
-    sums.units += count;
-    sums.den += count * units_.den[i];
-    sums.first += count * z;
-    sums.second += count * z * z;
-    sums.third += count * z * z * z;
+  for (std::size_t i = 0; i < units_.num.size(); ++i) {
+    const double times = count(i);
+    const double z = sign_ * units_.num[i] - ratio * den(i);
+    sums.units += times;
+    sums.den += times * den(i);
+    sums.first += times * z;
+    sums.second += times * z * z;
+    sums.third += times * z * z * z;
   }
   return sums;
 }
@@ -66,9 +68,9 @@ Moments UnitSample::moments(double ratio) const {
 double UnitSample::effective_units() const {
   double sum = 0;
   double squares = 0;
-  for (std::size_t i = 0; i < units_.count.size(); ++i) {
-    sum += units_.count[i] * units_.den[i];
-    squares += units_.count[i] * units_.den[i] * units_.den[i];
+  for (std::size_t i = 0; i < units_.num.size(); ++i) {
+    sum += count(i) * den(i);
+    squares += count(i) * den(i) * den(i);
   }
   return squares > 0 ? sum * sum / squares : 0;
 }

@@ -23,8 +23,9 @@ struct Support {
   double scale;
 };
 
-// A histogram of independent units, which speaks of E[num] / E[den]. The blurs
-// are empty, or say how far the units of an entry may be from its values.
+// A histogram of independent units, which speaks of E[num] / E[den]. An empty
+// `den` or `count` is 1 throughout. The blurs are empty, or say how far the
+// units of an entry may be from its values.
 struct Histogram {
   View<double> num;
   View<double> den;
@@ -64,6 +65,13 @@ class UnitSample {
   double effective_units() const;
 
  private:
+  double den(std::size_t i) const {
+    return units_.den.empty() ? 1 : units_.den[i];
+  }
+  double count(std::size_t i) const {
+    return units_.count.empty() ? 1 : units_.count[i];
+  }
+
   Histogram units_;
   Support support_;
   double sign_ = 1;

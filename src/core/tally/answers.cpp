@@ -1,10 +1,12 @@
 #include "core/tally/answers.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 
 #include "core/base/bisect.h"
+#include "core/base/parallel.h"
 
 namespace vouch {
 
@@ -25,12 +27,12 @@ bool label_scores(View<double> scores, double threshold, double highest,
 
 void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
                  int labels, View<double> confidence, View<double> cutoff,
-                 const Answers& answers) {
+                 const Answers& answers, int threads) {
   require(predicted.size() == region.size() &&
               (cutoff.empty() || (cutoff.size() == region_status.size() &&
                                   confidence.size() == region.size())),
           "columns differ in length");
-  for (std::size_t i = 0; i < region.size(); ++i) {
+  const auto answer = [=](std::size_t i) {
     int status = kOutside;
     if (predicted[i] == kMissing) {
       status = kNoScore;
@@ -41,13 +43,21 @@ void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
         status = kBelowCutoff;
       }
     }
-    // Indexing, since a branch on the status would mispredict half the time.
-    const std::array<int, 2> label = {kMissing, predicted[i]};
-    const std::array<int, 2> set = {labels + 1, predicted[i]};
-    answers.label[i] = label[status == kTrusted];
-    answers.set[i] = set[status == kTrusted];
+    // A mask, since a branch on the status would mispredict half the time.
+    const int trusted = -static_cast<int>(status == kTrusted);
+    const int kept = predicted[i] & trusted;
+    answers.label[i] = kept | (kMissing & ~trusted);
+    answers.set[i] = kept | ((labels + 1) & ~trusted);
     answers.status[i] = status;
-  }
+  };
+  constexpr std::size_t kTask = 65536;
+  parallel_for((region.size() + kTask - 1) / kTask, threads,
+               [&](std::size_t task) {
+                 const std::size_t end =
+                     std::min(region.size(), (task + 1) * kTask);
+                 for (std::size_t i = task * kTask; i < end; ++i) answer(i);
+               },
+               [](double) {});
 }
 
 }  // namespace vouch

@@ -39,7 +39,7 @@ struct Answers {
 // code after the last label. An empty `cutoff` asks for no confidence.
 void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
                  int labels, View<double> confidence, View<double> cutoff,
-                 const Answers& answers);
+                 const Answers& answers, int threads);
 
 }  // namespace vouch
 

@@ -20,30 +20,60 @@ struct Sums {
   double den = 0;
 };
 
+// A column stays empty for as long as all its values are 1.
+void set_value(std::vector<double>& column, std::size_t at, double value,
+               const std::vector<double>& like) {
+  if (column.empty() && value == 1) return;
+  column.reserve(like.capacity());
+  column.resize(like.size(), 1);
+  column[at] = value;
+}
+
+double value_at(const std::vector<double>& column, std::size_t at) {
+  return column.empty() ? 1 : column[at];
+}
+
 // Remembers where it last put each of a few thousand values.
 class Merger {
  public:
-  explicit Merger(UnitTally& tally) : tally_(tally) {}
+  explicit Merger(UnitTally& tally, bool merges = true)
+      : tally_(tally), merges_(merges) {}
 
   void add(int cell, double num, double den, double count) {
     std::size_t& at = places_[mix(bits_of(num) + mix(bits_of(den))) % kPlaces];
-    if (at < tally_.cell.size() && tally_.cell[at] == cell &&
-        tally_.num[at] == num && tally_.den[at] == den) {
-      tally_.count[at] += count;
+    if (merges_ && at < tally_.cell.size() && tally_.cell[at] == cell &&
+        tally_.num[at] == num && value_at(tally_.den, at) == den) {
+      set_value(tally_.count, at, value_at(tally_.count, at) + count,
+                tally_.num);
       return;
     }
     at = tally_.cell.size();
     tally_.cell.push_back(cell);
     tally_.num.push_back(num);
-    tally_.den.push_back(den);
-    tally_.count.push_back(count);
+    set_value(tally_.den, at, den, tally_.num);
+    set_value(tally_.count, at, count, tally_.num);
   }
 
  private:
   static constexpr std::size_t kPlaces = 4096;
   UnitTally& tally_;
+  bool merges_;
   std::vector<std::size_t> places_ = std::vector<std::size_t>(kPlaces);
 };
+
+// Judged from evenly spaced rows: would merging leave most of the entries?
+bool are_mostly_distinct(const RowValues& values, std::size_t rows) {
+  constexpr std::size_t kProbes = 2048;
+  if (rows < 16 * kProbes) return false;
+  UnitTally probe;
+  Merger merger(probe);
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    const std::size_t row = i * (rows / kProbes);
+    merger.add(1, values.weight[row] * values.num[row],
+               values.weight[row] * values.den[row], 1);
+  }
+  return probe.num.size() > 0.9 * kProbes;
+}
 
 void add_rows(View<unsigned> rows, int cell, const RowValues& values,
               UnitTally& tally, Merger& merger) {
@@ -174,7 +204,12 @@ UnitTally tally_units(View<int> cell, std::size_t cells,
   tally.total.resize(cells);
   if (clusters.code.empty()) {
     const CellRows members(cell, cells);
-    Merger merger(tally);
+    const bool distinct = are_mostly_distinct(values, n);
+    if (distinct) {
+      tally.cell.reserve(n);
+      tally.num.reserve(n);
+    }
+    Merger merger(tally, !distinct);
     for (std::size_t j = 0; j < cells; ++j) {
       add_rows(members[j], static_cast<int>(j + 1), values, tally, merger);
     }

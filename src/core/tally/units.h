@@ -52,7 +52,8 @@ struct Clusters {
   double cap;
 };
 
-// Entries are in order of cell; equal ones are merged as a rule, not always.
+// Entries are in order of cell; equal ones are merged where that saves room.
+// `den` and `count` are empty if they would be 1 throughout.
 struct UnitTally {
   std::vector<int> cell;
   std::vector<double> num;
