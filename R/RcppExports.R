@@ -221,16 +221,16 @@ cpp_betting_limits <- function(tally, level, threads) {
     .Call(`_vouch_cpp_betting_limits`, tally, level, threads)
 }
 
-cpp_approximate_limits <- function(tally, level) {
-    .Call(`_vouch_cpp_approximate_limits`, tally, level)
+cpp_approximate_limits <- function(tally, unseen, ranged, level, threads) {
+    .Call(`_vouch_cpp_approximate_limits`, tally, unseen, ranged, level, threads)
 }
 
 cpp_gaffke_p_values <- function(tally, ratio, threads) {
     .Call(`_vouch_cpp_gaffke_p_values`, tally, ratio, threads)
 }
 
-cpp_units_to_decide <- function(tally, target, level, anytime, with_reach) {
-    .Call(`_vouch_cpp_units_to_decide`, tally, target, level, anytime, with_reach)
+cpp_units_to_decide <- function(tally, target, level, anytime) {
+    .Call(`_vouch_cpp_units_to_decide`, tally, target, level, anytime)
 }
 
 cpp_describe_units <- function(tally) {

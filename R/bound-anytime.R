@@ -18,5 +18,5 @@ bound_needed.vouch_anytime_bound <- function(bound, tally, target, level) {
   if (is_count_tally(tally)) {
     return(cpp_rows_to_decide(tally$total, tally$n, target, level, TRUE))
   }
-  cpp_units_to_decide(tally, target, level_of_a_side(level), TRUE, TRUE)
+  cpp_units_to_decide(tally, target, level_of_a_side(level), TRUE)
 }

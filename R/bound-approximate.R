@@ -1,34 +1,45 @@
-# Large-sample limits, from the units' variance or from a survey's design.
+# Large-sample limits. A sample with few heavy errors looks more precise than it
+# is, so they allow for one more unit at the worst value.
 
 #' @export
 bound_traits.vouch_approximate_bound <- function(bound) {
-  new_traits("approximate")
+  new_traits("approximate", plans = FALSE)
 }
 
 #' @export
 bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
-  limits <- cpp_approximate_limits(as_histogram(tally), level)
+  tally <- as_histogram(tally)
+  guesses <- matrix(unlist(tally$unseen) %||% NaN, 2, length(tally$n))
+  limits <- cpp_approximate_limits(
+    tally,
+    list(unseen_size(tally), guesses[1, ], guesses[2, ]),
+    is.null(tally$unseen),
+    level,
+    thread_count()
+  )
   if (is.null(tally$survey)) {
     return(limits)
   }
-  found <- vapply(tally$survey, function(at) at(level), c(0, 0))
-  range <- metric_range(tally)
-  # The units' own limits stay where the design shows no variance.
-  known <- !is.nan(found[1, ])
-  limits$lower[known] <- pmax(found[1, known], range[[1]])
-  limits$upper[known] <- pmin(found[2, known], range[[2]])
-  limits
+  found <- mapply(
+    design_limits,
+    tally$survey,
+    limits$lower,
+    limits$upper,
+    list(tally),
+    level
+  )
+  list(lower = found[1, ], upper = found[2, ])
 }
 
-#' @export
-bound_needed.vouch_approximate_bound <- function(bound, tally, target, level) {
-  needed <- cpp_units_to_decide(
-    as_histogram(tally),
-    target,
-    level,
-    FALSE,
-    FALSE
-  )
-  # A design's effect on the variance is not in the histogram.
-  if (is.null(tally$survey)) needed else NA * needed
+#' @return For each cell, the rows that an unseen unit would count for.
+#' @noRd
+unseen_size <- function(tally) {
+  sampling <- tally$sampling
+  if (tally$low[[2]] != 1 || tally$high[[2]] != 1) {
+    rows <- tally$n / describe_tally(tally)$units
+    return((sampling$heaviest %||% 1) * pmin(rows, sampling$cap, na.rm = TRUE))
+  }
+  # A unit's denominator is then its size. Large units make most of the
+  # variance, so each counts here as it does there.
+  sum_part(tally, "den", 3) / sum_part(tally, "den", 2)
 }

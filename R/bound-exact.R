@@ -26,5 +26,5 @@ bound_needed.vouch_exact_bound <- function(bound, tally, target, level) {
   if (is_count_tally(tally)) {
     return(cpp_rows_to_decide(tally$total, tally$n, target, level, FALSE))
   }
-  cpp_units_to_decide(tally, target, level, FALSE, TRUE)
+  cpp_units_to_decide(tally, target, level, FALSE)
 }

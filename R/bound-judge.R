@@ -27,7 +27,7 @@ bound_with_judge <- function(
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   helped <- all(roles %in% names(judged$roles)) &&
     !identical(outcome$roles[roles], judged$roles[roles])
-  if (!helped || !is.null(metric$statistic)) {
+  if (!helped || !is_summed(metric)) {
     return(bound_named(method))
   }
   verdict <- lapply(c(num = "num", den = "den"), function(part) {

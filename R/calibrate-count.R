@@ -250,7 +250,7 @@ add_earlier_bins <- function(batch, earlier) {
     tallies$score <- new_tally(
       sum_part(score, "den"),
       sum_part(score, "num"),
-      score
+      bin_metrics()$rate
     )
   }
   if (!is.null(earlier)) {

@@ -88,7 +88,7 @@ reopen_holdout <- function(fit, data, roles = list()) {
 open_table <- function(data, takes, arg) {
   design <- if (!missing(data) && "survey" %in% takes && is_survey(data)) data
   if (!is.null(design)) {
-    rlang::check_installed("survey", "to read a survey design.")
+    check_design(design)
     data <- design$variables
   }
   frame <- check_data(data, "lazy" %in% takes, arg)

@@ -114,15 +114,15 @@ spec_metrics <- function(specs, outcome, method, plain) {
     } else {
       mean_metric(spec$name, spec$role, spec$range, spec$better)
     }
-    if (!is.null(metric$statistic) && method == "anytime") {
+    if (!is_summed(metric) && method == "anytime") {
       refuse_combination(
         paste0("`", spec$name, "`"),
         "the anytime method",
-        "It is no sum over rows. Use method = \"exact\"."
+        "It is no sum of bounded values. Use method = \"exact\"."
       )
     }
     metric$approximate <- method == "approximate" ||
-      identical(metric$statistic, "slope") ||
+      !is_ranged(metric) ||
       (!is.null(metric$statistic) && !plain)
     c(metric, list(bound = if (metric$approximate) "approximate" else method))
   })

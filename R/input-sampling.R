@@ -31,8 +31,10 @@
 #' @section What is promised:
 #' With `method = "exact"` the limits hold at the number of units in hand. They
 #' are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
-#' `method = "approximate"` gives large-sample limits, which are narrower and
-#' can fail more often than `delta`. It needs no `max_weight`, and allows
+#' `method = "approximate"` gives large-sample limits, which have no guarantee.
+#' They allow for one unseen unit of the worst kind, as heavy as the sample's
+#' heavier units, where the exact ones allow for the heaviest that is possible.
+#' So they gain most with uneven weights or clusters. The method needs no `max_weight`, and allows
 #' `cluster_cap = Inf`.
 #'
 #' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that

@@ -15,6 +15,9 @@
 #' @param complement The name of the error rate that is 1 less it, if any.
 #' @param at_threshold For a metric that depends on the threshold, a function of
 #'   it that gives a list of the fields that do.
+#' @param unseen Where its units' values have no range, a function that gives
+#'   the lowest and the highest that are plausible. It takes the estimate, and
+#'   for a statistic how many units one of the rarer class stands for.
 #' @noRd
 new_metric <- function(
   words,
@@ -30,7 +33,8 @@ new_metric <- function(
   statistic = NULL,
   plain = NULL,
   complement = NULL,
-  at_threshold = NULL
+  at_threshold = NULL,
+  unseen = NULL
 ) {
   list(
     words = words,
@@ -46,7 +50,8 @@ new_metric <- function(
     statistic = statistic,
     plain = plain,
     complement = complement,
-    at_threshold = at_threshold
+    at_threshold = at_threshold,
+    unseen = unseen
   )
 }
 
@@ -187,13 +192,15 @@ known_metrics <- c(
       event * score,
       better = "higher",
       needs = "score",
-      statistic = "auc"
+      statistic = "auc",
+      # A row of the rarer class may lose every pair, or win every one.
+      unseen = function(auc, rarity = 1) auc + rarity * (0:1 - auc)
     ),
     slope = new_metric(
       "calibration slope",
       event * score,
-      low = c(-1, 0),
-      high = c(1, 0),
+      low = c(-Inf, 1),
+      high = c(Inf, 1),
       better = "near 1",
       needs = "probability",
       statistic = "slope"
@@ -253,6 +260,18 @@ metric_range <- function(metric) {
   c(metric$low[[1]] / metric$low[[2]], metric$high[[1]] / metric$high[[2]])
 }
 
+#' @return A flag: is there a most that one row can add to the metric? Without
+#'   one, no limit holds at every sample size.
+#' @noRd
+is_ranged <- function(metric) {
+  all(is.finite(c(metric$low, metric$high)))
+}
+
+# Bets, and a judge, need a sum of bounded values.
+is_summed <- function(metric) {
+  is.null(metric$statistic) && is_ranged(metric)
+}
+
 metric_words <- function(names) {
   vapply(known_metrics[names], `[[`, "", "words", USE.NAMES = FALSE)
 }
@@ -294,7 +313,8 @@ paired_metric <- function(first, second) {
       num = bquote(.(first$num) - (.(second$num))),
       low = c(-width, 1),
       high = c(width, 1),
-      binary = FALSE
+      binary = FALSE,
+      unseen = NULL
     )
   )
 }

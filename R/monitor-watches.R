@@ -24,7 +24,7 @@ watch_list.vouch_metric_fit <- function(fit) {
   specs <- fit_specs(fit)
   trusted <- which(standing(fit)$status == 1)
   metrics <- spec_metrics(specs, saved_outcome(fit), "exact", TRUE)
-  summed <- vapply(metrics, function(metric) is.null(metric$statistic), NA)
+  summed <- vapply(metrics, is_summed, NA)
   watches <- Map(
     function(spec, metric) {
       list(

@@ -9,6 +9,7 @@
 #'   template of a column of text that is compared byte by byte.
 #' @param number A template: a logical value as 0 or 1.
 #' @param floor A template: a number of at least 0, rounded down.
+#' @param log A template: the natural logarithm.
 #' @param infinity A string: positive infinity.
 #' @param fence A string that ends a subquery and keeps the engine from writing
 #'   it out again in every use, or `NULL`.
@@ -28,6 +29,7 @@ new_dialect <- function(
   bytewise = function(con, query) "?",
   number = "CAST(? AS INTEGER)",
   floor = "FLOOR(?)",
+  log = "LN(?)",
   infinity = sprintf("CAST('Infinity' AS %s)", double),
   fence = NULL,
   quote_text = sql_quote,
@@ -54,6 +56,8 @@ dialects <- function() {
       bytewise = sqlite_bytewise,
       number = "?",
       floor = "CAST(? AS INTEGER)",
+      # RSQLite brings its own, whose name SQLite's later one shares.
+      log = "(LOG(?) / LOG(2.718281828459045))",
       infinity = "9e999",
       fence = "LIMIT -1 OFFSET 0",
       loose = TRUE

@@ -33,6 +33,7 @@ to_sql <- function(expr, db) {
     "/" = ,
     "abs" = sql_arithmetic(expr, db),
     "floor" = ,
+    "log" = ,
     "pmin" = ,
     "pmax" = sql_function(expr, db),
     "is_one_of" = sql_is_in(to_sql(args[[1]], db), args[[2]], db),
@@ -249,6 +250,7 @@ sql_function <- function(expr, db) {
   switch(
     name,
     floor = sql_floor(x, db),
+    log = fill(db$dialect$log, x),
     pmin = sql_case(paste(x[[1]], c("<=", ">"), x[[2]]), x),
     pmax = sql_case(paste(x[[1]], c(">=", "<"), x[[2]]), x)
   )

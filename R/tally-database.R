@@ -103,7 +103,7 @@ query_layers <- function(layers, source, outcome, metrics, within) {
             plain[[2]],
             metric,
             histogram,
-            unit_scale(source$sampling)
+            source$sampling
           )
         },
         metrics,

@@ -34,14 +34,25 @@ tally_statistic <- function(source, values, codes, size, metric) {
     parts <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
     tally_values(source, parts, codes, size, metric)
   }
+  rows <- cpp_tally_codes(codes, size, source$counts)
+  unseen <- if (is.null(metric$unseen) || length(scores) > 1) {
+    lapply(rows, no_guess)
+  } else {
+    classes <- tally_events(codes, size, values$event, mass)
+    rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
+    # The rows of the rarer class in a unit stand for at least that unit.
+    rarity <- pmax(1, describe_tally(units)$units / (rows * rarer))
+    Map(metric$unseen, found$estimate, rarity)
+  }
   new_tally(
-    cpp_tally_codes(codes, size, source$counts),
+    rows,
     units$total,
     metric,
     units$histogram,
-    units$scale,
+    source$sampling,
     replace(found$estimate, !known, NA),
-    units$survey
+    units$survey,
+    if (!dealt) unseen
   )
 }
 

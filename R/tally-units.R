@@ -31,9 +31,9 @@ tally_values <- function(source, parts, codes, size, metric) {
       function(x) length(x) == length(found$num),
       found[c("cell", "num", "den", "count")]
     )),
-    unit_scale(source$sampling),
+    source$sampling,
     survey = if (!is.null(source$design)) {
-      lapply(seq_len(size), survey_limits, source, parts, codes, metric)
+      lapply(seq_len(size), survey_cell, source, parts, codes, metric)
     }
   )
 }

@@ -9,32 +9,42 @@
 #' @param histogram A data frame of `cell`, `num`, `den` and `count`, in order
 #'   of cell; perhaps with the blurs of `core/bounds/sample.h`. To save room,
 #'   `den` and `count` may be left out where they are 1 throughout.
-#' @param scale A number: the most rows that one unit counts for.
+#' @param sampling A list from [seen_sampling()].
 #' @param estimate A double vector, where it is not the histogram's ratio.
-#' @param survey A list of functions of a level, which give a cell's limits.
+#' @param survey A list from [survey_cell()] for each cell.
+#' @param unseen Where the units' values have no range, a list with two numbers
+#'   for each cell: how low and how high one could plausibly be, or `NaN`.
 #' @noRd
 new_tally <- function(
   n,
   total,
   metric,
   histogram = NULL,
-  scale = 1,
+  sampling = plain_sampling,
   estimate = NULL,
-  survey = NULL
+  survey = NULL,
+  unseen = if (!is_ranged(metric)) {
+    lapply(total / n, metric$unseen %||% no_guess)
+  }
 ) {
   list(
     n = n,
     total = total,
     low = metric$low,
     high = metric$high,
-    scale = scale,
+    # The most rows that one unit counts for.
+    scale = sampling$cap * sampling$max_weight,
+    sampling = sampling[c("cap", intersect("heaviest", names(sampling)))],
     histogram = histogram,
     estimate = estimate,
-    survey = survey
+    survey = survey,
+    unseen = unseen
   )
 }
 
-cell_parts <- c("n", "total", "estimate", "survey")
+no_guess <- function(estimate) c(NaN, NaN)
+
+cell_parts <- c("n", "total", "estimate", "survey", "unseen")
 
 #' Count some metrics in each region
 #'
@@ -123,15 +133,15 @@ describe_tally <- function(tally) {
 }
 
 #' @param part "num" or "den".
-#' @return Its sum over the units of each cell.
+#' @return The sum of a `power` of it over the units of each cell.
 #' @noRd
-sum_part <- function(tally, part) {
+sum_part <- function(tally, part, power = 1) {
   entries <- tally$histogram
   cpp_tally_codes(
     entries$cell,
     length(tally$n),
     rep_len(
-      (entries[[part]] %||% 1) * (entries[["count"]] %||% 1),
+      (entries[[part]] %||% 1)^power * (entries[["count"]] %||% 1),
       nrow(entries)
     )
   )
@@ -215,14 +225,4 @@ stack_counts <- function(parts) {
     tallies[[i]] <- stack_tallies(lapply(parts, function(x) x$tallies[[i]]))
   }
   list(totals = stack_frames(lapply(parts, `[[`, "totals")), tallies = tallies)
-}
-
-
-#' @return The most rows that a unit counts for. Where that is not known, the
-#'   method is approximate, and a usual size does.
-#' @noRd
-unit_scale <- function(sampling) {
-  scale <- sampling$cap * sampling$max_weight
-  known <- is.finite(scale) && is.null(sampling$survey)
-  if (known) scale else sampling$heaviest %||% 1
 }

@@ -730,13 +730,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_approximate_limits
-Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, double level);
-RcppExport SEXP _vouch_cpp_approximate_limits(SEXP tallySEXP, SEXP levelSEXP) {
+Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, const Rcpp::List& unseen, bool ranged, double level, int threads);
+RcppExport SEXP _vouch_cpp_approximate_limits(SEXP tallySEXP, SEXP unseenSEXP, SEXP rangedSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
+    Rcpp::traits::input_parameter< bool >::type ranged(rangedSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_approximate_limits(tally, level));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_limits(tally, unseen, ranged, level, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -753,16 +756,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_units_to_decide
-std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target, double level, bool anytime, bool with_reach);
-RcppExport SEXP _vouch_cpp_units_to_decide(SEXP tallySEXP, SEXP targetSEXP, SEXP levelSEXP, SEXP anytimeSEXP, SEXP with_reachSEXP) {
+std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target, double level, bool anytime);
+RcppExport SEXP _vouch_cpp_units_to_decide(SEXP tallySEXP, SEXP targetSEXP, SEXP levelSEXP, SEXP anytimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
     Rcpp::traits::input_parameter< double >::type target(targetSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< bool >::type anytime(anytimeSEXP);
-    Rcpp::traits::input_parameter< bool >::type with_reach(with_reachSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_units_to_decide(tally, target, level, anytime, with_reach));
+    rcpp_result_gen = Rcpp::wrap(cpp_units_to_decide(tally, target, level, anytime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -873,9 +875,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},
     {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},
     {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
-    {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 2},
+    {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 5},
     {"_vouch_cpp_gaffke_p_values", (DL_FUNC) &_vouch_cpp_gaffke_p_values, 3},
-    {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 5},
+    {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 4},
     {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},
     {"_vouch_cpp_log_wealth", (DL_FUNC) &_vouch_cpp_log_wealth, 4},
     {"_vouch_cpp_exponential_tail", (DL_FUNC) &_vouch_cpp_exponential_tail, 3},

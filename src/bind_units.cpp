@@ -54,10 +54,17 @@ Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, double level) {
-  return bind::wrap_limits(
-      map_samples(tally, 1, [=](const vouch::UnitSample& sample, std::size_t) {
-        return vouch::approximate_limits(sample, level);
+Rcpp::List cpp_approximate_limits(const Rcpp::List& tally,
+                                  const Rcpp::List& unseen, bool ranged,
+                                  double level, int threads) {
+  const vouch::Columns unit = bind::columns(unseen);
+  vouch::require(
+      unit.size() == 3 && vouch::row_count(unit) == bind::length(tally["n"]),
+      "each cell needs an unseen unit");
+  return bind::wrap_limits(map_samples(
+      tally, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
+        return vouch::approximate_limits(
+            sample, {unit[0][i], unit[1][i], unit[2][i]}, ranged, level);
       }));
 }
 
@@ -72,14 +79,13 @@ std::vector<double> cpp_gaffke_p_values(const Rcpp::List& tally, double ratio,
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_units_to_decide(const Rcpp::List& tally, double target,
-                                        double level, bool anytime,
-                                        bool with_reach) {
+                                        double level, bool anytime) {
   const double critical =
       anytime ? vouch::betting_critical(level) : -vouch::normal_quantile(level);
-  return map_samples(
-      tally, 1, [=](const vouch::UnitSample& sample, std::size_t) {
-        return vouch::units_to_decide(sample, target, critical, with_reach);
-      });
+  return map_samples(tally, 1,
+                     [=](const vouch::UnitSample& sample, std::size_t) {
+                       return vouch::units_to_decide(sample, target, critical);
+                     });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -59,7 +59,7 @@ tally_of <- function(num, den = 1, metric = metric_named("error"), scale = 1) {
     colSums(num),
     metric,
     histogram,
-    scale
+    list(cap = 1, max_weight = scale)
   )
 }
 

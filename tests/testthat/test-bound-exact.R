@@ -122,7 +122,8 @@ test_that("coverage holds exactly on two- and three-point distributions", {
   expect_lte(worst("exact"), 0.1 + 1e-9)
   expect_gt(worst("exact"), 0.095)
   expect_lte(worst("anytime"), 0.1)
-  expect_gt(worst("approximate"), 0.15)
+  # The same check sees a bound that has no guarantee.
+  expect_gt(worst("approximate"), 0.11)
 })
 
 test_that("identical rows in clusters fool row counts and normal limits only", {

@@ -63,7 +63,7 @@ test_that("betting limits give each side half of the level", {
   )
   expect_equal(
     bound_needed(bound_named("anytime"), tally_of(x), 0.2, 0.05),
-    cpp_units_to_decide(tally_of(x), 0.2, 0.025, TRUE, TRUE)
+    cpp_units_to_decide(tally_of(x), 0.2, 0.025, TRUE)
   )
 })
 

@@ -74,12 +74,10 @@ test_that("estimates equal pROC's and caret's on their own data", {
   at <- pROC::coords(curve, 0.205, transpose = FALSE)
   expect_equal(marker()$estimate, c(curve$auc, at$sensitivity, at$specificity))
   delong <- c(pROC::ci.auc(curve, conf.level = 1 - 0.1 / 3))[-2]
-  expect_equal(
-    unlist(marker(method = "approximate")[1, c("lower", "upper")]),
-    delong,
-    tolerance = 0.03,
-    ignore_attr = TRUE
-  )
+  # With 41 events, the lower limit allows for one more that loses every pair.
+  found <- marker(method = "approximate")[1, ]
+  expect_equal(found$upper, delong[[2]], tolerance = 0.01)
+  expect_true(found$lower < delong[[1]] && found$lower > delong[[1]] - 0.07)
 
   skip_if_not(nzchar(system.file(package = "caret")))
   rows <- data.frame(

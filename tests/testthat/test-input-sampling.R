@@ -226,7 +226,7 @@ test_that("approximate limits are near the survey package's, and say so", {
   expect_equal(
     c(tidy(fit)$error_lower, tidy(fit)$error_upper),
     limits,
-    tolerance = 0.005
+    tolerance = 0.02
   )
   expect_match(printed(fit), "No proved guarantee \\(approximate\\)")
 })

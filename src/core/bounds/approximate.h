@@ -3,15 +3,24 @@
 
 #include "core/bounds/sample.h"
 
-// Large-sample limits from the units' own variance. Nothing is proved of them.
-// They call R's maths library, so they stay on the main thread.
+// Gaffke's limits, with the worst unit that the sample suggests in place of the
+// worst that is possible. Nothing is proved of them. Nothing here calls R.
 
 namespace vouch {
 
-Limits approximate_limits(const UnitSample& sample, double level);
+// A unit that the sample may have missed.
+struct Unseen {
+  // The rows that it counts for.
+  double size;
+  // For values with no range of their own: how low and how high its value could
+  // plausibly be. Each is NaN if there is no guess.
+  double low;
+  double high;
+};
 
-// The level at which the upper limit is this ratio.
-double approximate_p_value(const UnitSample& sample, double ratio);
+// `ranged` says whether the sample's support bounds its units' values.
+Limits approximate_limits(const UnitSample& sample, const Unseen& unseen,
+                          bool ranged, double level);
 
 }  // namespace vouch
 

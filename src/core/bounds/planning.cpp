@@ -110,22 +110,20 @@ double exact_rows_to_decide(double k, double n, double alpha, double level,
 
 // The test passes where a high quantile of the sum of z E and reach E is below
 // 0. That quantile is taken from the sum's first three cumulants.
-double units_to_decide(const UnitSample& sample, double target, double critical,
-                       bool with_reach) {
+double units_to_decide(const UnitSample& sample, double target,
+                       double critical) {
   const double estimate = sample.estimate();
   if (std::isnan(estimate)) return estimate;
   if (std::abs(estimate - target) < 1e-12) return kInfinity;
   if (estimate > target) {
-    return units_to_decide(sample.mirrored(), -target, critical, with_reach);
+    return units_to_decide(sample.mirrored(), -target, critical);
   }
   const Moments sums = sample.moments(target);
   const double mean = sums.first / sums.units;
   const double second = sums.second / sums.units;
   const double luck =
       normal_quantile(kPower) * std::sqrt(std::max(0.0, second - mean * mean));
-  const double reach = with_reach ? sample.reach(target)
-                                  : sums.den / sums.units *
-                                        std::min(1.0, sample.most() - target);
+  const double reach = sample.reach(target);
   return least_whole(1, kMostRows, [&](double n) {
     const double variance = n * second + reach * reach;
     const double third = n * sums.third / sums.units + reach * reach * reach;

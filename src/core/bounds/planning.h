@@ -28,8 +28,8 @@ double exact_rows_to_decide(double k, double n, double alpha, double level,
 
 // About the same in units like these, for a limit that lies `critical` standard
 // errors out, and further by the weight of the unit that it has not seen.
-double units_to_decide(const UnitSample& sample, double target, double critical,
-                       bool with_reach);
+double units_to_decide(const UnitSample& sample, double target,
+                       double critical);
 
 // The least n from which on the exact test has this power at this true error.
 // Past 1e12 rows or so it may be a little more than the least.

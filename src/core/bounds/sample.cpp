@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace vouch {
 
@@ -25,6 +26,20 @@ UnitSample UnitSample::mirrored() const {
   mirror.support_.low = {-support_.high.num, support_.high.den};
   mirror.support_.high = {-support_.low.num, support_.low.den};
   return mirror;
+}
+
+UnitSample UnitSample::with_support(const Support& support) const {
+  UnitSample other = *this;
+  other.support_ = support;
+  return other;
+}
+
+double UnitSample::highest_unit() const {
+  double highest = -std::numeric_limits<double>::infinity();
+  for (std::size_t i = 0; i < units_.num.size(); ++i) {
+    if (den(i) > 0) highest = std::max(highest, sign_ * units_.num[i] / den(i));
+  }
+  return highest;
 }
 
 double UnitSample::estimate() const {

@@ -49,12 +49,15 @@ class UnitSample {
   UnitSample(const Histogram& units, const Support& support);
 
   UnitSample mirrored() const;
+  UnitSample with_support(const Support& support) const;
   const Support& support() const { return support_; }
   double least() const { return support_.low.num / support_.low.den; }
   double most() const { return support_.high.num / support_.high.den; }
 
   // NaN where the denominators sum to 0.
   double estimate() const;
+  // The highest ratio of one unit.
+  double highest_unit() const;
 
   // The most that z = num - ratio den could be, and each unit's z at most.
   double reach(double ratio) const;

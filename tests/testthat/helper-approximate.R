@@ -1,0 +1,148 @@
+# Samples on which large-sample limits are known to miss. Each case has the
+# `truth`, a function to `draw` one sample, and the verb's further `arguments`.
+# Where exact limits exist, `exact` holds those that they need.
+
+approximate_case <- function(
+  truth,
+  draw,
+  metric = "error",
+  ...,
+  exact = list()
+) {
+  list(
+    truth = truth,
+    draw = draw,
+    exact = exact,
+
+    metric = metric,
+    arguments = list(...)
+  )
+}
+
+wrong_rows <- function(chance, ...) {
+  data.frame(y = TRUE, p = runif(length(chance)) > chance, ...)
+}
+
+approximate_cases <- list(
+  "Brier score, 100 rows, 1.7% events" = approximate_case(
+    0.017 * 0.983,
+    function() data.frame(p = 0.017, y = runif(100) < 0.017),
+    "brier"
+  ),
+  "A fifth weigh 20 and err 2%, the rest 10%" = approximate_case(
+    (4 * 0.02 + 0.8 * 0.1) / 4.8,
+    function() {
+      w <- ifelse(runif(500) < 0.2, 20, 1)
+      wrong_rows(ifelse(w > 1, 0.02, 0.1), w)
+    },
+    weights = "w",
+    exact = list(max_weight = 20)
+  ),
+  "Error of 5%, 200 lognormal weights" = approximate_case(
+    0.05,
+    function() wrong_rows(rep(0.05, 200), w = pmin(rlnorm(200), 100)),
+    weights = "w",
+    exact = list(max_weight = 100)
+  ),
+  "The same, with errors in proportion to the weights" = approximate_case(
+    0.01 * exp(1.5),
+    function() {
+      w <- pmin(rlnorm(200), 100)
+      wrong_rows(0.01 * w, w)
+    },
+    weights = "w",
+    exact = list(max_weight = 100)
+  ),
+  "Error of 5%, 30 uneven clusters" = approximate_case(
+    0.05,
+    function() {
+      id <- rep(1:30, pmin(ceiling(rlnorm(30, 2)), 100))
+      wrong_rows(rbeta(30, 0.25, 4.75)[id], id)
+    },
+    cluster = "id",
+    cluster_cap = 100
+  ),
+  "Two models that disagree on 1% of 500 rows" = approximate_case(
+    0.006,
+    function() {
+      u <- runif(500)
+      data.frame(y = TRUE, p = u > 0.008, old = u < 0.998)
+    },
+    baseline = "old"
+  ),
+  "AUC of 0.95, 20 events in 520 rows" = approximate_case(
+    0.95,
+    function() {
+      y <- rep(c(TRUE, FALSE), c(20, 500))
+      data.frame(y, p = plogis(rnorm(520, y * sqrt(2) * qnorm(0.95))))
+    },
+    "auc"
+  ),
+  "Slope of 1, 150 rows" = approximate_case(
+    1,
+    function() {
+      p <- rbeta(150, 1, 4)
+      data.frame(p, y = runif(150) < p)
+    },
+    "slope",
+    exact = NULL
+  ),
+  "A survey of 20 units of 50, a tenth of which err 60%" = approximate_case(
+    0.06,
+    function() {
+      id <- rep(1:20, each = 50)
+      wrong_rows(0.6 * (runif(20) < 0.1)[id], id)
+    },
+    survey = TRUE,
+    exact = NULL
+  )
+)
+
+# Ten runs are the regions of one fit, at a delta that leaves each limit 0.05.
+ten_limits <- function(case, rows, ...) {
+  arguments <- c(case$arguments, list(delta = 0.5, ...))
+  if (isTRUE(arguments$survey)) {
+    arguments$survey <- NULL
+    rows <- survey::svydesign(
+      ~id,
+      strata = ~run,
+      weights = ~1,
+      data = rows,
+      nest = TRUE
+    )
+  }
+  wanted <- if (is.null(arguments$baseline)) {
+    list(certify_metrics, require = requirements(!!case$metric))
+  } else {
+    list(compare_models)
+  }
+  fit <- rlang::exec(
+    wanted[[1]],
+    rows,
+    "y",
+    "p",
+    regions = regions_by("run"),
+    !!!wanted[-1],
+    !!!arguments
+  )
+  tidy(fit)[c("lower", "upper")]
+}
+
+approximate_misses <- function(case, runs) {
+  found <- replicate(runs / 10, simplify = FALSE, {
+    rows <- vctrs::vec_rbind(
+      !!!replicate(10, case$draw(), FALSE),
+      .names_to = "run"
+    )
+    limits <- ten_limits(case, rows, method = "approximate")
+    exact <- if (!is.null(case$exact)) {
+      rlang::exec(ten_limits, case, rows, !!!case$exact)
+    }
+    cbind(
+      below = limits$upper < case$truth,
+      above = limits$lower > case$truth,
+      width = (limits$upper - limits$lower) / (exact$upper - exact$lower)[1:10]
+    )
+  })
+  colMeans(do.call(rbind, found))
+}

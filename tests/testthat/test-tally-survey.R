@@ -1,0 +1,72 @@
+skip_if_not_installed("survey")
+
+surveyed <- function(wrong = FALSE, ...) {
+  rows <- data.frame(
+    unit = rep(1:20, each = 50),
+    y = TRUE,
+    k = !wrong,
+    w = 10,
+    ...
+  )
+  survey::svydesign(~unit, weights = ~w, data = rows)
+}
+table_of <- function(design, ...) tidy(certify_regions(design, "y", "k", ...))
+
+test_that("a domain with few errors has the design's degrees of freedom", {
+  expect_equal(table_of(surveyed())$error_upper, 1 - 0.05^(1 / 20))
+  expect_gt(table_of(surveyed(1:1000 == 1))$error_upper, 0.06)
+  halves <- table_of(surveyed(), regions_by(low = unit <= 5))
+  expect_equal(halves$error_upper, 1 - 0.025^(1 / c(15, 5)))
+})
+
+test_that("a census has no margin", {
+  for (wrong in list(FALSE, 1:200 <= 14)) {
+    rows <- data.frame(y = TRUE, k = !wrong, size = rep(200, 200))
+    table <- table_of(survey::svydesign(~1, fpc = ~size, data = rows))
+    expect_equal(c(table$error_lower, table$error_upper), rep(mean(wrong), 2))
+  }
+})
+
+test_that("a mean has about the design's margin, and allows for rare values", {
+  withr::local_seed(1)
+  rows <- data.frame(unit = rep(1:200, each = 10), w = runif(2000, 1, 3))
+  rows$x <- rbeta(200, 3, 3)[rows$unit]
+  design <- survey::svydesign(~unit, weights = ~w, data = rows)
+  table <- tidy(certify_metrics(
+    design,
+    require = requirements(mean_of(x, c(0, 1)))
+  ))
+  found <- survey::svymean(~x, design)
+  expect_equal(table$estimate, coef(found)[[1]])
+  expect_equal(
+    (table$upper - table$lower) /
+      c(diff(c(confint(found, level = 0.9, df = 199)))),
+    1,
+    tolerance = 0.06
+  )
+})
+
+test_that("values outside a subset are not read, and odd designs are named", {
+  withr::local_seed(1)
+  rows <- data.frame(x = rnorm(1000), y = TRUE, w = 1, half = c(TRUE, FALSE))
+  rows$k <- ifelse(rows$half, rows$x < 1.5, NA)
+  plain <- survey::svydesign(~1, weights = ~w, data = rows)
+  calibrated <- function(total) survey::calibrate(plain, ~x, c(1000, total))
+  part <- subset(calibrated(50), half)
+  expect_equal(
+    table_of(part)$error,
+    coef(survey::svymean(~ I(1 - k), part, na.rm = TRUE))[[1]]
+  )
+  expect_refusal(table_of(calibrated(900)), "weights", "negative weights")
+  expect_refusal(table_of(subset(plain, x > 99)), "empty")
+  phases <- survey::twophase(list(~1, ~1), subset = ~half, data = rows)
+  expect_refusal(table_of(phases), "survey", "twophase")
+  rows$chance <- 0.1
+  sized <- survey::svydesign(
+    ~1,
+    fpc = ~chance,
+    data = rows[rows$half, ],
+    pps = survey::HR()
+  )
+  expect_refusal(table_of(sized), "survey", "pps")
+})
