@@ -187,6 +187,16 @@ known_metrics <- c(
         )
       }
     ),
+    log_loss = new_metric(
+      "log loss",
+      -log(pmax(abs(1 - event - score), 1e-15)),
+      high = c(Inf, 1),
+      better = "lower",
+      needs = "probability",
+      plain = "log loss",
+      # What a typical row would have lost with the other label.
+      unseen = function(loss) c(0, -log(-expm1(-loss)))
+    ),
     auc = new_metric(
       "area under the ROC curve",
       event * score,

@@ -17,6 +17,7 @@
 #' | `flagged` | flagged rows | all rows |
 #' | `prevalence` | events | all rows |
 #' | `brier` | the probability's squared error | all rows |
+#' | `log_loss` | minus the log of the true label's probability | all rows |
 #' | `oe` | observed events | expected events: the sum of the probabilities |
 #' | `net_benefit` | true flags, less weighted false ones | all rows |
 #' | `auc` | pairs where the event scores higher | event and non-event pairs |

@@ -44,6 +44,7 @@ within a tolerance.
    \code{flagged} \tab flagged rows \tab all rows \cr
    \code{prevalence} \tab events \tab all rows \cr
    \code{brier} \tab the probability's squared error \tab all rows \cr
+   \code{log_loss} \tab minus the log of the true label's probability \tab all rows \cr
    \code{oe} \tab observed events \tab expected events: the sum of the probabilities \cr
    \code{net_benefit} \tab true flags, less weighted false ones \tab all rows \cr
    \code{auc} \tab pairs where the event scores higher \tab event and non-event pairs \cr
