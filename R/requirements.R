@@ -25,8 +25,9 @@
 #'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
 #' counts a tie as a half. The five error rates of [certify_regions()] may be
-#' used too. `slope` is always approximate, and so is `auc` with clusters or
-#' weights.
+#' used too. `slope` and `log_loss` have no bound on what one row can add, so
+#' they are always approximate; so is `auc` with clusters or weights. `log_loss`
+#' takes a probability below 1e-15 for that.
 #'
 #' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
 #'   `between(metric, a, b)`, or a bare metric, which gets limits and no status.

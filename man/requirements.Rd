@@ -54,8 +54,9 @@ within a tolerance.
 
 \code{net_benefit} weighs a false flag by the odds of \code{threshold}, and \code{auc}
 counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be
-used too. \code{slope} is always approximate, and so is \code{auc} with clusters or
-weights.
+used too. \code{slope} and \code{log_loss} have no bound on what one row can add, so
+they are always approximate; so is \code{auc} with clusters or weights. \code{log_loss}
+takes a probability below 1e-15 for that.
 }
 
 \examples{

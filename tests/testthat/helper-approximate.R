@@ -78,6 +78,12 @@ approximate_cases <- list(
     },
     "auc"
   ),
+  "Log loss, 100 rows, 1.7% events" = approximate_case(
+    -0.017 * log(0.017) - 0.983 * log(0.983),
+    function() data.frame(p = 0.017, y = runif(100) < 0.017),
+    "log_loss",
+    exact = NULL
+  ),
   "Slope of 1, 150 rows" = approximate_case(
     1,
     function() {

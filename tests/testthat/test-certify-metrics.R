@@ -52,7 +52,7 @@ test_that("each estimate is its definition", {
     tolerance = 1e-7
   )
   expect_true(all(table$lower < table$estimate & table$estimate < table$upper))
-  expect_equal(table$guarantee == "approximate", table$metric == "slope")
+  expect_equal(table$guarantee == "approximate", table$metric %in% c("slope", "log_loss"))
   expect_true(all(is.na(table$status)))
 })
 
