@@ -137,8 +137,8 @@ cpp_statistic <- function(name, cell, cells, event, score, weight, with_values, 
     .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, with_values, threads)
 }
 
-cpp_dealt_wins <- function(cell, cells, event, score, rival, counts, seed, threads) {
-    .Call(`_vouch_cpp_dealt_wins`, cell, cells, event, score, rival, counts, seed, threads)
+cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {
+    .Call(`_vouch_cpp_deal`, cell, cells, event, score, rival, counts, threads)
 }
 
 cpp_label_scores_of <- function(probabilities, label, cumulative) {

@@ -26,6 +26,15 @@ level_of_a_part <- function(level, limits) {
   level / limits
 }
 
+#' @param dealings An odd number.
+#' @return The level of each, at which their median limit fails with a chance of
+#'   `level`.
+#' @noRd
+level_of_a_dealing <- function(level, dealings) {
+  share <- ceiling(dealings / 2) / dealings
+  share * level
+}
+
 #' @return A list: the levels of the limit from the `labels` alone, and of the
 #'   test that the `judge` lowers it by.
 #' @noRd

@@ -8,12 +8,11 @@
 #'   probability `1 - delta` every requirement that is shown as met is truly
 #'   met; and all the lower limits hold together, as do all the upper limits. As
 #'   pairs they hold with `1 - 2 delta`. A bare metric takes its share too.
-#'
-#' The AUC's limits come from dealing the rows at random, so call [set.seed()]
-#' to repeat them. Trying seeds until it passes voids the guarantee.
+#' A target with two ends can be missed on either side. So that all those which
+#' are shown as failed truly fail has probability `1 - 2 delta`.
 #'
 #' `method = "anytime"` lets you add rows with `update()`, if each metric stays
-#' constant. It has no `auc` or `slope`. To watch for a change, use
+#' constant. It has no `auc`, `slope` or `log_loss`. To watch for a change, use
 #' [monitor_regions()].
 #'
 #' @section A cheap judge:

@@ -88,7 +88,7 @@ comparison_notes <- function(fit) {
     pair_note(fit),
     common_notes(fit),
     listed_groups_note(fit),
-    dealing_note(fit),
+
     checklist_note(fit)
   )
 }

@@ -128,7 +128,7 @@ describe.vouch_metric_fit <- function(fit) {
       threshold_note(fit),
       listed_groups_note(fit),
       judge_note(fit),
-      dealing_note(fit),
+
       checklist_note(fit)
     ),
     guide = if (required) {
@@ -191,15 +191,6 @@ partial_promise <- function(fit, claim) {
   )
 }
 
-dealing_note <- function(fit) {
-  if (any(fit$table$metric == "auc" & fit$table$guarantee != "approximate")) {
-    say(
-      "The AUC's limits depend a little on the seed. Trying seeds would void
-       the guarantee."
-    )
-  }
-}
-
 checklist_note <- function(fit) {
   if (!all(is.na(fit$table$rows_needed))) {
     sentences(
@@ -249,7 +240,12 @@ next_steps.vouch_metric_fit <- function(fit) {
   if (nrow(table) > 0) {
     counted <- counted_units(fit, table$metric)
     counted[
-      table$metric == "auc" & table$guarantee != "approximate"
+      vapply(
+        known_metrics[table$metric],
+        function(x) !is.null(x$statistic),
+        NA
+      ) &
+        table$guarantee != "approximate"
     ] <- "rows of the rarer class"
     settling_steps(
       fit,

@@ -121,11 +121,17 @@ spec_metrics <- function(specs, outcome, method, plain) {
         "It is no sum of bounded values. Use method = \"exact\"."
       )
     }
-    metric$approximate <- method == "approximate" ||
-      !is_ranged(metric) ||
-      (!is.null(metric$statistic) && !plain)
-    c(metric, list(bound = if (metric$approximate) "approximate" else method))
+    c(metric, list(bound = bound_for(metric, method, plain)))
   })
+}
+
+#' @return The name of the bound that gives a metric's limits.
+#' @noRd
+bound_for <- function(metric, method, plain) {
+  if (method == "approximate" || is_summed(metric)) {
+    return(method)
+  }
+  if (is_ranged(metric) && plain) "dealt" else "approximate"
 }
 
 check_estimate_serves <- function(name, model) {

@@ -8,7 +8,7 @@ most_dealt_rows <- 5e7
 #' @return A list from [new_tally()].
 #' @noRd
 tally_statistic <- function(source, values, codes, size, metric) {
-  dealt <- metric$statistic == "auc" && !isTRUE(metric$approximate)
+  dealt <- metric$bound == "dealt"
   scores <- lapply(
     mget(setdiff(all.vars(metric$num), "event"), values),
     as.double
@@ -28,37 +28,43 @@ tally_statistic <- function(source, values, codes, size, metric) {
   })
   found <- Reduce(function(first, second) Map(`-`, first, second), each)
   known <- !is.nan(found$estimate)
-  units <- if (dealt) {
-    tally_dealt(source, values$event, scores, codes, size, metric)
-  } else {
-    parts <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
-    tally_values(source, parts, codes, size, metric)
-  }
+  estimate <- replace(found$estimate, !known, NA)
   rows <- cpp_tally_codes(codes, size, source$counts)
-  unseen <- if (is.null(metric$unseen) || length(scores) > 1) {
-    lapply(rows, no_guess)
-  } else {
-    classes <- tally_events(codes, size, values$event, mass)
-    rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
-    # The rows of the rarer class in a unit stand for at least that unit.
-    rarity <- pmax(1, describe_tally(units)$units / (rows * rarer))
-    Map(metric$unseen, found$estimate, rarity)
+  if (dealt) {
+    return(tally_dealt(
+      source,
+      values$event,
+      scores,
+      codes,
+      rows,
+      estimate,
+      metric
+    ))
   }
+  parts <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
+  units <- tally_values(source, parts, codes, size, metric)
+  classes <- tally_events(codes, size, values$event, mass)
+  rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
+  # The rows of the rarer class in a unit stand for at least that unit.
+  rarity <- pmax(1, describe_tally(units)$units / (rows * rarer))
+  unseen <- Map(metric$unseen %||% no_guess, found$estimate, rarity)
   new_tally(
     rows,
     units$total,
     metric,
     units$histogram,
     source$sampling,
-    replace(found$estimate, !known, NA),
+    estimate,
     units$survey,
-    if (!dealt) unseen
+    unseen
   )
 }
 
 #' @param scores A list of one model's scores, or of two.
+#' @param rows,estimate Double vectors with a value for each cell.
+#' @return A tally whose histogram is each cell's first dealing.
 #' @noRd
-tally_dealt <- function(source, event, scores, codes, size, metric) {
+tally_dealt <- function(source, event, scores, codes, rows, estimate, metric) {
   if (source$n > most_dealt_rows && !is.null(source$counts)) {
     refuse_size(
       source$n,
@@ -67,18 +73,29 @@ tally_dealt <- function(source, event, scores, codes, size, metric) {
       "Use method = \"approximate\"."
     )
   }
-  wins <- cpp_dealt_wins(
+  rival <- if (length(scores) == 2) scores[[2]]
+  dealt <- vctrs::new_data_frame(cpp_deal(
     codes,
-    size,
+    length(rows),
     event,
     scores[[1]],
-    if (length(scores) == 2) scores[[2]],
+    rival,
     source$counts,
-    stats::runif(1),
     thread_count()
+  ))
+  dealings <- vctrs::vec_chop(
+    dealt[-1],
+    split(seq_len(nrow(dealt)), factor(dealt$cell, seq_along(rows)))
   )
-  parts <- list(num = wins$values, den = 1, among = 1)
-  tally_values(new_source(NULL, n = 0), parts, wins$cell, size, metric)
+  histogram <- dealt[dealt$dealing == 1, c("cell", "num", "count")]
+  new_tally(
+    rows,
+    rows * estimate,
+    metric,
+    histogram,
+    estimate = estimate,
+    dealings = dealings
+  )
 }
 
 #' @return `NULL`, or what each row counts for within its cell.

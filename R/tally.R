@@ -14,6 +14,8 @@
 #' @param survey A list from [survey_cell()] for each cell.
 #' @param unseen Where the units' values have no range, a list with two numbers
 #'   for each cell: how low and how high one could plausibly be, or `NaN`.
+#' @param dealings For an exact AUC, a list with a data frame for each cell: the
+#'   `num` and `count` of each `dealing`. See `core/scores/dealing.h`.
 #' @noRd
 new_tally <- function(
   n,
@@ -25,7 +27,8 @@ new_tally <- function(
   survey = NULL,
   unseen = if (!is_ranged(metric)) {
     lapply(total / n, metric$unseen %||% no_guess)
-  }
+  },
+  dealings = NULL
 ) {
   list(
     n = n,
@@ -38,13 +41,14 @@ new_tally <- function(
     histogram = histogram,
     estimate = estimate,
     survey = survey,
-    unseen = unseen
+    unseen = unseen,
+    dealings = dealings
   )
 }
 
-no_guess <- function(estimate) c(NaN, NaN)
+no_guess <- function(...) c(NaN, NaN)
 
-cell_parts <- c("n", "total", "estimate", "survey", "unseen")
+cell_parts <- c("n", "total", "estimate", "survey", "unseen", "dealings")
 
 #' Count some metrics in each region
 #'

@@ -67,16 +67,30 @@ margins("Ratio of two groups, mean of both sides; normal", 200, function() {
   )
 })
 
-margins("AUC, lower side; DeLong", 100, function() {
-  y <- rep(c(TRUE, FALSE), c(200, 1800))
-  rows <- data.frame(
-    y,
-    p = stats::plogis(stats::rnorm(2000, y * sqrt(2) * stats::qnorm(0.8)))
+auc_of <- function(y, score) {
+  rows <- data.frame(y, p = stats::plogis(score))
+  tidy(certify_metrics(rows, "y", "p", require = requirements("auc")))
+}
+for (sizes in list(c(200, 1800), c(500, 500))) {
+  y <- rep(c(TRUE, FALSE), sizes)
+  draw <- function() stats::rnorm(length(y), y * sqrt(2) * stats::qnorm(0.8))
+  margins(
+    paste("AUC, lower side,", sizes[[1]], "events; DeLong"),
+    200,
+    function() {
+      score <- draw()
+      table <- auc_of(y, score)
+      delong <- pROC::ci.auc(y, score, conf.level = 0.9, quiet = TRUE)
+      c(table$estimate - table$lower, delong[[2]] - delong[[1]])
+    }
   )
-  table <- tidy(certify_metrics(rows, "y", "p", require = requirements("auc")))
-  delong <- pROC::ci.auc(rows$y, rows$p, conf.level = 0.9, quiet = TRUE)
-  c(table$estimate - table$lower, delong[[2]] - delong[[1]])
-})
+  score <- draw()
+  jittered <- replicate(
+    100,
+    auc_of(y, score + stats::rnorm(length(y), 0, 1e-3))$lower
+  )
+  report("  its standard deviation under jitter", stats::sd(jittered))
+}
 
 for (wrong in c(0.02, 0.5)) {
   margins(paste("A judge wrong on", wrong, "; no judge"), 60, function() {

@@ -116,12 +116,11 @@ The table has \code{M} rows, and each limit is at \code{delta / M}. So with
 probability \code{1 - delta} every requirement that is shown as met is truly
 met; and all the lower limits hold together, as do all the upper limits. As
 pairs they hold with \verb{1 - 2 delta}. A bare metric takes its share too.
-
-The AUC's limits come from dealing the rows at random, so call \code{\link[=set.seed]{set.seed()}}
-to repeat them. Trying seeds until it passes voids the guarantee.
+A target with two ends can be missed on either side. So that all those which
+are shown as failed truly fail has probability \verb{1 - 2 delta}.
 
 \code{method = "anytime"} lets you add rows with \code{update()}, if each metric stays
-constant. It has no \code{auc} or \code{slope}. To watch for a change, use
+constant. It has no \code{auc}, \code{slope} or \code{log_loss}. To watch for a change, use
 \code{\link[=monitor_regions]{monitor_regions()}}.
 }
 \section{A cheap judge}{

@@ -463,9 +463,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_dealt_wins
-Rcpp::List cpp_dealt_wins(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival, SEXP counts, double seed, int threads);
-RcppExport SEXP _vouch_cpp_dealt_wins(SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP rivalSEXP, SEXP countsSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+// cpp_deal
+Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival, SEXP counts, int threads);
+RcppExport SEXP _vouch_cpp_deal(SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP rivalSEXP, SEXP countsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
@@ -474,9 +474,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rival(rivalSEXP);
     Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
-    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_dealt_wins(cell, cells, event, score, rival, counts, seed, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_deal(cell, cells, event, score, rival, counts, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -854,7 +853,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
-    {"_vouch_cpp_dealt_wins", (DL_FUNC) &_vouch_cpp_dealt_wins, 8},
+    {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},

@@ -1,12 +1,12 @@
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "bind.h"
-#include "core/base/hash.h"
 #include "core/base/parallel.h"
+#include "core/scores/dealing.h"
 #include "core/scores/ranking.h"
 #include "core/scores/sets.h"
 #include "core/scores/slope.h"
@@ -22,6 +22,10 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
   vouch::require(rows.event.size() == n && rows.score.size() == n &&
                      (rows.weight.empty() || rows.weight.size() == n),
                  "columns differ in length");
+  // NaN has no place in an order, and a sort or a run of ties would not end.
+  vouch::require(std::none_of(rows.score.begin(), rows.score.end(),
+                              [](double x) { return std::isnan(x); }),
+                 "a score is missing");
   return rows;
 }
 
@@ -50,29 +54,32 @@ Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_dealt_wins(SEXP cell, int cells, SEXP event, SEXP score,
-                          SEXP rival, SEXP counts, double seed, int threads) {
+Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival,
+                    SEXP counts, int threads) {
   const vouch::ScoredRows rows = scored_rows(cell, event, score, counts);
-  const vouch::View<double> other = bind::doubles(rival);
-  vouch::require(other.empty() || other.size() == rows.score.size(),
-                 "columns differ in length");
+  const vouch::View<double> other =
+      Rf_isNull(rival) ? vouch::View<double>()
+                       : scored_rows(cell, event, rival, counts).score;
   const vouch::CellRows members(bind::integers(cell), bind::count(cells));
-  std::vector<std::vector<double>> shares(bind::count(cells));
+  std::vector<vouch::Dealings> each(bind::count(cells));
   vouch::parallel_for(
-      shares.size(), threads,
-      [&](std::size_t i) {
-        shares[i] = vouch::dealt_wins(rows, other, members[i],
-                                      vouch::mix(vouch::bits_of(seed)) + i);
-      },
+      each.size(), threads,
+      [&](std::size_t i) { each[i] = vouch::deal(rows, other, members[i]); },
       bind::monitor());
   std::vector<int> codes;
-  std::vector<double> values;
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    codes.insert(codes.end(), shares[i].size(), static_cast<int>(i + 1));
-    values.insert(values.end(), shares[i].begin(), shares[i].end());
+  vouch::Dealings all;
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    codes.insert(codes.end(), each[i].dealing.size(), static_cast<int>(i + 1));
+    append(all.dealing, each[i].dealing);
+    append(all.share, each[i].share);
+    append(all.count, each[i].count);
   }
-  return Rcpp::List::create(Rcpp::Named("cell") = codes,
-                            Rcpp::Named("values") = values);
+  return Rcpp::List::create(
+      Rcpp::Named("cell") = codes, Rcpp::Named("dealing") = all.dealing,
+      Rcpp::Named("num") = all.share, Rcpp::Named("count") = all.count);
 }
 
 // Each row's top label, and the score of the label that

@@ -293,3 +293,20 @@ test_that("a hypothesis class's steps have the shares of their proofs", {
     0.01 / lower_at(inside, 4000, share / 3) + upper_at(0, inside, share / 3)
   )
 })
+
+test_that("the median of the AUC's dealings takes about half the level", {
+  # With every pair won, all the dealings agree.
+  lower <- function(others) {
+    rows <- data.frame(y = c(TRUE, FALSE), p = c(0.9, 0.1), k = c(20, others))
+    tidy(certify_metrics(
+      rows,
+      y,
+      p,
+      counts = k,
+      require = requirements(auc >= 0.9)
+    ))
+  }
+  expect_equal(lower(100)$lower, (0.05 * 26 / 51)^(1 / 20))
+  expect_equal(lower(30000)$lower, 0.05^(1 / 20))
+  expect_gt(lower(100)$n_needed, lower(30000)$n_needed)
+})

@@ -24,6 +24,7 @@ test_that("each estimate is its definition", {
     net_benefit,
     auc,
     slope,
+    log_loss,
     false_omission,
     cost = mean_of(5 * (died & risk <= 0.3), c(0, 5))
   )
@@ -46,13 +47,17 @@ test_that("each estimate is its definition", {
       mean(y & flag) - mean(!y & flag) * 0.3 / 0.7,
       wilcox.test(p[y], p[!y])$statistic / sum(y) / sum(!y),
       coef(glm(y ~ qlogis(p), binomial))[[2]],
+      -mean(dbinom(y, 1, p, log = TRUE)),
       mean(y[!flag]),
       5 * mean(y & !flag)
     )),
     tolerance = 1e-7
   )
   expect_true(all(table$lower < table$estimate & table$estimate < table$upper))
-  expect_equal(table$guarantee == "approximate", table$metric %in% c("slope", "log_loss"))
+  expect_equal(
+    table$guarantee == "approximate",
+    table$metric %in% c("slope", "log_loss")
+  )
   expect_true(all(is.na(table$status)))
 })
 

@@ -13,7 +13,10 @@ tally_runs <- function(rows, metric, runs, threshold = 0.3) {
     source,
     read_outcome(source, list(threshold = threshold)),
     holdout$layers,
-    list(metric_named(metric, threshold))
+    list(c(
+      metric_named(metric, threshold),
+      bound = if (metric == "auc") "dealt" else "exact"
+    ))
   )$tallies[[1]]
 }
 
@@ -74,14 +77,14 @@ test_that("observed over expected holds where a few large scores matter", {
 
 test_that("the AUC holds where a few events score lowest, and DeLong fails", {
   withr::local_seed(3)
-  y <- rep(c(TRUE, FALSE), c(15, 45) * 1000)
+  y <- rep(c(TRUE, FALSE), c(15, 45) * 400)
   p <- ifelse(
     y,
     ifelse(runif(length(y)) < 0.08, 0, 0.9),
     runif(length(y), 0.1, 0.5)
   )
-  tally <- tally_runs(data.frame(y, p), "auc", 1000)
-  expect_valid(limits_of(tally, 0.1)$lower > 0.92, 0.1)
+  tally <- tally_runs(data.frame(y, p), "auc", 400)
+  expect_valid(limits_of(tally, 0.1, "dealt")$lower > 0.92, 0.1)
   expect_invalid(normal_limits(tally, 0.1)$lower > 0.92, 0.1)
 })
 

@@ -4,28 +4,10 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <random>
 #include <utility>
+#include <vector>
 
 namespace vouch {
-
-namespace {
-
-using Scores = std::pair<double, double>;
-
-// Sorted first, so that a seed deals alike whatever the order of the rows.
-void shuffle(std::vector<Scores>& scores, std::mt19937_64& random) {
-  std::sort(scores.begin(), scores.end());
-  for (std::size_t left = scores.size(); left > 1; --left) {
-    std::swap(scores[left - 1], scores[random() % left]);
-  }
-}
-
-double win(double event, double other) {
-  return (event > other ? 0.5 : 0) + (event >= other ? 0.5 : 0);
-}
-
-}  // namespace
 
 double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
   std::vector<std::pair<double, unsigned>> sorted;
@@ -61,32 +43,6 @@ double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
     values[rows[i]] = auc + rarity * (values[rows[i]] - auc);
   }
   return auc;
-}
-
-std::vector<double> dealt_wins(const ScoredRows& all, View<double> rival,
-                               View<unsigned> rows, std::uint64_t seed) {
-  std::array<std::vector<Scores>, 2> classes;
-  for (const unsigned row : rows) {
-    std::vector<Scores>& own = classes[all.event[row] == 1];
-    own.insert(own.end(), static_cast<std::size_t>(all.mass(row)),
-               {all.score[row], rival.empty() ? 0 : rival[row]});
-  }
-  std::mt19937_64 random(seed);
-  for (std::vector<Scores>& scores : classes) shuffle(scores, random);
-  const std::size_t fewer = std::min(classes[0].size(), classes[1].size());
-  const std::size_t more = std::max(classes[0].size(), classes[1].size());
-  std::vector<double> shares(fewer);
-  for (std::size_t i = 0; i < more && fewer > 0; ++i) {
-    const Scores& event = classes[1][i % classes[1].size()];
-    const Scores& other = classes[0][i % classes[0].size()];
-    shares[i % fewer] += win(event.first, other.first) -
-                         (rival.empty() ? 0 : win(event.second, other.second));
-  }
-  for (std::size_t i = 0; i < fewer; ++i) {
-    const std::size_t dealt = more / fewer + (i < more % fewer ? 1 : 0);
-    shares[i] /= static_cast<double>(dealt);
-  }
-  return shares;
 }
 
 }  // namespace vouch

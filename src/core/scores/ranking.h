@@ -1,9 +1,6 @@
 #ifndef VOUCH_CORE_SCORES_RANKING_H
 #define VOUCH_CORE_SCORES_RANKING_H
 
-#include <cstdint>
-#include <vector>
-
 #include "core/base/view.h"
 
 // The area under the ROC curve: the chance that an event's score is above a
@@ -24,12 +21,6 @@ struct ScoredRows {
 // empty, it gets for each row a value whose mean is the AUC and whose variance
 // is the AUC's own in large samples (DeLong, DeLong and Clarke-Pearson).
 double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values);
-
-// Deals the larger class at random among the smaller's rows, and gives each of
-// those its share of wins, less that of `rival` if there is one. The shares are
-// independent, with the AUC for their mean. The weights are whole counts.
-std::vector<double> dealt_wins(const ScoredRows& all, View<double> rival,
-                               View<unsigned> rows, std::uint64_t seed);
 
 }  // namespace vouch
 
