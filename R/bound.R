@@ -77,5 +77,9 @@ count_summary <- function(tally) {
 #' @return A string: the weaker of the bound's promise and the rows'.
 #' @noRd
 guarantee_of <- function(bound, sampling) {
-  if (sampling$out_of_fold) "approximate" else bound_traits(bound)$guarantee
+  if (sampling$out_of_fold || isTRUE(sampling$estimated)) {
+    "approximate"
+  } else {
+    bound_traits(bound)$guarantee
+  }
 }

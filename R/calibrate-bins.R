@@ -20,13 +20,15 @@
 #'
 #' @section Verdicts:
 #' Where every score lies in 0 to 1, each bin gets a verdict on the original
-#' scores. It is `calibrated` if its true rate is within `tolerance` of every
-#' score that the bin spans, `miscalibrated` if it is further than that from all
-#' of them, and else `undecided`. So a bin wider than twice the tolerance is
-#' never called calibrated.
+#' scores. It is `calibrated` if its limits are within `tolerance` of its mean
+#' score, `miscalibrated` if they are wholly further than that, and else
+#' `undecided`. This is about the bin's average: within a wide bin, scores that
+#' are too high can offset scores that are too low.
 #'
 #' Where events are rare, scores that are several times too low are still within
-#' the tolerance. So each bin also has `oe`, its rate over its mean score.
+#' the tolerance. So each bin also has `oe`, its rate over its mean score; and a
+#' bin is `miscalibrated` where the limits of that are wholly outside 0.8 to
+#' 1.25.
 #'
 #' @section Many labels:
 #' `estimate` may select one column of probabilities for each label, as in
@@ -50,8 +52,8 @@
 #'   the edges.
 #' @param bound A string: `"exact"` limits; the wider `"bernstein"` bound, for
 #'   plain rows; or `"approximate"` large-sample limits.
-#' @param tolerance A number between 0 and 1: how far a score may be from its
-#'   true rate and still be called calibrated.
+#' @param tolerance A number between 0 and 1: how far a bin's mean score may be
+#'   from its true rate and still be called calibrated.
 #' @return A fit of class `vouch_bin_fit`; see [vouch_fit] and
 #'   [predict.vouch_probability_fit()]. `tidy()` has a row for each bin:
 #'

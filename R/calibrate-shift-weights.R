@@ -28,7 +28,7 @@ with_weights <- function(holdout, name, value, most) {
   with_columns(
     holdout,
     weights = rlang::set_names(list(value), name),
-    sampling = list(cap = 1, max_weight = most)
+    sampling = replace(holdout$sampling, "max_weight", most)
   )
 }
 

@@ -11,7 +11,8 @@
 #' * Known `weights`, with `max_weight`, give a finite-sample guarantee.
 #'   `max_weight` is the largest weight in the population. The sample's own
 #'   largest will not do: it misses a rare, heavy stratum. An expression that
-#'   looks at the other rows, such as `w / mean(w)`, makes them estimated.
+#'   looks at the other rows, such as `w / mean(w)`, makes them estimated. So
+#'   does `estimated(w)`, which is for a column that you fitted on these rows.
 #' * `unlabelled` target rows and their `features` let a ridge logistic
 #'   regression estimate the weights. Nothing is then proved, even if the
 #'   estimates are right, since their largest is the sample's: the guarantee is

@@ -35,7 +35,8 @@
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
 #'   region's rows, `errors` its wrong answers, and `error` the certified rate.
-#'   Then come `metric`, `events`, `flagged` and `units`.
+#'   Then come `metric`, `events`, `flagged` and `units`. `n_needed` is `NA`,
+#'   and there is no `rows_needed`: the tests give no estimate of either.
 #' @references
 #' Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
 #' familywise error control. *Annals of Statistics* 38, 3782-3810.
@@ -156,11 +157,17 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     !!!outcome[c("threshold", "probability")],
     sure_of = safe_side(metric),
     layers = layers,
-    curve = curve[names(curve) != "p_value"],
+    curve = curve[c("cutoff", "n", "errors", "error")],
     table = table,
     share_trusted = sum(answered$rows) / source$n,
     no_skill = has_no_skill(answered, outcome$labels, list(metric)),
-    events = uncut$events
+    events = uncut$events,
+    cautions = check_plain_errors(
+      source$columns,
+      table,
+      choices$alpha,
+      curve$among[cbind(place, seq_along(place))]
+    )
   )
 }
 

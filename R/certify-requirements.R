@@ -89,7 +89,10 @@ requirement_fit <- function(
     n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
     events = batch$events,
-    cautions = memory$cautions,
+    cautions = c(
+      memory$cautions,
+      check_plain_means(checks, specs, metrics, layers, source$columns)
+    ),
     earlier = earlier
   )
 }
@@ -144,5 +147,21 @@ error_table <- function(checks, layers, choices, totals, labels) {
         names(checks)
       )]
     )
+  )
+}
+
+check_plain_means <- function(checks, specs, metrics, layers, columns) {
+  mean <- vapply(
+    metrics,
+    function(x) identical(x$den, 1) && is.null(x$statistic),
+    NA
+  )
+  check_plain_rates(
+    columns,
+    region_names(layers)[checks$region],
+    checks$status,
+    ifelse(rep_len(mean, nrow(checks)), checks$total / checks$n, NA),
+    vapply(specs, `[[`, 0, "least"),
+    vapply(specs, `[[`, 0, "most")
   )
 }

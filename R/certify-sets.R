@@ -163,7 +163,15 @@ set_fit <- function(read, layers, choices) {
       layers,
       rep(seq_len(cells / each), each = each)
     ),
-    size_shares = counts / sum(counts)
+    size_shares = counts / sum(counts),
+    cautions = check_plain_rates(
+      source$columns,
+      rep(region_names(layers), each = each),
+      table$status,
+      found$total / found$n,
+      0,
+      choices$alpha
+    )
   )
 }
 
@@ -197,6 +205,7 @@ highest_cutoffs <- function(source, score, cell, size, choices, level) {
   found <- describe_tally(tally)
   vctrs::data_frame(
     n = tally$n,
+    total = tally$total,
     cutoff = tally$cutoff,
     error = found$estimate,
     units = found$units

@@ -21,6 +21,9 @@
 #'
 #' A row that lacks either model's prediction is missing for both.
 #'
+#' caret also exports a `compare_models()`. Where both packages are attached,
+#' write `vouch::compare_models()`.
+#'
 #' @inheritParams certify_metrics
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
 #'   any, are the regions.

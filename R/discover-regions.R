@@ -20,9 +20,10 @@
 #'
 #' What is proved is each rule's average. `min_slice` proves more: that the
 #' error is at most `alpha` in each of the rule's slices too. With 0.2, those
-#' are its lowest and its highest fifth by each feature, and each category that
-#' holds a fifth of it. The search part fixes them, at round numbers, so a slice
-#' may hold a little more.
+#' are its lowest and its highest fifth by each feature, and each category or
+#' level that holds about a fifth of it or more. The search part fixes them, so
+#' their shares of the population are only near that. The promise is for the
+#' slices that were tested, which `tidy()` lists.
 #'
 #' Each rule, as printed, is R code that selects exactly its rows; one that is
 #' everything prints as "all rows". To check the rules on later data, give the
@@ -52,7 +53,9 @@
 #'   `tidy()` has the columns of [certify_regions()], counted on the rows that
 #'   tested the rules, and in place of `metric` each `rule` and its `share` of
 #'   those rows. Then come `metric`, `events`, `flagged` and `units`; and with
-#'   `min_slice`, each trusted rule's `worst_slice` and its `worst_error`.
+#'   `min_slice`, each trusted rule's `worst_slice`, its `worst_error`, and a
+#'   list of its `slices`, as R code. `n_needed` is `NA`, and there is no
+#'   `rows_needed`: the search gives no estimate of either.
 #' @references
 #' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #'
@@ -169,7 +172,12 @@ rule_fit <- function(source, outcome, features, parts, choices) {
       rules[c(
         "units",
         if (!is.null(choices$min_slice)) c("worst_slice", "worst_error")
-      )]
+      )],
+      if (!is.null(choices$min_slice)) {
+        list(
+          slices = lapply(rules$rule, function(rule) rule_texts(rule$slices))
+        )
+      }
     )
   )
   new_fit(
@@ -186,7 +194,10 @@ rule_fit <- function(source, outcome, features, parts, choices) {
     no_skill = has_no_skill(rules$totals, outcome$labels, list(metric)),
     map = map_rules(tested, outcome, rules, layers, proposals$features, metric),
     searched = searched_digests(source, layers),
-    cautions = proposals$cautions
+    cautions = c(
+      proposals$cautions,
+      check_plain_errors(source$columns, table, choices$alpha)
+    )
   )
 }
 

@@ -44,7 +44,7 @@ propose_rules <- function(source, outcome, features, parts, metric, choices) {
   list(
     trials = lapply(found$trials, function(trial) {
       holes <- lapply(found$weak[trial$holes + 1], `[[`, "rule")
-      slices <- lapply(trial$slices, function(slice) write(list(slice)))
+      slices <- lapply(unique(trial$slices), function(slice) write(list(slice)))
       c(
         write(trial$rule, holes),
         trial[c("chain", "share")],

@@ -100,8 +100,8 @@ bin_finding <- function(fit, counts) {
     ),
     if (fit$probabilities) {
       say(
-        "To a tolerance of {format_number(fit$tolerance, 15)}, the original
-         scores are calibrated in {count_of(counts$n_calibrated, 'bin')},
+        "To a tolerance of {format_number(fit$tolerance, 15)}, the mean score
+         is calibrated in {count_of(counts$n_calibrated, 'bin')},
          miscalibrated in {format_count(counts$n_miscalibrated)} and undecided
          in {format_count(counts$n_undecided)}."
       )

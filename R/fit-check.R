@@ -28,7 +28,10 @@ check_fit <- function(fit) {
     )
   }
   if (version < format_version) {
-    fit <- tryCatch(migrate(fit), error = refuse_damaged)
+    fit <- withCallingHandlers(migrate(fit), error = function(cause) {
+      # Under options(warn = 2), a fit's own warning arrives here as an error.
+      if (getOption("warn") < 2) refuse_damaged(cause)
+    })
   }
   intact <- tryCatch(
     has_common_fields(fit) && is_intact(fit),

@@ -59,8 +59,8 @@ describe.vouch_group_comparison <- function(fit) {
       say(
         "The tolerance is that {subject}, is {tolerance}. Of
          {count_of(counts$n_comparisons, 'comparison')},
-         {format_count(counts$n_trusted)} proved within it,
-         {format_count(counts$n_untrusted)} proved outside it and
+         {format_count(counts$n_trusted)} {proved(fit)} within it,
+         {format_count(counts$n_untrusted)} {proved(fit)} outside it and
          {format_count(counts$n_undecided)}
          undecided.{worst_served_words(fit)}"
       )
@@ -69,7 +69,7 @@ describe.vouch_group_comparison <- function(fit) {
       fit$table,
       plain_words(fit$table$metric),
       "Outside the tolerance",
-      "Not proved either way"
+      "Undecided"
     ),
     guarantee = partial_promise(
       fit,
@@ -94,7 +94,7 @@ describe.vouch_group_comparison <- function(fit) {
       threshold_note(fit),
       comparison_notes(fit)
     ),
-    guide = "Within and outside are both proved.",
+    guide = "Within and outside are judged by the limits, not by the estimate.",
     assumes = holdout_assumptions(fit),
     caveats = c(
       say(

@@ -59,8 +59,8 @@ describe.vouch_model_comparison <- function(fit) {
     finding = sentences(
       say(
         "Of {count_of(counts$n_comparisons, 'comparison')}, the new model is
-         proved no worse than the margin in {n$n_trusted} (and better in
-         {n$n_better}), proved {worse} in {n$n_untrusted}, and undecided in
+         {proved(fit)} no worse than the margin in {n$n_trusted} (and better in
+         {n$n_better}), {proved(fit)} {worse} in {n$n_untrusted}, and undecided in
          {n$n_undecided}.",
         n = lapply(counts, format_count),
         worse = if (undirected) "worse or outside it" else "worse"
@@ -70,8 +70,8 @@ describe.vouch_model_comparison <- function(fit) {
     concerns = name_rows(
       fit$table,
       plain_words(fit$table$metric),
-      if (undirected) "Proved worse, or outside the margin" else "Proved worse",
-      "Not proved either way"
+      if (undirected) "Worse, or outside the margin" else "Worse",
+      "Undecided"
     ),
     guarantee = partial_promise(
       fit,
@@ -86,7 +86,7 @@ describe.vouch_model_comparison <- function(fit) {
       comparison_notes(fit)
     ),
     guide = say(
-      "Better means proved better; no worse means proved within the margin."
+      "Better and no worse are judged by the limits, not by the estimate."
     ),
     assumes = c(
       holdout_assumptions(fit),

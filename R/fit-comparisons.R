@@ -86,6 +86,7 @@ display_comparison <- function(fit, table, values, status) {
 comparison_notes <- function(fit) {
   c(
     pair_note(fit),
+    two_sided_note(fit),
     common_notes(fit),
     listed_groups_note(fit),
 

@@ -124,6 +124,7 @@ describe.vouch_metric_fit <- function(fit) {
     ),
     notes = c(
       pair_note(fit),
+      two_sided_note(fit),
       common_notes(fit),
       threshold_note(fit),
       listed_groups_note(fit),

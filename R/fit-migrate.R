@@ -14,6 +14,7 @@ migrate <- function(fit) {
 
 from_format_two <- function(fit) {
   fit$format_version <- 3L
+  fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit)))
   if (!is.null(fit[["counts"]])) {
     names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"
   }
@@ -117,4 +118,63 @@ pin_old_term <- function(term) {
     any(c("-", text_functions) %in% used) ||
     (any(order_functions %in% used) && !identical(pinned$expr, term$expr))
   pinned
+}
+
+#' Warn of what a fit from before format 3 claimed beyond its proof
+#'
+#' @return A character vector from [caution()].
+#' @noRd
+withdrawn_claims <- function(fit) {
+  table <- fit$table
+  metric <- table[["metric"]]
+  weak <- table[["guarantee"]] %in% "approximate"
+  ranked <- vapply(known_metrics[metric], function(x) !is.null(x$statistic), NA)
+  claims <- c(
+    if (!is.null(fit[["min_slice"]])) {
+      "It did not test every slice that it spoke of; only each rule's average
+       is proved."
+    },
+    if (any(ranked & !weak)) {
+      "Its limits of the AUC depend on the seed that was set, and under some
+       seeds fail far more often than it says."
+    },
+    if (fit$method == "approximate" || any(ranked & weak)) {
+      "Its approximate limits are too narrow where errors are few or the units
+       uneven."
+    },
+    if (overrates_bins(fit)) {
+      "It calls a bin calibrated whose observed over expected is proved to be
+       outside 0.8 to 1.25."
+    }
+  )
+  c(
+    if (length(claims) > 0) {
+      caution(
+        "withdrawn",
+        c(
+          "This fit was saved by vouch {version}, and claims too much.",
+          rlang::set_names(claims, "x"),
+          i = "Fit it again."
+        ),
+        version = fit$package_version
+      )
+    },
+    if (
+      identical(class(fit)[[1]], "vouch_region_fit") ||
+        inherits(fit, "vouch_rule_fit")
+    ) {
+      check_plain_errors(fit$columns, table, fit$alpha)
+    }
+  )
+}
+
+overrates_bins <- function(fit) {
+  table <- fit$table
+  mean <- if (is.null(fit$power)) later_column(table, "mean_score")
+  inherits(fit, "vouch_bin_fit") &&
+    any(
+      table$verdict == "calibrated" &
+        is_off_by_ratio(table, mean %||% table$from, mean %||% table$to),
+      na.rm = TRUE
+    )
 }

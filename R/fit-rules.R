@@ -19,16 +19,13 @@ headline.vouch_rule_fit <- function(fit) {
 
 #' @export
 settings.vouch_rule_fit <- function(fit) {
-  list_settings(
-    fit,
-    c(
-      "alpha",
-      "metric",
-      "threshold",
-      "goal",
-      "min_slice",
-      "max_conditions",
-      "max_rules"
+  chosen <- c("goal", "min_slice", "max_conditions", "max_rules")
+  slices <- later_column(fit$table, "slices")
+  c(
+    list_settings(fit, c("alpha", "metric", "threshold", chosen)),
+    numbered(
+      lapply(slices, paste, collapse = "; ")[lengths(slices) > 0],
+      "slices of rule "
     )
   )
 }
@@ -72,7 +69,7 @@ describe.vouch_rule_fit <- function(fit) {
     guide = say(
       "A trusted rule passed its test, and an untrusted one is a weak spot. An
        undecided one looked weak to the search and is not answered, but was
-       not proved weak."
+       not shown to be weak."
     ),
     assumes = c(
       sampling_assumption(fit),
@@ -102,10 +99,12 @@ describe.vouch_rule_fit <- function(fit) {
 }
 
 slice_meaning <- function(fit) {
-  if (!is.null(fit$min_slice)) {
+  slices <- later_column(fit$table, "slices")
+  if (!is.null(slices)) {
     say(
-      "So it is in each slice of a trusted rule: its lowest and its highest
-       {share} by each feature, and each category that holds {share} of it.",
+      "So it is in each of their {count_of(sum(lengths(slices)), 'slice')} that
+       tidy() lists: the lowest and the highest {share} by each feature, and the
+       categories that held about {share} or more of the searched rows.",
       share = format_percent(fit$min_slice)
     )
   }
@@ -124,7 +123,7 @@ rule_finding <- function(fit) {
       )
     },
     say(
-      "{counts$n_untrusted} weak spot{?s} {?is/are} certified to err more than
+      "{counts$n_untrusted} weak spot{?s} {?is/are} {proved(fit)} to err more than
        {format_alpha(fit$alpha, -1)}."
     ),
     if (counts$n_undecided > 0) {
@@ -154,10 +153,10 @@ why_no_rule <- function(fit) {
     } else if (isTRUE(!is.na(best$worst_slice))) {
       say(
         "; with {format_percent(best$worst_error)} in its worst slice,
-         {best$worst_slice}, not every slice is proved at most"
+         {best$worst_slice}, not every slice is shown to be at most"
       )
     } else {
-      ", too few to prove its error at most"
+      ", too few to show its error at most"
     }
   )
 }

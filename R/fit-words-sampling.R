@@ -18,6 +18,12 @@ sampling_notes <- function(fit) {
         }
       )
     },
+    if (isTRUE(sampling$estimated)) {
+      say(
+        "The weights, or their bound, were worked out from these rows. The
+         limits do not allow for that, so nothing is proved."
+      )
+    },
     if (isTRUE(sampling$survey)) {
       say(
         "Rates are weighted, and the survey package gave the limits from the
@@ -81,6 +87,9 @@ sampling_assumption <- function(fit) {
       "The {units} are independent, and come from one population, which the
        weights turn into the population of use."
     ),
+    if (!isTRUE(fit$sampling$estimated)) {
+      "The weights were fixed without looking at these rows."
+    },
     if (is.finite(fit$sampling$max_weight)) {
       say(
         "No weight in the population is above

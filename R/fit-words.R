@@ -33,7 +33,10 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
   }
   say(
     "{guarantee_label(guarantee)}{void}: with {format_confidence(fit$delta)},
-     {claim}{always}.",
+     {claim}{always}{fixed}.",
+    fixed = if (!is.null(fit$columns$weights)) {
+      ", if the weights were fixed beforehand"
+    },
     void = if (isTRUE(fit$reused)) ", void if any row was used before",
     always = if (guarantee == "anytime") {
       ", however often rows are added, provided that each rate stays constant"
@@ -48,6 +51,27 @@ pair_note <- function(fit) {
     has = if (all(fit$table$guarantee == "approximate")) "aims at" else "has",
     pair = format_percent(1 - 2 * fit$delta, -1, decimals_for(fit$delta) - 2)
   )
+}
+
+# Such a target can be missed on either side, and each side has its own delta.
+two_sided_note <- function(fit) {
+  ends <- vapply(
+    fit$specs,
+    function(spec) is.finite(spec$least + spec$most),
+    NA
+  )
+  if (any(rep_len(ends, nrow(fit$table)) & fit$table$status %in% "untrusted")) {
+    say(
+      "A target with two ends can be missed on either side, so such a finding
+       has {format_confidence(2 * fit$delta)}."
+    )
+  }
+}
+
+#' @return A string: the verb for what a fit's limits establish.
+#' @noRd
+proved <- function(fit) {
+  if (fit$guarantee == "approximate") "found" else "proved"
 }
 
 common_notes <- function(fit) {

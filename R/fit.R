@@ -57,6 +57,7 @@ merge_sampling <- function(now, before) {
     now,
     list(
       out_of_fold = now$out_of_fold || before$out_of_fold,
+      estimated = now$estimated %||% before$estimated,
       clusters = if (length(clusters) == 2) sum(clusters)
     )
   )

@@ -41,7 +41,10 @@ open_holdout <- function(
     table,
     columns,
     freeze_regions(given$regions, table$data, table$frame, columns$truth),
-    plan_sampling(columns, given$cluster_cap, given$max_weight, method)
+    c(
+      plan_sampling(columns, given$cluster_cap, given$max_weight, method),
+      estimated = isTRUE(given$estimated)
+    )
   )
 }
 

@@ -24,6 +24,11 @@
 #' weight in the population, known from the design. The sample's own largest
 #' will not do: it misses a rare, heavy unit. hardhat's importance weights work,
 #' and its frequency weights are read as `counts`.
+#' The weights must be fixed without looking at these rows. Those from a model
+#' of response, or from raking or post-stratifying this sample, are not: write
+#' `weights = estimated(w)`, and the guarantee is `approximate`. It is so too
+#' where the values show it: if they average exactly 1 without being round
+#' numbers, or if `max_weight` is just the sample's largest.
 #'
 #' The guarantee is for units that are drawn independently. It does not cover
 #' strata of fixed sizes: for those, give a design of the survey package.
@@ -43,12 +48,22 @@
 #'
 #' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
 #' and `n_needed` is in units.
+#' @section Which functions take what:
+#' | Functions | `cluster` | `weights` | `counts` |
+#' |---|---|---|---|
+#' | `certify_*()`, `compare_*()`, [monitor_regions()] | yes | yes | yes |
+#' | [calibrate_bins()], [calibrate_online()] | yes | yes | yes |
+#' | [discover_regions()], [assess_coverage()] | yes | yes | no |
+#' | [calibrate_shift()] | no | yes | no |
+#' | [calibrate_venn()] | no | no | yes |
+#' | `learn_*()` | no | no | no |
 #'
 #' @param cluster A column of ids. Rows with one id may depend on each other;
 #'   see [sampling].
 #' @param cluster_cap A number of at least 1: the most rows that a cluster
 #'   counts for. At 1, each cluster counts once.
-#' @param weights A column of sampling or importance weights.
+#' @param weights A column of sampling or importance weights; or `estimated(w)`,
+#'   if the column `w` was estimated from these rows.
 #' @param max_weight A positive number, known beforehand: no weight in the
 #'   population is above it.
 #' @references
@@ -150,7 +165,8 @@ read_weights <- function(source, column, sampling) {
   problems <- list(
     weight < 0,
     is.infinite(weight),
-    weight > sampling$max_weight
+    # Arithmetic can leave a weight a rounding above its own bound.
+    weight > sampling$max_weight * (1 + 1e-12)
   )
   kind <- Position(any, problems)
   if (!is.na(kind)) {
@@ -172,19 +188,44 @@ read_weights <- function(source, column, sampling) {
   if (length(weight) > 0 && all(weight == 0)) {
     refuse("weights", "Every weight is 0.")
   }
-  weight
+  if (max(weight, 0) > sampling$max_weight) {
+    pmin(weight, sampling$max_weight)
+  } else {
+    weight
+  }
 }
 
 #' @param weight A double vector that spans the weights, or `NULL`.
 #' @param clusters Their number, where it is known.
+#' @param estimated A flag: do the weights seem to come from these rows?
 #' @return A plan of sampling, with what the rows showed of it.
 #' @noRd
-seen_sampling <- function(sampling, weight, clusters = NULL) {
-  c(
+seen_sampling <- function(
+  sampling,
+  weight,
+  clusters = NULL,
+  estimated = FALSE
+) {
+  utils::modifyList(
     sampling,
-    heaviest = if (!is.null(weight)) max(weight, 0),
-    clusters = clusters
+    list(
+      heaviest = if (!is.null(weight)) max(weight, 0),
+      clusters = clusters,
+      estimated = if (estimated || isTRUE(sampling$estimated)) TRUE
+    )
   )
+}
+
+#' Do some weights show that they were worked out from their own rows?
+#'
+#' @param first A double vector: the first thousand weights.
+#' @param mean The mean of all the weights.
+#' @param at_most The number of rows whose weight is `max_weight`.
+#' @noRd
+seem_estimated <- function(first, mean, at_most) {
+  rescaled <- isTRUE(abs(mean - 1) < 1e-9) &&
+    any(abs(first - round(first, 4)) > 1e-9)
+  rescaled || (at_most == 1 && length(unique(first)) > 20)
 }
 
 cluster_codes <- function(ids, name) {

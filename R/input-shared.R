@@ -16,8 +16,8 @@ column_arguments <- c(
 #' @param ... The verb's dots, which must be empty.
 #' @param verb The environment of the verb.
 #' @return A list of those that it has: the `data`, the `regions`, `cluster_cap`
-#'   and `max_weight`; the `roles`, a list of quosures; and how to `use` the
-#'   estimate, for [read_outcome()].
+#'   and `max_weight`; the `roles`, a list of quosures; whether the weights were
+#'   `estimated`; and how to `use` the estimate, for [read_outcome()].
 #' @noRd
 shared_arguments <- function(..., verb = rlang::caller_env()) {
   local_call(verb)
@@ -37,17 +37,27 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
   if (eval(quote(missing(data)), verb)) {
     check_data()
   }
+  roles <- lapply(
+    rlang::set_names(Filter(has, column_arguments)),
+    function(name) {
+      rlang::eval_bare(rlang::expr(rlang::enquo(!!as.symbol(name))), verb)
+    }
+  )
+  estimated <- has("weights") &&
+    rlang::quo_is_call(roles$weights, "estimated", 1)
+  if (estimated) {
+    roles$weights <- rlang::as_quosure(
+      rlang::call_args(roles$weights)[[1]],
+      rlang::quo_get_env(roles$weights)
+    )
+  }
   list(
     data = value("data"),
     regions = force_regions(value("regions")),
     cluster_cap = if (has("cluster_cap")) value("cluster_cap") else 1,
     max_weight = value("max_weight"),
-    roles = lapply(
-      rlang::set_names(Filter(has, column_arguments)),
-      function(name) {
-        rlang::eval_bare(rlang::expr(rlang::enquo(!!as.symbol(name))), verb)
-      }
-    ),
+    roles = roles,
+    estimated = estimated,
     use = lapply(
       rlang::set_names(c("event", "threshold", "probability")),
       value

@@ -70,21 +70,15 @@ monitor_regions <- function(
   na_rm = FALSE
 ) {
   local_call()
-  check_no_dots(...)
-  check_whole(horizon)
-  check_delta(delta)
   if (missing(fit) || !inherits(fit, "vouch_fit")) {
     refuse("argument", "{.arg fit} must be a fit; it comes before {.arg data}.")
   }
+  given <- shared_arguments(...)
+  check_whole(horizon)
   fit <- check_fit(fit)
   check_watchable(fit)
   table <- open_table(data, "lazy", "data")
-  roles <- rlang::enquos(
-    time = time,
-    counts = counts,
-    cluster = cluster,
-    weights = weights
-  )
+  roles <- c(rlang::enquos(time = time), given$roles)
   idle <- c(
     "proxy",
     if (!isTRUE(fit$columns$counts %in% names(table$frame))) "counts"
@@ -104,7 +98,12 @@ monitor_regions <- function(
   fit[c("counts", "seen", "patterns")] <- NULL
   watch_periods(
     fit,
-    new_holdout(table, columns, fit$layers, sampling),
+    new_holdout(
+      table,
+      columns,
+      fit$layers,
+      c(sampling, estimated = given$estimated || isTRUE(fit$sampling$estimated))
+    ),
     list(horizon = horizon, delta = delta, na_rm = na_rm)
   )
 }

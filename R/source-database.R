@@ -48,7 +48,9 @@ read_database <- function(
     columns = columns,
     sampling = seen_sampling(
       sampling,
-      read_weights(specimens, columns$weights, sampling)
+      read_weights(specimens, columns$weights, sampling),
+      estimated = !is.null(columns$weights) &&
+        sql_seem_estimated(columns$weights, sampling$max_weight, complete)
     ),
     n = n,
     dropped = census$dropped,
@@ -57,6 +59,14 @@ read_database <- function(
     notes = notes,
     cautions = cautions
   )
+}
+
+sql_seem_estimated <- function(name, most, db) {
+  weight <- sql_double(sql_column(name, db), db)
+  at_most <- sql_flag(paste(weight, "=", sql_number(most, db)))
+  totals <- sql_totals(sprintf(c("AVG(%s)", "SUM(%s)"), c(weight, at_most)), db)
+  first <- sql_fetch(sql_select(c(w = weight), db$from), db, 999)$w
+  seem_estimated(first, totals[[1]], max(totals[[2]], 0, na.rm = TRUE))
 }
 
 #' @export

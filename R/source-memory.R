@@ -50,6 +50,12 @@ read_frame <- function(
   }
   weight <- weight[kept %||% TRUE] %||%
     read_weights(complete, columns$weights, sampling)
+  estimated <- !is.null(columns$weights) &&
+    seem_estimated(
+      utils::head(weight, 1000),
+      mean(weight),
+      sum(weight == sampling$max_weight)
+    )
   unit <- if (!is.null(columns$cluster)) {
     cluster_codes(complete$frame[[columns$cluster]], columns$cluster)
   }
@@ -59,7 +65,12 @@ read_frame <- function(
     weight,
     unit,
     columns,
-    seen_sampling(sampling, weight, if (!is.null(unit)) max(unit, 0)),
+    seen_sampling(
+      sampling,
+      weight,
+      if (!is.null(unit)) max(unit, 0),
+      estimated
+    ),
     n,
     dropped,
     kept,

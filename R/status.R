@@ -128,3 +128,46 @@ label_sets <- function(
     nrow = length(region)
   )
 }
+
+#' Warn where clusters hide that too many of the rows are wrong
+#'
+#' @param names A character vector: each check's region.
+#' @param status A factor.
+#' @param rate Each check's plain mean over its rows, or `NA` if it has none.
+#' @param least,most Its targets.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+check_plain_rates <- function(columns, names, status, rate, least, most) {
+  off <- which(status == "trusted" & (rate < least | rate > most))
+  if (!is.null(columns$cluster) && length(off) > 0) {
+    caution(
+      "plain_rate",
+      c(
+        "Trusted for a typical cluster, but off target over its rows: {shown}.",
+        i = "Large clusters fare worse there. To certify the rate of a typical
+             row, raise {.arg cluster_cap}."
+      ),
+      shown = name_some(
+        sprintf(
+          "%s (%s)",
+          region_words(names[off]),
+          format_number(rate[off], 3)
+        ),
+        3
+      )
+    )
+  }
+}
+
+#' The same, for a table from [region_table()]
+#' @noRd
+check_plain_errors <- function(columns, table, alpha, out_of = table$n) {
+  check_plain_rates(
+    columns,
+    table$region,
+    table$status,
+    table$errors / out_of,
+    0,
+    alpha
+  )
+}

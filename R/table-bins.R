@@ -40,7 +40,7 @@ bin_table <- function(layers, bins, counted, bound, choices) {
     from = bins$from,
     to = bins$to,
     !!!probability_columns(choices, counts, found, found$estimate),
-    verdict = bin_verdicts(choices, bins, found),
+    verdict = bin_verdicts(choices, found, mean_score),
     tolerance = choices$tolerance,
     n_effective = if (choices$method == "weighted") {
       describe_tally(tallies$rate)$effective
@@ -50,14 +50,29 @@ bin_table <- function(layers, bins, counted, bound, choices) {
   with_region_columns(table, layers, bins$region, names(later))
 }
 
-# The true rate minus any score of the bin lies between these two gaps.
-bin_verdicts <- function(choices, bins, limits) {
-  least <- limits$lower - pmin(pmax(bins$to, 0), 1)
-  most <- limits$upper - pmin(pmax(bins$from, 0), 1)
-  code <- 2L -
-    (pmax(most, -least) <= choices$tolerance) +
-    (pmax(least, -most) > choices$tolerance)
+# However near a bin's rate is to its mean score, it is not calibrated if their
+# ratio is proved to be below this, or above its inverse.
+least_calibrated_ratio <- 0.8
+
+#' @param limits A list of `lower` and `upper`: those of each bin's true rate.
+#' @return A factor.
+#' @noRd
+bin_verdicts <- function(choices, limits, mean_score) {
+  code <- as.integer(status_within(
+    limits,
+    mean_score - choices$tolerance,
+    mean_score + choices$tolerance
+  ))
+  code[is.na(code)] <- 2L
+  code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
   new_factor(if (choices$probabilities) code else NA * code, verdict_levels)
+}
+
+#' @param least,most Double vectors, between which each mean score lies.
+#' @noRd
+is_off_by_ratio <- function(limits, least, most) {
+  limits$upper < least_calibrated_ratio * least |
+    limits$lower > most / least_calibrated_ratio
 }
 
 #' The columns that every table of bins or cells has

@@ -44,6 +44,7 @@ tally_cutoffs <- function(source, roles, layers, grid, metric, choices) {
 
 test_cutoffs <- function(tally, alpha) {
   list(
+    among = tally$n,
     errors = tally$total,
     error = describe_tally(tally)$estimate,
     p_value = bound_p_values(bound_named("exact"), tally, alpha)

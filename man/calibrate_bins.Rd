@@ -55,8 +55,8 @@ the edges.}
 \item{bound}{A string: \code{"exact"} limits; the wider \code{"bernstein"} bound, for
 plain rows; or \code{"approximate"} large-sample limits.}
 
-\item{tolerance}{A number between 0 and 1: how far a score may be from its
-true rate and still be called calibrated.}
+\item{tolerance}{A number between 0 and 1: how far a bin's mean score may be
+from its true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
@@ -74,7 +74,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
@@ -122,13 +123,15 @@ its left end too.
 \section{Verdicts}{
 
 Where every score lies in 0 to 1, each bin gets a verdict on the original
-scores. It is \code{calibrated} if its true rate is within \code{tolerance} of every
-score that the bin spans, \code{miscalibrated} if it is further than that from all
-of them, and else \code{undecided}. So a bin wider than twice the tolerance is
-never called calibrated.
+scores. It is \code{calibrated} if its limits are within \code{tolerance} of its mean
+score, \code{miscalibrated} if they are wholly further than that, and else
+\code{undecided}. This is about the bin's average: within a wide bin, scores that
+are too high can offset scores that are too low.
 
 Where events are rare, scores that are several times too low are still within
-the tolerance. So each bin also has \code{oe}, its rate over its mean score.
+the tolerance. So each bin also has \code{oe}, its rate over its mean score; and a
+bin is \code{miscalibrated} where the limits of that are wholly outside 0.8 to
+1.25.
 }
 
 \section{Many labels}{

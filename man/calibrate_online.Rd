@@ -46,8 +46,8 @@ without looking at these rows.}
 \item{delta}{A number above 0 and at most 0.5: the chance that the sample
 misleads.}
 
-\item{tolerance}{A number between 0 and 1: how far a score may be from its
-true rate and still be called calibrated.}
+\item{tolerance}{A number between 0 and 1: how far a bin's mean score may be
+from its true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
@@ -65,7 +65,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}

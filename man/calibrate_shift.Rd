@@ -52,8 +52,8 @@ root of the region's rows, up to 100. It is never more than half the rows.}
 \item{breaks}{A rising numeric vector of edges that spans every score, chosen
 without looking at these rows.}
 
-\item{tolerance}{A number between 0 and 1: how far a score may be from its
-true rate and still be called calibrated.}
+\item{tolerance}{A number between 0 and 1: how far a bin's mean score may be
+from its true rate and still be called calibrated.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
@@ -82,7 +82,8 @@ Give the density ratio of target to source in one of two ways.
 \item Known \code{weights}, with \code{max_weight}, give a finite-sample guarantee.
 \code{max_weight} is the largest weight in the population. The sample's own
 largest will not do: it misses a rare, heavy stratum. An expression that
-looks at the other rows, such as \code{w / mean(w)}, makes them estimated.
+looks at the other rows, such as \code{w / mean(w)}, makes them estimated. So
+does \code{estimated(w)}, which is for a column that you fitted on these rows.
 \item \code{unlabelled} target rows and their \code{features} let a ridge logistic
 regression estimate the weights. Nothing is then proved, even if the
 estimates are right, since their largest is the sample's: the guarantee is

@@ -75,7 +75,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
@@ -85,7 +86,8 @@ A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
 \code{tidy()} has the columns of \code{\link[=certify_regions]{certify_regions()}}, and in place of \code{metric}
 the \code{cutoff}, \code{n_answered}, \code{share_answered} and \code{target}. \code{n} is the
 region's rows, \code{errors} its wrong answers, and \code{error} the certified rate.
-Then come \code{metric}, \code{events}, \code{flagged} and \code{units}.
+Then come \code{metric}, \code{events}, \code{flagged} and \code{units}. \code{n_needed} is \code{NA},
+and there is no \code{rows_needed}: the tests give no estimate of either.
 }
 \description{
 Finds for each region the lowest confidence at which the model may answer, so

@@ -78,7 +78,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}

@@ -73,7 +73,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
@@ -117,6 +118,9 @@ trusted when the difference is within \code{margin} either way. In a metric from
 \code{\link[=mean_of]{mean_of()}}, the baseline takes the place of the \code{estimate} column.
 
 A row that lacks either model's prediction is missing for both.
+
+caret also exports a \code{compare_models()}. Where both packages are attached,
+write \code{vouch::compare_models()}.
 }
 \examples{
 set.seed(1)

@@ -83,7 +83,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
@@ -93,7 +94,9 @@ A fit of class \code{vouch_rule_fit}, which is a \code{vouch_region_fit}.
 \code{tidy()} has the columns of \code{\link[=certify_regions]{certify_regions()}}, counted on the rows that
 tested the rules, and in place of \code{metric} each \code{rule} and its \code{share} of
 those rows. Then come \code{metric}, \code{events}, \code{flagged} and \code{units}; and with
-\code{min_slice}, each trusted rule's \code{worst_slice} and its \code{worst_error}.
+\code{min_slice}, each trusted rule's \code{worst_slice}, its \code{worst_error}, and a
+list of its \code{slices}, as R code. \code{n_needed} is \code{NA}, and there is no
+\code{rows_needed}: the search gives no estimate of either.
 }
 \description{
 Searches one random part of the held-out rows for a few disjoint rules in
@@ -117,9 +120,10 @@ own test does not prove it weak, it is listed as undecided.
 
 What is proved is each rule's average. \code{min_slice} proves more: that the
 error is at most \code{alpha} in each of the rule's slices too. With 0.2, those
-are its lowest and its highest fifth by each feature, and each category that
-holds a fifth of it. The search part fixes them, at round numbers, so a slice
-may hold a little more.
+are its lowest and its highest fifth by each feature, and each category or
+level that holds about a fifth of it or more. The search part fixes them, so
+their shares of the population are only near that. The promise is for the
+slices that were tested, which \code{tidy()} lists.
 
 Each rule, as printed, is R code that selects exactly its rows; one that is
 everything prints as "all rows". To check the rules on later data, give the

@@ -10,7 +10,8 @@ see \link{sampling}.}
 \item{cluster_cap}{A number of at least 1: the most rows that a cluster
 counts for. At 1, each cluster counts once.}
 
-\item{weights}{A column of sampling or importance weights.}
+\item{weights}{A column of sampling or importance weights; or \code{estimated(w)},
+if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
@@ -43,6 +44,11 @@ speak of the union, certify it as a region.
 weight in the population, known from the design. The sample's own largest
 will not do: it misses a rare, heavy unit. hardhat's importance weights work,
 and its frequency weights are read as \code{counts}.
+The weights must be fixed without looking at these rows. Those from a model
+of response, or from raking or post-stratifying this sample, are not: write
+\code{weights = estimated(w)}, and the guarantee is \code{approximate}. It is so too
+where the values show it: if they average exactly 1 without being round
+numbers, or if \code{max_weight} is just the sample's largest.
 
 The guarantee is for units that are drawn independently. It does not cover
 strata of fixed sizes: for those, give a design of the survey package.
@@ -64,6 +70,18 @@ trained on the other folds, so the rows are not independent.
 
 In a table, \code{n} and \code{errors} stay counts of rows, \code{units} counts the units,
 and \code{n_needed} is in units.
+}
+
+\section{Which functions take what}{
+\tabular{llll}{
+   Functions \tab \code{cluster} \tab \code{weights} \tab \code{counts} \cr
+   \verb{certify_*()}, \verb{compare_*()}, \code{\link[=monitor_regions]{monitor_regions()}} \tab yes \tab yes \tab yes \cr
+   \code{\link[=calibrate_bins]{calibrate_bins()}}, \code{\link[=calibrate_online]{calibrate_online()}} \tab yes \tab yes \tab yes \cr
+   \code{\link[=discover_regions]{discover_regions()}}, \code{\link[=assess_coverage]{assess_coverage()}} \tab yes \tab yes \tab no \cr
+   \code{\link[=calibrate_shift]{calibrate_shift()}} \tab no \tab yes \tab no \cr
+   \code{\link[=calibrate_venn]{calibrate_venn()}} \tab no \tab no \tab yes \cr
+   \verb{learn_*()} \tab no \tab no \tab no \cr
+}
 }
 
 \examples{

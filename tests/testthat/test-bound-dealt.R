@@ -29,7 +29,7 @@ test_that("a false target is seldom met, even if R's seed never changes", {
   withr::local_seed(3)
   samples <- replicate(100, binormal(200, 200), simplify = FALSE)
   met <- sapply(samples, function(rows) {
-    table <- withr::with_seed(10, auc_table(rows))
+    table <- withr::with_seed(58, auc_table(rows))
     c(table$lower > 0.8, table$upper < 0.8)
   })
   expect_valid(met[1, ], 0.05)

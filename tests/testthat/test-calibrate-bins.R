@@ -115,7 +115,7 @@ test_that("a margin is a score, and has no verdict", {
   expect_draws(autoplot(fit))
 })
 
-test_that("a verdict accounts for the spread of scores in a bin", {
+test_that("a verdict is of the mean score, whatever its spread", {
   verdict <- function(p, rate, breaks) {
     rows <- data.frame(
       p = rep(p, each = 2),
@@ -128,7 +128,7 @@ test_that("a verdict accounts for the spread of scores in a bin", {
   expect_equal(verdict(0.5, 0.5, c(0.48, 0.52)), "calibrated")
   expect_equal(verdict(0.5, 0.75, c(0.48, 0.52)), "miscalibrated")
   # Right on average, and wrong at both scores.
-  expect_equal(verdict(c(0.1, 0.9), 0.5, 0:1), "undecided")
+  expect_equal(verdict(c(0.1, 0.9), 0.5, 0:1), "calibrated")
 })
 
 test_that("regions have their own bins under one delta", {
@@ -183,4 +183,19 @@ test_that("online batches sum to one sample, in a state that does not grow", {
     "not_anytime"
   )
   expect_refusal(calibrate_online(people, died, risk), "argument", "breaks")
+})
+
+test_that("a bin is judged against its mean score, and by their ratio", {
+  withr::local_seed(1)
+  verdicts <- function(p, score, bins) {
+    rows <- data.frame(score, y = runif(length(p)) < p)
+    as.character(unique(
+      tidy(calibrate_bins(rows, y, score, bins = bins))$verdict
+    ))
+  }
+  rare <- rbeta(1e5, 1, 60)
+  expect_equal(verdicts(rare, rare / 3, 5), "miscalibrated")
+  expect_equal(verdicts(rare, rare * 3, 5), "miscalibrated")
+  even <- runif(1e5)
+  expect_equal(verdicts(even, even, 10), "calibrated")
 })

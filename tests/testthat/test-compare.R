@@ -246,3 +246,67 @@ test_that("a tiny group does not hide a gap, and the worst served is named", {
   expect_match(describe(fit)$finding, "the worst served group, g = b")
   expect_error(compare(difference = 5), class = "vouch_error_argument")
 })
+
+test_that("nothing approximate is called proved, and two ends cost twice", {
+  rows <- transform(make_people(800), old = 1 - risk)
+  fits <- list(
+    compare_models(rows, died, risk, old, method = "approximate"),
+    compare_groups(
+      rows,
+      died,
+      risk,
+      regions_by(age > 70),
+      difference = 0.05,
+      reference = TRUE,
+      method = "approximate"
+    ),
+    certify_metrics(
+      rows,
+      died,
+      old,
+      require = requirements(between(oe, 0.8, 1.25)),
+      method = "approximate"
+    )
+  )
+  for (fit in fits) {
+    words <- paste(unlist(describe(fit)), collapse = " ")
+    expect_no_match(gsub("No proved|nothing is proved", "", words), "[Pp]roved")
+  }
+  notes <- lapply(fits, function(fit) {
+    paste(describe(fit)$notes, collapse = " ")
+  })
+  expect_equal(
+    grepl("such a finding has 90% confidence", notes),
+    c(FALSE, TRUE, TRUE)
+  )
+})
+
+test_that("a distance from 1 has the limits of the interval's points", {
+  found <- distance_from_one(data.frame(
+    estimate = c(0.6, 1.1, 0.9, 1.5),
+    lower = c(0.5, 0.9, 0.7, 1.2),
+    upper = c(0.8, 1.4, 1.1, 1.9)
+  ))
+  expect_equal(found$lower, c(0.2, 0, 0, 0.2))
+  expect_equal(found$upper, c(0.5, 0.4, 0.3, 0.9))
+  expect_equal(found$estimate, c(0.4, 0.1, 0.1, 0.5))
+})
+
+test_that("better needs the whole interval past 0, in the metric's direction", {
+  rows <- transform(make_people(3000), old = risk / 4)
+  metrics <- c("error", "accuracy", "brier", "oe", "sensitivity", "flagged")
+  better <- function(...) {
+    tidy(compare_models(
+      rows,
+      died,
+      ...,
+      metric = metrics,
+      margin = 0.02
+    ))$better
+  }
+  expect_equal(better(risk, old), c(rep(TRUE, 5), NA))
+  expect_equal(better(old, risk), c(rep(FALSE, 5), NA))
+  # Within the margin is not better.
+  rows$old <- rows$risk * 0.999
+  expect_equal(better(risk, old), c(rep(FALSE, 5), NA))
+})

@@ -194,7 +194,7 @@ test_that("slices are shown, and a metric counts only its own rows", {
   expect_true(best$worst_error > best$error && best$worst_error < 0.1)
   expect_match(
     printed(fit),
-    "each slice of a trusted rule: its lowest and its highest 20%"
+    "slices that tidy\\(\\) lists: the lowest and the highest 20%"
   )
   missed <- discover_regions(people, died, risk, age, metric = "false_negative")
   expect_equal(tidy(missed)$n, tidy(missed)$events)
@@ -230,4 +230,43 @@ test_that("searched rows are noticed in any order, and in a joined set", {
     class = "vouch_warning_reused_rows"
   )
   expect_no_warning(recheck(make_people(seed = 2), fit))
+})
+
+test_that("every level that may hold the share is a slice, and is listed", {
+  withr::local_seed(1)
+  trusts_weak_level <- function(grade) {
+    rows <- data.frame(
+      grade,
+      y = TRUE,
+      guess = runif(length(grade)) > ifelse(grade == "b", 0.11, 0.01)
+    )
+    fit <- discover_regions(
+      rows,
+      y,
+      guess,
+      grade,
+      min_slice = 0.2,
+      goal = "largest"
+    )
+    table <- tidy(fit)[tidy(fit)$status == "trusted", ]
+    holds <- function(code) rep_len(eval(str2lang(code), rows), nrow(rows))
+    wider <- vapply(
+      table$rule,
+      function(rule) any(grade[holds(rule)] == "b"),
+      NA
+    )
+    for (slices in table$slices[wider]) {
+      expect_true('grade == "b"' %in% slices)
+    }
+    any(wider)
+  }
+  draw <- function(shares) sample(letters[1:3], 1500, TRUE, shares)
+  expect_valid(
+    replicate(25, trusts_weak_level(ordered(draw(c(0.35, 0.3, 0.35))))),
+    0.05
+  )
+  expect_valid(
+    replicate(25, trusts_weak_level(draw(c(0.4, 0.202, 0.398)))),
+    0.05
+  )
 })

@@ -15,6 +15,13 @@ for (version in 1:2) {
       for (name in names(saved$cases)) {
         case <- saved$cases[[name]]
         expect_equal(case$fit$format_version, version)
+        if (name %in% c("metrics", "sliced")) {
+          expect_warning(
+            case$fit <- check_fit(case$fit),
+            class = "vouch_warning_withdrawn"
+          )
+          expect_match(printed(case$fit), "Warning: .* claims too much")
+        }
         if (!is.null(case$predicted)) {
           expect_equal(
             predict(case$fit, saved$rows),
@@ -40,8 +47,12 @@ for (version in 1:2) {
             saved$later %||% saved$rows,
             na_rm = TRUE
           ))
-          # Format 1 planned for a power of a half.
-          kept <- setdiff(names(case$updated), if (version == 1) "n_needed")
+          # Format 1 planned for a power of a half, and both judged a bin against
+          # its ends.
+          kept <- setdiff(
+            names(case$updated),
+            c("verdict", if (version == 1) "n_needed")
+          )
           expect_equal(updated[kept], case$updated[kept], label = name)
         }
       }
@@ -116,4 +127,21 @@ test_that("the core checks the sizes that a damaged fit could give it", {
   damage("halfspaces", "hypothesis", 1)
   damage("multiscale", c("boxes", "spread"), list(1))
   damage("grid", c("grid", "cells"), c(2, 2, 2))
+})
+
+test_that("an older fit warns of each claim that went past its proof", {
+  as_format_two <- function(fit, ...) {
+    fit$table[names(list(...))] <- list(...)
+    replace(fit, c("format_version", "cautions"), list(2L, character()))
+  }
+  rare <- data.frame(y = c(TRUE, FALSE), p = 0.01, k = c(300, 9700))
+  bins <- calibrate_bins(rare, y, p, counts = k, breaks = c(0, 0.05))
+  expect_no_warning(tidy(as_format_two(bins)))
+  overrated <- as_format_two(
+    bins,
+    verdict = factor("calibrated", verdict_levels)
+  )
+  expect_warning(tidy(overrated), "calls a bin calibrated")
+  loose <- certify_regions(make_people(200), died, risk, method = "approximate")
+  expect_warning(predict(as_format_two(loose), make_people(2)), "too narrow")
 })

@@ -309,3 +309,53 @@ test_that("resampled predictions, repeated ids and large counts are noticed", {
     "survey weights"
   )
 })
+
+test_that("a trusted region warns if too many of its rows are wrong", {
+  rows <- data.frame(id = c(1:300, rep(301, 100)), y = TRUE, x = 1)
+  rows$p <- ifelse(rows$id > 300, 0.01, 0.99)
+  verbs <- list(
+    certify_regions,
+    certify_cutoffs,
+    certify_sets,
+    function(...) certify_metrics(..., require = requirements(accuracy >= 0.9))
+  )
+  for (verb in verbs) {
+    expect_warning(
+      fit <- verb(rows, y, p, cluster = id),
+      class = "vouch_warning_plain_rate"
+    )
+    expect_equal(as.character(tidy(fit)$status), "trusted")
+    expect_match(printed(fit), "Warning: Trusted for a typical cluster")
+    expect_no_warning(verb(rows, y, p, cluster = id, cluster_cap = 100))
+  }
+})
+
+test_that("weights that come from the sample have no guarantee", {
+  visits$odds <- withr::with_seed(1, runif(nrow(visits), 0.2, 4))
+  visits$scaled <- visits$odds / mean(visits$odds)
+  table <- upload(local_database(), visits)
+  for (data in list(visits, table)) {
+    guarantee <- function(...) tidy(certify(..., data = data))$guarantee
+    expect_equal(guarantee(weights = odds, max_weight = 4), "finite-sample")
+    expect_equal(guarantee(weights = w, max_weight = 3), "finite-sample")
+    expect_equal(
+      guarantee(weights = estimated(odds), max_weight = 4),
+      "approximate"
+    )
+    expect_equal(guarantee(weights = scaled, max_weight = 4), "approximate")
+    expect_equal(
+      guarantee(weights = odds, max_weight = max(visits$odds)),
+      "approximate"
+    )
+  }
+  shifted <- function(...) {
+    glance(calibrate_shift(visits, died, risk, ..., max_weight = 4))$guarantee
+  }
+  expect_equal(shifted(weights = odds), "finite-sample")
+  expect_equal(shifted(weights = estimated(odds)), "approximate")
+  expect_equal(shifted(weights = scaled), "approximate")
+  expect_match(
+    printed(certify(weights = odds, max_weight = 4, data = visits)),
+    "if the weights were fixed beforehand"
+  )
+})

@@ -125,6 +125,7 @@ Histogram Table::histogram(const Rows& rows, std::size_t feature) const {
 
 std::vector<Option> Table::slices(const Rows& rows, std::size_t index,
                                   double share) const {
+  constexpr double kStandardErrors = 3;
   const Feature& feature = features_[index];
   const Histogram bins = histogram(rows, index);
   const double least = share * total_of(bins).rows;
@@ -132,11 +133,18 @@ std::vector<Option> Table::slices(const Rows& rows, std::size_t index,
   const auto keep = [&](const Option& slice) {
     if (slice.tally.rows >= least && least > 0) found.push_back(slice);
   };
-  keep({{index, bit(kMissingBin)}, bins[kMissingBin]});
+  // A level that holds the share in the population may fall short of it here.
+  const double doubt = kStandardErrors * std::sqrt(least * (1 - share));
+  const auto keep_level = [&](unsigned bin) {
+    if (bins[bin].rows >= std::max(least - doubt, least / 2) && least > 0) {
+      found.push_back({{index, bit(bin)}, bins[bin]});
+    }
+  };
+  keep_level(kMissingBin);
   Option low{{index, 0}, {}};
   Option high = low;
   for (unsigned bin = 0; bin < feature.size; ++bin) {
-    if (!feature.ordered) keep({{index, bit(bin)}, bins[bin]});
+    keep_level(bin);
     if (low.tally.rows < least) grow(low, bins, bin);
     if (high.tally.rows < least) grow(high, bins, feature.size - 1 - bin);
   }

@@ -56,8 +56,8 @@ class Table {
   // threshold, or each number of the best or of the worst categories.
   std::vector<Option> options(const Rows& rows, std::size_t feature) const;
 
-  // Its lowest and its highest values that hold this share of the rows, or each
-  // category that does.
+  // Its lowest and its highest values that hold this share of the rows, and
+  // each single bin that does, or that may in the population.
   std::vector<Option> slices(const Rows& rows, std::size_t feature,
                              double share) const;
 
