@@ -44,15 +44,9 @@ for (name in names(planted)) {
   report("  bad rows answered", shares[[2]])
 }
 
-flchain <- subset(survival::flchain, death == 1 | futime >= 5 * 365)
 diamonds <- dataset("diamonds", "ggplot2")
 churn <- dataset("mlc_churn", "modeldata")
 tasks <- list(
-  flchain = labelled(
-    flchain,
-    flchain$death == 1 & flchain$futime < 5 * 365,
-    c("death", "futime", "chapter", "creatinine")
-  ),
   diamonds = labelled(diamonds, diamonds$cut == "Ideal", "cut"),
   mlc_churn = labelled(churn, churn$churn == "yes", c("churn", "state"))
 )

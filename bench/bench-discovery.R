@@ -5,16 +5,9 @@ task <- function(rows, label, drop, alpha) {
 }
 
 spam <- dataset("spam", "kernlab")
-flchain <- survival::flchain
 diamonds <- dataset("diamonds", "ggplot2")
 tasks <- list(
   spam = task(spam, spam$type == "spam", "type", 0.05),
-  flchain = task(
-    flchain,
-    flchain$death == 1,
-    c("death", "futime", "chapter", "creatinine"),
-    0.1
-  ),
   diamonds = task(diamonds, diamonds$cut == "Ideal", "cut", 0.1)
 )
 

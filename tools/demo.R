@@ -1,25 +1,24 @@
-# The main job on a real cohort: does a glm of five-year death meet its targets?
+# The main job on a real cohort: can a glm stand in for the central laboratory,
+# which read the histology of every tumour?
 
 library(vouch)
 
-cohort <- subset(survival::flchain, death == 1 | futime >= 5 * 365)
-cohort$died <- cohort$death == 1 & cohort$futime < 5 * 365
-
+tumours <- transform(survival::nwtco, unfavourable = histol == 2)
 set.seed(1)
-train <- sample(nrow(cohort), 2000)
-model <- glm(died ~ age + sex + kappa + lambda, binomial, cohort[train, ])
-holdout <- cohort[-train, ]
+train <- sample(nrow(tumours), 1000)
+model <- glm(unfavourable ~ instit + stage + age, binomial, tumours[train, ])
+holdout <- tumours[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
 fit <- certify_metrics(
   holdout,
-  died,
+  unfavourable,
   risk,
-  regions_by(sex),
+  regions_by(study),
   threshold = 0.1,
   require = requirements(
-    sensitivity >= 0.7,
-    specificity >= 0.7,
+    sensitivity >= 0.6,
+    specificity >= 0.9,
     between(oe, 0.8, 1.25),
     auc >= 0.75
   )
