@@ -48,15 +48,72 @@ bound_with_judge <- function(
     over_all <- utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
     tally_regions(source, outcome, layers, list(over_all))$tallies[[1]]
   }
+  verdicts <- lapply(judge[c("labelled", "unlabelled")], function(rows) {
+    count(rows$source, rows$outcome, verdict)
+  })
   bound_named(
     "judged",
     plans = plans,
+    lopsided = judge$lopsided,
+    unlike = plainly_differ(verdicts$labelled, verdicts$unlabelled),
+    range = metric_range(metric),
     residuals = count(
       judge$labelled$source,
       pair_outcomes(outcome, judged),
       residual
     ),
-    verdicts = count(judge$unlabelled$source, judge$unlabelled$outcome, verdict)
+    verdicts = verdicts$unlabelled
+  )
+}
+
+#' @param a,b Tallies of the judge's verdicts in two samples.
+#' @return For each region, a flag: are their limits apart? For like samples the
+#'   chance of any is under 1 in 250. It only ever widens a limit, so it takes
+#'   no share of `delta`.
+#' @noRd
+plainly_differ <- function(a, b) {
+  level <- 0.001 / length(a$n)
+  a <- bound_limits(bound_named("exact"), a, level)
+  b <- bound_limits(bound_named("exact"), b, level)
+  (a$lower > b$upper | b$lower > a$upper) %in% TRUE
+}
+
+#' Warn where the unlabelled rows do not match the labelled
+#'
+#' @param bounds A list with the bound of each metric.
+#' @return A character vector from [caution()], or `NULL`.
+#' @noRd
+check_judge_serves <- function(judge, bounds, layers) {
+  bounds <- Filter(function(x) inherits(x, "vouch_judged_bound"), bounds)
+  if (length(bounds) == 0) {
+    return(NULL)
+  }
+  unlike <- Reduce(`|`, lapply(bounds, `[[`, "unlike"))
+  grouped <- vapply(layers, `[[`, "", "kind") == "groups"
+  placed <- if (all(grouped)) sum(bounds[[1]]$verdicts$n) / length(layers)
+  c(
+    if (any(unlike)) {
+      caution(
+        "unlike_samples",
+        c(
+          "The judge's verdicts differ plainly between the labelled and the
+           unlabelled rows in {.val {regions}}, so nothing that uses it is
+           decided there.",
+          i = "The rows to label must be drawn at random from the rest."
+        ),
+        regions = utils::head(region_names(layers)[unlike], 5)
+      )
+    },
+    if (isTRUE(placed < judge$unlabelled$source$n)) {
+      caution(
+        "unseen_groups",
+        c(
+          "Some unlabelled rows are in groups that no labelled row is in, and
+           are left out.",
+          i = "Check that both tables spell each group alike."
+        )
+      )
+    }
   )
 }
 
@@ -99,8 +156,15 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
     thread_count()
   )
   # Limits that cross have failed, and say nothing.
-  crossed <- limits$lower > limits$upper
-  Map(function(judged, alone) ifelse(crossed, alone, judged), limits, alone)
+  unused <- limits$lower > limits$upper | bound$lopsided
+  Map(
+    function(judged, alone, end) {
+      ifelse(bound$unlike, end, ifelse(unused, alone, judged))
+    },
+    limits,
+    alone,
+    bound$range
+  )
 }
 
 # The judge's estimate is put in where it helped, and `labels_worth` says how

@@ -75,6 +75,7 @@ calibrate_venn <- function(
     outcome,
     !!!choices,
     delta = NA_real_,
+    n_steps = nrow(steps),
     layers = placed$layers,
     table = with_region_columns(table, placed$layers, steps$region)
   )

@@ -92,7 +92,12 @@ certify_metrics <- function(
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   judged <- judged_specs(specs, holdout)
-  read <- read_for_metrics(holdout, specs, given$use, na_rm, judged)
+  priced <- !missing(threshold) && "net_benefit" %in% spec_names(specs)
+  use <- c(given$use, priced = priced)
+  read <- read_for_metrics(holdout, specs, use, na_rm, judged)
+  if (priced && isTRUE(is.na(read$outcome$threshold))) {
+    specs <- lapply(specs, c, list(threshold = threshold))
+  }
   method <- if (is.null(holdout$design)) method else "approximate"
   choices <- list(
     specs = specs %||% standard_panel(read$outcome, method),

@@ -91,10 +91,32 @@ requirement_fit <- function(
     events = batch$events,
     cautions = c(
       memory$cautions,
+      judge$cautions,
+      check_judge_serves(judge, lapply(claims, `[[`, "bound"), layers),
       check_plain_means(checks, specs, metrics, layers, source$columns)
     ),
+    notes = c(judge$notes, log_odds_note(source, outcome, specs)),
     earlier = earlier
   )
+}
+
+log_odds_note <- function(source, outcome, specs) {
+  if (!"slope" %in% spec_names(specs)) {
+    return(NULL)
+  }
+  rows <- if (is.null(source$db)) {
+    list(source = source, outcome = outcome)
+  } else {
+    fetch_rows(source, outcome, list(), "score", units = FALSE)
+  }
+  at_an_end <- role_values(rows$outcome, rows$source$frame)$score %in% 0:1
+  n <- sum(rows$source$counts[at_an_end] %||% at_an_end)
+  if (n > 0) {
+    say(
+      "A score of 0 or 1 has no log-odds. For the slope it is moved just inside,
+       in {count_of(n, 'row')}, which can sway the result."
+    )
+  }
 }
 
 #' @param x A fit, or its settings: `specs`, or else an error `metric` and its

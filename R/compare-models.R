@@ -109,7 +109,7 @@ compare_models <- function(
     roles = append(given$roles, list(baseline = old$quo), 2)
   )
   specs <- freeze_specs(specs, holdout$frame)
-  read <- read_two_models(holdout, specs, uses, na_rm, old$constant)
+  read <- read_two_models(holdout, specs, uses, na_rm, old)
   model_comparison(
     read$source,
     read$outcomes,
@@ -150,7 +150,7 @@ with_constant <- function(data, quo) {
 #' @return A list of the `source`, and the `outcomes` of the new model and of
 #'   the baseline.
 #' @noRd
-read_two_models <- function(holdout, specs, uses, na_rm, constant) {
+read_two_models <- function(holdout, specs, uses, na_rm, old) {
   columns <- holdout$columns
   check_losses_vary(specs, columns$estimate)
   swapped <- swap_specs(
@@ -167,9 +167,10 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
   read <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, swapped))
   labels <- read$outcome$labels
   baseline <- if (has_labels(read$outcome)) {
+    check_column_or_label(rlang::quo_get_expr(old$quo), labels)
     use <- list(
-      event = if (!is.na(labels$event)) event_label(labels),
-      constant = constant
+      event = if (!is.na(labels$event)) event_argument(labels),
+      constant = old$constant
     )
     quietly(read_outcome(
       read$source,
@@ -182,6 +183,23 @@ read_two_models <- function(holdout, specs, uses, na_rm, constant) {
     no_outcome(values)
   }
   list(source = read$source, outcomes = list(read$outcome, baseline))
+}
+
+# caret names a column for each label, so a quoted label could mean either.
+check_column_or_label <- function(baseline, labels) {
+  others <- setdiff(labels$levels, event_label(labels))
+  if (rlang::is_string(baseline) && baseline %in% others) {
+    refuse(
+      "column",
+      c(
+        "{.arg baseline} is {.val {baseline}}, which is both a label and a
+         column.",
+        i = "To compare with always giving that label, drop or rename the
+             column."
+      ),
+      baseline = baseline
+    )
+  }
 }
 
 # Any other loss would be compared with itself.

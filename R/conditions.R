@@ -76,6 +76,8 @@ refuse_absent_column <- function(column, data) {
       i = "The columns are {.val {present}}.",
       i = if (any(grepl("[;\t]|\\..*\\.", names(data))) && ncol(data) <= 2) {
         "A file with semicolons or tabs needs {.fn read.csv2} or {.arg sep}."
+      } else if (".predictions" %in% names(data)) {
+        "For a result of tidymodels, call {.fn collect_predictions} first."
       } else if (length(near) > 0) {
         "Did you mean {.field {near[[1]]}}?"
       } else {

@@ -13,7 +13,9 @@ rows_for_cuts <- 25000
 bin_feature <- function(name, source, search) {
   column <- source$frame[[name]]
   x <- column[search]
-  feature <- if (is.character(x) || is.factor(x) || is.logical(x)) {
+  codes <- value_labels(source$given[[name]])
+  labelled <- length(codes) > 0 && all(is.na(x) | x %in% codes)
+  feature <- if (is.character(x) || is.factor(x) || is.logical(x) || labelled) {
     bin_categories(x, name)
   } else {
     bin_numbers(x)
@@ -94,7 +96,7 @@ bin_categories <- function(x, name) {
   cautions <- check_not_number_text(x, name)
   found <- encode_text(x, name, with_codes = TRUE)
   text <- as_text(found$values)
-  check_group_text(x, text, name)
+  check_group_text(x, found$text, name)
   ordered <- is.ordered(x) && nlevels(x) <= most_cuts && !anyNA(levels(x))
   levels <- if (ordered) {
     as_text(levels(x))

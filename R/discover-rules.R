@@ -78,6 +78,8 @@ write_feature <- function(bins, feature) {
 write_levels <- function(x, levels, missing, feature) {
   if (is.logical(feature$type)) {
     levels <- as.logical(levels)
+  } else if (is.numeric(feature$type)) {
+    levels <- as.double(levels)
   }
   if (length(levels) > 1 || missing || feature$gaps) {
     return(call("%in%", x, as.call(c(quote(c), levels, if (missing) NA))))

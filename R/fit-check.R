@@ -34,7 +34,7 @@ check_fit <- function(fit) {
     })
   }
   intact <- tryCatch(
-    has_common_fields(fit) && is_intact(fit),
+    has_common_fields(fit) && reads_its_model(fit) && is_intact(fit),
     error = function(cause) FALSE
   )
   if (!isTRUE(intact)) {
@@ -57,6 +57,15 @@ has_common_fields <- function(fit) {
     cautions = is.character,
     sampling = function(x) rlang::is_bool(x$out_of_fold) && is_number(x$cap)
   )
+}
+
+# A fit that answers for a model must know how to read its predictions.
+reads_its_model <- function(fit) {
+  answers <- inherits(fit, c("vouch_region_fit", "vouch_metric_fit")) &&
+    !is.null(fit$columns$estimate) &&
+    has_labels(fit)
+  !answers ||
+    has_fields(fit, threshold = is_number, probability = rlang::is_bool)
 }
 
 check_anytime <- function(fit, remedy) {

@@ -60,8 +60,8 @@ describe.vouch_model_comparison <- function(fit) {
       say(
         "Of {count_of(counts$n_comparisons, 'comparison')}, the new model is
          {proved(fit)} no worse than the margin in {n$n_trusted} (and better in
-         {n$n_better}), {proved(fit)} {worse} in {n$n_untrusted}, and undecided in
-         {n$n_undecided}.",
+         {n$n_better}), {proved(fit)} {worse} in {n$n_untrusted}, and
+         undecided in {n$n_undecided}.",
         n = lapply(counts, format_count),
         worse = if (undirected) "worse or outside it" else "worse"
       ),

@@ -127,6 +127,8 @@ describe.vouch_metric_fit <- function(fit) {
       two_sided_note(fit),
       common_notes(fit),
       threshold_note(fit),
+      price_note(fit$specs[[1]]$threshold),
+      backwards_note(table),
       listed_groups_note(fit),
       judge_note(fit),
 
@@ -255,6 +257,25 @@ next_steps.vouch_metric_fit <- function(fit) {
       table$units,
       table$n_needed,
       table$rows_needed
+    )
+  }
+}
+
+price_note <- function(threshold) {
+  if (!is.null(threshold)) {
+    say(
+      "Net benefit prices a false flag at a threshold of
+       {format_exactly(threshold)}."
+    )
+  }
+}
+
+backwards_note <- function(table) {
+  if (any(table$metric == "auc" & table$upper < 0.5, na.rm = TRUE)) {
+    say(
+      "An AUC's upper limit is below a half: there, higher scores go with fewer
+       events. If the score runs backwards, as a credit score does, reverse it
+       or check the event."
     )
   }
 }

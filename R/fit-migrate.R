@@ -13,6 +13,9 @@ migrate <- function(fit) {
 }
 
 from_format_two <- function(fit) {
+  if (inherits(fit, "vouch_venn_fit")) {
+    fit$n_steps <- nrow(fit$table)
+  }
   fit$format_version <- 3L
   fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit)))
   if (!is.null(fit[["counts"]])) {

@@ -123,8 +123,8 @@ rule_finding <- function(fit) {
       )
     },
     say(
-      "{counts$n_untrusted} weak spot{?s} {?is/are} {proved(fit)} to err more than
-       {format_alpha(fit$alpha, -1)}."
+      "{counts$n_untrusted} weak spot{?s} {?is/are} {proved(fit)} to err more
+       than {format_alpha(fit$alpha, -1)}."
     ),
     if (counts$n_undecided > 0) {
       say("{counts$n_undecided} more {?is/are} left out as doubtful.")

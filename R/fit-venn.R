@@ -5,8 +5,9 @@ merge_pair <- function(pair) {
 #' @export
 is_intact.vouch_venn_fit <- function(fit) {
   table <- fit$table
-  has_fields(fit, layers = is_intact_layers) &&
+  has_fields(fit, layers = is_intact_layers, n_steps = is_number) &&
     all(
+      nrow(table) == fit$n_steps,
       table$region %in% region_names(fit$layers),
       sum(table$n) <= fit$n,
       vapply(table[c("from", "to", "p0", "p1")], is.double, NA),

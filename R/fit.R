@@ -20,6 +20,7 @@ new_fit <- function(
   events = count_events(source, outcome),
   n_dropped = source$dropped$n,
   cautions = NULL,
+  notes = NULL,
   earlier = NULL
 ) {
   own <- rlang::list2(...)
@@ -42,7 +43,7 @@ new_fit <- function(
     sampling = merge_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
-    notes = unique(c(character(), earlier$notes, source$notes)),
+    notes = unique(c(character(), earlier$notes, source$notes, notes)),
     table = table
   )
   structure(c(shared, own), class = c(class, "vouch_fit"))

@@ -69,6 +69,16 @@ pick_roles <- function(roles, frame, needed = c("truth", "estimate")) {
       column = named[duplicated(named)][[1]]
     )
   }
+  if (inherits(frame[[columns$counts %||% ""]], "hardhat_importance_weights")) {
+    refuse(
+      "counts",
+      c(
+        "{.field {column}} holds importance weights, which are not rows.",
+        i = "Give them as {.arg weights}, with {.arg max_weight}."
+      ),
+      column = columns$counts
+    )
+  }
   frequent <- inherits(
     frame[[columns$weights %||% ""]],
     "hardhat_frequency_weights"
@@ -184,8 +194,10 @@ refuse_survival_times <- function(name) {
     "column",
     c(
       "{.field {name}} holds survival times, a {.cls Surv} object, not labels.",
-      i = "Make a column that says whether the event came by a fixed time. A
-           row that was censored before then has no label."
+      i = "Every row needs a known outcome, such as the event by a time that
+           all were followed to.",
+      x = "Do not drop the censored rows: that keeps every early event and only
+           some of the rest, and biases every metric."
     ),
     name = name
   )
@@ -194,4 +206,19 @@ refuse_survival_times <- function(name) {
 # tidymodels names its predictions as vouch does, and they must not be lost.
 kept_name <- function(column) {
   if (isTRUE(column %in% c(".pred", ".pred_class"))) paste0(column, "_model")
+}
+
+# Past 2^53 a double cannot tell one whole number from the next.
+check_exact_ids <- function(ids, name) {
+  if (rlang::is_bare_double(ids) && any(abs(ids) >= 2^53 & is.finite(ids))) {
+    refuse(
+      "column",
+      c(
+        "{.field {name}} holds ids too long for a number, so different ones may
+         have been merged.",
+        i = "Read them as text, as with {.code colClasses = \"character\"}."
+      ),
+      name = name
+    )
+  }
 }

@@ -40,7 +40,8 @@ judged_specs <- function(specs, holdout) {
 #' @param read A list from [read_for_metrics()], of the labelled rows.
 #' @param specs A list from [judged_specs()].
 #' @return `NULL` if there is no judge. Else a list of the `labelled` and the
-#'   `unlabelled` rows, each a list of a `source` and the judge's `outcome`.
+#'   `unlabelled` rows, each a list of a `source` and the judge's `outcome`; the
+#'   flag `lopsided`, from [is_lopsided()]; and `cautions` and `notes`.
 #' @noRd
 read_judge <- function(read, layers, unlabelled, na_rm, specs = NULL) {
   if (is.null(unlabelled)) {
@@ -54,14 +55,71 @@ read_judge <- function(read, layers, unlabelled, na_rm, specs = NULL) {
     read_pool(source, outcome, layers, unlabelled, specs, na_rm)
   )
   check_pool_apart(source, pool)
+  lopsided <- is_lopsided(source, pool)
   soft <- is_soft(source) || is_soft(pool)
   judged <- function(source) {
     list(source = source, outcome = judge_outcome(source, outcome, specs, soft))
   }
   list(
     labelled = judged(source),
-    unlabelled = naming_table("unlabelled", judged(pool))
+    unlabelled = naming_table("unlabelled", judged(pool)),
+    lopsided = lopsided,
+    cautions = c(
+      check_pool_counts(source, pool),
+      if (lopsided) caution_lopsided(source, pool)
+    ),
+    notes = if (pool$dropped$n > 0) {
+      say(
+        "Missing values left out {format_count(pool$dropped$n)} of the
+         unlabelled rows."
+      )
+    }
   )
+}
+
+#' @return A flag: were rows left out of one table alone, or of a plainly
+#'   different share of each?
+#' @noRd
+is_lopsided <- function(source, pool) {
+  dropped <- c(source$dropped$n, pool$dropped$n)
+  if (any(dropped == 0)) {
+    return(any(dropped > 0))
+  }
+  sizes <- dropped + c(source$n, pool$n)
+  tails <- c(
+    stats::phyper(dropped[[1]], sizes[[1]], sizes[[2]], sum(dropped)),
+    stats::phyper(dropped[[2]], sizes[[2]], sizes[[1]], sum(dropped))
+  )
+  !setequal(names(source$dropped$by), names(pool$dropped$by)) ||
+    min(tails) < 0.005
+}
+
+caution_lopsided <- function(source, pool) {
+  caution(
+    "unlike_samples",
+    c(
+      "Missing values left out {labelled} labelled and {unlabelled} unlabelled
+       rows, so the rest may not be alike. The judge is not used.",
+      i = "Give a row that the judge failed on one fixed verdict, in both
+           tables."
+    ),
+    labelled = format_count(source$dropped$n),
+    unlabelled = format_count(pool$dropped$n)
+  )
+}
+
+check_pool_counts <- function(source, pool) {
+  if (!is.null(source$columns$counts) && is.null(pool$columns$counts)) {
+    caution(
+      "pool_counts",
+      c(
+        "{.arg unlabelled} has no column {.field {counts}}, so each of its rows
+         stands for one.",
+        i = "If it has counts, give them that name. If not, add a column of 1."
+      ),
+      counts = source$columns$counts
+    )
+  }
 }
 
 read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
@@ -98,7 +156,7 @@ judge_outcome <- function(source, outcome, specs, soft) {
         "A judge's probability needs two labels and an event."
       )
     }
-    event_text(labels, event_label(labels), column)
+    event_text(labels, event_argument(labels), column)
     values$event <- score_role(source, column, TRUE)
   }
   columns <- list(truth = if (!soft) column, estimate = source$columns$estimate)

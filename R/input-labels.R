@@ -80,13 +80,32 @@ match_labels <- function(text, labels) {
   at
 }
 
+#' Encode a column of labels in the truth's own codes
+#'
+#' SPSS and Stata labels say what a value means, so they decide before its code.
+#' @return A list from [encode_text()].
+#' @noRd
+encode_labels <- function(source, column, labels, with_rows = FALSE) {
+  found <- encode_text(get_column(source$frame, column), column, with_rows)
+  own <- value_labels(source$given[[column]])
+  meant <- if (length(own) > 0) {
+    names(own)[match(found$text, as_text(own))]
+  } else if (!column %in% source$columns$truth) {
+    if (all(found$text %in% c(NA, names(labels$aliases)))) found$text
+  }
+  spelt <- c(labels$aliases, rlang::set_names(labels$levels))
+  known <- meant %in% names(spelt)
+  found$text[known] <- spelt[meant[known]]
+  found
+}
+
 #' @param with_rows A flag: is each row's place among the values wanted?
 #' @return A list: the column's distinct `values`, and their `codes` in
 #'   `labels$levels`; and each row's `place` among them.
 #' @noRd
 label_map <- function(source, column, labels, with_rows = FALSE) {
   x <- get_column(source$frame, column)
-  found <- encode_text(x, column, with_rows)
+  found <- encode_labels(source, column, labels, with_rows)
   codes <- match_labels(found$text, labels)
   unknown <- is.na(codes) & !is.na(found$text)
   if (any(unknown)) {
@@ -149,10 +168,7 @@ event_text <- function(labels, event, estimate) {
   if (!is.atomic(event) || length(event) != 1 || is.na(event)) {
     refuse_argument("event", "one label", event)
   }
-  event <- as_text(event)
-  if (!event %in% labels$levels && event %in% names(labels$aliases)) {
-    event <- labels$aliases[[event]]
-  }
+  event <- if (is.numeric(event)) as_text(event) else as_code(event, labels)
   if (!same_label(event, named %||% event, labels)) {
     refuse(
       "event",
@@ -169,16 +185,26 @@ event_text <- function(labels, event, estimate) {
   event
 }
 
+#' @return A string: the code that has this SPSS or Stata label, or else itself.
+#' @noRd
+as_code <- function(label, labels) {
+  text <- as_text(label)
+  if (text %in% names(labels$aliases)) labels$aliases[[text]] else text
+}
+
 same_label <- function(a, b, labels) {
   a == b || isTRUE(match_labels(a, labels) == match_labels(b, labels))
 }
 
-# tidymodels names a label's probability `.pred_<label>`, and caret `<label>`.
+# A label's probability is `.pred_<label>` in tidymodels, `prob.<label>` in mlr3
+# and `<label>` in caret.
+label_prefix <- "^([.]pred_|prob[.])"
+
 label_in_name <- function(labels, estimate) {
   if (is.null(estimate)) {
     return(NULL)
   }
-  named <- as_text(sub("^[.]pred_", "", estimate))
+  named <- as_code(sub(label_prefix, "", estimate), labels)
   lone <- length(labels$levels) == 1 && startsWith(estimate, ".pred_")
   if (lone || !is.na(match_labels(named, labels))) named
 }
@@ -253,6 +279,13 @@ name_unseen_label <- function(labels, source, column) {
 
 event_label <- function(labels) {
   labels$levels[labels$event]
+}
+
+#' @return The event as a user would give it: by any SPSS or Stata label.
+#' @noRd
+event_argument <- function(labels) {
+  event <- event_label(labels)
+  c(names(labels$aliases)[labels$aliases %in% event], event)[[1]]
 }
 
 #' @return A string: the event, with its SPSS or Stata label if it has one.

@@ -109,8 +109,11 @@ check_value_ranges <- function(source, specs) {
 spec_metrics <- function(specs, outcome, method, plain) {
   lapply(specs, function(spec) {
     metric <- if (is.null(spec$term)) {
-      check_estimate_serves(spec$name, outcome)
-      metric_named(spec$name, outcome$threshold)
+      # A yes or no has no threshold, but a spec may have one to price it by.
+      if (spec$name != "net_benefit" || is.null(spec$threshold)) {
+        check_estimate_serves(spec$name, outcome)
+      }
+      metric_named(spec$name, spec$threshold %||% outcome$threshold)
     } else {
       mean_metric(spec$name, spec$role, spec$range, spec$better)
     }
@@ -144,7 +147,11 @@ check_estimate_serves <- function(name, model) {
       "scores",
       c(
         "{.code {name}} needs a {needs}, and {.field {column}} holds {holds}.",
-        i = "Give the probability of the event."
+        i = "Give the probability of the event.",
+        i = if (name == "net_benefit" && !scored) {
+          "For a yes or no, give {.fn certify_metrics} the {.arg threshold}
+           that prices a false flag."
+        }
       ),
       name = name,
       needs = needs,

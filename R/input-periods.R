@@ -28,14 +28,12 @@ find_periods <- function(source, earlier, horizon) {
 #' @noRd
 order_periods <- function(values, name, past, horizon) {
   before <- past$periods
-  if (length(before) > 0 && type_of(values) != type_of(before)) {
+  if (length(values) == 0) {
+    values <- before[0] %||% values
+  } else if (length(before) > 0 && type_of(values) != type_of(before)) {
     values <- conform_period(values, before, name)
   }
-  levels <- if (is.ordered(values)) {
-    merge_levels(past$levels, levels(values))
-  } else {
-    past$levels
-  }
+  levels <- period_levels(values, past$levels, name)
   if (is.factor(values) || is.character(values)) {
     values <- as_text(values)
     check_encoding(values, name)
@@ -61,40 +59,97 @@ conform_period <- function(values, before, name) {
   read_dates(values, name)
 }
 
-# A factor that knows every earlier level says where its new ones go.
-merge_levels <- function(old, new) {
-  if (identical(intersect(new, old), old)) new else union(old, new)
+#' @param old The ordered levels so far, or `NULL`.
+#' @return The levels that give the order of time, or `NULL` if none do.
+#' @noRd
+period_levels <- function(values, old, name) {
+  new <- levels(values)
+  if (!is.ordered(values)) {
+    check_factor_order(levels(factor(values[is.factor(values)])), old, name)
+    return(old)
+  }
+  if (identical(intersect(new, old), as.character(old))) {
+    return(new)
+  }
+  if (!any(new %in% old) && is_plain_order(c(old, new))) {
+    return(NULL)
+  }
+  # A level that is new, and yet comes before a known one, is of the past.
+  past <- setdiff(new[seq_len(max(0, which(new %in% old)))], old)
+  unique(c(past, old, new))
+}
+
+# A factor that is not in alphabetical order was put in its order on purpose.
+check_factor_order <- function(levels, old, name) {
+  chosen <- is.null(old) && is.unsorted(levels) && is_plain_order(levels)
+  if (chosen && is.unsorted(period_keys(levels, NULL, name))) {
+    refuse_unplain_order(levels, name)
+  }
 }
 
 #' @return A vector whose order is that of time.
 #' @noRd
 period_keys <- function(periods, levels, name) {
   if (!is.character(periods)) {
+    if (!is.object(periods) && hides_order(as_text(periods))) {
+      refuse_unplain_order(periods, name)
+    }
     return(as.double(periods))
   }
   if (!is.null(levels) && all(periods %in% levels)) {
     return(match(periods, levels))
   }
-  shape <- gsub("[0-9]+", "0", periods)
-  numbers <- regmatches(periods, gregexpr("[0-9]+", periods))
-  plain <- lengths(numbers) == 1 | grepl("^[^0-9]*[0-9]{4}[^0-9]", periods)
-  if (!all(plain & shape == shape[1])) {
-    refuse(
-      "period",
-      c(
-        "The order of the periods in {.field {name}} is not plain: {.val
-         {shown}}.",
-        i = "Write the year first, as in {.val 2026-03}, or give dates,
-             numbers or an ordered factor."
-      ),
-      name = name,
-      shown = utils::head(periods, 4)
-    )
+  if (!is_plain_order(periods)) {
+    refuse_unplain_order(periods, name)
   }
   vapply(
-    numbers,
+    digit_runs(periods),
     function(x) paste(sprintf("%020.0f", as.double(x)), collapse = ""),
     ""
+  )
+}
+
+digit_runs <- function(text) {
+  regmatches(text, gregexpr("[0-9]+", text))
+}
+
+#' @param periods A character vector.
+#' @return A flag: do their numbers, read from the left, put them in order?
+#' @noRd
+is_plain_order <- function(periods) {
+  shape <- gsub("[0-9]+", "0", periods)
+  numbers <- digit_runs(periods)
+  lone <- lengths(numbers) == 1
+  year_first <- grepl("^[^0-9]*[0-9]{4}[^0-9]", periods)
+  negative <- grepl("(^[[:alpha:]]?|\\s)-[0-9]{1,3}[^0-9]*$", periods)
+  all(shape == shape[1], (lone & !negative) | year_first) &&
+    !hides_order(unlist(numbers[lone]))
+}
+
+#' @param digits A character vector of numbers.
+#' @return A flag: are they dates that do not sort as numbers, with the year
+#'   last or with a month that is not padded?
+#' @noRd
+hides_order <- function(digits) {
+  year <- "(19|20)[0-9]{2}"
+  all_are <- function(...) all(grepl(paste0("^", ..., "$"), digits))
+  year_last <- all_are("[0-9]{1,4}", year) &&
+    !all_are(year, "([0-9]{1,2}|(0[1-9]|1[0-2])[0-9]{2})")
+  year_last ||
+    (all_are(year, "[0-9]{1,4}") && length(unique(nchar(digits))) > 1)
+}
+
+refuse_unplain_order <- function(periods, name) {
+  refuse(
+    "period",
+    c(
+      "The order of the periods in {.field {name}} is not plain: {.val
+       {shown}}.",
+      i = "Write the year first, as in {.val 2026-03}, or give dates, serial
+           numbers or an ordered factor."
+    ),
+    name = name,
+    shown = utils::head(periods, 4)
   )
 }
 
@@ -143,5 +198,9 @@ as_periods <- function(x, source, before) {
   # A database may hold its dates as numbers.
   dated <- inherits(source$given[[name]], "Date") ||
     (inherits(before, "Date") && isTRUE(source$db$dialect$loose))
-  if (dated && is.numeric(x)) .Date(as.double(x)) else x
+  if (inherits(x, "Date") || (dated && is.numeric(x))) {
+    .Date(as.double(x))
+  } else {
+    x
+  }
 }

@@ -54,7 +54,7 @@ read_outcome <- function(
     ))
   }
   labels <- class_model_labels(source, columns, true, use)
-  given <- encode_text(source$frame[[columns$estimate]], columns$estimate)$text
+  given <- encode_labels(source, columns$estimate, labels)$text
   cautions <- if (!isTRUE(use$constant)) {
     c(
       check_predicted_labels(given, true, labels, columns),
@@ -92,7 +92,7 @@ labels_without_truth <- function(source, column, use) {
 }
 
 class_model_labels <- function(source, columns, labels, use) {
-  if (use$threshold != 0.5) {
+  if (use$threshold != 0.5 && !isTRUE(use$priced)) {
     caution(
       "threshold",
       "{.arg threshold} is not used: {.field {column}} holds classes.",
@@ -185,7 +185,10 @@ is_probability <- function(source, column, labels, event) {
   if (has_fractions(x)) {
     return(TRUE)
   }
-  known <- !is.na(match_labels(as_text(unique(x)), labels))
+  known <- !is.na(match_labels(
+    encode_labels(source, column, labels)$text,
+    labels
+  ))
   if (!labels$zero_one) {
     return(!all(known) && !(any(known) && length(labels$levels) > 2))
   }
@@ -217,7 +220,7 @@ zero_one_is_probability <- function(x, column, labels, event) {
 
 add_predicted_labels <- function(labels, source, column) {
   x <- source$frame[[column]]
-  text <- encode_text(x, column)$text
+  text <- encode_labels(source, column, labels)$text
   new <- unique(text[is.na(match_labels(text, labels))])
   if (any(grepl("[.,%]", new)) && !is.null(number_text_cause(text))) {
     refuse_not_numbers(x, column)

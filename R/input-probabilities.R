@@ -40,9 +40,10 @@ read_probability_columns <- function(frame, columns, labels = NULL) {
     }),
     recursive = FALSE
   )
-  found <- as_text(sub("^[.]pred_", "", names(parts)))
+  found <- as_text(sub(label_prefix, "", names(parts)))
   check_probability_names(found, labels)
   source <- new_source(vctrs::new_data_frame(parts, n = nrow(frame)))
+  check_not_logits(parts)
   values <- lapply(names(parts), read_probabilities, source = source)
   check_totals(Reduce(`+`, values), length(values), source)
   rlang::set_names(values, found)[labels %||% found]
@@ -64,6 +65,22 @@ check_probability_names <- function(found, labels) {
        fitting.",
       found = found,
       labels = labels
+    )
+  }
+}
+
+check_not_logits <- function(parts) {
+  negative <- function(x) {
+    is.numeric(x) && any(x < -rounding_slack, na.rm = TRUE)
+  }
+  if (any(vapply(parts, negative, NA))) {
+    refuse(
+      "scores",
+      c(
+        "{.arg estimate} must hold probabilities, and some are negative.",
+        i = "For a matrix of logits, take the softmax:
+             {.code exp(x) / rowSums(exp(x))}."
+      )
     )
   }
 }
@@ -91,15 +108,28 @@ check_totals <- function(total, labels, source) {
 truth_among <- function(truth, name, labels) {
   found <- encode_text(as_plain(truth, name), name, with_codes = TRUE)
   known <- list(levels = labels, zero_one = all(labels %in% names(zero_one)))
-  at <- match_labels(found$text, known)
   codes <- value_labels(truth)
+  meant <- as.character(names(codes))[match(found$text, as_text(codes))]
+  at <- match(meant, labels)
+  if (anyNA(at[!is.na(meant)])) {
+    at[] <- NA
+  }
+  at[is.na(at)] <- match_labels(found$text, known)[is.na(at)]
   # caret and data.frame() make names of the labels.
-  for (spelt in list(
-    names(codes)[match(found$text, as_text(codes))],
-    make.names(found$text)
-  )) {
-    open <- is.na(at) & !is.na(found$text)
-    at[open] <- match(spelt, labels)[open]
+  open <- is.na(at) & !is.na(found$text)
+  spelt <- ifelse(is.na(meant), found$text, meant)
+  at[open] <- match(make.names(spelt), labels)[open]
+  merged <- !is.na(spelt) & vctrs::vec_duplicate_detect(make.names(spelt))
+  if (any(merged & open)) {
+    refuse(
+      "labels",
+      c(
+        "{.fn make.names} gives {.val {merged}} one name, so their columns
+         cannot be told apart.",
+        i = "Name each column by its label, with {.code check.names = FALSE}."
+      ),
+      merged = spelt[merged]
+    )
   }
   absent <- is.na(at) & !is.na(found$text)
   if (any(absent)) {
@@ -200,6 +230,7 @@ within_top_labels <- function(layers, frame) {
   unlist(
     lapply(layers, function(layer) {
       if (layer$kind == "groups") {
+        names(layer$terms)[names(layer$terms) == "predicted"] <- "by_predicted"
         layer$terms <- c(layer$terms, top)
         return(list(layer))
       }

@@ -39,8 +39,8 @@
 #' `method = "approximate"` gives large-sample limits, which have no guarantee.
 #' They allow for one unseen unit of the worst kind, as heavy as the sample's
 #' heavier units, where the exact ones allow for the heaviest that is possible.
-#' So they gain most with uneven weights or clusters. The method needs no `max_weight`, and allows
-#' `cluster_cap = Inf`.
+#' So they gain most with uneven weights or clusters. The method needs no
+#' `max_weight`, and allows `cluster_cap = Inf`.
 #'
 #' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that
 #' come from several resamples are labelled `approximate`: each fold's model was
@@ -230,6 +230,7 @@ seem_estimated <- function(first, mean, at_most) {
 
 cluster_codes <- function(ids, name) {
   if (!is.character(ids) && !is.factor(ids)) {
+    check_exact_ids(ids, name)
     return(cpp_encode(if (is.double(ids)) unclass(ids) + 0 else ids)$codes)
   }
   found <- encode_text(ids, name, with_codes = TRUE)

@@ -5,13 +5,13 @@
 #' @noRd
 find_suspects <- function(holdout) {
   names <- names(holdout$frame)
-  index <- intersect(c(".row", "rowIndex"), names)
-  folds <- if (length(index) > 0) intersect(c("id", "id2", "Resample"), names)
+  index <- intersect(names(fold_columns), names)
+  folds <- intersect(unlist(fold_columns[index]), names)
   free <- is.null(holdout$columns$cluster) && is.null(holdout$design)
   ids <- if (free) {
     setdiff(
       grep(id_pattern, names, value = TRUE, perl = TRUE),
-      c(folds, unlist(holdout$columns), layer_columns(holdout$layers))
+      c(index, folds, unlist(holdout$columns), layer_columns(holdout$layers))
     )
   }
   found <- count_values_of(holdout, c(index, folds, ids))
@@ -25,6 +25,14 @@ find_suspects <- function(holdout) {
     )
   )
 }
+
+# The columns in which tidymodels, caret and mlr3 number a resample's rows, each
+# with those that name its fold.
+fold_columns <- list(
+  .row = c("id", "id2"),
+  rowIndex = "Resample",
+  row_ids = "iteration"
+)
 
 id_pattern <- paste0(
   "(?i:(^|[._ ])id$|^(patient|subject|customer|user|person|household|client|",

@@ -13,6 +13,9 @@ list_groups <- function(layer, values) {
     attributes(x) <- attributes(empty_column(x))
     x
   }))
+  for (name in names(values)) {
+    check_group_numbers(values[[name]], name)
+  }
   if (nrow(values) > most_regions) {
     refuse_size(nrow(values), most_regions, "regions")
   }
@@ -57,6 +60,26 @@ all_combinations <- function(values) {
     refuse_size(size, most_regions, "regions")
   }
   vctrs::vec_expand_grid(!!!levels, .name_repair = "minimal")
+}
+
+check_group_numbers <- function(values, name) {
+  check_exact_ids(values, name)
+  if (!rlang::is_bare_double(values)) {
+    return(invisible())
+  }
+  size <- vctrs::vec_unique_count(values)
+  if (size > 50 && any(values != floor(values), na.rm = TRUE)) {
+    caution(
+      "continuous_groups",
+      c(
+        "{.field {name}} looks continuous: each of its {size} values is a
+         region.",
+        i = "Make bands of it with {.fn cut}, at breaks chosen beforehand."
+      ),
+      name = name,
+      size = format_count(size)
+    )
+  }
 }
 
 check_group_text <- function(values, text, name) {

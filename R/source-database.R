@@ -57,8 +57,42 @@ read_database <- function(
     given = db$frame,
     db = complete,
     notes = notes,
-    cautions = cautions
+    cautions = c(
+      cautions,
+      check_lost_truths(census$dropped, n, columns),
+      check_sql_ids(columns$cluster, census$specimens, complete)
+    )
   )
+}
+
+#' Check the ids of clusters, as [cluster_codes()] does in memory
+#'
+#' @param name A string, or `NULL`.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+check_sql_ids <- function(name, specimens, db) {
+  if (is.null(name)) {
+    return(NULL)
+  }
+  if (rlang::is_bare_double(db$frame[[name]])) {
+    check_exact_ids(as.double(specimens[[name]]), name)
+  }
+  if (type_of(db$frame[[name]]) != "text") {
+    return(NULL)
+  }
+  id <- sql_id(name, db)
+  spellings <- fill("COUNT(DISTINCT ?)", c(id, fill("LOWER(TRIM(?))", id)))
+  if (diff(sql_totals(spellings, db)) < 0) {
+    caution(
+      "lookalike_groups",
+      c(
+        "Ids in {.field {name}} differ only in case or spaces, and are separate
+         clusters.",
+        i = "If they are one, use {.code tolower(trimws(x))}."
+      ),
+      name = name
+    )
+  }
 }
 
 sql_seem_estimated <- function(name, most, db) {

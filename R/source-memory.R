@@ -77,7 +77,7 @@ read_frame <- function(
     frame,
     design = design,
     notes = notes,
-    cautions = cautions
+    cautions = c(cautions, check_lost_truths(dropped, n, columns))
   )
 }
 

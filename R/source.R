@@ -133,12 +133,35 @@ check_dropped <- function(dropped, na_rm, where) {
         "{count} {cli::qty(n)}row{?s} ha{?s/ve} a missing value of
          {.or {.field {columns}}}, {where}.",
         i = "Set {.code na_rm = TRUE} to leave them out. The result then speaks
-             only of rows that are complete."
+             only of rows that are complete.",
+        x = "That biases it if a label is missing for a reason, as when
+             follow-up ended too soon."
       ),
       n = min(dropped$n, 2),
       count = format_count(dropped$n),
       where = where,
       columns = names(dropped$by)
+    )
+  }
+}
+
+#' @inheritParams new_source
+#' @return A string from [caution()], if many rows were left out for want of a
+#'   truth.
+#' @noRd
+check_lost_truths <- function(dropped, n, columns) {
+  share <- sum(dropped$by[names(dropped$by) %in% columns$truth]) /
+    (n + dropped$n)
+  if (isTRUE(share > 0.05)) {
+    caution(
+      "missing_labels",
+      c(
+        "{percent}% of the rows have no label, so this speaks of the labelled
+         rows only.",
+        i = "If labels are missing for a reason, such as censoring, it does not
+             hold for the rest."
+      ),
+      percent = signif(100 * share, 3)
     )
   }
 }

@@ -72,9 +72,9 @@ sql_census <- function(db, needed, columns, also) {
 
 #' How a census looks at one column
 #'
-#' @return A list: its `name`, `type` and `sql`; the condition that it is
-#'   `missing`; and flags that say whether it is `numeric`, holds `ids`, holds
-#'   `counts`, and has its values `listed`.
+#' @return A list: its `name`, `type` and `sql`; the conditions that it is
+#'   `blank` and `missing`; and flags that say whether it is `numeric`, holds
+#'   `ids`, holds `counts`, and has its values `listed`.
 #' @noRd
 new_probe <- function(name, columns, db) {
   type <- get_column(db$frame, name)
@@ -84,11 +84,15 @@ new_probe <- function(name, columns, db) {
   sql <- if (ids) sql_id(name, db) else sql_column(name, db)
   blank <- if (type_of(type) == "text") {
     paste(sql_without_space(sql, db), "= ''")
+  } else if (ids && db$dialect$loose) {
+    # Only text sorts after the empty string.
+    sprintf("(%s >= '' AND %s = '')", sql, sql_without_space(sql, db))
   }
   list(
     name = name,
     type = type,
     sql = sql,
+    blank = blank,
     missing = paste(c(paste(sql, "IS NULL"), blank), collapse = " OR "),
     numeric = is.numeric(type),
     ids = ids,
@@ -200,6 +204,10 @@ unusual_sql <- function(probe, specimens, db) {
   if (!probe$numeric || (probe$ids && is.integer(probe$type))) {
     return(probe$missing)
   }
+  unusual_number_sql(probe, specimens, db)
+}
+
+unusual_number_sql <- function(probe, specimens, db) {
   ends <- range(
     specimens,
     if (probe$ids) c(-1, 1) * (2^53 - 1),
@@ -214,6 +222,7 @@ unusual_sql <- function(probe, specimens, db) {
   }
   c(
     paste(x, "IS NULL"),
+    probe$blank,
     paste(x, c("<", ">"), sql_values(ends, db)),
     if (probe$counts) fill("? <> ROUND(?)", x)
   )

@@ -15,6 +15,7 @@
 #'   it out again in every use, or `NULL`.
 #' @param quote_text A function of a character vector and the connection, which
 #'   gives SQL literals.
+#' @param pitfall A string to add where a query fails, or `NULL`.
 #' @param loose A flag: may a column hold values of any type, with dates as
 #'   numbers?
 #' @param peek A function of the connection: the rows that its driver must see
@@ -33,6 +34,7 @@ new_dialect <- function(
   infinity = sprintf("CAST('Infinity' AS %s)", double),
   fence = NULL,
   quote_text = sql_quote,
+  pitfall = NULL,
   loose = FALSE,
   peek = function(con) 0
 ) {
@@ -64,8 +66,18 @@ dialects <- function() {
     ),
     postgres = new_dialect(
       c("PqConnection", "PostgreSQLConnection"),
-      bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
+      # R reads a REAL from its decimal digits, and a CHAR(n) with its padding.
+      real = paste(
+        "CASE WHEN PG_TYPEOF(?) = CAST('real' AS REGTYPE)",
+        "THEN CAST(CAST(? AS TEXT) AS DOUBLE PRECISION)",
+        "ELSE CAST(? AS DOUBLE PRECISION) END"
+      ),
+      bytewise = function(con, query) {
+        "(CASE WHEN ? IS NOT NULL THEN CONCAT(?) END COLLATE \"C\")"
+      },
       fence = "OFFSET 0",
+      pitfall = "If it reports an underflow, the square of a DOUBLE PRECISION
+        below 1e-160 is too small for it: set such scores to 0.",
       # RPostgreSQL tells a date from text only by a value.
       peek = function(con) as.integer(inherits(con, "PostgreSQLConnection"))
     ),

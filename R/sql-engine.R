@@ -27,6 +27,18 @@ new_db <- function(
 open_database <- function(data, frame) {
   con <- dbplyr::remote_con(data)
   dialect <- dialect_of(con)
+  if (is.null(dialect$classes)) {
+    caution(
+      "untested_engine",
+      c(
+        "vouch is not tested on {.cls {engine}}, whose rules for text and
+         numbers may differ from R's.",
+        i = "Compare the result on some rows with that after
+             {.fn dplyr::collect}."
+      ),
+      engine = class(con)[[1]]
+    )
+  }
   from <- unordered_query(dplyr::ungroup(data))
   new_db(con, dialect, frame, from, dialect$bytewise(con, from))
 }
@@ -59,7 +71,9 @@ lazy_frame <- function(data) {
   con <- dbplyr::remote_con(data)
   dialect <- dialect_of(con)
   peek <- dialect$peek(con)
-  frame <- asking_database(dplyr::collect(utils::head(data, peek)))[0, ]
+  frame <- asking_database(dplyr::collect(utils::head(data, peek)), dialect)[
+    0,
+  ]
   if (!dialect$loose) {
     return(frame)
   }
@@ -74,10 +88,16 @@ lazy_frame <- function(data) {
   frame
 }
 
-asking_database <- function(code) {
-  tryCatch(code, error = function(cause) {
-    refuse("database", "The database could not run the query.", .parent = cause)
-  })
+asking_database <- function(code, dialect) {
+  found <- tryCatch(code, error = identity)
+  if (!is.data.frame(found)) {
+    refuse(
+      "database",
+      c("The database could not run the query.", i = dialect$pitfall),
+      .parent = if (inherits(found, "error")) found
+    )
+  }
+  found
 }
 
 check_number_column <- function(column, db) {
@@ -100,11 +120,7 @@ sql_fetch <- function(query, db, most = NULL) {
   if (!is.null(most)) {
     query <- sprintf("%s LIMIT %.0f", query, most + 1)
   }
-  found <- asking_database(DBI::dbGetQuery(db$con, query))
-  if (!is.data.frame(found)) {
-    refuse("database", "The database could not run the query.")
-  }
-  found
+  asking_database(DBI::dbGetQuery(db$con, query), db$dialect)
 }
 
 most_groups <- 4e6

@@ -6,7 +6,8 @@ survey_weights <- function(design) {
     refuse(
       "weights",
       c(
-        "The design has {n} negative weight{?s}, as linear calibration can give.",
+        "The design has {n} negative weight{?s}, as linear calibration can
+         give.",
         i = "Calibrate it again with {.code bounds = c(0, Inf)}, or with
              {.code calfun = \"raking\"}."
       ),

@@ -31,6 +31,9 @@ as_moments <- function(args, types, found, call) {
     args[text] <- lapply(args[text], read_dates, code_text(call))
   } else if (length(found) > 1) {
     refuse_unlike(call, found)
+  } else if (found == "date-time") {
+    # Instants compare alike in any zone, but R warns if their zones differ.
+    args <- lapply(args, function(x) .POSIXct(as.double(x), "UTC"))
   }
   args
 }

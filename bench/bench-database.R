@@ -24,7 +24,8 @@ table <- dplyr::tbl(con, "scored")
 certify <- function(table) certify_regions(table, "y", "p", regions_by("group"))
 by_hand <- function() {
   ask(
-    'SELECT "group", COUNT(*) AS n, SUM(%s) AS k FROM scored GROUP BY 1 ORDER BY 1'
+    'SELECT "group", COUNT(*) AS n, SUM(%s) AS k FROM scored
+     GROUP BY 1 ORDER BY 1'
   )
 }
 stopifnot(tidy(certify(table))$errors == by_hand()$k)

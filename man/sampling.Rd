@@ -61,8 +61,8 @@ are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
 \code{method = "approximate"} gives large-sample limits, which have no guarantee.
 They allow for one unseen unit of the worst kind, as heavy as the sample's
 heavier units, where the exact ones allow for the heaviest that is possible.
-So they gain most with uneven weights or clusters. The method needs no \code{max_weight}, and allows
-\code{cluster_cap = Inf}.
+So they gain most with uneven weights or clusters. The method needs no
+\code{max_weight}, and allows \code{cluster_cap = Inf}.
 
 Predictions from tidymodels (with \code{.row}) or caret (with \code{rowIndex}) that
 come from several resamples are labelled \code{approximate}: each fold's model was

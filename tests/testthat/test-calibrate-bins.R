@@ -199,3 +199,11 @@ test_that("a bin is judged against its mean score, and by their ratio", {
   even <- runif(1e5)
   expect_equal(verdicts(even, even, 10), "calibrated")
 })
+
+test_that("a group named predicted keeps a column of its own", {
+  rows <- data.frame(y = c("a", "b", "c"), a = 0.5, b = 0.3, c = 0.2)
+  rows$predicted <- "old"
+  table <- tidy(calibrate_bins(rows, y, a:c, regions_by(predicted), bins = 1))
+  expect_equal(unique(table$by_predicted), "old")
+  expect_equal(unique(as.character(table$predicted)), "a")
+})

@@ -301,3 +301,25 @@ test_that("a good judge is worth labels, and is checked like the truth", {
     "combination"
   )
 })
+
+test_that("a yes or no has a net benefit at a threshold that is given", {
+  rows <- data.frame(y = rep(c(TRUE, FALSE), c(30, 70)), test = 1:100 <= 50)
+  benefit <- function(...) {
+    certify_metrics(rows, y, test, require = requirements(net_benefit), ...)
+  }
+  fit <- benefit(threshold = 0.2)
+  expect_equal(tidy(fit)$estimate, 0.3 - 0.2 / 4)
+  expect_match(printed(fit), "at a threshold of 0.2")
+  expect_refusal(benefit(), "scores", "prices a false flag")
+})
+
+test_that("a backward score, and one with no log-odds, get a note", {
+  rows <- make_people(600)
+  noted <- function(p) {
+    wanted <- requirements(auc, slope)
+    printed(certify_metrics(cbind(rows, p = p), died, p, require = wanted))
+  }
+  expect_no_match(noted(rows$risk), "backwards|log-odds")
+  expect_match(noted(1 - rows$risk), "runs backwards")
+  expect_match(noted(replace(rows$risk, 1:3, 0)), "no log-odds.* in 3 rows")
+})

@@ -270,3 +270,16 @@ test_that("every level that may hold the share is a slice, and is listed", {
     0.05
   )
 })
+
+test_that("blank categories and time zones bring no warning", {
+  withr::local_seed(1)
+  rows <- data.frame(
+    site = sample(c("", " ", "a", "b"), 3000, TRUE),
+    at = as.POSIXct("2024-01-01", tz = "Asia/Tokyo") + 9000 * 1:3000,
+    y = TRUE
+  )
+  rows$k <- rows$site != "" & rows$at < rows$at[[2000]]
+  expect_no_warning(fit <- discover_regions(rows, y, k, c(site, at)))
+  expect_no_warning(answers <- predict(fit, rows))
+  expect_gt(mean(answers$.status[rows$k] == "trusted"), 0.8)
+})

@@ -100,3 +100,50 @@ test_that("one class alone gives bounds, and undefined rates are NA", {
   expect_equal(levels(predict(fit, data)$.pred_class), c("no", "yes"))
   expect_equal(tidy(fit)$errors, 40)
 })
+
+test_that("value labels decide before their codes", {
+  skip_if_not_installed("haven")
+  coded <- function(...) haven::labelled(rep(1:2, 200), c(...))
+  rows <- data.frame(
+    y = coded(yes = 1L, no = 2L),
+    k = coded(no = 1L, yes = 2L),
+    same = haven::labelled(rep(3:4, 200), c(yes = 3L, no = 4L)),
+    digits = coded("0" = 1L, "1" = 2L),
+    plain = 0:1
+  )
+  expect_equal(tidy(certify_regions(rows, y, k))$error, 1)
+  expect_equal(tidy(certify_regions(rows, y, same))$error, 0)
+  expect_equal(tidy(certify_regions(rows, digits, plain))$error, 0)
+  expect_equal(tidy(compare_models(rows, y, same, k))$difference, -1)
+  rows$p <- c(0.1, 0.9)
+  expect_equal(tidy(certify_regions(rows, digits, p, event = "1"))$error, 0)
+  judged <- certify_regions(rows, y, same, proxy = k, unlabelled = rows[1:9, ])
+  factors <- haven::as_factor(rows)
+  expect_equal(
+    tidy(judged),
+    tidy(
+      certify_regions(factors, y, same, proxy = k, unlabelled = factors[1:9, ])
+    )
+  )
+})
+
+test_that("a labelled category is no number to the search", {
+  skip_if_not_installed("haven")
+  withr::local_seed(1)
+  site <- haven::labelled(rep(1:3, 600), c(north = 1L, east = 2L, west = 3L))
+  rows <- data.frame(site = site, y = TRUE, k = rep(1:3, 600) != 2)
+  fit <- discover_regions(rows, y, k, site)
+  expect_true("site %in% c(1, 3)" %in% tidy(fit)$region)
+})
+
+test_that("columns that are named for labels are read as such, or refused", {
+  rows <- data.frame(truth = factor(rep(0:1, 50)), prob.0 = c(0.9, 0.1))
+  fit <- certify_metrics(rows, truth, prob.0, require = requirements(auc))
+  expect_equal(tidy(fit)$estimate, 1)
+  blood <- data.frame(y = c("A+", "A-", "B"), `A+` = 0.3, `A-` = 0.3, B = 0.4)
+  expect_refusal(certify_sets(blood, y, -y), "labels", "check.names")
+  logits <- data.frame(y = c("a", "b", "c"), a = -1, b = 0.5, c = 2)
+  expect_refusal(certify_sets(logits, y, -y), "scores", "softmax")
+  caret <- data.frame(y = c("no", "yes"), no = c(0.8, 0.3), yes = c(0.2, 0.7))
+  expect_refusal(compare_models(caret, y, yes, "no"), "column", "both a label")
+})

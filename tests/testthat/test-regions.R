@@ -64,7 +64,10 @@ test_that("slips in a set of regions are named", {
   )
   expect_refusal(predict(certify(regions(age > 60)), as_text), "scores")
   expect_refusal(
-    certify(regions_by(risk, a = risk + 1, b = risk + 2, .drop = FALSE)),
+    suppressWarnings(
+      certify(regions_by(risk, a = risk + 1, b = risk + 2, .drop = FALSE)),
+      classes = "vouch_warning_continuous_groups"
+    ),
     "limit",
     "1,000,000"
   )
@@ -171,4 +174,11 @@ test_that("names held in a variable, and selections, choose columns", {
   }
   expect_refusal(certify(regions_by(toupper(one))), "column", "fixed value")
   expect_warning(certify(regions(sex == "f")), "case or spaces")
+})
+
+test_that("a continuous group points to cut()", {
+  expect_warning(
+    certify_regions(make_people(100), died, risk, regions_by(risk)),
+    class = "vouch_warning_continuous_groups"
+  )
 })

@@ -72,7 +72,7 @@ bool are_mostly_distinct(const RowValues& values, std::size_t rows) {
     merger.add(1, values.weight[row] * values.num[row],
                values.weight[row] * values.den[row], 1);
   }
-  return probe.num.size() > 0.9 * kProbes;
+  return static_cast<double>(probe.num.size()) > 0.9 * kProbes;
 }
 
 void add_rows(View<unsigned> rows, int cell, const RowValues& values,

@@ -47,8 +47,8 @@ for (version in 1:2) {
             saved$later %||% saved$rows,
             na_rm = TRUE
           ))
-          # Format 1 planned for a power of a half, and both judged a bin against
-          # its ends.
+          # Format 1 planned for a power of a half, and both judged a bin
+          # against its ends.
           kept <- setdiff(
             names(case$updated),
             c("verdict", if (version == 1) "n_needed")
@@ -104,7 +104,7 @@ test_that("a fit that lacks a part that it is checked for is called damaged", {
       expect_refusal(tidy(replace(fit, part, list("text"))), "damaged_fit")
     }
     fit$table <- fit$table[-1, ]
-    if (!fit$method %in% c("monotone", "venn-abers")) {
+    if (fit$method != "monotone") {
       expect_refusal(tidy(fit), "damaged_fit")
     }
   }
@@ -144,4 +144,14 @@ test_that("an older fit warns of each claim that went past its proof", {
   expect_warning(tidy(overrated), "calls a bin calibrated")
   loose <- certify_regions(make_people(200), died, risk, method = "approximate")
   expect_warning(predict(as_format_two(loose), make_people(2)), "too narrow")
+})
+
+test_that("a fit that cannot say how to read its model is damaged", {
+  rows <- make_people(600)
+  for (verb in list(certify_regions, certify_metrics, certify_cutoffs)) {
+    fit <- verb(rows, "died", "risk")
+    for (part in c("threshold", "probability")) {
+      expect_refusal(predict(replace(fit, part, NULL), rows), "damaged_fit")
+    }
+  }
 })
