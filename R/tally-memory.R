@@ -153,11 +153,3 @@ tally_metric <- function(source, values, codes, size, metric) {
     tally_statistic(source, values, codes, size, metric)
   }
 }
-
-#' @param event A logical vector.
-#' @return A list with the `n` and the `events` of each code.
-#' @noRd
-tally_events <- function(codes, size, event, counts = NULL) {
-  patterns <- matrix(cpp_tally_patterns(codes, size, list(event), counts), 2)
-  list(n = colSums(patterns), events = patterns[2, ])
-}

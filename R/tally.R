@@ -230,3 +230,11 @@ stack_counts <- function(parts) {
   }
   list(totals = stack_frames(lapply(parts, `[[`, "totals")), tallies = tallies)
 }
+
+#' @param event A logical vector.
+#' @return A list with the `n` and the `events` of each code.
+#' @noRd
+tally_events <- function(codes, size, event, counts = NULL) {
+  patterns <- matrix(cpp_tally_patterns(codes, size, list(event), counts), 2)
+  list(n = colSums(patterns), events = patterns[2, ])
+}
