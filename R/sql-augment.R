@@ -36,7 +36,8 @@ augment_lazily <- function(fit, data, ...) {
   }
   names(added) <- vapply(names(added), sql_name, "", db)
   scored <- asking_database(
-    dplyr::tbl(db$con, dbplyr::sql(sql_select(c(kept, added), keyed)))
+    dplyr::tbl(db$con, dbplyr::sql(sql_select(c(kept, added), keyed))),
+    db$dialect
   )
   dplyr::group_by(scored, !!!rlang::syms(group_columns(data)))
 }

@@ -71,9 +71,8 @@ lazy_frame <- function(data) {
   con <- dbplyr::remote_con(data)
   dialect <- dialect_of(con)
   peek <- dialect$peek(con)
-  frame <- asking_database(dplyr::collect(utils::head(data, peek)), dialect)[
-    0,
-  ]
+  first <- asking_database(dplyr::collect(utils::head(data, peek)), dialect)
+  frame <- first[0, ]
   if (!dialect$loose) {
     return(frame)
   }
@@ -90,7 +89,8 @@ lazy_frame <- function(data) {
 
 asking_database <- function(code, dialect) {
   found <- tryCatch(code, error = identity)
-  if (!is.data.frame(found)) {
+  # One driver returns no table in place of an error.
+  if (!is.data.frame(found) && !is_lazy(found)) {
     refuse(
       "database",
       c("The database could not run the query.", i = dialect$pitfall),

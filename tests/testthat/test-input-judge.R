@@ -9,7 +9,7 @@ judged <- function(pool, least, ..., data = labelled) {
     "y",
     proxy = "j",
     unlabelled = pool,
-    require = rlang::inject(requirements(prevalence >= !!least)),
+    require = rlang::inject(requirements(prevalence >= !!least)), # nolint
     ...
   )
 }
