@@ -90,7 +90,7 @@ lazy_frame <- function(data) {
 asking_database <- function(code, dialect) {
   found <- tryCatch(code, error = identity)
   # One driver returns no table in place of an error.
-  if (!is.data.frame(found) && !is_lazy(found)) {
+  if (!inherits(found, c("data.frame", "tbl"))) {
     refuse(
       "database",
       c("The database could not run the query.", i = dialect$pitfall),

@@ -98,7 +98,9 @@ test_that("a tiny score counts, or the message names its type", {
 })
 
 test_that("an engine that is not tested gives a warning", {
-  table <- upload(local_database(), data.frame(y = 0:1, k = 0:1))
+  con <- local_database()
+  skip_if_not(inherits(con, "SQLiteConnection"))
+  table <- upload(con, data.frame(y = 0:1, k = 0:1))
   local_internal("dialects", function() list())
   withr::local_options(rlib_warning_verbosity = "default")
   expect_warning(
