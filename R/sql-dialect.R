@@ -66,15 +66,7 @@ dialects <- function() {
     ),
     postgres = new_dialect(
       c("PqConnection", "PostgreSQLConnection"),
-      # R reads a REAL from its decimal digits, and a CHAR(n) with its padding.
-      real = paste(
-        "CASE WHEN PG_TYPEOF(?) = CAST('real' AS REGTYPE)",
-        "THEN CAST(CAST(? AS TEXT) AS DOUBLE PRECISION)",
-        "ELSE CAST(? AS DOUBLE PRECISION) END"
-      ),
-      bytewise = function(con, query) {
-        "(CASE WHEN ? IS NOT NULL THEN CONCAT(?) END COLLATE \"C\")"
-      },
+      bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
       fence = "OFFSET 0",
       pitfall = "If it reports an underflow, the square of a DOUBLE PRECISION
         below 1e-160 is too small for it: set such scores to 0.",

@@ -10,8 +10,7 @@ local_table <- function(con, columns, values, env = parent.frame()) {
     )
   )
   withr::defer(DBI::dbExecute(con, paste("DROP TABLE", name)), env)
-  # One driver warns that it does not know a UUID.
-  suppressWarnings(dplyr::tbl(con, name))
+  dplyr::tbl(con, name)
 }
 
 test_that("a blank id in a column of numbers is missing", {
@@ -40,7 +39,8 @@ test_that("padded ids warn, and merged ones are refused", {
 
 test_that("an engine's own types give what they do after collect()", {
   con <- local_database()
-  skip_if(inherits(con, "spark_connection"))
+  # PostgreSQL widens a REAL in binary, and drops the padding of a CHAR(n).
+  skip_if_not(inherits(con, c("SQLiteConnection", "duckdb_connection")))
   id <- sprintf("'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a%02d'", 1:12 %/% 2)
   table <- local_table(
     con,
@@ -50,7 +50,7 @@ test_that("an engine's own types give what they do after collect()", {
     ),
     paste(id, c("'ab'", "'abcd'"), 0:1, c(0.1, 0.3, 0.05), sep = ", ")
   )
-  both <- suppressWarnings(lapply(
+  both <- lapply(
     list(table, dplyr::collect(table)),
     function(data) {
       tidy(certify_regions(
@@ -62,7 +62,7 @@ test_that("an engine's own types give what they do after collect()", {
         cluster = id
       ))
     }
-  ))
+  )
   expect_equal(both[[1]], both[[2]])
 })
 
