@@ -14,7 +14,21 @@ find_periods <- function(source, earlier, horizon) {
   within <- list(
     expr = as.symbol(name),
     size = length(values),
-    place = function(x) vctrs::vec_match(read(x), values[time$order])
+    place = function(x) {
+      period <- vctrs::vec_match(read(x), values[time$order])
+      if (anyNA(period)) {
+        refuse(
+          "period",
+          c(
+            "The database gave {.field {name}} in two forms, so some rows are
+             in no period.",
+            i = "Cast it to text or to a date with {.fn dplyr::mutate}."
+          ),
+          name = name
+        )
+      }
+      period
+    }
   )
   c(time[c("periods", "levels")], list(within = within))
 }

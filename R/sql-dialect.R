@@ -4,6 +4,8 @@
 #' @param classes A character vector: the classes of the engine's connections.
 #' @param double,text Strings: the names of two types.
 #' @param real A template: a column of real numbers as R would read it.
+#' @param as_read A function of the connection, a query and the names of its
+#'   columns. It gives a query whose values are those that the driver would.
 #' @param not_nan A template: a double, with NaN missing.
 #' @param bytewise A function of the connection and the query, which gives the
 #'   template of a column of text that is compared byte by byte.
@@ -26,6 +28,7 @@ new_dialect <- function(
   double = "DOUBLE PRECISION",
   text = "TEXT",
   real = sprintf("CAST(? AS %s)", double),
+  as_read = function(con, query, names) query,
   not_nan = sprintf("NULLIF(?, CAST('NaN' AS %s))", double),
   bytewise = function(con, query) "?",
   number = "CAST(? AS INTEGER)",
@@ -66,6 +69,7 @@ dialects <- function() {
     ),
     postgres = new_dialect(
       c("PqConnection", "PostgreSQLConnection"),
+      as_read = postgres_as_read,
       bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
       fence = "OFFSET 0",
       pitfall = "If it reports an underflow, the square of a DOUBLE PRECISION
@@ -120,4 +124,29 @@ sqlite_bytewise <- function(con, query) {
   text <- c(query, unlist(definitions))
   collated <- grepl("collate", text, ignore.case = TRUE, useBytes = TRUE)
   if (any(collated)) "(? COLLATE BINARY)" else "?"
+}
+
+# PostgreSQL sends its values as text. So a REAL arrives as its shortest decimal
+# and a CHAR(n) with its padding, while a cast would give neither.
+postgres_as_read <- function(con, query, names) {
+  columns <- as.character(DBI::dbQuoteIdentifier(con, names))
+  types <- DBI::dbGetQuery(
+    con,
+    sprintf(
+      "SELECT UNNEST(ARRAY[%s]) AS type FROM (SELECT 1) AS one
+       LEFT JOIN (SELECT * FROM (\n%s\n) AS q LIMIT 0) AS q ON TRUE",
+      toString(fill("CAST(PG_TYPEOF(q.?) AS TEXT)", columns)),
+      query
+    )
+  )$type
+  casts <- c(
+    real = "CAST(CAST(? AS TEXT) AS DOUBLE PRECISION) AS ?",
+    character = "CASE WHEN ? IS NOT NULL THEN CONCAT(?) END AS ?"
+  )[types]
+  cast <- !is.na(casts)
+  if (!any(cast)) {
+    return(query)
+  }
+  columns[cast] <- fill(casts[cast], columns[cast])
+  sprintf("SELECT %s FROM (\n%s\n) AS q", toString(columns), query)
 }

@@ -39,7 +39,8 @@ open_database <- function(data, frame) {
       engine = class(con)[[1]]
     )
   }
-  from <- unordered_query(dplyr::ungroup(data))
+  query <- unordered_query(dplyr::ungroup(data))
+  from <- dialect$as_read(con, query, names(frame))
   new_db(con, dialect, frame, from, dialect$bytewise(con, from))
 }
 

@@ -39,18 +39,18 @@ test_that("padded ids warn, and merged ones are refused", {
 
 test_that("an engine's own types give what they do after collect()", {
   con <- local_database()
-  # PostgreSQL widens a REAL in binary, and drops the padding of a CHAR(n).
-  skip_if_not(inherits(con, c("SQLiteConnection", "duckdb_connection")))
+  skip_if(inherits(con, "spark_connection"))
   id <- sprintf("'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a%02d'", 1:12 %/% 2)
-  table <- local_table(
+  # RPostgreSQL warns that it does not know a UUID.
+  table <- suppressWarnings(local_table(
     con,
     paste(
       if (inherits(con, "SQLiteConnection")) "id TEXT," else "id UUID,",
       "code CHAR(4), y INTEGER, p REAL"
     ),
     paste(id, c("'ab'", "'abcd'"), 0:1, c(0.1, 0.3, 0.05), sep = ", ")
-  )
-  both <- lapply(
+  ))
+  both <- suppressWarnings(lapply(
     list(table, dplyr::collect(table)),
     function(data) {
       tidy(certify_regions(
@@ -62,7 +62,7 @@ test_that("an engine's own types give what they do after collect()", {
         cluster = id
       ))
     }
-  )
+  ))
   expect_equal(both[[1]], both[[2]])
 })
 
