@@ -8,6 +8,20 @@ level_of_a_row <- function(delta, cells) {
   delta / cells
 }
 
+#' @param adjust A string: what `delta` protects.
+#' @param regions,claims Numbers: the regions that are still to be trusted, and
+#'   the claims in each.
+#' @return The level of each limit. A region is trusted only if all its claims
+#'   pass, so to protect regions those need no shares (Berger).
+level_of_a_check <- function(delta, adjust, regions, claims) {
+  switch(
+    adjust,
+    all = level_of_a_row(delta, regions * claims),
+    regions = level_of_a_row(delta, regions),
+    none = delta
+  )
+}
+
 level_of_a_side <- function(level) {
   level / 2
 }

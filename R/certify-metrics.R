@@ -1,19 +1,36 @@
 #' Certify a list of requirements in each region
 #'
 #' Takes held-out rows and targets such as a sensitivity of at least 0.8, and
-#' says in which regions each is met, failed or still open. A region is trusted
-#' when all its requirements are met.
+#' checks each in each region. A check is `trusted` where its limits are within
+#' the target, `untrusted` where they are outside it, and else `undecided`. A
+#' region is trusted when all its checks are.
 #'
-#' @details The table has `M` rows, and each limit is at `delta / M`. So with
-#'   probability `1 - delta` every requirement that is shown as met is truly
-#'   met; and all the lower limits hold together, as do all the upper limits. As
-#'   pairs they hold with `1 - 2 delta`. A bare metric takes its share too.
-#' A target with two ends can be missed on either side. So that all those which
-#' are shown as failed truly fail has probability `1 - 2 delta`.
+#' @details `glance()` gives the verdict on the whole, [assert_trusted()] makes
+#'   a gate of it, and `summary()` says what would settle each undecided check.
+#'
+#' Choose `threshold` without looking at these rows. To tune it on them and then
+#' certify it voids the guarantee: [certify_threshold()] does both at once.
 #'
 #' `method = "anytime"` lets you add rows with `update()`, if each metric stays
 #' constant. It has no `auc`, `slope` or `log_loss`. To watch for a change, use
 #' [monitor_regions()].
+#'
+#' @section What delta protects:
+#' | `adjust` | With probability `1 - delta` | Each limit is at |
+#' |---|---|---|
+#' | `"all"` | All limits on one side hold | `delta` over the table's rows |
+#' | `"regions"` | Each trusted region meets all its targets | Holm's levels |
+#' | `"none"` | Each limit holds, and so does a trusted verdict | `delta` |
+#'
+#' Choose by what you will do. To sign the model off as a whole or not at all,
+#' take `"none"`. To use it only in the regions that pass, take `"regions"`. To
+#' quote any row of the table, keep `"all"`. Each trusts all that the one above
+#' it does.
+#'
+#' Outside `"all"`, a metric with no target costs the others nothing, and an
+#' `untrusted` check holds only on its own. A lower and an upper limit hold
+#' together with `1 - 2 delta`, and so does the finding that a target with two
+#' ends is missed.
 #'
 #' @section A cheap judge:
 #' Where labels are dear, a second model or a rule can stand in for the truth on
@@ -41,13 +58,13 @@
 #'
 #'   * `region`, each `regions_by()` variable, and `metric`.
 #'   * `n`, the rows that the metric is out of; `estimate`, `lower` and `upper`.
-#'   * `requirement` and `status`: `trusted` where it is met, `untrusted` where
-#'     it is failed, and `NA` for a bare metric.
+#'   * `requirement` and `status`, which are `NA` for a bare metric.
 #'   * `n_needed`, the units of a fresh sample that would decide it with 80%
 #'     power if the estimate is right; `rows_needed`, the region's rows that
 #'     would hold them; and the `units` that it has now. The AUC's units are the
 #'     rows of the rarer class.
 #'   * With `proxy`, `labels_worth`. Then `delta`, `method` and `guarantee`.
+#'   * `on_target`: does the estimate itself meet the requirement?
 #' @references
 #' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
 #' the mean of a bounded random variable. arXiv:1905.06208.
@@ -83,7 +100,8 @@ certify_metrics <- function(
   max_weight = NULL,
   proxy = NULL,
   unlabelled = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  adjust = c("all", "regions", "none")
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
@@ -102,6 +120,7 @@ certify_metrics <- function(
   choices <- list(
     specs = specs %||% standard_panel(read$outcome, method),
     delta = delta,
+    adjust = given$adjust,
     method = method,
     na_rm = na_rm
   )

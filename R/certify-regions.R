@@ -9,10 +9,8 @@
 #' [sampling]. The promise is about each region's average, and does not
 #' pass down to its subgroups.
 #'
-#' * `"exact"` gives Clopper-Pearson bounds at `delta / M`, for the `M` rows of
-#'   the table. The upper bounds all hold with probability `1 - delta`, and so
-#'   do the lower bounds; as pairs they hold with `1 - 2 delta`. Adding rows and
-#'   testing again voids this.
+#' * `"exact"` gives Clopper-Pearson bounds. Adding rows and testing again voids
+#'   them.
 #' * `"anytime"` gives wider bounds that hold however often you add rows with
 #'   `update()`. The regions are fixed by the first call; rows of a later group
 #'   are outside. Each rate must stay constant: a good past would hide a bad
@@ -37,6 +35,7 @@
 #' only if its regions are trusted on all. With more than two labels, the event
 #' is set against the rest.
 #'
+#' @inheritSection certify_metrics What delta protects
 #' @inheritSection certify_metrics A cheap judge
 #' @inheritParams sampling
 #' @param data A data frame of held-out rows; a dbplyr table, of which only
@@ -70,6 +69,8 @@
 #'   probability of the event.
 #' @param unlabelled A data frame or a dbplyr table of further rows, which have
 #'   `proxy` but no truth.
+#' @param adjust A string: what `delta` protects. It is `"all"` the limits,
+#'   the trusted `"regions"`, or with `"none"` each limit and the verdict.
 #' @return A fit of class `vouch_region_fit`; see [vouch_fit] and
 #'   [predict.vouch_region_fit()]. `tidy()` has these columns:
 #'
@@ -88,6 +89,7 @@
 #'     grouping variable with one of these four names keeps it, and the column
 #'     gets a dot in front.
 #'   * With `proxy`, `labels_worth`.
+#'   * `on_target`: is `error` itself at most `alpha`?
 #' @references
 #' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #'
@@ -128,7 +130,8 @@ certify_regions <- function(
   weights = NULL,
   max_weight = NULL,
   proxy = NULL,
-  unlabelled = NULL
+  unlabelled = NULL,
+  adjust = c("all", "regions", "none")
 ) {
   given <- shared_arguments(...)
   metric <- check_error_metric(metric, several = TRUE)
@@ -137,11 +140,19 @@ certify_regions <- function(
     c("exact", "anytime", "conformal", "approximate"),
     3
   )
+  if (method == "conformal" && given$adjust != "all") {
+    refuse_combination(
+      "`adjust`",
+      "the conformal method",
+      "That method has no `delta` to share."
+    )
+  }
   holdout <- open_holdout(given, method, c("lazy", "survey"))
   check_judge(holdout, unlabelled, method)
   choices <- list(
     alpha = alpha,
     delta = delta,
+    adjust = given$adjust,
     metric = metric,
     method = if (is.null(holdout$design)) method else "approximate",
     na_rm = na_rm

@@ -56,7 +56,7 @@ requirement_fit <- function(
   checks <- certify_claims(
     claims,
     sizes,
-    choices$delta,
+    choices,
     merge_sampling(source$sampling, earlier$sampling)
   )
   if (!is.null(judge)) {
@@ -133,7 +133,7 @@ fit_specs <- function(x) {
 #' Add rows to an anytime fit of either kind
 #' @noRd
 update_requirements <- function(fit, new_data, na_rm) {
-  chosen <- c("specs", "alpha", "delta", "metric", "method", "na_rm")
+  chosen <- c("specs", "alpha", "delta", "adjust", "metric", "method", "na_rm")
   requirement_fit(
     class(fit)[[1]],
     reread(fit, reopen_holdout(fit, new_data), na_rm),

@@ -36,8 +36,8 @@
 #' @return A fit of class `vouch_set_fit`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `label` (`NA` unless `by_label`),
 #'   `n`, `cutoff`, `mean_size`, `error` (the share below the cutoff),
-#'   `error_upper` and `status`; then `units`, `alpha`, `delta`, `method` and
-#'   `guarantee`.
+#'   `error_upper` and `status`; then `units`, `alpha`, `delta`, `method`,
+#'   `guarantee` and `on_target`.
 #'
 #'   `predict()` gives the columns of [predict.vouch_region_fit()], where
 #'   `.pred_class` is the label of a set of one; and `.pred_size`, and
@@ -149,7 +149,8 @@ set_fit <- function(read, layers, choices) {
     },
     status = new_factor(2L - certified, status_levels[1:3]),
     found["units"],
-    !!!choices[c("alpha", "delta", "method", "guarantee")]
+    !!!choices[c("alpha", "delta", "method", "guarantee")],
+    on_target = replace(found$error <= choices$alpha, !certified, NA)
   )
   counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
@@ -161,7 +162,8 @@ set_fit <- function(read, layers, choices) {
     table = with_region_columns(
       table,
       layers,
-      rep(seq_len(cells / each), each = each)
+      rep(seq_len(cells / each), each = each),
+      "on_target"
     ),
     size_shares = counts / sum(counts),
     cautions = check_plain_rates(

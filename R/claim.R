@@ -14,26 +14,45 @@ new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
 
 #' @param claims A list from [new_claim()].
 #' @param sizes A double vector: each region's rows.
+#' @param choices A list of `delta` and `adjust`.
 #' @param sampling A list from [plan_sampling()].
 #' @param regions The numbers of the regions in which the claims are made.
 #' @return A data frame of checks, with a row for each claim in each region in
 #'   turn. It has the `region`'s number, the `metric`, the columns of
-#'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`
-#'   and `guarantee`.
-#' @noRd
+#'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`,
+#'   `guarantee` and `on_target`.
 certify_claims <- function(
   claims,
   sizes,
-  delta,
+  choices,
   sampling,
   regions = seq_along(sizes)
 ) {
-  level <- level_of_a_row(delta, length(regions) * length(claims))
-  each <- lapply(claims, function(claim) {
-    checks <- check_claim(claim, level, sizes, sampling)
-    vctrs::vec_slice(checks, regions)
-  })
-  vctrs::vec_interleave(!!!unname(each))
+  each <- length(claims)
+  settled <- NULL
+  # Holm's step-down: a region that is trusted hands its share to the rest.
+  repeat {
+    level <- level_of_a_check(
+      choices$delta,
+      choices$adjust,
+      length(regions),
+      each
+    )
+    checks <- vctrs::vec_interleave(
+      !!!lapply(unname(claims), function(claim) {
+        vctrs::vec_slice(check_claim(claim, level, sizes, sampling), regions)
+      })
+    )
+    passed <- choices$adjust == "regions" &
+      rank_regions(checks$status, each)$status == 1
+    if (!any(passed) || all(passed)) {
+      break
+    }
+    settled <- vctrs::vec_rbind(settled, checks[rep(passed, each = each), ])
+    regions <- regions[!passed]
+  }
+  checks <- vctrs::vec_rbind(settled, checks)
+  vctrs::vec_slice(checks, order(checks$region))
 }
 
 #' @return The checks of one claim, with a row for each region.
@@ -52,7 +71,8 @@ check_claim <- function(claim, level, sizes, sampling) {
     status = status,
     n_needed = needed,
     rows_needed = rows_for_units(needed, found$units, sizes),
-    guarantee = guarantee_of(claim$bound, sampling)
+    guarantee = guarantee_of(claim$bound, sampling),
+    on_target = is_on_target(found$estimate, claim$least, claim$most)
   )
 }
 
@@ -133,9 +153,9 @@ checks_table <- function(checks, layers, choices, ...) {
       names(checks)
     )],
     !!!choices[c("delta", "method")],
-    checks["guarantee"]
+    checks[c("guarantee", "on_target")]
   )
-  with_region_columns(table, layers, checks$region)
+  with_region_columns(table, layers, checks$region, "on_target")
 }
 
 #' @return A string: the weakest promise among some checks.

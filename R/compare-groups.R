@@ -23,6 +23,7 @@
 #' Otherwise the groups' own limits are combined, which allows clusters and
 #' overlap.
 #'
+#' @inheritSection certify_metrics What delta protects
 #' @inheritParams compare_models
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
@@ -45,7 +46,8 @@
 #'   * `metric`, `n`, and the group's own `estimate`.
 #'   * `ratio` or `difference`, its `lower` and `upper` limits, and `status`.
 #'   * `reference_estimate`; `n_needed`, `rows_needed` and `units`, which take
-#'     all the groups to grow alike; `delta`, `method` and `guarantee`.
+#'     all the groups to grow alike; `delta`, `method`, `guarantee` and
+#'     `on_target`.
 #' @references
 #' Hardt, M., Price, E. and Srebro, N. (2016). Equality of opportunity in
 #' supervised learning. *Advances in Neural Information Processing Systems* 29.
@@ -78,7 +80,8 @@ compare_groups <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  adjust = c("all", "regions", "none")
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
@@ -100,6 +103,7 @@ compare_groups <- function(
       specs = specs,
       scale = tolerance$scale,
       delta = delta,
+      adjust = given$adjust,
       method = method
     )
   )
@@ -168,7 +172,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
   checks <- certify_claims(
     claims,
     found$totals$rows,
-    choices$delta,
+    choices,
     source$sampling,
     groups
   )

@@ -24,6 +24,7 @@
 #' caret also exports a `compare_models()`. Where both packages are attached,
 #' write `vouch::compare_models()`.
 #'
+#' @inheritSection certify_metrics What delta protects
 #' @inheritParams certify_metrics
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
 #'   any, are the regions.
@@ -51,7 +52,7 @@
 #'     and `untrusted` where it is proved worse. `better` is `TRUE` where it is
 #'     proved better.
 #'   * `margin`; `n_needed`, `rows_needed` and `units`, as in
-#'     [certify_metrics()]; `delta`, `method` and `guarantee`.
+#'     [certify_metrics()]; `delta`, `method`, `guarantee` and `on_target`.
 #' @references
 #' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
 #' the mean of a bounded random variable. arXiv:1905.06208.
@@ -84,7 +85,8 @@ compare_models <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  adjust = c("all", "regions", "none")
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
@@ -116,7 +118,7 @@ compare_models <- function(
     holdout$layers,
     specs,
     margin,
-    list(delta = delta, method = method)
+    list(delta = delta, adjust = given$adjust, method = method)
   )
 }
 
@@ -282,7 +284,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
   checks <- certify_claims(
     claims,
     found$totals$rows,
-    choices$delta,
+    choices,
     source$sampling
   )
   new_fit(

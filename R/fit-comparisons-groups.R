@@ -73,17 +73,7 @@ describe.vouch_group_comparison <- function(fit) {
     ),
     guarantee = partial_promise(
       fit,
-      if (is.null(tolerance)) {
-        say(
-          "every {fit$scale} is above its lower limit at once, and likewise
-           below its upper"
-        )
-      } else {
-        say(
-          "every group that is shown as within the tolerance is within it, all
-           at once"
-        )
-      }
+      adjusted_claim(fit, "the tolerance is met", "group")
     ),
     notes = c(
       if (counts$n_undecided > 0) {

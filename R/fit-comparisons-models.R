@@ -75,10 +75,7 @@ describe.vouch_model_comparison <- function(fit) {
     ),
     guarantee = partial_promise(
       fit,
-      say(
-        "the new model is no worse than the margin wherever that is shown, all
-         at once"
-      )
+      adjusted_claim(fit, "the new model is no worse than the margin")
     ),
     notes = c(
       margin_note(fit),

@@ -110,17 +110,7 @@ describe.vouch_metric_fit <- function(fit) {
     ),
     guarantee = partial_promise(
       fit,
-      if (required) {
-        say(
-          "every requirement that is shown as met is met, in all the regions
-           at once"
-        )
-      } else {
-        say(
-          "every metric is above its lower limit at once, and likewise below
-           its upper"
-        )
-      }
+      adjusted_claim(fit, "each requirement is met")
     ),
     notes = c(
       pair_note(fit),

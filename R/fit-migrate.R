@@ -17,6 +17,10 @@ from_format_two <- function(fit) {
     fit$n_steps <- nrow(fit$table)
   }
   fit$format_version <- 3L
+  claiming <- c("vouch_region_fit", "vouch_metric_fit", "vouch_comparison")
+  if (class(fit)[[1]] %in% claiming || inherits(fit, "vouch_comparison")) {
+    fit$adjust <- "all"
+  }
   fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit)))
   if (!is.null(fit[["counts"]])) {
     names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"

@@ -69,13 +69,20 @@ region_guarantee <- function(
       "{guarantee_label(fit$guarantee)}: by the published formula with your
        constant, {claim} in every trusted region."
     )
+  } else if (identical(fit[["adjust"]], "none")) {
+    promise(fit, adjusted_claim(fit, claim))
   } else {
     promise(fit, sentences(claim, "in every trusted region at once"))
   }
 }
 
 limits_note <- function(fit) {
-  if (any(fit$table$error_lower > 0, na.rm = TRUE)) pair_note(fit)
+  c(
+    if (any(fit$table$error_lower > 0, na.rm = TRUE)) pair_note(fit),
+    if (identical(fit[["adjust"]], "regions")) {
+      "Any other finding holds only on its own."
+    }
+  )
 }
 
 undecided_note <- function(fit) {

@@ -44,6 +44,33 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
   )
 }
 
+#' @param claim A string: what holds of a trusted check.
+#' @param regions What the regions are called.
+#' @return A string: what `delta` protects, under the fit's `adjust`.
+adjusted_claim <- function(fit, claim, regions = "region") {
+  if (all(is.na(fit$table$status))) {
+    return(
+      if (fit$adjust == "all") {
+        "all the lower limits hold at once, and so do all the upper"
+      } else {
+        "each limit holds on its own, not all at once"
+      }
+    )
+  }
+  switch(
+    fit$adjust,
+    all = say("{claim} wherever it is trusted, all at once"),
+    regions = say(
+      "{claim} in every {regions} whose checks are all trusted; the rest hold
+       one at a time"
+    ),
+    none = say(
+      "each limit holds on its own, not all at once; if the verdict is trusted,
+       {claim} throughout"
+    )
+  )
+}
+
 pair_note <- function(fit) {
   say(
     "Each side of the limits {has} {format_confidence(fit$delta)}; as a pair,
@@ -167,7 +194,10 @@ list_settings <- function(fit, names) {
   c(
     fit$columns,
     list(event = event_label(fit$labels)),
-    fit[intersect(c("method", "guarantee", "delta", names), names(fit))],
+    fit[intersect(
+      c("method", "guarantee", "delta", "adjust", names),
+      names(fit)
+    )],
     list(
       cluster_cap = if (!is.null(fit$columns$cluster)) fit$sampling$cap,
       max_weight = if (!is.null(fit$columns$weights)) fit$sampling$max_weight

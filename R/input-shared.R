@@ -17,7 +17,7 @@ column_arguments <- c(
 #' @param verb The environment of the verb.
 #' @return A list of those that it has: the `data`, the `regions`, `cluster_cap`
 #'   and `max_weight`; the `roles`, a list of quosures; whether the weights were
-#'   `estimated`; and how to `use` the estimate, for [read_outcome()].
+#'   `estimated`; how to `use` the estimate, for [read_outcome()]; and `adjust`.
 #' @noRd
 shared_arguments <- function(..., verb = rlang::caller_env()) {
   local_call(verb)
@@ -58,6 +58,9 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
     max_weight = value("max_weight"),
     roles = roles,
     estimated = estimated,
+    adjust = if (has("adjust")) {
+      check_choice(value("adjust"), c("all", "regions", "none"), arg = "adjust")
+    },
     use = lapply(
       rlang::set_names(c("event", "threshold", "probability")),
       value

@@ -219,7 +219,8 @@ settings_table <- function(fit) {
 joint_confidence <- function(fits) {
   delta <- sum(vapply(fits, `[[`, 0, "delta"))
   proved <- all(
-    vapply(fits, `[[`, "", "guarantee") %in% c("finite-sample", "anytime")
+    vapply(fits, `[[`, "", "guarantee") %in% c("finite-sample", "anytime"),
+    !"none" %in% lapply(fits, `[[`, "adjust")
   )
   paste0(
     "Each guarantee stands on its own.",

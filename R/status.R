@@ -19,6 +19,14 @@ status_within <- function(limits, least = -Inf, most = Inf) {
   new_factor(2L - met + failed, status_levels[1:3])
 }
 
+#' @inheritParams status_within
+#' @return A logical vector: does each estimate itself meet its target? It is
+#'   `NA` where there is none.
+is_on_target <- function(estimate, least = -Inf, most = Inf) {
+  met <- estimate >= least & estimate <= most
+  replace(met, rep_len(least == -Inf & most == Inf, length(met)), NA)
+}
+
 #' @param status A factor with `each` values for each region in turn.
 #' @param upper,cutoff Double vectors that break ties, or `NULL`.
 #' @return A list with a value for each region: its worst `status`, as a code;

@@ -28,41 +28,59 @@ bin_table <- function(layers, bins, counted, bound, choices) {
       NA_real_
     }
   }
+  target <- bin_targets(choices, mean_score)
+  verdict <- bin_verdicts(choices, found, mean_score)
   later <- list(
     mean_score = mean_score,
     oe = over_score(found$estimate),
     oe_lower = over_score(found$lower),
     oe_upper = over_score(found$upper),
-    units = found$units
+    units = found$units,
+    status = new_factor(as.integer(verdict), status_levels[1:3]),
+    on_target = is_on_target(found$estimate, target$least, target$most)
   )
   table <- vctrs::df_list(
     bin = bins$label,
     from = bins$from,
     to = bins$to,
     !!!probability_columns(choices, counts, found, found$estimate),
-    verdict = bin_verdicts(choices, found, mean_score),
+    verdict = verdict,
     tolerance = choices$tolerance,
     n_effective = if (choices$method == "weighted") {
       describe_tally(tallies$rate)$effective
     },
     !!!later
   )
-  with_region_columns(table, layers, bins$region, names(later))
+  with_region_columns(
+    table,
+    layers,
+    bins$region,
+    setdiff(names(later), "status")
+  )
 }
 
 # However near a bin's rate is to its mean score, it is not calibrated if their
 # ratio is proved to be below this, or above its inverse.
 least_calibrated_ratio <- 0.8
 
+#' @param choices A fit, or a list of its settings.
+#' @return A list of the `least` and the `most` that each bin's true rate may
+#'   be.
+bin_targets <- function(choices, mean_score) {
+  if (!choices$probabilities) {
+    return(list(least = -Inf, most = Inf))
+  }
+  list(
+    least = mean_score - choices$tolerance,
+    most = mean_score + choices$tolerance
+  )
+}
+
 #' @param limits A list of `lower` and `upper`: those of each bin's true rate.
 #' @return A factor.
-#' @noRd
 bin_verdicts <- function(choices, limits, mean_score) {
-  code <- as.integer(status_within(
-    limits,
-    mean_score - choices$tolerance,
-    mean_score + choices$tolerance
-  ))
+  target <- bin_targets(choices, mean_score)
+  code <- as.integer(status_within(limits, target$least, target$most))
   code[is.na(code)] <- 2L
   code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
   new_factor(if (choices$probabilities) code else NA * code, verdict_levels)

@@ -10,10 +10,12 @@
 #' @noRd
 region_table <- function(layers, bounds, choices, ..., later = NULL) {
   status <- bounds[["status"]] %||% status_within(bounds, most = choices$alpha)
+  error <- bounds[["estimate"]] %||% rate_of(bounds$total, bounds[["n"]])
+  later <- c(later, list(on_target = is_on_target(error, most = choices$alpha)))
   table <- vctrs::df_list(
     n = bounds[["n"]],
     errors = bounds$total,
-    error = bounds[["estimate"]] %||% rate_of(bounds$total, bounds[["n"]]),
+    error = error,
     error_lower = bounds$lower,
     error_upper = bounds$upper,
     status = factor(status, status_levels[1:3]),

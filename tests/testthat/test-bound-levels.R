@@ -310,3 +310,19 @@ test_that("the median of the AUC's dealings takes about half the level", {
   expect_equal(lower(30000)$lower, 0.05^(1 / 20))
   expect_gt(lower(100)$n_needed, lower(30000)$n_needed)
 })
+
+test_that("adjust shares delta among the regions, or not at all", {
+  upper <- function(adjust) {
+    tidy(certify_regions(
+      people,
+      died,
+      risk,
+      regions_by(site),
+      metric = c("error", "false_negative"),
+      adjust = adjust
+    ))
+  }
+  table <- upper("regions")
+  expect_equal(table$error_upper, upper_at(table$errors, table$n, 0.05 / 3))
+  expect_equal(upper("none")$error_upper, upper_at(table$errors, table$n, 0.05))
+})

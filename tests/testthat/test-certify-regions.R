@@ -28,7 +28,8 @@ test_that("bounds equal those of binom.test()", {
       "events",
       "flagged",
       "rows_needed",
-      "units"
+      "units",
+      "on_target"
     )
   )
   expect_setequal(table$status, c("trusted", "undecided", "untrusted"))
