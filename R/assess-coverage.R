@@ -131,7 +131,8 @@ assess_coverage <- function(
   about <- rlang::inject(new_source(
     measured,
     columns = c(columns["truth"], holdout$columns),
-    !!!source[c("n", "sampling", "dropped", "given", "notes", "cautions")]
+    !!!source[c("n", "sampling", "dropped", "given", "notes", "cautions")],
+    original = measured
   ))
   fit <- new_fit(
     "vouch_coverage_fit",

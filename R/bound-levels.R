@@ -13,6 +13,7 @@ level_of_a_row <- function(delta, cells) {
 #'   the claims in each.
 #' @return The level of each limit. A region is trusted only if all its claims
 #'   pass, so to protect regions those need no shares (Berger).
+#' @noRd
 level_of_a_check <- function(delta, adjust, regions, claims) {
   switch(
     adjust,

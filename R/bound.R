@@ -44,6 +44,9 @@ bound_summary <- function(bound, tally, level) {
   UseMethod("bound_summary")
 }
 
+# The kinds of promise that hold for the sample in hand.
+proved_guarantees <- c("finite-sample", "anytime")
+
 #' @param guarantee A string: the kind of promise.
 #' @param joint A flag: do the two limits together fail with no more chance than
 #'   one does?

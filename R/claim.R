@@ -21,6 +21,7 @@ new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
 #'   turn. It has the `region`'s number, the `metric`, the columns of
 #'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`,
 #'   `guarantee` and `on_target`.
+#' @noRd
 certify_claims <- function(
   claims,
   sizes,

@@ -105,7 +105,7 @@ compare_models <- function(
   )
   old <- with_constant(data, rlang::enquo(baseline))
   holdout <- open_holdout(
-    replace(given, "data", old["data"]),
+    c(old["data"], given[-1], list(original = check_data(data, lazy = TRUE))),
     method,
     needed = models,
     roles = append(given$roles, list(baseline = old$quo), 2)

@@ -1,18 +1,15 @@
 #' @export
 describe.vouch_bin_fit <- function(fit) {
   counts <- headline(fit)
-  table <- fit$table
-  off <- which(table$verdict == "miscalibrated")
   list(
     title = bin_title(fit),
-    finding = sentences(bin_finding(fit, counts), ratio_finding(fit)),
-    concerns = if (length(off) > 0) {
-      say("Miscalibrated: {name_some(bin_names(fit, off), 8)}.")
-    },
+    finding = bin_finding(fit, counts),
     guarantee = bin_guarantee(fit),
     notes = c(
       reduction_note(fit$reduction),
       common_notes(fit),
+      ratio_finding(fit),
+      if (fit$probabilities) width_finding(fit, counts),
       bin_notes(counts),
       tie_note(fit),
       listed_groups_note(fit),
@@ -53,13 +50,25 @@ bin_title <- function(fit) {
   holdout_title(fit, "Calibrated bins", fit$method)
 }
 
-bin_names <- function(fit, at) {
-  bins <- paste("scores", fit$table$bin[at])
-  if (is_everywhere(fit$layers)) {
-    bins
-  } else {
-    paste(bins, "in", fit$table$region[at])
-  }
+#' @export
+list_checks.vouch_bin_fit <- function(fit) {
+  table <- fit$table
+  table$status <- new_factor(as.integer(table$verdict), status_levels[1:3])
+  mean <- if (is.null(fit$power)) later_column(table, "mean_score")
+  target <- bin_targets(fit, mean %||% NA_real_)
+  by_ratio <- table$status == "untrusted" &
+    status_within(table, target$least, target$most) != "untrusted"
+  new_checks(
+    table,
+    paste("rate at scores", table$bin),
+    pmax(target$least, 0),
+    pmin(target$most, 1),
+    why = if (is.null(mean)) {
+      paste("it is", table$verdict)
+    } else {
+      ifelse(by_ratio, "its observed over expected is outside 0.8 to 1.25", NA)
+    }
+  )
 }
 
 shows_ratio <- function(fit) {
@@ -87,25 +96,25 @@ ends_note <- function(fit) {
 }
 
 bin_finding <- function(fit, counts) {
-  sentences(
-    say(
-      "From {count_of(fit$n, 'row')} in {count_of(counts$n_bins, 'bin')}, the
-       intervals are {width} wide on average, and the least sure estimate is
-       within {format_rate(counts$epsilon, 1, 3)} of its true rate.",
-      width = format_rate(
-        if (is.nan(counts$mean_width)) 1 else counts$mean_width,
-        1,
-        3
-      )
-    ),
-    if (fit$probabilities) {
-      say(
-        "To a tolerance of {format_number(fit$tolerance, 15)}, the mean score
-         is calibrated in {count_of(counts$n_calibrated, 'bin')},
-         miscalibrated in {format_count(counts$n_miscalibrated)} and undecided
-         in {format_count(counts$n_undecided)}."
-      )
-    }
+  if (!fit$probabilities) {
+    return(width_finding(fit, counts))
+  }
+  say(
+    "Of {count_of(counts$n_bins, 'bin')}, to within
+     {format_number(fit$tolerance, 15)} of the mean score:
+     {format_count(counts$n_calibrated)} calibrated,
+     {format_count(counts$n_undecided)} undecided,
+     {format_count(counts$n_miscalibrated)} miscalibrated."
+  )
+}
+
+width_finding <- function(fit, counts) {
+  say(
+    "From {count_of(fit$n, 'row')} in {count_of(counts$n_bins, 'bin')}, the
+     intervals are {format_rate(width, 1, 3)} wide on average, and the least
+     sure estimate is within {format_rate(counts$epsilon, 1, 3)} of its true
+     rate.",
+    width = if (is.nan(counts$mean_width)) 1 else counts$mean_width
   )
 }
 

@@ -74,23 +74,23 @@ describe.vouch_class_fit <- function(fit) {
       "Label sets: {fit$columns$truth} from {fit$hypotheses$title}
        ({fit$method}{if (fit$method != 'conformal') paste(',', fit$bound)})"
     ),
-    finding = sentences(
-      region_finding(fit, count_of(fit$n_share, noun)),
+    finding = count_statuses(standing(fit)$status, "region"),
+    alerts = c(
+      if (!is.null(assumed) && is.na(fit$allowance)) allowance_words(fit),
       skill_note(fit)
     ),
-    concerns = region_concerns(fit),
     guide = region_guide(fit),
     guarantee = sentences(region_guarantee(fit), assumed),
     notes = c(
-      if (!is.null(assumed) && is.na(fit$allowance)) allowance_words(fit),
       say(
         "{hypothesis_text(fit)} It errs on {format_count(fit$errors)} of the
          {count_of(fit$n_fitted, 'labelled row')} it was fitted to."
       ),
-      limits_note(fit),
+      answered_note(fit, count_of(fit$n_share, noun)),
       common_notes(fit),
+      limits_note(fit),
       listed,
-      undecided_note(fit)
+      needed_note(fit)
     ),
     assumes = c(
       sampling_assumption(fit),
@@ -120,7 +120,11 @@ display.vouch_class_fit <- function(fit, most = Inf) {
   shown <- region_text(fit, table)
   parts <- lapply(table[c("mass", "disagreement")], format_rate)
   new_display(
-    c(shown[c("region", "n", "errors")], parts, shown[c("upper", "status")]),
+    c(
+      shown[c("region", "n", "errors")],
+      parts,
+      shown[c("error_upper", "status")]
+    ),
     nrow(fit$table)
   )
 }

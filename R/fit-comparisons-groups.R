@@ -1,6 +1,7 @@
 #' @export
-comparison_words.vouch_group_comparison <- function(fit) {
-  c("within", "undecided", "outside")
+list_checks.vouch_group_comparison <- function(fit) {
+  table <- replace(fit$table, "estimate", fit$table[fit$scale])
+  spec_checks(fit, table, paste("{names}", fit$scale))
 }
 
 #' @export
@@ -34,12 +35,10 @@ tolerance_text <- function(fit) {
 #' @export
 display.vouch_group_comparison <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
-  values <- lapply(table[c("estimate", fit$scale)], format_rate, 0, 3)
   display_comparison(
     fit,
     table,
-    values,
-    comparison_words(fit)[table$status]
+    display_values(table[c("estimate", fit$scale)])
   )
 }
 
@@ -56,21 +55,11 @@ describe.vouch_group_comparison <- function(fit) {
     finding = if (is.null(tolerance)) {
       paste0("These are limits on ", subject, ". No tolerance was set.")
     } else {
-      say(
-        "The tolerance is that {subject}, is {tolerance}. Of
-         {count_of(counts$n_comparisons, 'comparison')},
-         {format_count(counts$n_trusted)} {proved(fit)} within it,
-         {format_count(counts$n_untrusted)} {proved(fit)} outside it and
-         {format_count(counts$n_undecided)}
-         undecided.{worst_served_words(fit)}"
-      )
+      count_statuses(fit$table$status, "comparison")
     },
-    concerns = name_rows(
-      fit$table,
-      plain_words(fit$table$metric),
-      "Outside the tolerance",
-      "Undecided"
-    ),
+    alerts = if (!is.null(tolerance)) {
+      say("The tolerance is that {subject}, is {tolerance}.")
+    },
     guarantee = partial_promise(
       fit,
       adjusted_claim(fit, "the tolerance is met", "group")
@@ -79,12 +68,13 @@ describe.vouch_group_comparison <- function(fit) {
       if (counts$n_undecided > 0) {
         "Undecided does not mean that the groups are alike."
       },
+      worst_served_words(fit),
       small_group_note(fit),
       flagged_note(fit),
       threshold_note(fit),
       comparison_notes(fit)
     ),
-    guide = "Within and outside are judged by the limits, not by the estimate.",
+    guide = check_guide,
     assumes = holdout_assumptions(fit),
     caveats = c(
       say(

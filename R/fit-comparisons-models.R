@@ -1,6 +1,17 @@
 #' @export
-comparison_words.vouch_model_comparison <- function(fit) {
-  c("no worse", "undecided", "worse")
+list_checks.vouch_model_comparison <- function(fit) {
+  table <- fit$table
+  # Where the better model is the one nearer to 1, the limits that were judged
+  # are not those of the plain difference.
+  near <- rep_len(lapply(fit$specs, `[[`, "direction"), nrow(table)) %in%
+    "near 1"
+  table$estimate <- ifelse(
+    near,
+    abs(table$estimate - 1) - abs(table$baseline - 1),
+    table$difference
+  )
+  table[near, c("lower", "upper")] <- NA_real_
+  spec_checks(fit, table, "change in {names}")
 }
 
 #' @export
@@ -28,50 +39,27 @@ settings.vouch_model_comparison <- function(fit) {
 #' @export
 display.vouch_model_comparison <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
-  status <- comparison_words(fit)[table$status]
-  undirected <- is.na(table$better)
-  status[undirected] <- c("within", "undecided", "outside")[table$status[
-    undirected
-  ]]
-  values <- lapply(
-    table[c("estimate", "baseline", "difference")],
-    format_rate,
-    0,
-    3
-  )
   display_comparison(
     fit,
     table,
-    values,
-    replace(status, table$better %in% TRUE, "better")
+    display_values(table[c("estimate", "baseline", "difference")]),
+    if (any(table$better, na.rm = TRUE)) as.character(table$better) %|% ""
   )
 }
 
 #' @export
 describe.vouch_model_comparison <- function(fit) {
   counts <- headline(fit)
-  undirected <- anyNA(fit$table$better)
   list(
     title = say(
       "Model comparison: {fit$columns$estimate} against {fit$columns$baseline}
        ({fit$method})"
     ),
     finding = sentences(
-      say(
-        "Of {count_of(counts$n_comparisons, 'comparison')}, the new model is
-         {proved(fit)} no worse than the margin in {n$n_trusted} (and better in
-         {n$n_better}), {proved(fit)} {worse} in {n$n_untrusted}, and
-         undecided in {n$n_undecided}.",
-        n = lapply(counts, format_count),
-        worse = if (undirected) "worse or outside it" else "worse"
-      ),
-      unlist(lapply(seq_along(fit$specs), worst_case_words, fit))
-    ),
-    concerns = name_rows(
-      fit$table,
-      plain_words(fit$table$metric),
-      if (undirected) "Worse, or outside the margin" else "Worse",
-      "Undecided"
+      count_statuses(fit$table$status, "comparison"),
+      if (counts$n_better > 0) {
+        say("The new model is {proved(fit)} better in {counts$n_better}.")
+      }
     ),
     guarantee = partial_promise(
       fit,
@@ -79,11 +67,13 @@ describe.vouch_model_comparison <- function(fit) {
     ),
     notes = c(
       margin_note(fit),
+      unlist(lapply(seq_along(fit$specs), worst_case_words, fit)),
       two_thresholds_note(fit),
       comparison_notes(fit)
     ),
     guide = say(
-      "Better and no worse are judged by the limits, not by the estimate."
+      "A comparison is trusted when its limits show the new model no worse than
+       the margin, untrusted when they show it worse, and else undecided."
     ),
     assumes = c(
       holdout_assumptions(fit),

@@ -1,9 +1,3 @@
-#' @return The names of the three statuses.
-#' @noRd
-comparison_words <- function(fit) {
-  UseMethod("comparison_words")
-}
-
 #' @return A string that says what is compared with what.
 #' @noRd
 comparison_axis <- function(fit) {
@@ -47,11 +41,6 @@ figure_height.vouch_comparison <- function(fit) {
 }
 
 #' @export
-next_steps.vouch_comparison <- function(fit) {
-  next_steps.vouch_metric_fit(fit)
-}
-
-#' @export
 predict.vouch_comparison <- function(object, ...) {
   local_call()
   refuse(
@@ -63,7 +52,7 @@ predict.vouch_comparison <- function(object, ...) {
 #' @param values A named list of the text of the columns that come before the
 #'   limits.
 #' @noRd
-display_comparison <- function(fit, table, values, status) {
+display_comparison <- function(fit, table, values, better = NULL) {
   new_display(
     c(
       list(
@@ -73,11 +62,8 @@ display_comparison <- function(fit, table, values, status) {
         units = units_text(fit, table)
       ),
       values,
-      display_limits(table, 3)[c("lower", "upper")],
-      list(
-        status = status %|% "",
-        rows_needed = format_count(table$rows_needed)
-      )
+      display_limits(c(list(estimate = table[[fit$scale]]), table), 3)[-1],
+      append(display_status(fit, table), list(better = better), 1)
     ),
     nrow(fit$table)
   )
@@ -85,11 +71,15 @@ display_comparison <- function(fit, table, values, status) {
 
 comparison_notes <- function(fit) {
   c(
-    pair_note(fit),
-    two_sided_note(fit),
     common_notes(fit),
-    listed_groups_note(fit),
-
-    checklist_note(fit)
+    two_sided_note(fit),
+    pair_note(fit),
+    listed_groups_note(fit)
   )
+}
+
+#' @return A named list of the text of some columns of estimates.
+#' @noRd
+display_values <- function(columns) {
+  lapply(columns, function(x) format_rate(x, 0, decimals_at(x, 3)))
 }

@@ -57,7 +57,8 @@ describe.vouch_coverage_fit <- function(fit) {
     ),
     notes = common_notes(fit),
     guide = say(
-      "Useful is the share of sets with one label, or of narrow intervals."
+      "Validity is the share that hold the truth. Nontriviality is the share of
+       sets with one label, or of narrow intervals."
     ),
     assumes = c(
       sampling_assumption(fit),
@@ -77,10 +78,10 @@ display.vouch_coverage_fit <- function(fit, most = Inf) {
       kind = if (length(unique(table$kind)) > 1) table$kind,
       n = format_count(table$n),
       units = units_text(fit, table),
-      coverage = format_rate(table$validity),
-      lower = format_rate(table$validity_lower, -1),
-      upper = format_rate(table$validity_upper, 1),
-      useful = format_rate(table$nontriviality),
+      validity = format_rate(table$validity),
+      validity_lower = format_rate(table$validity_lower, -1),
+      validity_upper = format_rate(table$validity_upper, 1),
+      nontriviality = format_rate(table$nontriviality),
       mean_size = format_rate(later_column(table, "mean_size"), 0, 2),
       mean_width = format_rate(table$mean_width, 0, 3)
     ),

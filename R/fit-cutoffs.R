@@ -61,11 +61,17 @@ cutoff_rate <- function(fit) {
 describe.vouch_cutoff_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified cutoffs", fit$target),
-    finding = sentences(cutoff_finding(fit), skill_note(fit)),
-    concerns = region_concerns(fit, open = "No cutoff is certified in"),
+    finding = say(
+      "The model may answer {format_percent(fit$share_trusted)} of the
+       {count_of(fit$n, 'row')}, in {format_count(counts$n_trusted)} of
+       {count_of(counts$n_regions, 'region')}.",
+      counts = status_counts(fit)
+    ),
+    alerts = skill_note(fit),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
     notes = c(
       common_notes(fit),
+      uncut_notes(fit),
       threshold_note(fit),
       listed_groups_note(fit),
       say(
@@ -94,20 +100,23 @@ describe.vouch_cutoff_fit <- function(fit) {
   )
 }
 
-cutoff_finding <- function(fit) {
+#' @export
+list_checks.vouch_cutoff_fit <- function(fit) {
+  checks <- NextMethod()
+  checks$why <- rep("no cutoff could be certified", nrow(checks))
+  checks
+}
+
+uncut_notes <- function(fit) {
   counts <- status_counts(fit)
   least <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
   units <- (if (is.null(fit$power)) later_column(fit$table, "units")) %||%
     fit$table$n
-  sentences(
-    say(
-      "The model may answer {format_percent(fit$share_trusted)} of the
-       {count_of(fit$n, 'row')}, in {format_count(counts$n_trusted)} of
-       {count_of(counts$n_regions, 'region')}."
-    ),
+  c(
     if (counts$n_undecided > 0) {
       say(
-        "In {format_count(counts$n_undecided)}, no cutoff could be certified at
+        "In {count_of(counts$n_undecided, 'region')}, no cutoff could be
+         certified at
          {format_alpha(fit$alpha)}, so it abstains on every row there."
       )
     },
@@ -125,12 +134,14 @@ cutoff_finding <- function(fit) {
 display.vouch_cutoff_fit <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   shown <- region_text(fit, table)
-  cutoff <- ifelse(is.finite(table$cutoff), format_number(table$cutoff), "none")
   new_display(
     c(
       shown[c("region", "n", "units")],
-      list(cutoff = cutoff, answered = format_count(table$n_answered)),
-      shown[c("errors", "error", "upper", "status")]
+      list(
+        cutoff = format_number(table$cutoff),
+        n_answered = format_count(table$n_answered)
+      ),
+      shown[c("errors", "error", "error_upper", "status")]
     ),
     nrow(fit$table)
   )

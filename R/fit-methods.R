@@ -5,6 +5,11 @@
 #' has them in full. In R Markdown or Quarto a fit prints as a table with its
 #' guarantee as the caption.
 #'
+#' `print()` is short: the verdict, the table, the guarantee and any warning. It
+#' leaves out the columns that do not fit the console. `summary()` prints the
+#' rest: what fell short and what would settle it, the notes and the
+#' assumptions.
+#'
 #' A fit is plain data, so `saveRDS()` keeps it whole, and later versions of
 #' vouch read it.
 #'
@@ -14,7 +19,9 @@
 #' @param ... For `plot()`, passed on to `autoplot()`; else not used.
 #' @return `tidy()` gives a tibble with one row for each region, bin or cell;
 #'   each fitting function lists its columns. `as.data.frame()` gives the same
-#'   as a data frame. `glance()` and `summary()` give a tibble of one row.
+#'   as a data frame. `glance()` gives a tibble of one row, whose `status` is the
+#'   verdict; see [assert_trusted()]. `summary()` gives the same tibble, with a
+#'   class that prints the fit in full.
 #'   `plot()` draws what `autoplot()` returns. `print()` returns `x` invisibly.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
@@ -43,7 +50,8 @@ glance.vouch_fit <- function(x, ...) {
     delta = x$delta,
     method = x$method,
     guarantee = x$guarantee,
-    event = event_label(x$labels)
+    event = event_label(x$labels),
+    status = verdict_of(x)
   )
   tibble::new_tibble(
     c(list(n = x$n, n_dropped = x$n_dropped), headline(x), shared),
@@ -66,41 +74,8 @@ as.data.frame.vouch_fit <- function(
 
 #' @rdname vouch_fit
 #' @export
-print.vouch_fit <- function(x, ..., n = 30) {
-  local_call()
-  if (!identical(n, Inf)) {
-    check_whole(n)
-  }
-  fit <- check_fit(x)
-  words <- describe(fit)
-  table <- display(fit, n)
-  say <- function(text) writeLines(strwrap(text, min(getOption("width"), 80)))
-  say(c(words$title, "", words$finding, ""))
-  if (length(fit$cautions) > 0) {
-    say(c(paste("Warning:", fit$cautions), ""))
-  }
-  if (nrow(table) > 0) {
-    writeLines(table_lines(utils::head(table, n), getOption("width")))
-    left <- full_size(table) - n
-    say(c(
-      if (left > 0) paste("... and", format_count(left), "more; see tidy()."),
-      ""
-    ))
-  }
-  say(c(words$guarantee, words$notes))
-  invisible(x)
-}
-
-#' @rdname vouch_fit
-#' @export
 plot.vouch_fit <- function(x, ...) {
   print(autoplot(x, ...))
-}
-
-#' @rdname vouch_fit
-#' @export
-summary.vouch_fit <- function(object, ...) {
-  glance(object, ...)
 }
 
 #' @export

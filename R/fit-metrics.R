@@ -101,35 +101,27 @@ describe.vouch_metric_fit <- function(fit) {
   required <- any(!is.na(table$status))
   list(
     title = holdout_title(fit, "Certified metrics", fit$method),
-    finding = sentences(metric_finding(fit), skill_note(fit)),
-    concerns = name_rows(
-      table,
-      paste(plain_words(table$metric), table$requirement),
-      "Failed",
-      "Open"
-    ),
+    finding = if (required) {
+      count_statuses(table$status, "check")
+    } else {
+      say("Limits from {count_of(fit$n, 'row')}. No requirement was set.")
+    },
+    alerts = c(skill_note(fit), backwards_note(table)),
     guarantee = partial_promise(
       fit,
       adjusted_claim(fit, "each requirement is met")
     ),
     notes = c(
-      pair_note(fit),
-      two_sided_note(fit),
       common_notes(fit),
+      judge_note(fit),
       threshold_note(fit),
       price_note(fit$specs[[1]]$threshold),
-      backwards_note(table),
-      listed_groups_note(fit),
-      judge_note(fit),
-
-      checklist_note(fit)
+      if (required) answered_note(fit),
+      two_sided_note(fit),
+      pair_note(fit),
+      listed_groups_note(fit)
     ),
-    guide = if (required) {
-      say(
-        "A requirement is met when its limits are within the target, failed
-         when they are outside it, and else open."
-      )
-    },
+    guide = if (required) check_guide,
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
     caveats = c(
       average_caveat,
@@ -140,33 +132,14 @@ describe.vouch_metric_fit <- function(fit) {
   )
 }
 
-metric_finding <- function(fit) {
-  counts <- headline(fit)
-  checks <- counts$n_met + counts$n_open + counts$n_failed
-  if (checks == 0) {
-    return(say(
-      "These are limits from {count_of(fit$n, 'row')}. No requirement was set,
-       so no region is trusted."
-    ))
-  }
-  say(
-    "Of {count_of(checks, 'check')}, {n$n_met} met, {n$n_failed} failed and
-     {n$n_open} open. {region_finding(fit)}",
-    n = lapply(counts, format_count)
-  )
-}
+check_guide <- paste(
+  "A check is trusted when its limits are within the target, untrusted when",
+  "they are outside it, and else undecided."
+)
 
-#' @param what A character vector: what each row of the table checks.
-#' @return Sentences that name the rows that failed, and those that are open.
-#' @noRd
-name_rows <- function(table, what, failed, open) {
-  at <- which(table$status != "trusted")
-  where <- ifelse(
-    table$region[at] == "all",
-    "",
-    paste(" in", region_words(table$region[at]))
-  )
-  name_concerns(paste0(what[at], where), table$status[at], failed, open)
+#' @export
+list_checks.vouch_metric_fit <- function(fit) {
+  spec_checks(fit)
 }
 
 # A table may hold proved rows beside approximate ones.
@@ -175,35 +148,15 @@ partial_promise <- function(fit, claim) {
   if (all(weak) || !any(weak)) {
     return(promise(fit, claim))
   }
-  claim <- say(
-    "{claim}, except for {join_words(unique(fit$table$metric[weak]))}"
-  )
   sentences(
     promise(fit, claim, fit$table$guarantee[!weak][[1]]),
-    "There the limits are approximate, and nothing is proved."
+    say(
+      "But nothing is proved of {join_words(names)}: those limits are
+       approximate.",
+      names = unique(plain_words(fit$table$metric[weak]))
+    )
   )
 }
-
-checklist_note <- function(fit) {
-  if (!all(is.na(fit$table$rows_needed))) {
-    sentences(
-      say(
-        "rows_needed is the labelled rows in the region that would decide an
-           open check with 80% power, if its estimate is right."
-      ),
-      if (fit$method == "anytime") {
-        "Add rows with update()."
-      } else {
-        say(
-          "They must be a fresh sample: adding to this one would void the
-             guarantee."
-        )
-      }
-    )
-  }
-}
-
-check_words <- c("met", "open", "failed")
 
 #' @export
 display.vouch_metric_fit <- function(fit, most = Inf) {
@@ -217,38 +170,11 @@ display.vouch_metric_fit <- function(fit, most = Inf) {
         units = units_text(fit, table)
       ),
       display_limits(table, 3),
-      list(
-        target = table$requirement %|% "",
-        status = check_words[table$status] %|% "",
-        rows_needed = format_count(table$rows_needed)
-      )
+      list(requirement = table$requirement %|% ""),
+      display_status(fit, table)
     ),
     nrow(fit$table)
   )
-}
-
-#' @export
-next_steps.vouch_metric_fit <- function(fit) {
-  table <- fit$table[fit$table$status %in% "undecided", ]
-  if (nrow(table) > 0) {
-    counted <- counted_units(fit, table$metric)
-    counted[
-      vapply(
-        known_metrics[table$metric],
-        function(x) !is.null(x$statistic),
-        NA
-      ) &
-        table$guarantee != "approximate"
-    ] <- "rows of the rarer class"
-    settling_steps(
-      fit,
-      list(region = region_words(table$region), metric = table$metric),
-      counted,
-      table$units,
-      table$n_needed,
-      table$rows_needed
-    )
-  }
 }
 
 price_note <- function(threshold) {

@@ -1,6 +1,6 @@
 #' Bring a fit up to the current format, one format at a time
 #'
-#' Its table stays as it was signed.
+#' Its table gains later columns, but its figures stay as they were signed.
 #' @param fit A list.
 #' @noRd
 migrate <- function(fit) {
@@ -22,6 +22,15 @@ from_format_two <- function(fit) {
     fit$adjust <- "all"
   }
   fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit)))
+  if (inherits(fit, c(claiming, "vouch_set_fit", "vouch_bin_fit"))) {
+    checks <- list_checks(fit)
+    name <- paste0(if ("on_target" %in% names(fit$table)) ".", "on_target")
+    fit$table[[name]] <- is_on_target(
+      checks$estimate,
+      checks$least,
+      checks$most
+    )
+  }
   if (!is.null(fit[["counts"]])) {
     names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"
   }

@@ -62,7 +62,7 @@ latest_claims <- function(fit) {
   raised <- history[!is.na(history$began), ]
   periods <- as_text(fit$periods)
   latest <- vctrs::data_frame(
-    claims[c("metric", "requirement")],
+    claims[c("metric", "requirement", "target", "at_most")],
     region = region_words(region_names(fit$layers)[claims$region]),
     last[seq_len(nrow(claims)), ],
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
@@ -111,10 +111,9 @@ describe.vouch_monitor <- function(fit) {
          {cli::qty(counts$n_alarms)}{?has/have} raised an alarm.",
         last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1))
       ),
-      if (counts$n_alarms > 0) "The certificate is revoked there.",
-      blind_words(fit, latest)
+      if (counts$n_alarms > 0) "The certificate is revoked there."
     ),
-    concerns = revoked_words(latest[!is.na(latest$alarm), ]),
+    alerts = blind_words(fit, latest),
     guarantee = say(
       "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
        of any alarm in the whole horizon is at most {format_alpha(fit$delta)}."
@@ -149,18 +148,21 @@ describe.vouch_monitor <- function(fit) {
   )
 }
 
-revoked_words <- function(raised) {
-  if (nrow(raised) > 0) {
-    each <- sprintf(
-      "%s %s in %s, in %s, after a change in about %s",
-      plain_words(raised$metric),
-      raised$requirement,
-      raised$region,
-      raised$alarm,
-      raised$began
+#' @export
+list_checks.vouch_monitor <- function(fit) {
+  latest <- latest_claims(fit)
+  latest$status <- new_factor(3L - 2L * is.na(latest$alarm), status_levels[1:3])
+  new_checks(
+    c(latest, list(lower = NA_real_, upper = NA_real_)),
+    plain_words(latest$metric),
+    ifelse(latest$at_most, -Inf, latest$target),
+    ifelse(latest$at_most, latest$target, Inf),
+    sprintf(
+      "it raised an alarm in %s, after a change in about %s",
+      latest$alarm,
+      latest$began
     )
-    paste0("Revoked: ", name_some(each, 8), ".")
-  }
+  )
 }
 
 # Silence may only mean that no rows came.

@@ -2,16 +2,17 @@
 describe.vouch_region_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Certified regions", fit$method),
-    finding = sentences(region_finding(fit), skill_note(fit)),
-    concerns = region_concerns(fit),
+    finding = count_statuses(standing(fit)$status, "region"),
     guarantee = region_guarantee(fit),
+    alerts = skill_note(fit),
     notes = c(
-      limits_note(fit),
       common_notes(fit),
+      answered_note(fit),
       threshold_note(fit),
-      listed_groups_note(fit),
       judge_note(fit),
-      undecided_note(fit)
+      limits_note(fit),
+      listed_groups_note(fit),
+      needed_note(fit)
     ),
     guide = region_guide(fit),
     assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
@@ -19,40 +20,30 @@ describe.vouch_region_fit <- function(fit) {
   )
 }
 
-region_finding <- function(fit, rows = count_of(fit$n, "row")) {
-  counts <- status_counts(fit)
+answered_note <- function(fit, rows = count_of(fit$n, "row")) {
   say(
-    "{n$n_trusted} of {count_of(counts$n_regions, 'region')} {are} trusted;
-     {n$n_undecided} undecided, {n$n_untrusted} untrusted. The model would
-     answer {format_percent(fit$share_trusted)} of the {rows}{which}.",
-    n = lapply(counts, format_count),
-    are = if (1 %in% c(counts$n_trusted, counts$n_regions)) "is" else "are",
-    which = if (length(fit$layers) > 1 && counts$n_trusted < counts$n_regions) {
+    "The model would answer {format_percent(fit$share_trusted)} of the
+     {rows}{which}.",
+    which = if (length(fit$layers) > 1 && any(standing(fit)$status != 1)) {
       ": those whose regions are all trusted"
     }
   )
-}
-
-region_concerns <- function(fit, ...) {
-  status <- status_levels[standing(fit)$status]
-  name_concerns(region_words(region_names(fit$layers)), status, ...)
 }
 
 skill_note <- function(fit) {
   idle <- which(fit[["no_skill"]] & standing(fit)$status == 1)
   if (length(idle) > 0) {
     say(
-      "In {count_of(length(idle), 'trusted region')} the model does no better
-       than always giving one label ({names}). The false negative and false
-       positive rates would show it: see `metric`, or certify_metrics().",
-      names = name_some(region_words(region_names(fit$layers)[idle]), 3)
+      "In {count_of(length(idle), 'trusted region')} ({names}) the model does
+       no better than always giving one label.",
+      names = name_some(region_words(region_names(fit$layers)[idle]), 1)
     )
   }
 }
 
 region_guarantee <- function(
   fit,
-  rates = join_words(paste("the", metric_words(fit$metric)))
+  rates = join_words(paste("the", spec_words(fit_specs(fit))))
 ) {
   claim <- say(
     "{rates} {cli::qty(fit$metric)}{?is/are each} at most
@@ -85,19 +76,12 @@ limits_note <- function(fit) {
   )
 }
 
-undecided_note <- function(fit) {
+needed_note <- function(fit) {
   if (!all(is.na(fit$table$n_needed))) {
-    sentences(
-      needed_note(fit),
-      if (shows_rows_needed(fit)) {
-        "rows_needed is the rows that would hold as many."
-      }
+    say(
+      "n_needed counts {join_words(unique(counted_units(fit, fit$metric)))}."
     )
   }
-}
-
-shows_rows_needed <- function(fit) {
-  is.null(fit$power) && any(counted_units(fit, fit$metric) != "rows")
 }
 
 #' @param metric A character vector of names.
@@ -157,6 +141,12 @@ region_caveats <- function(
       )
     },
     if (overlap) overlap_caveat,
+    if (!is.null(skill_note(fit))) {
+      say(
+        "A low error is no sign of skill. The false negative and false positive
+         rates would show it: see `metric`, or certify_metrics()."
+      )
+    },
     if (!"error" %in% fit$metric) {
       "It bounds only the rates named. The overall error may be higher."
     },
@@ -182,34 +172,13 @@ region_text <- function(fit, table) {
     units = units_text(fit, table),
     errors = format_count(table$errors),
     error = format_rate(table$error, 0, decimals),
-    lower = format_rate(table$error_lower, -1, decimals),
-    upper = format_rate(table$error_upper, 1, decimals),
+    error_lower = format_rate(table$error_lower, -1, decimals),
+    error_upper = format_rate(table$error_upper, 1, decimals),
     status = as.character(table$status),
+    on_target = display_status(fit, table)$on_target,
     n_needed = format_count(table$n_needed),
-    rows_needed = if (shows_rows_needed(fit)) {
-      format_count(later_column(table, "rows_needed"))
+    rows_needed = if (any(counted_units(fit, fit$metric) != "rows")) {
+      if (is.null(fit$power)) display_status(fit, table)$rows_needed
     }
-  )
-}
-
-#' @export
-next_steps.vouch_region_fit <- function(fit) {
-  open <- fit$table$status == "undecided"
-  if (!any(open)) {
-    return(NULL)
-  }
-  table <- fit$table[open, ]
-  metric <- rep_len(fit$metric, length(open))[open]
-  known <- is.null(fit$power)
-  settling_steps(
-    fit,
-    list(
-      region = region_words(table$region),
-      metric = if (length(fit$metric) > 1) metric
-    ),
-    counted_units(fit, metric),
-    (if (known) later_column(table, "units")) %||% table$n,
-    table$n_needed,
-    if (known) later_column(table, "rows_needed")
   )
 }

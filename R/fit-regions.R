@@ -59,6 +59,27 @@ headline.vouch_region_fit <- function(fit) {
   c(status_counts(fit), list(alpha = fit$alpha))
 }
 
+#' @export
+list_checks.vouch_region_fit <- function(fit) {
+  table <- fit$table
+  new_checks(
+    list(
+      region = table$region,
+      status = table$status,
+      estimate = table$error,
+      lower = table$error_lower,
+      upper = table$error_upper,
+      rows_needed = if (is.null(fit$power)) {
+        later_column(table, "rows_needed") %||% table$n_needed
+      } else {
+        table$n_needed
+      }
+    ),
+    plain_words(fit$metric),
+    most = fit$alpha
+  )
+}
+
 status_counts <- function(fit) {
   counts <- tabulate(standing(fit)$status, 3)
   list(

@@ -39,11 +39,6 @@ watch_list.vouch_rule_fit <- function(fit) {
 }
 
 #' @export
-next_steps.vouch_rule_fit <- function(fit) {
-  NULL
-}
-
-#' @export
 figure_height.vouch_rule_fit <- function(fit) {
   if (is.null(fit$map)) NextMethod() else 4.5
 }
@@ -52,10 +47,14 @@ figure_height.vouch_rule_fit <- function(fit) {
 describe.vouch_rule_fit <- function(fit) {
   list(
     title = holdout_title(fit, "Discovered regions", fit$goal),
-    finding = sentences(rule_finding(fit), skill_note(fit)),
-    concerns = region_concerns(fit, "Weak spots", "Left out as doubtful"),
-    guarantee = sentences(region_guarantee(fit), slice_meaning(fit)),
+    finding = rule_finding(fit),
+    alerts = skill_note(fit),
+    guarantee = sentences(
+      region_guarantee(fit),
+      if (!is.null(slice_meaning(fit))) "So it is in each listed slice."
+    ),
     notes = c(
+      slice_meaning(fit),
       if (any(fit$table$status != "trusted")) {
         say(
           "The weak spots' lower limits have {format_confidence(fit$delta)} of
@@ -102,8 +101,7 @@ slice_meaning <- function(fit) {
   slices <- later_column(fit$table, "slices")
   if (!is.null(slices)) {
     say(
-      "So it is in each of their {count_of(sum(lengths(slices)), 'slice')} that
-       tidy() lists: the lowest and the highest {share} by each feature, and the
+      "tidy() lists {count_of(sum(lengths(slices)), 'slice')}: the lowest and the highest {share} by each feature, and the
        categories that held about {share} or more of the searched rows.",
       share = format_percent(fit$min_slice)
     )
@@ -176,7 +174,7 @@ display.vouch_rule_fit <- function(fit, most = Inf) {
       rule = shown$region,
       share = format_percent(table$share)[seq_len(nrow(table))]
     ),
-    shown[c("n", "units", "error", "lower", "upper", "status")],
+    shown[c("n", "units", "error", "error_lower", "error_upper", "status")],
     worst
   ))
 }

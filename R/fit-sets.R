@@ -153,6 +153,23 @@ settings.vouch_set_fit <- function(fit) {
   )
 }
 
+#' @export
+list_checks.vouch_set_fit <- function(fit) {
+  table <- fit$table
+  new_checks(
+    list(
+      region = table$region,
+      status = table$status,
+      estimate = table$error,
+      lower = 0,
+      upper = replace(table$error_upper, table$status != "trusted", 1)
+    ),
+    if (fit$by_label) paste("misses of", table$label) else "misses",
+    most = fit$alpha,
+    why = "there are too few rows"
+  )
+}
+
 set_row_names <- function(fit, table) {
   if (!fit$by_label) {
     return(table$region)
@@ -188,11 +205,6 @@ describe.vouch_set_fit <- function(fit) {
            rows to rule a label out."
         )
       }
-    ),
-    concerns = name_concerns(
-      set_row_names(fit, fit$table),
-      fit$table$status,
-      open = "Too few rows"
     ),
     guarantee = if (fit$method == "exact") {
       promise(fit, paste(claim, "at once"))
@@ -237,14 +249,10 @@ display.vouch_set_fit <- function(fit, most = Inf) {
       label = table$label %|% "",
       n = format_count(table$n),
       units = units_text(fit, table),
-      cutoff = ifelse(
-        is.finite(table$cutoff),
-        format_number(table$cutoff),
-        "none"
-      ),
+      cutoff = format_number(table$cutoff),
       mean_size = format_rate(table$mean_size, 0, 2),
       error = format_rate(table$error),
-      upper = format_rate(table$error_upper, 1, decimals_for(fit$alpha)),
+      error_upper = format_rate(table$error_upper, 1, decimals_for(fit$alpha)),
       status = as.character(table$status)
     ),
     nrow(fit$table)

@@ -104,11 +104,11 @@ describe.vouch_venn_fit <- function(fit) {
       "{guarantee_label(fit$guarantee)}: of a row's two probabilities, the one
        that goes with its true label is calibrated, on average over samples."
     ),
+    alerts = say(
+      "The pair is not a confidence interval: the true probability is often
+       outside it."
+    ),
     notes = c(
-      say(
-        "The pair is not a confidence interval: the true probability is often
-         outside it."
-      ),
       common_notes(fit),
       say(
         "The table shows a score from about each tenth of the rows; tidy() has
@@ -134,7 +134,7 @@ display.vouch_venn_fit <- function(fit, most = Inf) {
   drop_empty_columns(c(
     list(
       region = if (!is_everywhere(fit$layers)) table$region,
-      score = format_number(table$to)
+      to = format_number(table$to)
     ),
     lapply(table[c("p0", "p1", "estimate")], format_rate)
   ))

@@ -128,13 +128,6 @@ judge_assumption <- function(fit) {
   }
 }
 
-#' @param name A column that was added after the first release.
-#' @return It, even where a grouping variable has taken its name.
-#' @noRd
-later_column <- function(table, name) {
-  table[[paste0(".", name)]] %||% table[[name]]
-}
-
 units_text <- function(fit, table) {
   if (!is.null(fit$columns$cluster)) format_count(later_column(table, "units"))
 }

@@ -33,20 +33,30 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
   }
   say(
     "{guarantee_label(guarantee)}{void}: with {format_confidence(fit$delta)},
-     {claim}{always}{fixed}.",
+     {claim}{always}{fixed}{capped}.",
     fixed = if (!is.null(fit$columns$weights)) {
       ", if the weights were fixed beforehand"
     },
+    capped = if (!is.null(fit$columns$cluster)) cap_words(fit$sampling$cap),
     void = if (isTRUE(fit$reused)) ", void if any row was used before",
     always = if (guarantee == "anytime") {
-      ", however often rows are added, provided that each rate stays constant"
+      ", however often rows are added, if each rate stays constant"
     }
   )
+}
+
+cap_words <- function(cap) {
+  if (cap == 1) {
+    "; rates are of a typical cluster"
+  } else {
+    say("; a cluster counts for at most {format_number(cap, 15)} rows")
+  }
 }
 
 #' @param claim A string: what holds of a trusted check.
 #' @param regions What the regions are called.
 #' @return A string: what `delta` protects, under the fit's `adjust`.
+#' @noRd
 adjusted_claim <- function(fit, claim, regions = "region") {
   if (all(is.na(fit$table$status))) {
     return(
@@ -107,22 +117,36 @@ common_notes <- function(fit) {
     if (has_event && is.null(fit$reduction)) {
       say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
     },
-    if (fit$n_dropped > 0) {
-      say(
-        "Dropped for missing values: {count_of(fit$n_dropped, 'row')}. The
-         result speaks only of complete rows."
-      )
-    },
     sampling_notes(fit),
-    fit$notes,
     unique(unlist(lapply(layer_terms(fit[["layers"]]), `[[`, "notes")))
+  )
+}
+
+dropped_note <- function(fit) {
+  if (fit$n_dropped > 0) {
+    say(
+      "Dropped for missing values: {count_of(fit$n_dropped, 'row')}; this is of
+       complete rows only."
+    )
+  }
+}
+
+#' @param status A factor.
+#' @param noun A string: what has each status.
+#' @noRd
+count_statuses <- function(status, noun) {
+  counts <- tabulate(status, 3)
+  say(
+    "Of {count_of(sum(counts), noun)}: {n[[1]]} trusted, {n[[2]]} undecided,
+     {n[[3]]} untrusted.",
+    n = format_count(counts)
   )
 }
 
 threshold_note <- function(fit) {
   if (isTRUE(!is.na(fit$threshold))) {
     say(
-      "The model predicts the event where {fit$columns$estimate} is above
+      "A row is flagged where {fit$columns$estimate} is above
        {format_exactly(fit$threshold)}."
     )
   }
@@ -164,24 +188,6 @@ listed_groups_note <- function(
   }
 }
 
-#' @param status A factor or text, with a value for each name.
-#' @param failed,open Strings that start a sentence.
-#' @return Sentences that name what is untrusted, and then what is undecided.
-#' @noRd
-name_concerns <- function(
-  names,
-  status,
-  failed = "Untrusted",
-  open = "Undecided"
-) {
-  sentence <- function(start, which) {
-    if (any(status == which)) {
-      say("{start}: {name_some(names[status == which], 8)}.")
-    }
-  }
-  c(sentence(failed, "untrusted"), sentence(open, "undecided"))
-}
-
 # The rule `TRUE` holds every row, and is shown so.
 region_words <- function(names) {
   replace(names, names == "TRUE", "all rows")
@@ -211,6 +217,20 @@ definitions <- function(terms) {
   code <- vapply(terms, function(term) code_text(term$expr), character(1))
   code <- code[code != names(code) & code != "TRUE"]
   rlang::set_names(as.list(code), sprintf("definition of %s", names(code)))
+}
+
+#' @param limits A table with the columns of [certify_metrics()].
+#' @return The checks of a fit that has `specs`.
+#' @noRd
+spec_checks <- function(fit, limits = fit$table, words = "{names}") {
+  names <- plain_words(spec_names(fit$specs))
+  targets <- spec_targets(fit$specs)
+  new_checks(
+    limits,
+    vapply(names, function(names) say(words), ""),
+    targets$least,
+    targets$most
+  )
 }
 
 #' @param names A character vector of the names of metrics.

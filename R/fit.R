@@ -32,12 +32,8 @@ new_fit <- function(
     n = sum(source$n, earlier[["n"]]),
     n_dropped = sum(n_dropped, earlier$n_dropped),
     n_events = if (has_event) sum(events, earlier$n_events) else NA_real_,
-    fingerprint = fingerprint_of(
-      source,
-      own$layers,
-      table,
-      earlier$fingerprint
-    ),
+    fingerprint = fingerprint_of(source, table, earlier$fingerprint),
+    lazy = !is.null(source$db),
     columns = source$columns,
     labels = outcome$labels,
     sampling = merge_sampling(source$sampling, earlier$sampling),

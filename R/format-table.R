@@ -19,7 +19,9 @@ text_columns <- c(
   "worst_slice",
   "watched",
   "fit",
-  "target"
+  "check",
+  "shown",
+  "finding"
 )
 
 #' @param fit A `vouch_fit`.
@@ -41,10 +43,25 @@ full_size <- function(table) {
   attr(table, "size") %||% nrow(table)
 }
 
-#' Set a table in a console
+# The columns that a narrow console does without, in that order.
+spare_columns <- list(
+  "on_target",
+  "errors",
+  "events",
+  "evidence",
+  "n_answered",
+  c("oe_lower", "oe_upper"),
+  "n_needed",
+  "units",
+  "baseline",
+  "rows_needed",
+  "n",
+  "began",
+  "worst_slice"
+)
+
+#' Set a table in a console, in one block
 #'
-#' One that is too wide is cut into blocks. Each repeats the columns that name
-#' the rows, and the first block has the status.
 #' @param table A data frame of text.
 #' @param width A number of characters.
 #' @return A character vector of lines.
@@ -55,35 +72,31 @@ table_lines <- function(table, width) {
     names(table),
     table
   )
-  keys <- union(1, which(names(table) %in% c("metric", "bin", "label")))
-  rest <- setdiff(seq_along(table), keys)
-  if (sum(sizes) <= width || length(rest) == 0) {
-    return(block_lines(table))
+  # A name that could never fit is wrapped, so no column is lost to it in vain.
+  needed <- sum(sizes[!names(sizes) %in% unlist(spare_columns)])
+  name <- if (needed > width) min(sizes[[1]], 30) else sizes[[1]]
+  for (spare in spare_columns) {
+    if (name + sum(sizes[-1]) > width) {
+      sizes <- sizes[!names(sizes) %in% setdiff(spare, names(table)[[1]])]
+    }
   }
-  first <- names(table)[rest] %in% c("status", "verdict", "target", "alarm")
-  room <- width - sum(sizes[keys[-1]])
-  lead <- min(sizes[[1]], max(20, room - max(10, sum(sizes[rest[first]]))))
-  rest <- rest[order(!first)]
-  lines <- NULL
-  while (length(rest) > 0) {
-    at <- sort(rest[seq_len(max(1, sum(cumsum(sizes[rest]) <= room - lead)))])
-    filled <- Reduce(`|`, lapply(table[at], nzchar), is.null(lines))
-    block <- wrap_first(table[filled, c(keys, at)], lead - 1)
-    lines <- c(lines, "", block_lines(block))
-    rest <- setdiff(rest, at)
-  }
-  lines[-1]
+  room <- max(width - sum(sizes[-1]), 12)
+  block_lines(wrap_first(table[names(sizes)], room - 1))
 }
 
 # A long name goes on in further lines, with nothing beside them.
 wrap_first <- function(table, width) {
   pieces <- lapply(table[[1]], function(name) {
-    if (nchar(name, "width") > width) strwrap(name, width, exdent = 2) else name
+    if (nchar(name, "width") > width) {
+      cli::ansi_strwrap(name, width, exdent = 2)
+    } else {
+      name
+    }
   })
   row <- rep(seq_along(pieces), lengths(pieces))
   table <- vctrs::vec_slice(table, row)
   table[duplicated(row), ] <- ""
-  table[[1]] <- unlist(pieces)
+  table[[1]] <- as.character(unlist(pieces))
   table
 }
 
@@ -99,10 +112,32 @@ block_lines <- function(table) {
   trimws(do.call(paste, c("", unname(columns))), "right")
 }
 
+#' @param decimals The decimals for a value below 10; larger ones get fewer.
+#' @noRd
 display_limits <- function(table, decimals = 4) {
+  decimals <- decimals_at(table$estimate, decimals)
   list(
     estimate = format_rate(table$estimate, 0, decimals),
     lower = format_rate(table$lower, -1, decimals),
     upper = format_rate(table$upper, 1, decimals)
   )
+}
+
+#' @return A list of the columns that say how some checks came out.
+#' @noRd
+display_status <- function(fit, table) {
+  list(
+    status = as.character(table$status) %|% "",
+    on_target = if ("undecided" %in% table$status) {
+      as.character(later_column(table, "on_target")) %|% ""
+    },
+    rows_needed = format_count(later_column(table, "rows_needed"))
+  )
+}
+
+#' @param name A column that was added after the first release.
+#' @return It, even where a grouping variable has taken its name.
+#' @noRd
+later_column <- function(table, name) {
+  table[[paste0(".", name)]] %||% table[[name]]
 }

@@ -41,16 +41,27 @@ decimals_for <- function(rate) {
   min(15, max(4, 2 - floor(log10(rate))))
 }
 
+#' @return For each of `x`, so many `decimals`, less one for each further digit
+#'   before the point.
+#' @noRd
+decimals_at <- function(x, decimals) {
+  size <- replace(abs(x), !is.finite(x), 1)
+  pmax(decimals - floor(log10(pmax(size, 1))), 0)
+}
+
 #' Round a bound outward, so that it never promises more than was proved
 #'
 #' @param x A double vector.
 #' @param direction 1 for an upper bound, -1 for a lower one, 0 for an estimate.
-#' @param decimals A whole number.
+#' @param decimals A whole number, or one for each of `x`.
 #' @return A character vector, empty where `x` is missing.
 #' @noRd
 format_rate <- function(x, direction = 0, decimals = 4) {
+  if (length(x) == 0) {
+    return(character())
+  }
   rounded <- round(x, decimals)
-  inward <- direction * (x - rounded) > 0
+  inward <- is.finite(x) & direction * (x - rounded) > 0
   text <- sprintf("%.*f", decimals, rounded + inward * direction / 10^decimals)
   text[is.na(x)] <- ""
   text

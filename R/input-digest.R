@@ -39,39 +39,44 @@ digest_column <- function(x) {
     found <- cpp_encode(x)
     x <- new_factor(found$codes, x[found$first])
   }
-  keys <- if (is.factor(x)) cpp_text_keys(as_text(levels(x)))
+  keys <- if (is.factor(x)) cpp_text_keys(enc2utf8(levels(x)))
   list(values = x, keys = keys)
 }
 
-#' @param table The fit's table. Text that only names groups is slow to hash, so
-#'   the groups' names and sizes stand for it.
+#' Name the content of a table, whatever the order of its rows and columns
+#'
+#' @param table The fit's table, which stands for the rows of a database.
 #' @param earlier The fingerprint of the rows so far, or `NULL`.
-#' @return A string that names the rows' content, whatever their order.
+#' @return A string.
 #' @noRd
-fingerprint_of <- function(source, layers, table, earlier = NULL) {
-  content_of <- function(columns) {
-    columns <- plain_columns(columns)
+fingerprint_of <- function(source, table, earlier = NULL) {
+  content_of <- function(frame) {
+    columns <- unclass(frame)[stable_order(list(rlang::names2(frame)))]
+    columns <- plain_columns(unlist(lapply(columns, split_column), FALSE))
     cpp_content_of(
       lapply(columns, digest_column),
       max(0, lengths(columns)),
       thread_count()
     )
   }
-  columns <- unclass(source$frame)[sort(names(source$frame), method = "radix")]
-  grouped <- Filter(function(layer) layer$kind == "groups", layers)
-  naming <- vapply(columns, is.character, NA) &
-    names(columns) %in% setdiff(layer_columns(grouped), unlist(source$columns))
   content <- content_of(list(
-    content_of(c(
-      columns[!naming],
-      if (!is.null(source$db)) list(rep(content_of(table), nrow(source$frame)))
-    )),
-    content_of(
-      if (any(naming)) table[intersect(c("region", "n"), names(table))]
-    ),
+    content_of(source$original),
+    if (!is.null(source$db)) content_of(table),
     earlier
   ))
   toupper(sprintf("%07x%06x", content %/% 2^24, content %% 2^24))
+}
+
+#' @return A list of the vectors in a column, which may be a matrix or a table.
+#' @noRd
+split_column <- function(x) {
+  if (is.data.frame(x)) {
+    as.list(x)
+  } else if (is.array(x)) {
+    lapply(asplit(matrix(unclass(x), nrow(x)), 2), as.vector)
+  } else {
+    list(x)
+  }
 }
 
 #' Do some columns repeat the rows of earlier digests, or most of them?

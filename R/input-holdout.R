@@ -10,6 +10,7 @@
 new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
   list(
     frame = frame,
+    original = table$original,
     db = table$db,
     design = table$design,
     columns = columns,
@@ -32,7 +33,7 @@ open_holdout <- function(
   needed = c("truth", "estimate"),
   roles = given$roles
 ) {
-  table <- open_table(given$data, takes, "data")
+  table <- open_table(given$data, takes, "data", given$original)
   columns <- pick_roles(roles, table$frame, needed)
   if (!is.null(table$design)) {
     check_survey_roles(columns, method)
@@ -85,10 +86,10 @@ reopen_holdout <- function(fit, data, roles = list()) {
   new_holdout(table, columns, fit$layers, fit$sampling[c("cap", "max_weight")])
 }
 
-#' @return A list of the `data`, its `frame`, and its `db` or its survey
-#'   `design` if it has one.
+#' @return A list of the `data`; its `frame`, which stays as it is in `original`;
+#'   and its `db` or its survey `design` if it has one.
 #' @noRd
-open_table <- function(data, takes, arg) {
+open_table <- function(data, takes, arg, original = NULL) {
   design <- if (!missing(data) && "survey" %in% takes && is_survey(data)) data
   if (!is.null(design)) {
     check_design(design)
@@ -98,6 +99,7 @@ open_table <- function(data, takes, arg) {
   list(
     data = data,
     frame = frame,
+    original = original %||% frame,
     db = if (is_lazy(data)) open_database(data, frame),
     design = design
   )
@@ -161,7 +163,8 @@ read_source <- function(
       read_frame,
       holdout$frame,
       !!!arguments,
-      design = holdout$design
+      design = holdout$design,
+      original = holdout$original
     )
   }
 }

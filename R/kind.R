@@ -9,9 +9,9 @@ is_intact <- function(fit) {
 }
 
 #' @return A list of plain text:
-#'   * `title`, `finding` and `guarantee`;
-#'   * `concerns`, which name what failed and then what is open;
-#'   * `notes`, to print beside the table, and a `guide` to reading it;
+#'   * `title`, `finding` and `guarantee`, which are short;
+#'   * `alerts`, without which the result would mislead;
+#'   * `notes`, the most useful first, and a `guide` to reading the table;
 #'   * what it `assumes`, and its `caveats`: what it does not promise.
 #' @noRd
 describe <- function(fit) {
@@ -38,11 +38,18 @@ settings <- function(fit) {
   UseMethod("settings")
 }
 
-#' @return `NULL`, or a list of `advice` and perhaps a `table` of text: what
-#'   would settle the questions that are open.
+#' @return Those of [settings()] that have a value.
 #' @noRd
-next_steps <- function(fit) {
-  UseMethod("next_steps")
+given_settings <- function(fit) {
+  shown <- Filter(function(x) length(x) > 0 && !anyNA(x), settings(fit))
+  shown[!duplicated(names(shown))]
+}
+
+#' @return A data frame from [new_checks()], or `NULL` if the fit is of a kind
+#'   that has no targets.
+#' @noRd
+list_checks <- function(fit) {
+  UseMethod("list_checks")
 }
 
 #' @return A number of inches, for a plot 7 wide.
@@ -80,7 +87,7 @@ is_intact.vouch_fit <- function(fit) {
 }
 
 #' @export
-next_steps.vouch_fit <- function(fit) {
+list_checks.vouch_fit <- function(fit) {
   NULL
 }
 
@@ -101,6 +108,41 @@ watch_list.vouch_fit <- function(fit) {
     "{.arg fit} must come from a {.fn certify_*} function or from
      {.fn discover_regions}."
   )
+}
+
+#' What a fit holds to a target, with a row for each row of its table
+#'
+#' @param table A list of the `region`'s name, the `status`, the `estimate` and
+#'   its `lower` and `upper` limits; and perhaps the `rows_needed`.
+#' @param metric A character vector: what is measured, in words.
+#' @param least,most Double vectors, which are recycled: its targets.
+#' @param why A character vector: where it is not `NA`, it says why a check is
+#'   not trusted, in place of the numbers.
+#' @return A data frame.
+#' @noRd
+new_checks <- function(table, metric, least = -Inf, most = Inf, why = NA) {
+  size <- length(table$status)
+  vctrs::data_frame(
+    !!!table[c("region", "status", "estimate", "lower", "upper")],
+    metric = rep_len(metric, size),
+    least = rep_len(least, size),
+    most = rep_len(most, size),
+    rows_needed = table[["rows_needed"]] %||% NA_real_,
+    why = rep_len(as.character(why), size),
+    .size = size
+  )
+}
+
+#' @return A string: the status of a fit as a whole, or `NA` with no target.
+#' @noRd
+verdict_of <- function(fit) {
+  status <- list_checks(fit)$status
+  if (is.null(status) || (length(status) > 0 && all(is.na(status)))) {
+    return(NA_character_)
+  }
+  levels(status)[[
+    if (length(status) == 0) 2 else max(unclass(status), na.rm = TRUE)
+  ]]
 }
 
 #' One certified claim that a monitor tests

@@ -13,6 +13,7 @@ claims_of <- function(watches) {
       region = watch$regions,
       metric = watch$name,
       target = watch$target,
+      at_most = watch$at_most,
       requirement = paste(
         if (watch$at_most) "<=" else ">=",
         format_number(watch$target, 15)

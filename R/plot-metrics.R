@@ -16,7 +16,7 @@
 autoplot.vouch_metric_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
-  plot_forest(check_fit(object), regions, "estimate", check_words, NULL)
+  plot_forest(check_fit(object), regions, "estimate", NULL)
 }
 
 #' @rdname autoplot.vouch_metric_fit
@@ -29,7 +29,6 @@ autoplot.vouch_comparison <- function(object, ..., regions = NULL) {
     fit,
     regions,
     fit$scale,
-    comparison_words(fit),
     comparison_axis(fit)
   ) +
     ggplot2::geom_vline(
@@ -39,10 +38,10 @@ autoplot.vouch_comparison <- function(object, ..., regions = NULL) {
 }
 
 #' @param value The name of the column to draw.
-#' @param words The names of the three statuses.
 #' @param axis A string, or `NULL`.
 #' @noRd
-plot_forest <- function(fit, regions, value, words, axis) {
+plot_forest <- function(fit, regions, value, axis) {
+  words <- status_levels[1:3]
   panels <- make.unique(spec_words(fit$specs), " ")
   table <- fit$table
   marks <- data.frame(

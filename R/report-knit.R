@@ -2,12 +2,13 @@
 knit_print.vouch_fit <- function(x, ...) {
   local_call()
   fit <- check_fit(x)
-  words <- describe(fit)
+  words <- words_of(fit)
   as_is(c(
     paragraphs(words$finding),
     warning_lines(fit),
+    "",
     markdown_table(display(fit, most_shown_rows), words$guarantee),
-    paragraphs(if (length(words$notes) > 0) paste(words$notes, collapse = " "))
+    paragraphs(sentences(words$alerts, brief_advice(fit), words$notes))
   ))
 }
 

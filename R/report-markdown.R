@@ -79,3 +79,20 @@ as_is <- function(lines) {
 heading <- function(level, text) {
   c(paste(strrep("#", level), escape_markdown(text)), "")
 }
+
+bold <- function(text) {
+  paste0("**", escape_markdown(text), "**")
+}
+
+warning_lines <- function(fit) {
+  if (length(fit$cautions) > 0) {
+    vctrs::vec_interleave(
+      "",
+      paste("**Warning.**", escape_markdown(fit$cautions))
+    )
+  }
+}
+
+scrolling <- function(table) {
+  c("::: {.scrolling}", table, ":::", "")
+}

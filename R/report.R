@@ -1,9 +1,9 @@
 #' Write a report for a reader who never opens R
 #'
-#' The report opens with what failed and what is open, in plain words. It then
-#' describes the data, and for each fit gives the guarantee, the table, the
-#' plot, the sample that would settle what is open, and the settings.
-#' Assumptions that the fits share are stated once. Limits are rounded outward.
+#' The first page is the decision: the purpose, the verdict, what fell short and
+#' by how much, your recommendation, and the lines to sign. Each fit then has a
+#' section with its data, its guarantee, its table and its plot. Assumptions,
+#' method and settings are in an appendix. Limits are rounded outward.
 #'
 #' To add your own text, start from the R Markdown template with
 #' `rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")`. It calls
@@ -19,6 +19,9 @@
 #'   parts, as in `c(Model = "Mortality", Version = "3")`.
 #' @param signers A character vector of roles, each of which gets a line to
 #'   sign. With names, the names are the roles and the values are the people.
+#' @param purpose,recommendation Character vectors, with a paragraph in each
+#'   string: what the model is for, and what you conclude. vouch recommends
+#'   nothing itself.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
@@ -33,18 +36,17 @@ trust_report <- function(
   file = NULL,
   title = "Where the model can be trusted",
   model = NULL,
-  signers = NULL
+  signers = NULL,
+  purpose = NULL,
+  recommendation = NULL
 ) {
   local_call()
-  # `model` and `signers` were once names that a fit could have.
-  named <- Filter(
-    Negate(is.null),
-    lapply(list(model = model, signers = signers), as_fit)
-  )
-  report <- list(
-    fits = read_report_fits(c(named, rlang::list2(...))),
-    model = if (is.null(named$model)) check_text(model),
-    signers = if (is.null(named$signers)) check_text(signers)
+  # Each of these was once a name that a fit could have.
+  texts <- mget(c("model", "signers", "purpose", "recommendation"))
+  named <- !vapply(texts, function(x) is.null(as_fit(x)), NA)
+  report <- c(
+    list(fits = read_fits(c(texts[named], rlang::list2(...)))),
+    Map(check_text, texts[!named], names(texts)[!named])
   )
   check_string(title)
   if (is.null(file) && isTRUE(getOption("knitr.in.progress"))) {
@@ -77,27 +79,7 @@ trust_report <- function(
   invisible(file)
 }
 
-read_report_fits <- function(fits) {
-  pathed <- any(vapply(fits, is.character, NA))
-  fits <- lapply(fits, as_fit)
-  if (length(fits) == 0 || any(vapply(fits, is.null, NA))) {
-    refuse(
-      "argument",
-      c(
-        "{.arg ...} must hold one or more fits, and nothing else.",
-        i = if (pathed) {
-          "Name the path, as in {.code file = \"report.html\"}."
-        } else {
-          "Give the fits themselves, not their tables; for a list of them,
-           write {.code !!!fits}."
-        }
-      )
-    )
-  }
-  fits
-}
-
-check_text <- function(x, arg = rlang::caller_arg(x)) {
+check_text <- function(x, arg) {
   if (!is.null(x) && (!is.character(x) || anyNA(x))) {
     refuse_argument(arg, "text", x)
   }
@@ -170,3 +152,39 @@ replace_file <- function(from, to) {
     )
   }
 }
+
+#' @param report A list of `fits`, which may be named; and of the `model`,
+#'   `signers`, `purpose` and `recommendation`.
+#' @param figure_path A function of a fit's number that gives a path for its
+#'   plot.
+#' @return A character vector of lines of Markdown.
+#' @noRd
+report_lines <- function(report, figure_path) {
+  fits <- unname(report$fits)
+  titles <- fit_titles(report$fits)
+  words <- lapply(fits, words_of)
+  sections <- lapply(seq_along(fits), function(i) {
+    c(
+      heading(2, titles[[i]]),
+      fit_section(fits[[i]], words[[i]], figure_path(i))
+    )
+  })
+  c(
+    front_page(report, titles, words),
+    page_break,
+    unlist(sections),
+    page_break,
+    appendix_lines(fits, titles, words)
+  )
+}
+
+# Word takes the first of these, and a printed web page the second.
+page_break <- c(
+  "```{=openxml}",
+  "<w:p><w:r><w:br w:type=\"page\"/></w:r></w:p>",
+  "```",
+  "",
+  "::: {.page-break}",
+  ":::",
+  ""
+)

@@ -204,16 +204,29 @@ check_targets <- function(spec, quo) {
   }
 }
 
-#' @return A string such as ">= 0.8", or `NA` for a bare metric.
+#' @param spec A list of `least` and `most`, which may be vectors.
+#' @return Text such as ">= 0.8", which is `NA` for a bare metric.
 #' @noRd
-requirement_text <- function(spec) {
-  ends <- format_number(c(spec$least, spec$most), 15)
-  c(
+requirement_text <- function(spec, digits = 15) {
+  ends <- lapply(spec[c("least", "most")], function(x) {
+    trimws(formatC(x, digits = digits, format = "fg", decimal.mark = "."))
+  })
+  options <- cbind(
     NA,
-    paste(">=", ends[[1]]),
-    paste("<=", ends[[2]]),
-    paste(ends[[1]], "to", ends[[2]])
-  )[[1 + is.finite(spec$least) + 2 * is.finite(spec$most)]]
+    paste(">=", ends$least),
+    paste("<=", ends$most),
+    paste(ends$least, "to", ends$most)
+  )
+  kind <- 1 + is.finite(spec$least) + 2 * is.finite(spec$most)
+  options[cbind(seq_along(kind), kind)]
+}
+
+#' @return A list of the `least` and the `most` of some specs.
+#' @noRd
+spec_targets <- function(specs) {
+  lapply(c(least = "least", most = "most"), function(end) {
+    vapply(specs, `[[`, 0, end)
+  })
 }
 
 #' @param metric The `metric` argument of a comparison: names, a result of

@@ -61,7 +61,8 @@ read_database <- function(
       cautions,
       check_lost_truths(census$dropped, n, columns),
       check_sql_ids(columns$cluster, census$specimens, complete)
-    )
+    ),
+    original = census$specimens
   )
 }
 

@@ -20,7 +20,8 @@ read_frame <- function(
   design = NULL,
   may_be_empty = FALSE,
   notes = NULL,
-  cautions = NULL
+  cautions = NULL,
+  original = frame
 ) {
   used <- unique(c(needed, also, term_columns(values), columns$counts))
   plain <- lapply(rlang::set_names(used), get_column, frame = frame)
@@ -77,7 +78,8 @@ read_frame <- function(
     frame,
     design = design,
     notes = notes,
-    cautions = c(cautions, check_lost_truths(dropped, n, columns))
+    cautions = c(cautions, check_lost_truths(dropped, n, columns)),
+    original = original
   )
 }
 

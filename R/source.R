@@ -11,6 +11,7 @@
 #' @param kept Each row's number in the user's table; `NULL` if none was left
 #'   out.
 #' @param given The user's table, as a plain data frame.
+#' @param original The same, without the columns that a verb has worked out.
 #' @param placed For rows that a database has grouped, a data frame of the
 #'   values of the regions' terms.
 #' @param db A list from [open_database()], if the rows stay in a database.
@@ -32,7 +33,8 @@ new_source <- function(
   db = NULL,
   design = NULL,
   notes = NULL,
-  cautions = NULL
+  cautions = NULL,
+  original = given
 ) {
   structure(
     mget(rlang::fn_fmls_names()),

@@ -22,6 +22,7 @@ status_within <- function(limits, least = -Inf, most = Inf) {
 #' @inheritParams status_within
 #' @return A logical vector: does each estimate itself meet its target? It is
 #'   `NA` where there is none.
+#' @noRd
 is_on_target <- function(estimate, least = -Inf, most = Inf) {
   met <- estimate >= least & estimate <= most
   replace(met, rep_len(least == -Inf & most == Inf, length(met)), NA)

@@ -66,6 +66,7 @@ least_calibrated_ratio <- 0.8
 #' @param choices A fit, or a list of its settings.
 #' @return A list of the `least` and the `most` that each bin's true rate may
 #'   be.
+#' @noRd
 bin_targets <- function(choices, mean_score) {
   if (!choices$probabilities) {
     return(list(least = -Inf, most = Inf))
@@ -78,6 +79,7 @@ bin_targets <- function(choices, mean_score) {
 
 #' @param limits A list of `lower` and `upper`: those of each bin's true rate.
 #' @return A factor.
+#' @noRd
 bin_verdicts <- function(choices, limits, mean_score) {
   target <- bin_targets(choices, mean_score)
   code <- as.integer(status_within(limits, target$least, target$most))

@@ -24,7 +24,8 @@ certify_metrics(
   max_weight = NULL,
   proxy = NULL,
   unlabelled = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  adjust = c("all", "regions", "none")
 )
 
 \method{update}{vouch_metric_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -84,6 +85,9 @@ probability of the event.}
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
+\item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
+the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
+
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
@@ -98,32 +102,52 @@ if no metric uses a predicted label, it gives only \code{.status} and \code{.reg
 \itemize{
 \item \code{region}, each \code{regions_by()} variable, and \code{metric}.
 \item \code{n}, the rows that the metric is out of; \code{estimate}, \code{lower} and \code{upper}.
-\item \code{requirement} and \code{status}: \code{trusted} where it is met, \code{untrusted} where
-it is failed, and \code{NA} for a bare metric.
+\item \code{requirement} and \code{status}, which are \code{NA} for a bare metric.
 \item \code{n_needed}, the units of a fresh sample that would decide it with 80\%
 power if the estimate is right; \code{rows_needed}, the region's rows that
 would hold them; and the \code{units} that it has now. The AUC's units are the
 rows of the rarer class.
 \item With \code{proxy}, \code{labels_worth}. Then \code{delta}, \code{method} and \code{guarantee}.
+\item \code{on_target}: does the estimate itself meet the requirement?
 }
 }
 \description{
 Takes held-out rows and targets such as a sensitivity of at least 0.8, and
-says in which regions each is met, failed or still open. A region is trusted
-when all its requirements are met.
+checks each in each region. A check is \code{trusted} where its limits are within
+the target, \code{untrusted} where they are outside it, and else \code{undecided}. A
+region is trusted when all its checks are.
 }
 \details{
-The table has \code{M} rows, and each limit is at \code{delta / M}. So with
-probability \code{1 - delta} every requirement that is shown as met is truly
-met; and all the lower limits hold together, as do all the upper limits. As
-pairs they hold with \verb{1 - 2 delta}. A bare metric takes its share too.
-A target with two ends can be missed on either side. So that all those which
-are shown as failed truly fail has probability \verb{1 - 2 delta}.
+\code{glance()} gives the verdict on the whole, \code{\link[=assert_trusted]{assert_trusted()}} makes
+a gate of it, and \code{summary()} says what would settle each undecided check.
+
+Choose \code{threshold} without looking at these rows. To tune it on them and then
+certify it voids the guarantee: \code{\link[=certify_threshold]{certify_threshold()}} does both at once.
 
 \code{method = "anytime"} lets you add rows with \code{update()}, if each metric stays
 constant. It has no \code{auc}, \code{slope} or \code{log_loss}. To watch for a change, use
 \code{\link[=monitor_regions]{monitor_regions()}}.
 }
+\section{What delta protects}{
+\tabular{lll}{
+   \code{adjust} \tab With probability \code{1 - delta} \tab Each limit is at \cr
+   \code{"all"} \tab All limits on one side hold \tab \code{delta} over the table's rows \cr
+   \code{"regions"} \tab Each trusted region meets all its targets \tab Holm's levels \cr
+   \code{"none"} \tab Each limit holds, and so does a trusted verdict \tab \code{delta} \cr
+}
+
+
+Choose by what you will do. To sign the model off as a whole or not at all,
+take \code{"none"}. To use it only in the regions that pass, take \code{"regions"}. To
+quote any row of the table, keep \code{"all"}. Each trusts all that the one above
+it does.
+
+Outside \code{"all"}, a metric with no target costs the others nothing, and an
+\code{untrusted} check holds only on its own. A lower and an upper limit hold
+together with \verb{1 - 2 delta}, and so does the finding that a target with two
+ends is missed.
+}
+
 \section{A cheap judge}{
 
 Where labels are dear, a second model or a rule can stand in for the truth on

@@ -25,7 +25,8 @@ certify_regions(
   weights = NULL,
   max_weight = NULL,
   proxy = NULL,
-  unlabelled = NULL
+  unlabelled = NULL,
+  adjust = c("all", "regions", "none")
 )
 
 \method{update}{vouch_region_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -90,6 +91,9 @@ probability of the event.}
 \item{unlabelled}{A data frame or a dbplyr table of further rows, which have
 \code{proxy} but no truth.}
 
+\item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
+the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
+
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
@@ -115,6 +119,7 @@ of a fresh sample, or for \code{"anytime"} the total. It is \code{Inf} at a rate
 grouping variable with one of these four names keeps it, and the column
 gets a dot in front.
 \item With \code{proxy}, \code{labels_worth}.
+\item \code{on_target}: is \code{error} itself at most \code{alpha}?
 }
 }
 \description{
@@ -127,10 +132,8 @@ meet. If they are not independent, or do not count alike, say so; see
 \link{sampling}. The promise is about each region's average, and does not
 pass down to its subgroups.
 \itemize{
-\item \code{"exact"} gives Clopper-Pearson bounds at \code{delta / M}, for the \code{M} rows of
-the table. The upper bounds all hold with probability \code{1 - delta}, and so
-do the lower bounds; as pairs they hold with \verb{1 - 2 delta}. Adding rows and
-testing again voids this.
+\item \code{"exact"} gives Clopper-Pearson bounds. Adding rows and testing again voids
+them.
 \item \code{"anytime"} gives wider bounds that hold however often you add rows with
 \code{update()}. The regions are fixed by the first call; rows of a later group
 are outside. Each rate must stay constant: a good past would hide a bad
@@ -157,6 +160,26 @@ The proofs are in \code{vignette("guarantees")}.
 Each bounds its own rate and nothing else. With several, a row is answered
 only if its regions are trusted on all. With more than two labels, the event
 is set against the rest.
+}
+
+\section{What delta protects}{
+\tabular{lll}{
+   \code{adjust} \tab With probability \code{1 - delta} \tab Each limit is at \cr
+   \code{"all"} \tab All limits on one side hold \tab \code{delta} over the table's rows \cr
+   \code{"regions"} \tab Each trusted region meets all its targets \tab Holm's levels \cr
+   \code{"none"} \tab Each limit holds, and so does a trusted verdict \tab \code{delta} \cr
+}
+
+
+Choose by what you will do. To sign the model off as a whole or not at all,
+take \code{"none"}. To use it only in the regions that pass, take \code{"regions"}. To
+quote any row of the table, keep \code{"all"}. Each trusts all that the one above
+it does.
+
+Outside \code{"all"}, a metric with no target costs the others nothing, and an
+\code{untrusted} check holds only on its own. A lower and an upper limit hold
+together with \verb{1 - 2 delta}, and so does the finding that a target with two
+ends is missed.
 }
 
 \section{A cheap judge}{

@@ -95,8 +95,8 @@ set, and \code{"regions"} the mean size for each row of the table.}
 A fit of class \code{vouch_set_fit}; see \link{vouch_fit}. \code{tidy()} has
 \code{region}, each \code{regions_by()} variable, \code{label} (\code{NA} unless \code{by_label}),
 \code{n}, \code{cutoff}, \code{mean_size}, \code{error} (the share below the cutoff),
-\code{error_upper} and \code{status}; then \code{units}, \code{alpha}, \code{delta}, \code{method} and
-\code{guarantee}.
+\code{error_upper} and \code{status}; then \code{units}, \code{alpha}, \code{delta}, \code{method},
+\code{guarantee} and \code{on_target}.
 
 \code{predict()} gives the columns of \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}, where
 \code{.pred_class} is the label of a set of one; and \code{.pred_size}, and

@@ -23,7 +23,8 @@ compare_models(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  adjust = c("all", "regions", "none")
 )
 }
 \arguments{
@@ -81,6 +82,9 @@ population is above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
+the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
 }
 \value{
 A fit of class \code{vouch_model_comparison}; see \link{vouch_fit}. \code{tidy()}
@@ -93,7 +97,7 @@ as \code{difference}, with its \code{lower} and \code{upper} limits.
 and \code{untrusted} where it is proved worse. \code{better} is \code{TRUE} where it is
 proved better.
 \item \code{margin}; \code{n_needed}, \code{rows_needed} and \code{units}, as in
-\code{\link[=certify_metrics]{certify_metrics()}}; \code{delta}, \code{method} and \code{guarantee}.
+\code{\link[=certify_metrics]{certify_metrics()}}; \code{delta}, \code{method}, \code{guarantee} and \code{on_target}.
 }
 }
 \description{
@@ -122,6 +126,26 @@ A row that lacks either model's prediction is missing for both.
 caret also exports a \code{compare_models()}. Where both packages are attached,
 write \code{vouch::compare_models()}.
 }
+\section{What delta protects}{
+\tabular{lll}{
+   \code{adjust} \tab With probability \code{1 - delta} \tab Each limit is at \cr
+   \code{"all"} \tab All limits on one side hold \tab \code{delta} over the table's rows \cr
+   \code{"regions"} \tab Each trusted region meets all its targets \tab Holm's levels \cr
+   \code{"none"} \tab Each limit holds, and so does a trusted verdict \tab \code{delta} \cr
+}
+
+
+Choose by what you will do. To sign the model off as a whole or not at all,
+take \code{"none"}. To use it only in the regions that pass, take \code{"regions"}. To
+quote any row of the table, keep \code{"all"}. Each trusts all that the one above
+it does.
+
+Outside \code{"all"}, a metric with no target costs the others nothing, and an
+\code{untrusted} check holds only on its own. A lower and an upper limit hold
+together with \verb{1 - 2 delta}, and so does the finding that a target with two
+ends is missed.
+}
+
 \examples{
 set.seed(1)
 loans <- data.frame(new = rbeta(4000, 1, 2), branch = c("north", "south"))

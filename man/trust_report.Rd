@@ -9,7 +9,9 @@ trust_report(
   file = NULL,
   title = "Where the model can be trusted",
   model = NULL,
-  signers = NULL
+  signers = NULL,
+  purpose = NULL,
+  recommendation = NULL
 )
 }
 \arguments{
@@ -27,15 +29,19 @@ parts, as in \code{c(Model = "Mortality", Version = "3")}.}
 
 \item{signers}{A character vector of roles, each of which gets a line to
 sign. With names, the names are the roles and the values are the people.}
+
+\item{purpose, recommendation}{Character vectors, with a paragraph in each
+string: what the model is for, and what you conclude. vouch recommends
+nothing itself.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
 }
 \description{
-The report opens with what failed and what is open, in plain words. It then
-describes the data, and for each fit gives the guarantee, the table, the
-plot, the sample that would settle what is open, and the settings.
-Assumptions that the fits share are stated once. Limits are rounded outward.
+The first page is the decision: the purpose, the verdict, what fell short and
+by how much, your recommendation, and the lines to sign. Each fit then has a
+section with its data, its guarantee, its table and its plot. Assumptions,
+method and settings are in an appendix. Limits are rounded outward.
 }
 \details{
 To add your own text, start from the R Markdown template with

@@ -35,7 +35,8 @@ bounds_of <- function(fit) {
 }
 
 printed <- function(x) {
-  gsub("\\s+", " ", paste(capture.output(print(x)), collapse = " "))
+  lines <- capture.output(print(x), if (inherits(x, "vouch_fit")) summary(x))
+  gsub("\\s+", " ", paste(lines, collapse = " "))
 }
 
 holdout_of <- function(data, roles, regions) {

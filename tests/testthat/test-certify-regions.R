@@ -78,7 +78,7 @@ test_that("n_needed counts events where the rate is of events", {
   fit <- certify_regions(rows, y, guess, counts = k, metric = "false_negative")
   expect_equal(tidy(fit)$n_needed, plan_labels(0.1, 0.06)$n)
   expect_equal(tidy(fit)$rows_needed, 10 * tidy(fit)$n_needed)
-  expect_equal(next_steps(fit)$table$counting, "events")
+  expect_match(printed(fit), "n_needed counts events")
 })
 
 test_that("a model with no skill does not pass in silence", {

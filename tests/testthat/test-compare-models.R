@@ -218,7 +218,7 @@ test_that("margins and thresholds go by their names", {
   fit <- compare(margin = c(sensitivity = 0.1, error = 0.01))
   expect_equal(tidy(fit)$margin, c(0.01, 0.1))
   expect_equal(as.character(tidy(fit)$status), c("untrusted", "trusted"))
-  expect_match(describe(fit)$finding, "error rate is at least 4.3 points high")
+  expect_match(printed(fit), "error rate is at least 4.3 points high")
   fit <- compare(threshold = c(baseline = 0.1, estimate = 0.7))
   expect_equal(tidy(fit)$baseline, c(0.5, 1))
   for (margin in list(c(sens = 0.1, err = 0.01), c(error = 0.01), 2)) {
@@ -243,7 +243,7 @@ test_that("a tiny group does not hide a gap, and the worst served is named", {
   expect_match(describe(fit)$notes, "g = NA is so small", all = FALSE)
   expect_no_match(describe(fit)$finding, "worst served")
   fit <- compare(metric = "error", difference = 0.05)
-  expect_match(describe(fit)$finding, "the worst served group, g = b")
+  expect_match(printed(fit), "the worst served group, g = b")
   expect_error(compare(difference = 5), class = "vouch_error_argument")
 })
 

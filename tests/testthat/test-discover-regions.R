@@ -194,7 +194,7 @@ test_that("slices are shown, and a metric counts only its own rows", {
   expect_true(best$worst_error > best$error && best$worst_error < 0.1)
   expect_match(
     printed(fit),
-    "slices that tidy\\(\\) lists: the lowest and the highest 20%"
+    "lists .* slices: the lowest and the highest 20%"
   )
   missed <- discover_regions(people, died, risk, age, metric = "false_negative")
   expect_equal(tidy(missed)$n, tidy(missed)$events)

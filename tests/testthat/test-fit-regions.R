@@ -6,7 +6,7 @@ test_that("print() states the guarantee that the fit has", {
   share <- sprintf("%.1f%%", 100 * mean(people$age <= 50))
   expect_match(
     words(),
-    paste("2 of 6 regions are trusted.*would answer", share)
+    paste("Of 6 regions: 2 trusted.*would answer", share)
   )
   expect_match(words(), "with 95% confidence, the error rate is at most 10%")
   expect_match(words(), "as a pair, that is 90%")
@@ -36,12 +36,9 @@ test_that("a status stays on the line of its region at 80 columns", {
   )
   lines <- withr::with_options(list(width = 80), capture.output(print(fit)))
   expect_lte(max(nchar(lines)), 80)
-  table <- tidy(fit)
-  for (i in seq_len(nrow(table))) {
-    named <- grepl(table$region[[i]], lines, fixed = TRUE) &
-      grepl(table$metric[[i]], lines)
-    expect_match(lines[named][[1]], paste0(" ", table$status[[i]]))
-  }
+  rows <- lines[startsWith(lines, " sex = ")]
+  expect_true(all(mapply(grepl, paste0(" ", tidy(fit)$status), rows)))
+  expect_length(rows, 12)
 })
 
 test_that("autoplot() draws every region, however many", {

@@ -28,7 +28,6 @@ test_that("augment() keeps the model's own classes, and can be repeated", {
   expect_identical(once$.pred_class_model, people$.pred_class)
   expect_true(anyNA(once$.pred_class))
   expect_identical(augment(fit, once), once)
-  expect_identical(summary(fit), glance(fit))
   withr::local_pdf(NULL)
   expect_no_warning(plot(fit))
 })

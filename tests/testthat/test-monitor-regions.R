@@ -175,7 +175,7 @@ test_that("rows that nothing watches are counted and said", {
     watch <- update(watch, rows),
     class = "vouch_warning_unseen_groups"
   )
-  expect_match(describe(watch)$finding, "no rows for 1 claim.*the 200 rows")
+  expect_match(printed(watch), "no rows for 1 claim.*the 200 rows")
   expect_no_message(ggplot2::ggplot_gtable(ggplot2::ggplot_build(autoplot(
     watch
   ))))

@@ -35,7 +35,7 @@ test_that("users' names are text in the report", {
   )
   page <- xml2::read_html(file, encoding = "UTF-8")
   expect_setequal(
-    texts(page, "(//table)[1]//td[1]"),
+    texts(page, "(//table)[2]//td[1]"),
     paste("g =", hostile_names)
   )
   expect_equal(texts(page, "//h1"), "\"<script>\" \\ `r 1`")
@@ -69,10 +69,25 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     !!!fits,
     file = file,
     model = "Mortality v3",
-    signers = c(Owner = "Risk team")
+    signers = c(Owner = "Risk team"),
+    purpose = "To *triage*.",
+    recommendation = c("Adopt it.", "Review it in a year.")
   ))
   page <- xml2::read_html(file, encoding = "UTF-8")
-  expect_equal(texts(page, "//h2")[seq_along(fits) + 1], names(fits))
+  expect_equal(
+    texts(page, "//h2"),
+    c(
+      "Purpose",
+      "Verdict",
+      "What fell short",
+      "Recommendation",
+      "Sign-off",
+      names(fits),
+      "Appendix"
+    )
+  )
+  expect_match(texts(page, "//*[@id='purpose']"), "To *triage*.", fixed = TRUE)
+  expect_match(texts(page, "//*[@id='verdict']"), "^ ?Verdict Untrusted")
   expect_match(
     xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src"),
     "^data:"
@@ -94,7 +109,7 @@ test_that("a page of every kind of fit stands alone and says what it must", {
   )
   expect_match(
     texts(page, "//*[@id='regions']"),
-    "fresh sample with this many rows"
+    "needs a fresh sample"
   )
   expect_match(texts(page, "//*[@id='anytime']"), "may be topped up")
 })
@@ -110,8 +125,8 @@ test_that("the findings name what failed first, and repeat the warnings", {
     withr::local_tempfile(fileext = ".png")
   })
   expect_match(
-    lines[startsWith(lines, "- ")][[1]],
-    "^- Untrusted: sex = F, band = \\(70"
+    lines[startsWith(lines, "| ")][[3]],
+    "in sex = F, band = \\(70.* untrusted \\| 0.3"
   )
   expect_match(toString(lines), "Warning.*repeat the rows")
   expect_equal(sum(grepl(holdout_assumption, lines, fixed = TRUE)), 1)
@@ -123,6 +138,9 @@ test_that("the fingerprint follows the values, not their order", {
     certify_regions(rows, died, risk, by_band())$fingerprint
   }
   expect_equal(print_of(people[300:1, rev(names(people))]), print_of(people))
+  for (kind in c("metrics", "models", "groups", "sets", "bins", "rules")) {
+    expect_equal(make_fit(kind, people)$fingerprint, print_of(people))
+  }
   expect_false(
     print_of(transform(people, risk = replace(risk, 1, 0.001))) ==
       print_of(people)

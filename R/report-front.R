@@ -1,0 +1,104 @@
+# The first page of a report: all that someone who signs it must read.
+
+#' @inheritParams report_lines
+#' @param titles A character vector with a heading for each fit.
+#' @param words A list from [words_of()] for each.
+#' @noRd
+front_page <- function(report, titles, words) {
+  fits <- unname(report$fits)
+  verdicts <- vapply(fits, verdict_of, "")
+  worst_first <- order(match(verdicts, status_levels[3:1]))
+  section <- function(title, lines) {
+    if (length(lines) > 0) c(heading(2, title), lines)
+  }
+  c(
+    model_lines(report$model),
+    section("Purpose", paragraphs(report$purpose)),
+    section(
+      "Verdict",
+      c(
+        "::: {.findings}",
+        overall_lines(fits, verdicts),
+        unlist(Map(finding_lines, titles, fits, words)[worst_first]),
+        ":::",
+        ""
+      )
+    ),
+    section("What fell short", front_shortfall(fits[worst_first])),
+    section("Recommendation", paragraphs(report$recommendation)),
+    section("Sign-off", signature_lines(report$signers))
+  )
+}
+
+model_lines <- function(model) {
+  if (length(model) > 0) {
+    names <- replace(rlang::names2(model), rlang::names2(model) == "", "Model")
+    c(paste0(bold(paste0(names, ":")), " ", escape_markdown(model), "  "), "")
+  }
+}
+
+overall_lines <- function(fits, verdicts) {
+  judged <- !is.na(verdicts)
+  if (!any(judged)) {
+    return(paragraphs("No target was set, so there is no verdict."))
+  }
+  worst <- max(match(verdicts[judged], status_levels))
+  proved <- vapply(fits[judged], `[[`, "", "guarantee") %in% proved_guarantees
+  meaning <- c(
+    "Every target is shown to be met.",
+    "No target is shown to be missed, but not all are shown to be met.",
+    "At least one target is shown to be missed."
+  )
+  c(
+    paste(
+      bold(c("Trusted.", "Undecided.", "Untrusted.")[[worst]]),
+      escape_markdown(sentences(
+        meaning[[worst]],
+        if (!all(proved)) {
+          "This rests on limits that are not proved for a sample of this size."
+        }
+      ))
+    ),
+    ""
+  )
+}
+
+finding_lines <- function(title, fit, words) {
+  text <- sentences(words$finding, words$alerts)
+  c(
+    paste("-", bold(paste0(title, ".")), escape_markdown(text)),
+    paste0("    ", warning_lines(fit), recycle0 = TRUE),
+    ""
+  )
+}
+
+front_shortfall <- function(fits) {
+  each <- lapply(fits, shortfall_table, most = most_front_rows)
+  each <- Filter(Negate(is.null), each)
+  if (length(each) == 0) {
+    return(NULL)
+  }
+  table <- stack_frames(lapply(each, function(x) vctrs::new_data_frame(c(x))))
+  left <- sum(vapply(each, full_size, 0)) - nrow(table)
+  c(
+    plain_shortfall(table[order(table$status != "untrusted"), ]),
+    paragraphs(
+      if (left > 0) say("The sections list {format_count(left)} more.")
+    )
+  )
+}
+
+signature_lines <- function(signers) {
+  if (length(signers) == 0) {
+    return(NULL)
+  }
+  named <- nzchar(rlang::names2(signers))
+  blank <- strrep("_", 20)
+  table <- vctrs::data_frame(
+    Role = ifelse(named, rlang::names2(signers), signers),
+    Name = ifelse(named, signers, blank),
+    Signature = blank,
+    Date = strrep("_", 12)
+  )
+  c("::: {.signatures}", markdown_table(table, left = TRUE), ":::", "")
+}

@@ -1,0 +1,57 @@
+fit_with <- function(k, n = 1000) {
+  certify_regions(with_errors(k, n), "y", "guess", counts = "rows")
+}
+
+test_that("the verdict is the worst status, in the table's own words", {
+  expect_equal(
+    vapply(c(20, 95, 200), function(k) glance(fit_with(k))$status, ""),
+    c("trusted", "undecided", "untrusted")
+  )
+  for (fit in c(every_fit(), later_fits())) {
+    status <- tidy(fit)[["status"]]
+    if (!all(is.na(status))) {
+      expect_equal(
+        glance(fit)$status,
+        levels(status)[[max(as.integer(status), na.rm = TRUE)]]
+      )
+      expect_type(tidy(fit)$on_target, "logical")
+    }
+  }
+  expect_identical(glance(make_fit("venn"))$status, NA_character_)
+})
+
+test_that("the gate passes only what is trusted, and lists the rest", {
+  good <- fit_with(20)
+  expect_identical(expect_invisible(assert_trusted(good, good)), good)
+  expect_refusal(
+    assert_trusted(good, `{odd}` = fit_with(95)),
+    "not_trusted",
+    "\\{odd\\} is undecided.*0.095, is on target.*at most 0.112.*rows would"
+  )
+  expect_no_error(assert_trusted(fit_with(95), allow_undecided = TRUE))
+  expect_refusal(
+    assert_trusted(fit_with(200), allow_undecided = TRUE),
+    "not_trusted",
+    "off target by 0.100. It is proved to be at least 0.179"
+  )
+  bare <- certify_metrics(make_people(100), died, risk)
+  expect_refusal(assert_trusted(bare), "no_target")
+  expect_refusal(assert_trusted(make_fit("monotone")), "no_target")
+  expect_refusal(assert_trusted(tidy(good)), "argument")
+  no_rule <- discover_regions(make_people(20), died, risk, age)
+  expect_refusal(assert_trusted(no_rule), "not_trusted", "too few rows")
+})
+
+test_that("a script's exit status follows the gate", {
+  skip_on_cran()
+  status <- function(fit) {
+    file <- withr::local_tempfile()
+    saveRDS(fit, file)
+    script <- withr::local_tempfile(
+      lines = "vouch::assert_trusted(readRDS(commandArgs(TRUE)))"
+    )
+    system2(file.path(R.home("bin"), "Rscript"), c(script, file), FALSE, FALSE)
+  }
+  expect_equal(status(fit_with(20)), 0)
+  expect_equal(status(fit_with(95)), 1)
+})
