@@ -35,7 +35,9 @@ from_format_two <- function(fit) {
     names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"
   }
   if (inherits(fit, "vouch_monitor")) {
-    fit$fit <- migrate(fit$fit)
+    fit$fit <- replace(migrate(fit$fit), "whole_regions", TRUE)
+    # The rows of its earlier periods are gone, so they get no limits.
+    fit$history[c("lower", "upper")] <- list(rep(NA_real_, nrow(fit$history)))
   }
   fit
 }

@@ -57,7 +57,7 @@ latest_claims <- function(fit) {
   history <- fit$history
   last <- history[
     history$period == length(fit$periods),
-    c("n", "estimate", "evidence")
+    c("n", "estimate", "lower", "upper", "evidence")
   ]
   raised <- history[!is.na(history$began), ]
   periods <- as_text(fit$periods)
@@ -68,7 +68,11 @@ latest_claims <- function(fit) {
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
     began = periods[fit$state$began]
   )
-  vctrs::vec_slice(latest, order(is.na(latest$alarm), claims$region))
+  latest$warning <- is_past_target(latest, claims) %in% TRUE
+  vctrs::vec_slice(
+    latest,
+    order(is.na(latest$alarm), !latest$warning, claims$region)
+  )
 }
 
 #' @export
@@ -113,20 +117,23 @@ describe.vouch_monitor <- function(fit) {
       ),
       if (counts$n_alarms > 0) "The certificate is revoked there."
     ),
-    alerts = blind_words(fit, latest),
+    alerts = c(
+      warning_words(latest),
+      blind_words(fit, latest),
+      if (counts$n_alarms == 0) "No alarm is not a certificate."
+    ),
     guarantee = say(
       "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
        of any alarm in the whole horizon is at most {format_alpha(fit$delta)}."
     ),
     notes = c(
+      "The table is of the last period.",
+      if (length(unwatched) > 0) say("Unwatched: {join_words(unwatched)}."),
+      say("An alarm needs evidence of {format_count(fit$alarm_at)}."),
       say(
-        "No alarm is not a certificate. An alarm needs evidence of
-         {format_count(fit$alarm_at)}; n and the estimate are the last
-         period's."
+        "A period's limits, and so its warning, hold on their own with
+         {format_confidence(fit$delta)}."
       ),
-      if (length(unwatched) > 0) {
-        paste0("Unwatched: ", join_words(unwatched), ".")
-      },
       common_notes(fit)
     ),
     guide = "Began is the likeliest start of the change, and only an estimate.",
@@ -153,7 +160,7 @@ list_checks.vouch_monitor <- function(fit) {
   latest <- latest_claims(fit)
   latest$status <- new_factor(3L - 2L * is.na(latest$alarm), status_levels[1:3])
   new_checks(
-    c(latest, list(lower = NA_real_, upper = NA_real_)),
+    latest,
     plain_words(latest$metric),
     ifelse(latest$at_most, -Inf, latest$target),
     ifelse(latest$at_most, latest$target, Inf),
@@ -163,6 +170,16 @@ list_checks.vouch_monitor <- function(fit) {
       latest$began
     )
   )
+}
+
+warning_words <- function(latest) {
+  warned <- latest[latest$warning & is.na(latest$alarm), ]
+  if (nrow(warned) > 0) {
+    say(
+      "Warning: the last period is off target for {name_some(names, 2)}.",
+      names = paste(plain_words(warned$metric), "in", warned$region)
+    )
+  }
 }
 
 # Silence may only mean that no rows came.
@@ -186,19 +203,15 @@ display.vouch_monitor <- function(fit, most = Inf) {
   latest <- latest_claims(fit)
   shown <- utils::head(latest, most)
   new_display(
-    list(
-      region = shown$region,
-      metric = shown$metric,
-      target = shown$requirement,
-      n = format_count(shown$n),
-      estimate = format_rate(shown$estimate, 0, 3),
-      evidence = ifelse(
-        is.na(shown$evidence),
-        "",
-        format_number(shown$evidence, 3)
-      ),
-      alarm = shown$alarm %|% "none",
-      began = shown$began %|% ""
+    c(
+      shown[c("region", "metric", "requirement")],
+      list(n = format_count(shown$n)),
+      display_limits(shown, 3),
+      list(
+        warning = as.character(shown$warning),
+        alarm = as.character(!is.na(shown$alarm)),
+        began = shown$began %|% ""
+      )
     ),
     nrow(latest)
   )

@@ -13,6 +13,7 @@ text_columns <- c(
   "label",
   "reference",
   "period",
+  "warning",
   "alarm",
   "began",
   "better",
@@ -48,7 +49,6 @@ spare_columns <- list(
   "on_target",
   "errors",
   "events",
-  "evidence",
   "n_answered",
   c("oe_lower", "oe_upper"),
   "n_needed",
@@ -57,6 +57,7 @@ spare_columns <- list(
   "rows_needed",
   "n",
   "began",
+  "requirement",
   "worst_slice"
 )
 

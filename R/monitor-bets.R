@@ -22,6 +22,18 @@ claims_of <- function(watches) {
   }))
 }
 
+#' @param limits A list of `lower` and `upper`, with a value for each claim.
+#' @param claims A data frame from [claims_of()].
+#' @return A logical vector: are both limits past the target?
+#' @noRd
+is_past_target <- function(limits, claims) {
+  as.logical(ifelse(
+    claims$at_most,
+    limits$lower > claims$target,
+    limits$upper < claims$target
+  ))
+}
+
 #' @return A double vector from 0 up to 1. On 0/1 rows, a period's wealth is
 #'   then the likelihood ratio of a higher rate to the target.
 #' @noRd
@@ -41,9 +53,10 @@ stakes_for <- function(watch) {
 #' @param within A list for [tally_regions()], with a cell for each period.
 #' @return A list: the rows `placed` in each layer; the `events`; and `claims`,
 #'   a data frame with a row for each claim and period in turn, of its `n`, its
-#'   `estimate` and its `log_wealth` at each stake.
+#'   `estimate`, its own `lower` and `upper` limits at `delta`, and its
+#'   `log_wealth` at each stake.
 #' @noRd
-weigh_periods <- function(source, outcome, layers, watches, within) {
+weigh_periods <- function(source, outcome, layers, watches, within, delta) {
   watches <- Filter(function(watch) length(watch$regions) > 0, watches)
   found <- tally_regions(
     source,
@@ -57,13 +70,14 @@ weigh_periods <- function(source, outcome, layers, watches, within) {
     function(watch, tally) {
       cells <- rep((watch$regions - 1L) * periods, each = periods) +
         seq_len(periods)
-      tally <- as_histogram(slice_tally(tally, cells))
+      tally <- slice_tally(tally, cells)
+      own <- bound_summary(bound_named("exact"), tally, delta)
+      tally <- as_histogram(tally)
       wealth <- lapply(stakes_for(watch), function(stake) {
         cpp_log_wealth(tally, watch$target, watch$at_most, stake)
       })
       vctrs::data_frame(
-        n = tally$n,
-        estimate = describe_tally(tally)$estimate,
+        own[c("n", "estimate", "lower", "upper")],
         log_wealth = do.call(cbind, wealth)
       )
     },

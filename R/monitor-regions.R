@@ -9,9 +9,15 @@
 #'   so a good past does not hide a bad present. **No alarm is not a
 #'   certificate**: a small change, or a small region, may take long to show.
 #'
-#' It watches the trusted regions, rules, cutoffs and sets, and each requirement
-#' of a trusted region. It cannot watch `auc`, `slope` or a rule's slices, and
-#' says so.
+#' It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
+#' intervals, and each requirement that was met, even in a region where another
+#' was not. It cannot watch a rule's slices, or a metric that is no mean of
+#' bounded values, such as `auc`; and it says so.
+#'
+#' Each period also has limits of its own, at `delta`. Where they are wholly
+#' past the target, it has a `warning`. That comes sooner than an alarm, and is
+#' less sure: each claim in each period has up to `delta` of a false one. A
+#' warning revokes nothing, and [assert_trusted()] stops only on an alarm.
 #'
 #' Each distinct value of `time` is a period, and must come whole, once and in
 #' order. A period with no rows is passed over. Rows in a group that the fit
@@ -36,7 +42,8 @@
 #'   variable, `period`, `metric`, that period's `n` and `estimate`, the
 #'   `evidence` so far, and `alarm`, which stays `TRUE` once the evidence has
 #'   reached `alarm_at`. Then come the `requirement`; and `began`, the likeliest
-#'   start of the change, from an alarm on.
+#'   start of the change, from an alarm on. Last are the period's own `lower`
+#'   and `upper` limits, its `warning`, and whether it is `on_target`.
 #'
 #'   `predict()` answers as the fit does, but abstains in a region that has
 #'   raised an alarm, with the `.status` `revoked`.
@@ -165,7 +172,14 @@ watch_periods <- function(
   source <- read$source
   time <- find_periods(source, earlier, choices$horizon)
   clusters <- check_period_clusters(source, time$within, earlier$clusters)
-  seen <- weigh_periods(source, read$outcome, fit$layers, watches, time$within)
+  seen <- weigh_periods(
+    source,
+    read$outcome,
+    fit$layers,
+    watches,
+    time$within,
+    choices$delta
+  )
   state <- earlier$state %||% new_bets(nrow(claims))
   alarm_at <- 1 / level_of_a_row(choices$delta, nrow(claims))
   history <- list(earlier$history)
@@ -181,7 +195,7 @@ watch_periods <- function(
       list(vctrs::data_frame(
         claim = seq_len(nrow(claims)),
         period = state$time,
-        now[c("n", "estimate")],
+        now[c("n", "estimate", "lower", "upper")],
         !!!state[c("evidence", "began")]
       ))
     )
@@ -251,6 +265,8 @@ no_history <- data.frame(
   period = integer(),
   n = numeric(),
   estimate = numeric(),
+  lower = numeric(),
+  upper = numeric(),
   evidence = numeric(),
   began = integer()
 )
@@ -268,7 +284,15 @@ monitor_table <- function(history, claims, periods, layers, alarm_at) {
     alarm = !is.na(history$began),
     alarm_at = alarm_at,
     requirement = claims$requirement,
-    began = periods[history$began]
+    began = periods[history$began],
+    history[c("lower", "upper")],
+    warning = is_past_target(history, claims),
+    on_target = ifelse(
+      claims$at_most,
+      history$estimate <= claims$target,
+      history$estimate >= claims$target
+    )
   )
-  with_region_columns(table, layers, claims$region)
+  later <- c("lower", "upper", "warning", "on_target")
+  with_region_columns(table, layers, claims$region, later)
 }

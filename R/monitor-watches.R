@@ -22,24 +22,19 @@ reread.vouch_fit <- function(fit, holdout, na_rm) {
 #' @export
 watch_list.vouch_metric_fit <- function(fit) {
   specs <- fit_specs(fit)
-  trusted <- which(standing(fit)$status == 1)
   metrics <- spec_metrics(specs, saved_outcome(fit), "exact", TRUE)
   summed <- vapply(metrics, is_summed, NA)
-  watches <- Map(
-    function(spec, metric) {
-      list(
-        if (is.finite(spec$least)) {
-          new_watch(metric, spec$least, trusted, FALSE)
-        },
-        if (is.finite(spec$most)) new_watch(metric, spec$most, trusted)
-      )
-    },
-    specs[summed],
-    metrics[summed]
-  )
+  met <- matrix(fit$table$status %in% "trusted", length(specs))
+  # A monitor that was begun before format 3 keeps the claims that it had.
+  if (isTRUE(fit$whole_regions)) {
+    met[, standing(fit)$status != 1] <- FALSE
+  }
+  watches <- lapply(which(summed), function(i) {
+    spec_watches(specs[[i]], metrics[[i]], which(met[i, ]))
+  })
   required <- !is.na(vapply(specs, requirement_text, ""))
   list(
-    watches = Filter(Negate(is.null), unlist(watches, recursive = FALSE)),
+    watches = unlist(watches, recursive = FALSE),
     unwatched = spec_names(specs[!summed & required])
   )
 }
@@ -50,4 +45,16 @@ watch_list.vouch_region_fit <- function(fit) {
     refuse_watching_average()
   }
   watch_list.vouch_metric_fit(fit)
+}
+
+#' @param regions The numbers of the regions in which a requirement is met.
+#' @return A list with a watch for each end of its target.
+#' @noRd
+spec_watches <- function(spec, metric, regions) {
+  c(
+    if (is.finite(spec$least)) {
+      list(new_watch(metric, spec$least, regions, FALSE))
+    },
+    if (is.finite(spec$most)) list(new_watch(metric, spec$most, regions))
+  )
 }

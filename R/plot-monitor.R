@@ -1,7 +1,7 @@
 #' @rdname monitor_regions
 #' @param regions A character vector of the names of the regions to draw. By
 #'   default, up to 24 claims are, with the alarms first.
-#' @param type A string. `"estimate"` draws each period's estimate against the
+#' @param type A string. `"estimate"` draws each period's limits against the
 #'   target, and `"evidence"` the evidence against what an alarm needs.
 #' @export
 autoplot.vouch_monitor <- function(
@@ -27,17 +27,16 @@ autoplot.vouch_monitor <- function(
   claims$panel <- paste0(
     wrap_text(region_words(claims$name), 30),
     "\n",
-    claims$metric,
+    plain_words(claims$metric),
     " ",
     claims$requirement
   )
   claims$panel <- factor(claims$panel, unique(claims$panel[drawn]))
   claims$line <- if (type == "estimate") claims$target else fit$alarm_at
   marks <- fit$history[fit$history$claim %in% drawn, ]
-  marks$state <- factor(
-    ifelse(is.na(marks$began), "no alarm", "alarm"),
-    c("no alarm", "alarm")
-  )
+  states <- c("no alarm", "warning", "alarm")
+  warned <- is_past_target(marks, claims[marks$claim, ]) %in% TRUE
+  marks$state <- new_factor(ifelse(is.na(marks$began), 1L + warned, 3L), states)
   marks$panel <- claims$panel[marks$claim]
   marks$value <- if (type == "estimate") {
     marks$estimate
@@ -54,11 +53,23 @@ autoplot.vouch_monitor <- function(
       linetype = "dashed"
     ) +
     ggplot2::geom_line(data = joined, colour = "grey60") +
+    list(
+      if (type == "estimate") {
+        ggplot2::geom_linerange(
+          ggplot2::aes(
+            ymin = .data$lower,
+            ymax = .data$upper,
+            colour = .data$state
+          ),
+          na.rm = TRUE
+        )
+      }
+    ) +
     ggplot2::geom_point(
       ggplot2::aes(colour = .data$state, shape = .data$state),
       na.rm = TRUE
     ) +
-    status_scales(levels = c("no alarm", "undecided", "alarm")) +
+    status_scales(levels = states) +
     ggplot2::facet_wrap(
       "panel",
       ncol = if (length(drawn) > 12) 4 else 3,

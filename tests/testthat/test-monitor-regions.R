@@ -190,3 +190,38 @@ test_that("rows that nothing watches are counted and said", {
   last <- tidy(update(watch, counted, counts = k))[3, ]
   expect_equal(list(last$n, last$estimate, last$alarm), list(100, 0.5, TRUE))
 })
+
+test_that("a period warns before the alarm, by limits of its own", {
+  good <- certify_regions(with_errors(10, 1000), y, guess, counts = rows)
+  months <- rbind(with_errors(25, 500), with_errors(65, 500))
+  months$month <- c(1, 1, 2, 2)
+  watch <- monitor_regions(good, months, month)
+  table <- tidy(watch)
+  expect_equal(table$lower, qbeta(0.05, c(25, 65), 501 - c(25, 65)))
+  expect_equal(table$warning, c(FALSE, TRUE))
+  expect_equal(table$on_target, c(TRUE, FALSE))
+  expect_false(any(table$alarm))
+  expect_output(print(watch), "Warning: the last period is off target")
+  expect_no_error(assert_trusted(watch))
+  watch <- update(watch, transform(with_errors(120, 500), month = 3))
+  expect_equal(glance(watch)$status, "untrusted")
+  expect_refusal(assert_trusted(watch), "not_trusted", "raised an alarm in 3")
+})
+
+test_that("a requirement is watched even where another was not met", {
+  people <- make_people()
+  half <- certify_metrics(
+    people,
+    died,
+    risk,
+    require = requirements(specificity >= 0.9, sensitivity >= 0.99)
+  )
+  table <- tidy(monitor_regions(half, transform(people, risk = 0.9), site))
+  expect_equal(unique(table$metric), "specificity")
+  expect_true(all(table$alarm))
+  # One that was saved in format 2 goes on with the claims that it had.
+  half$whole_regions <- TRUE
+  expect_equal(nrow(claims_of(watch_list(half)$watches)), 0)
+  saved <- readRDS(test_path("fixtures", "format-2.rds"))$cases$monitor$fit
+  expect_true(check_fit(saved)$fit$whole_regions)
+})
