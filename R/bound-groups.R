@@ -1,120 +1,107 @@
-# Each group against another. The bound holds the `inner` bound of one group,
-# and the `scale`, `reference` and `apart` of contrast_groups().
+# Each group against another. The bound holds the `inner` bound of one group;
+# the `scale`, "ratio" or "difference"; the number of the `reference` group, or
+# `NULL`; and two flags: are the groups `apart`, sharing no unit, and is the
+# `best` group the "highest" or the "lowest"? It says if the metric is `binary`.
 
 #' @export
 bound_traits.vouch_groups_bound <- function(bound) {
   new_traits(bound_traits(bound$inner)$guarantee, plans = FALSE)
 }
 
+# Where the best is the highest, the least of a group's ratios to the others is
+# below a limit only if one fixed ratio is. So the lower limit pays nothing for
+# their number. The upper limit may come from any of them, and does pay. Where
+# the best is the lowest, the sides change places.
 #' @export
 bound_summary.vouch_groups_bound <- function(bound, tally, level) {
-  contrast_groups(
-    tally,
-    bound$inner,
-    level,
-    bound$scale,
-    bound$reference,
-    bound$apart
-  )
-}
-
-#' Set each group against a reference, or against the highest other group
-#'
-#' The least of a group's ratios to the others is below a limit only if one
-#' fixed ratio is, so the lower limit pays nothing for their number. The upper
-#' limit may come from any of them, and does pay.
-#' @param scale A string: "ratio" or "difference".
-#' @param reference The number of a group, or `NULL`.
-#' @param apart A flag: do the groups share no unit?
-#' @return A data frame with a row for each group: its `own` estimate, `n` and
-#'   `units`; the `other` group, and the estimate `of_other`; and the contrast's
-#'   `estimate`, `lower` and `upper`.
-#' @noRd
-contrast_groups <- function(tally, bound, level, scale, reference, apart) {
   found <- describe_tally(tally)
   size <- length(tally$n)
-  other <- rep_len(reference %||% highest_other(found$estimate), size)
-  contrast <- function(a, b, unknown) {
-    value <- if (scale == "ratio") a / b else a - b
-    replace(value, is.nan(value), unknown)
-  }
-  # Where limits are slow to find, two of them must do.
-  stepped <- apart &&
-    is.null(tally$estimate) &&
-    (is_count_tally(tally) || bound$name == "approximate")
-  class <- if (stepped) round(log2(pmax(found$units, 1)) / 2) else numeric(size)
-  limit <- limit_finder(bound, tally)
-  side <- function(upper, level, rivals, pick) {
-    pairs <- expand.grid(own = unique(class), rival = unique(class[rivals]))
-    each <- Map(
-      function(own, rival) {
-        own <- which(class == own)
-        rival <- rivals[class[rivals] == rival]
-        steps <- level_pairs(
-          level,
-          if (stepped) 2^(class[own[[1]]] - class[rival[[1]]])
-        )
-        values <- Map(
-          function(first, second) {
-            against <- replace(
-              rep(NA_real_, size),
-              rival,
-              limit(rival, second, !upper)
-            )
-            contrast(
-              limit(own, first, upper),
-              pick(against)[own],
-              if (upper) Inf else least_contrast[[scale]]
-            )
-          },
-          steps$first,
-          steps$second
-        )
-        replace(
-          rep(NA_real_, size),
-          own,
-          do.call(if (upper) pmax else pmin, values)
-        )
-      },
-      pairs$own,
-      pairs$rival
-    )
-    do.call(pmin, c(each, na.rm = TRUE))
-  }
-  upper_against <- function(rivals) {
+  reference <- bound$reference
+  high <- bound$best == "highest"
+  best_other <- function(x) highest_other(if (high) x else -x)
+  other <- rep_len(reference %||% best_other(found$estimate), size)
+  limit <- limit_finder(bound$inner, tally)
+  side <- side_finder(bound, tally, found$units, limit)
+  against <- function(rivals) {
     side(
-      TRUE,
+      high,
       level_of_a_part(level, if (is.null(reference)) size - 1 else 1),
       sort(unique(rivals)),
       function(limits) limits[rivals]
     )
   }
-  # The highest estimate may be a tiny group's, which proves nothing.
+  # The best estimate may be a tiny group's, which proves nothing.
   surest <- if (is.null(reference)) {
-    highest_other(limit(seq_len(size), level_pairs(level, NULL)$first, FALSE))
+    best_other(limit(seq_len(size), level_pairs(level, NULL)$first, !high))
   }
+  limits <- list(
+    side(!high, level, reference %||% seq_len(size), function(limits) {
+      limits[if (is.null(reference)) best_other(limits) else other]
+    }),
+    do.call(
+      if (high) pmin else pmax,
+      lapply(unique(list(other, surest %||% other)), against)
+    )
+  )
   vctrs::data_frame(
     own = found$estimate,
     n = tally$n,
     units = found$units,
     other = other,
     of_other = found$estimate[other],
-    estimate = contrast(found$estimate, found$estimate[other], NA),
-    lower = side(
-      FALSE,
-      level,
-      reference %||% seq_len(size),
-      if (is.null(reference)) {
-        function(limits) limits[highest_other(limits)]
-      } else {
-        function(limits) limits[other]
-      }
-    ),
-    upper = do.call(
-      pmin,
-      lapply(unique(list(other, surest %||% other)), upper_against)
-    )
+    estimate = contrast(bound, found$estimate, found$estimate[other], NA),
+    lower = limits[[2 - high]],
+    upper = limits[[1 + high]]
   )
+}
+
+#' @param unknown What to give for 0 over 0.
+#' @noRd
+contrast <- function(bound, a, b, unknown) {
+  value <- if (bound$scale == "ratio") a / b else a - b
+  replace(value, is.nan(value), unknown)
+}
+
+#' @param units A double vector: each group's.
+#' @param limit A function from [limit_finder()].
+#' @return A function that gives one limit of every group's contrast. It takes
+#'   the flag `upper`; a `level`; the groups that are `rivals`; and a function
+#'   to `pick` each group's own from among the rivals' limits.
+#' @noRd
+side_finder <- function(bound, tally, units, limit) {
+  size <- length(units)
+  # Where limits are slow to find, two of them must do.
+  stepped <- bound$apart &&
+    is.null(tally$estimate) &&
+    (bound$binary || bound$inner$name == "approximate")
+  class <- if (stepped) round(log2(pmax(units, 1)) / 2) else numeric(size)
+  spread <- function(at, x) replace(rep(NA_real_, size), at, x)
+  function(upper, level, rivals, pick) {
+    pairs <- expand.grid(own = unique(class), rival = unique(class[rivals]))
+    each <- Map(
+      function(own, rival) {
+        steps <- level_pairs(level, if (stepped) 2^(own - rival))
+        own <- which(class == own)
+        rival <- rivals[class[rivals] == rival]
+        values <- Map(
+          function(first, second) {
+            contrast(
+              bound,
+              limit(own, first, upper),
+              pick(spread(rival, limit(rival, second, !upper)))[own],
+              if (upper) Inf else least_contrast[[bound$scale]]
+            )
+          },
+          steps$first,
+          steps$second
+        )
+        spread(own, do.call(if (upper) pmax else pmin, values))
+      },
+      pairs$own,
+      pairs$rival
+    )
+    do.call(if (bound$best == "highest") pmin else pmax, c(each, na.rm = TRUE))
+  }
 }
 
 least_contrast <- c(ratio = 0, difference = -Inf)

@@ -116,7 +116,7 @@ certify_metrics <- function(
   if (priced && isTRUE(is.na(read$outcome$threshold))) {
     specs <- lapply(specs, c, list(threshold = threshold))
   }
-  method <- if (is.null(holdout$design)) method else "approximate"
+  method <- method_for(holdout, method)
   choices <- list(
     specs = specs %||% standard_panel(read$outcome, method),
     delta = delta,

@@ -154,7 +154,7 @@ certify_regions <- function(
     delta = delta,
     adjust = given$adjust,
     metric = metric,
-    method = if (is.null(holdout$design)) method else "approximate",
+    method = method_for(holdout, method),
     na_rm = na_rm
   )
   read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)

@@ -3,12 +3,13 @@
 #' Compares a metric between groups, as a ratio or a difference, and says which
 #' groups are proved to be within a tolerance, and which outside it.
 #'
-#' @details With no `reference`, each group is set against the highest of the
-#'   others. `ratio = 0.8` is then the four-fifths rule: a group is trusted when
-#'   its rate is proved to be at least 0.8 of every other's. `difference = 0.05`
-#'   asks that it be at most 0.05 below any other. That suits a metric
-#'   of which more is good, such as approvals. For an error rate, or a flag that
-#'   harms, give a `reference`, or the worst served group sets the standard.
+#' @details With no `reference`, each group is set against the best of the
+#'   others. Where more is better, `ratio = 0.8` is the four-fifths rule: a group
+#'   is trusted when its rate is proved to be at least 0.8 of every other's; and
+#'   `difference = 0.05` asks that it be at most 0.05 below any other. Where less
+#'   is better, as for an error rate, it may be at most 1 / 0.8 times any other,
+#'   or 0.05 above. Of `flagged`, `prevalence`, `oe` and `slope` the highest is
+#'   taken, so make the event the decision that people want, such as approval.
 #'
 #' With a `reference`, each other group has a row, and the tolerance has two
 #' sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
@@ -16,18 +17,18 @@
 #' With probability `1 - delta`, every row that is trusted is within the
 #' tolerance. Undecided does not mean that the groups are alike. With no
 #' reference, one very small group can keep the others from being trusted,
-#' since it could be the highest.
+#' since it could be the best.
 #'
 #' For equalised odds, ask for `metric = c("sensitivity", "specificity")`.
-#' Limits are tightest for rates on plain rows with one [regions_by()].
+#' Limits are tightest for rates without clusters, with one [regions_by()].
 #' Otherwise the groups' own limits are combined, which allows clusters and
 #' overlap.
 #'
 #' @inheritSection certify_metrics What delta protects
 #' @inheritParams compare_models
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
-#'   any, are the ones that are compared.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the ones that are compared.
 #' @param truth The column of true labels; `flagged` needs none.
 #' @param estimate The column of decisions, predicted classes or scores. Without
 #'   `truth`, the event is the value that counts as flagged.
@@ -42,7 +43,7 @@
 #'   has a row for each group and metric:
 #'
 #'   * `region`, each `regions_by()` variable, and the `reference`; where none
-#'     was given, it is the other group with the highest estimate.
+#'     was given, it is the other group with the best estimate.
 #'   * `metric`, `n`, and the group's own `estimate`.
 #'   * `ratio` or `difference`, its `lower` and `upper` limits, and `status`.
 #'   * `reference_estimate`; `n_needed`, `rows_needed` and `units`, which take
@@ -85,12 +86,13 @@ compare_groups <- function(
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
-  tolerance <- read_tolerance(ratio, difference, !is.null(reference))
-  holdout <- open_holdout(given, method, needed = NULL)
+  tolerance <- read_tolerance(ratio, difference)
+  holdout <- open_holdout(given, method, c("lazy", "survey"), NULL)
   specs <- lapply(
     freeze_specs(as_specs(metric), holdout$frame),
-    utils::modifyList,
-    tolerance$targets
+    with_tolerance,
+    tolerance$ends,
+    is.null(reference)
   )
   check_within_range(difference, specs, "difference")
   read <- read_for_metrics(holdout, specs, given$use, na_rm)
@@ -104,14 +106,32 @@ compare_groups <- function(
       scale = tolerance$scale,
       delta = delta,
       adjust = given$adjust,
-      method = method
+      method = method_for(holdout, method)
     )
   )
 }
 
-#' @return A list: the `scale`, and the `targets` `least` and `most`.
+#' @param ends The least and the most that a contrast may be.
+#' @param open A flag: is each group set against the best, so that it cannot be
+#'   too good?
+#' @return The spec, with its targets and which group is its `best`.
 #' @noRd
-read_tolerance <- function(ratio, difference, two_sided) {
+with_tolerance <- function(spec, ends, open) {
+  better <- spec$better %||% known_metrics[[spec$name]]$better
+  low <- open && better %in% "lower"
+  utils::modifyList(
+    spec,
+    list(
+      least = if (low) -Inf else ends[[1]],
+      most = if (open && !low) Inf else ends[[2]],
+      best = if (low) "lowest" else "highest"
+    )
+  )
+}
+
+#' @return A list: the `scale`, and the two `ends` of the tolerance.
+#' @noRd
+read_tolerance <- function(ratio, difference) {
   if (!is.null(ratio) && !is.null(difference)) {
     refuse("argument", "Give {.arg ratio} or {.arg difference}, not both.")
   }
@@ -120,18 +140,9 @@ read_tolerance <- function(ratio, difference, two_sided) {
     check_positive(difference)
     ends <- c(-difference, difference)
   } else if (!is.null(ratio)) {
-    check_number(
-      ratio,
-      function(x) x > 0 & x != 1 & x < 10,
-      "a ratio such as 0.8",
-      hint = "Write 80% as 0.8."
-    )
-    ends <- sort(c(ratio, 1 / ratio))
+    ends <- ratio_ends(ratio)
   }
-  list(
-    scale = if (is.null(difference)) "ratio" else "difference",
-    targets = list(least = ends[[1]], most = if (two_sided) ends[[2]] else Inf)
-  )
+  list(scale = if (is.null(difference)) "ratio" else "difference", ends = ends)
 }
 
 group_comparison <- function(source, outcome, layers, reference, choices) {
@@ -160,7 +171,11 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
         inner = bound_named(metric$bound),
         scale = choices$scale,
         reference = reference,
-        apart = length(layers) == 1 && is.null(source$columns$cluster)
+        best = spec$best,
+        binary = metric$binary,
+        apart = length(layers) == 1 &&
+          is.null(source$columns$cluster) &&
+          is.null(source$design)
       )
       new_claim(spec$name, tally, bound, spec$least, spec$most)
     },

@@ -10,9 +10,10 @@
 #'   since the two models could differ on rows that were not drawn.
 #'
 #' The comparison is paired wherever both models are out of the same rows, which
-#' makes it far tighter than subtracting two intervals. For `ppv`, `npv`, `f1`,
-#' the rates of false discovery and omission, `oe` and `slope`, the two models'
-#' own limits are combined.
+#' makes it far tighter than subtracting two intervals. For `ppv`, `npv`, `f1`
+#' and the rates of false discovery and omission, the exact method combines the
+#' two models' own limits, which seldom decides anything between similar models;
+#' `method = "approximate"` pairs those too. `oe` and `slope` are never paired.
 #'
 #' Each metric is judged in its own direction. For `oe` and `slope`, worse is
 #' further from 1. `flagged` and `prevalence` have no direction: they are
@@ -26,8 +27,8 @@
 #'
 #' @inheritSection certify_metrics What delta protects
 #' @inheritParams certify_metrics
-#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
-#'   any, are the regions.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the regions.
 #' @param truth The column of true labels.
 #' @param estimate The new model's column: predicted classes, or probabilities
 #'   of the event.
@@ -103,12 +104,14 @@ compare_models <- function(
     for_each(threshold, models, "threshold"),
     for_each(probability, models, "probability")
   )
-  old <- with_constant(data, rlang::enquo(baseline))
+  table <- open_table(data, c("lazy", "survey"), "data")
+  old <- with_constant(table, rlang::enquo(baseline))
   holdout <- open_holdout(
-    c(old["data"], given[-1], list(original = check_data(data, lazy = TRUE))),
+    given,
     method,
     needed = models,
-    roles = append(given$roles, list(baseline = old$quo), 2)
+    roles = append(given$roles, list(baseline = old$quo), 2),
+    table = old$table
   )
   specs <- freeze_specs(specs, holdout$frame)
   read <- read_two_models(holdout, specs, uses, na_rm, old)
@@ -118,16 +121,21 @@ compare_models <- function(
     holdout$layers,
     specs,
     margin,
-    list(delta = delta, adjust = given$adjust, method = method)
+    list(
+      delta = delta,
+      adjust = given$adjust,
+      method = method_for(holdout, method)
+    )
   )
 }
 
 #' @param quo A quosure of a column, or of one value.
-#' @return A list: `data`, with a column for such a value; the `quo` of the
+#' @param table A list from [open_table()].
+#' @return A list: the `table`, with a column for such a value; the `quo` of the
 #'   column; and the flag `constant`.
 #' @noRd
-with_constant <- function(data, quo) {
-  names <- names(check_data(data, lazy = TRUE))
+with_constant <- function(table, quo) {
+  names <- names(table$frame)
   expr <- rlang::quo_get_expr(quo)
   named <- rlang::quo_is_missing(quo) ||
     is.call(expr) ||
@@ -136,15 +144,14 @@ with_constant <- function(data, quo) {
     tryCatch(rlang::eval_tidy(quo), error = function(cause) NULL)
   }
   if (!rlang::is_scalar_atomic(value) || value %in% names) {
-    return(list(data = data, quo = quo, constant = FALSE))
+    return(list(table = table, quo = quo, constant = FALSE))
   }
   name <- paste("always", value)
-  if (is_lazy(data)) {
-    data <- dplyr::mutate(data, !!!rlang::set_names(list(value), name))
-  } else {
-    data[[name]] <- rep(value, nrow(data))
-  }
-  list(data = data, quo = rlang::quo(!!rlang::sym(name)), constant = TRUE)
+  list(
+    table = with_table_columns(table, rlang::set_names(list(value), name)),
+    quo = rlang::quo(!!rlang::sym(name)),
+    constant = TRUE
+  )
 }
 
 #' @param uses A list for [read_outcome()] for each model.

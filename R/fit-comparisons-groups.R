@@ -8,8 +8,13 @@ list_checks.vouch_group_comparison <- function(fit) {
 comparison_axis.vouch_group_comparison <- function(fit) {
   paste(
     if (fit$scale == "ratio") "ratio to" else "difference from",
-    fit[["reference"]] %||% "the highest other group"
+    fit[["reference"]] %||% say("the {best_group(fit)} other group")
   )
+}
+
+best_group <- function(fit) {
+  best <- unique(vapply(fit$specs, function(x) x$best %||% "highest", ""))
+  if (length(best) == 1) best else "best"
 }
 
 #' @export
@@ -23,12 +28,23 @@ settings.vouch_group_comparison <- function(fit) {
 }
 
 tolerance_text <- function(fit) {
-  spec <- fit$specs[[1]]
-  ends <- format_number(c(spec$least, spec$most))
-  if (is.finite(spec$most)) {
-    paste("from", ends[[1]], "to", ends[[2]])
-  } else if (is.finite(spec$least)) {
-    paste("at least", ends[[1]])
+  each <- vapply(
+    fit$specs,
+    function(spec) {
+      ends <- format_number(c(spec$least, spec$most))
+      c(
+        NA,
+        say("at least {ends[[1]]}"),
+        say("at most {ends[[2]]}"),
+        say("from {ends[[1]]} to {ends[[2]]}")
+      )[[1 + is.finite(spec$least) + 2 * is.finite(spec$most)]]
+    },
+    ""
+  )
+  if (length(unique(each)) > 1) {
+    join_words(paste(each, "for", spec_words(fit$specs)))
+  } else if (!is.na(each[[1]])) {
+    each[[1]]
   }
 }
 
@@ -68,7 +84,6 @@ describe.vouch_group_comparison <- function(fit) {
       if (counts$n_undecided > 0) {
         "Undecided does not mean that the groups are alike."
       },
-      worst_served_words(fit),
       small_group_note(fit),
       flagged_note(fit),
       threshold_note(fit),
@@ -96,27 +111,6 @@ flagged_note <- function(fit) {
   }
 }
 
-# With no reference the highest group passes, even where high is bad.
-worst_served_words <- function(fit) {
-  harms <- vapply(
-    fit$specs,
-    function(spec) spec$better %||% known_metrics[[spec$name]]$better,
-    ""
-  )
-  harms <- fit$specs[harms %in% "lower" & is.null(fit[["reference"]])]
-  table <- fit$table[fit$table$metric %in% spec_names(harms)[1], ]
-  if (!all(is.na(table$estimate))) {
-    paste0(
-      " For the ",
-      spec_words(harms[1]),
-      " lower is better, so the standard is set by the worst served group, ",
-      table$region[[which.max(table$estimate)]],
-      ", and a group outside the tolerance is served better. To judge the ",
-      "worst served, compare it with a reference group."
-    )
-  }
-}
-
 small_group_note <- function(fit) {
   units <- later_column(fit$table, "units")
   at <- which.min(units)
@@ -126,7 +120,7 @@ small_group_note <- function(fit) {
   if (blocking) {
     say(
       "The group {fit$table$region[[at]]} is so small that it could be the
-       highest, which can leave the others undecided. A reference group avoids
+       best, which can leave the others undecided. A reference group avoids
        that."
     )
   }

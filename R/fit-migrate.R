@@ -160,6 +160,10 @@ withdrawn_claims <- function(fit) {
       "Its approximate limits are too narrow where errors are few or the units
        uneven."
     },
+    if (set_by_the_worst(fit)) {
+      "Less is better for its metric, yet it set each group against the highest,
+       so the worst served group passes."
+    },
     if (overrates_bins(fit)) {
       "It calls a bin calibrated whose observed over expected is proved to be
        outside 0.8 to 1.25."
@@ -195,4 +199,13 @@ overrates_bins <- function(fit) {
         is_off_by_ratio(table, mean %||% table$from, mean %||% table$to),
       na.rm = TRUE
     )
+}
+
+set_by_the_worst <- function(fit) {
+  better <- lapply(fit[["specs"]], function(spec) {
+    spec$better %||% known_metrics[[spec$name]]$better
+  })
+  inherits(fit, "vouch_group_comparison") &&
+    is.null(fit[["reference"]]) &&
+    "lower" %in% better
 }

@@ -193,3 +193,16 @@ for_each <- function(values, things, arg) {
   }
   unname(if (named) values[things] else values)
 }
+
+#' @param ratio The user's tolerance, such as 0.8 or 1.25.
+#' @return It and its inverse, in order.
+#' @noRd
+ratio_ends <- function(ratio) {
+  check_number(
+    ratio,
+    function(x) x > 0 & x != 1 & x < 10,
+    "a ratio such as 0.8",
+    hint = "Write 80% as 0.8."
+  )
+  sort(c(ratio, 1 / ratio))
+}

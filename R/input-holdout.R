@@ -24,6 +24,7 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
 #' @param takes The other kinds of table that it may be: "lazy" and "survey".
 #' @param needed The roles that must be given.
 #' @param roles A named list of quosures: the roles that are columns.
+#' @param table A list from [open_table()].
 #' @return A list from [new_holdout()].
 #' @noRd
 open_holdout <- function(
@@ -31,9 +32,9 @@ open_holdout <- function(
   method = "exact",
   takes = "lazy",
   needed = c("truth", "estimate"),
-  roles = given$roles
+  roles = given$roles,
+  table = open_table(given$data, takes, "data")
 ) {
-  table <- open_table(given$data, takes, "data", given$original)
   columns <- pick_roles(roles, table$frame, needed)
   if (!is.null(table$design)) {
     check_survey_roles(columns, method)
@@ -86,23 +87,10 @@ reopen_holdout <- function(fit, data, roles = list()) {
   new_holdout(table, columns, fit$layers, fit$sampling[c("cap", "max_weight")])
 }
 
-#' @return A list of the `data`; its `frame`, which stays as it is in `original`;
-#'   and its `db` or its survey `design` if it has one.
+#' @return The method that the rows allow.
 #' @noRd
-open_table <- function(data, takes, arg, original = NULL) {
-  design <- if (!missing(data) && "survey" %in% takes && is_survey(data)) data
-  if (!is.null(design)) {
-    check_design(design)
-    data <- design$variables
-  }
-  frame <- check_data(data, "lazy" %in% takes, arg)
-  list(
-    data = data,
-    frame = frame,
-    original = original %||% frame,
-    db = if (is_lazy(data)) open_database(data, frame),
-    design = design
-  )
+method_for <- function(holdout, method) {
+  if (is.null(holdout$design)) method else "approximate"
 }
 
 check_survey_roles <- function(columns, method) {

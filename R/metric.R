@@ -9,8 +9,9 @@
 #' @param rows A string that says what `n` counts.
 #' @param binary A flag: is it a share of those rows?
 #' @param needs What the estimate must be: "label", "score" or "probability".
-#' @param statistic A string, for a metric that is no sum over rows: the name by
-#'   which `cpp_statistic()` knows it.
+#' @param statistic A string, for a metric that reaches the bounds through its
+#'   influence on each row: "ratio", or the name by which `cpp_statistic()`
+#'   knows it. The latter's `num` is its event times its score.
 #' @param plain A string: its name in a report, if its name in code will not do.
 #' @param complement The name of the error rate that is 1 less it, if any.
 #' @param at_threshold For a metric that depends on the threshold, a function of
@@ -255,6 +256,7 @@ metric_roles <- function(metrics) {
 }
 
 metric_parts <- function(metrics) {
+  metrics <- c(metrics, unlist(lapply(metrics, `[[`, "pair"), FALSE))
   unlist(lapply(unname(metrics), `[`, c("num", "among", "den")), FALSE)
 }
 
@@ -308,23 +310,35 @@ second_metric <- function(metric) {
   replace(metric, parts, lapply(metric[parts], second_roles, but = "event"))
 }
 
-#' @return The metric that is the first less the second, where they are out of
-#'   the same rows and have a direction or none; else `NULL`.
+#' The metric that is the first less the second, unit by unit
+#'
+#' Sums over the same rows are subtracted as they are. Anything else becomes a
+#' statistic of the `pair`.
+#' @param first,second Metrics, each with the name of its `bound`.
+#' @return `NULL` if each must be bounded apart.
 #' @noRd
 paired_metric <- function(first, second) {
   shared <- c("among", "den")
-  if (!identical(first[shared], second[shared]) || first$better %in% "near 1") {
+  alike <- identical(first[shared], second[shared])
+  if (first$better %in% "near 1" || (!alike && first$bound != "approximate")) {
     return(NULL)
   }
   width <- diff(metric_range(first))
+  own <- if (alike && is.null(first$statistic)) {
+    list(num = bquote(.(first$num) - (.(second$num))))
+  } else {
+    list(statistic = first$statistic %||% "ratio", pair = list(first, second))
+  }
   utils::modifyList(
     first,
-    list(
-      num = bquote(.(first$num) - (.(second$num))),
-      low = c(-width, 1),
-      high = c(width, 1),
-      binary = FALSE,
-      unseen = NULL
+    c(
+      own,
+      list(
+        low = c(-width, 1),
+        high = c(width, 1),
+        binary = FALSE,
+        unseen = NULL
+      )
     )
   )
 }

@@ -64,6 +64,7 @@ tally_cells <- function(source, outcome, values, codes, size, metrics) {
     function(metric) {
       is.null(source$unit) &&
         is.null(source$weight) &&
+        is.null(metric$statistic) &&
         yes_or_no(metric_parts(list(metric)))
     },
     NA

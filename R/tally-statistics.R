@@ -1,55 +1,39 @@
-# The AUC and the calibration slope are no sums over rows. They reach the bounds
-# as values whose mean they are.
+# The AUC, the calibration slope and a difference of two ratios are no sums over
+# rows. They reach the bounds as values whose mean they are.
 
 most_dealt_rows <- 5e7
 
-#' @param metric A metric that is a `statistic`; if its `num` has two scores,
-#'   the second one's is taken from the first's.
+#' @param metric A metric that is a `statistic`, perhaps of a `pair`.
 #' @return A list from [new_tally()].
 #' @noRd
 tally_statistic <- function(source, values, codes, size, metric) {
-  dealt <- metric$bound == "dealt"
-  scores <- lapply(
-    mget(setdiff(all.vars(metric$num), "event"), values),
-    as.double
-  )
   mass <- row_masses(source, codes)
-  each <- lapply(scores, function(score) {
-    cpp_statistic(
-      metric$statistic,
-      codes,
-      size,
-      values$event,
-      score,
-      mass,
-      !dealt,
-      thread_count()
-    )
+  models <- metric$pair %||% list(metric)
+  each <- lapply(models, function(model) {
+    work <- if (metric$statistic == "ratio") ratio_influence else rank_influence
+    work(model, source, values, codes, size, mass)
   })
-  found <- Reduce(function(first, second) Map(`-`, first, second), each)
-  known <- !is.nan(found$estimate)
-  estimate <- replace(found$estimate, !known, NA)
+  less <- function(part) Reduce(`-`, lapply(each, `[[`, part))
+  known <- is.finite(less("estimate"))
+  estimate <- replace(less("estimate"), !known, NA)
   rows <- cpp_tally_codes(codes, size, source$counts)
-  if (dealt) {
-    return(tally_dealt(
-      source,
-      values$event,
-      scores,
-      codes,
-      rows,
-      estimate,
-      metric
-    ))
+  if (metric$bound == "dealt") {
+    scores <- lapply(each, `[[`, "score")
+    event <- each[[1]]$event
+    return(tally_dealt(source, event, scores, codes, rows, estimate, metric))
   }
-  parts <- list(num = found$values, den = 1, among = known[codes] %in% TRUE)
+  parts <- list(num = less("values"), den = 1, among = known[codes] %in% TRUE)
   units <- tally_values(source, parts, codes, size, metric)
-  classes <- tally_events(codes, size, values$event, mass)
-  rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
-  # The rows of the rarer class in a unit stand for at least that unit.
-  rarity <- pmax(1, describe_tally(units)$units / (rows * rarer))
-  unseen <- Map(metric$unseen %||% no_guess, found$estimate, rarity)
+  unseen <- if (metric$statistic == "ratio") {
+    reach <- do.call(pmax, unname(lapply(each, `[[`, "reach")))
+    Map(function(at, reach) at + c(-reach, reach), estimate, reach)
+  } else {
+    # The rows of the rarer class in a unit stand for at least that unit.
+    rarity <- describe_tally(units)$units / (rows * each[[1]]$rarer)
+    Map(metric$unseen %||% no_guess, estimate, pmax(1, rarity))
+  }
   new_tally(
-    rows,
+    each[[1]][["n"]] %||% rows,
     units$total,
     metric,
     units$histogram,
@@ -57,6 +41,59 @@ tally_statistic <- function(source, values, codes, size, metric) {
     estimate,
     units$survey,
     unseen
+  )
+}
+
+#' Each row's influence on an AUC or a slope
+#'
+#' @param mass A double vector from [row_masses()], or `NULL`.
+#' @return A list. For each cell: the `estimate`, and the share of its `rarer`
+#'   class. For each row: its `values`, its `event` and its `score`.
+#' @noRd
+rank_influence <- function(metric, source, values, codes, size, mass) {
+  event <- as.logical(eval(metric$num[[2]], values))
+  score <- as.double(eval(metric$num[[3]], values))
+  found <- cpp_statistic(
+    metric$statistic,
+    codes,
+    size,
+    event,
+    score,
+    mass,
+    metric$bound != "dealt",
+    thread_count()
+  )
+  classes <- tally_events(codes, size, event, mass)
+  rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
+  c(found, list(rarer = rarer, event = event, score = score))
+}
+
+#' Each row's influence on a ratio of two sums
+#'
+#' @inheritParams rank_influence
+#' @return A list. For each cell: the `estimate`; the rows `n` that it is out
+#'   of; and the `reach` of one row from it, or `NaN`. For each row: its
+#'   `values`.
+#' @noRd
+ratio_influence <- function(metric, source, values, codes, size, mass) {
+  parts <- metric_values(metric, values)
+  share <- parts$among * cap_correction(source, codes, parts$among)
+  sum_of <- function(x, mass) {
+    cpp_tally_codes(codes, size, rep_len(x * (mass %||% 1), length(codes)))
+  }
+  den <- sum_of(share * parts$den, mass)
+  estimate <- sum_of(share * parts$num, mass) / den
+  scale <- sum_of(1, mass) / den
+  reach <- pmax(
+    metric$high[[1]] - estimate * metric$high[[2]],
+    estimate * metric$low[[2]] - metric$low[[1]]
+  )
+  list(
+    estimate = estimate,
+    n = sum_of(parts$among, source$counts),
+    reach = if (is_ranged(metric)) reach * scale else rep(NaN, size),
+    values = estimate[codes] +
+      scale[codes] * share * (parts$num - estimate[codes] * parts$den)
   )
 }
 
@@ -101,14 +138,31 @@ tally_dealt <- function(source, event, scores, codes, rows, estimate, metric) {
 #' @return `NULL`, or what each row counts for within its cell.
 #' @noRd
 row_masses <- function(source, codes) {
-  unit <- source[["unit"]]
-  shrink <- if (!is.null(unit)) {
-    pairs <- distinct_rows(list(codes, unit))
-    size <- cpp_tally_codes(pairs$codes, length(pairs$first), source$counts)
-    pmin(1, source$sampling$cap / size)[pairs$codes]
-  }
+  shrink <- if (!is.null(source$unit)) cap_shrinkage(source, codes, 1)
   Reduce(
     `*`,
     Filter(Negate(is.null), list(source$counts, source[["weight"]], shrink))
   )
+}
+
+#' @param among A vector of 0 and 1: the rows that count toward a metric.
+#' @return The share of itself that each row counts for, under the cap on its
+#'   cluster.
+#' @noRd
+cap_shrinkage <- function(source, codes, among) {
+  pairs <- distinct_rows(list(codes, source$unit))
+  counts <- rep_len(among * (source$counts %||% 1), length(codes))
+  size <- cpp_tally_codes(pairs$codes, length(pairs$first), counts)
+  pmin(1, source$sampling$cap / size)[pairs$codes]
+}
+
+#' @inheritParams cap_shrinkage
+#' @return What each row must be multiplied by, in a sum over all its cluster's
+#'   rows, for the cap to fall on those that count.
+#' @noRd
+cap_correction <- function(source, codes, among) {
+  if (is.null(source$unit) || identical(among, 1)) {
+    return(1)
+  }
+  cap_shrinkage(source, codes, among) / cap_shrinkage(source, codes, 1)
 }

@@ -29,8 +29,8 @@ compare_groups(
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the ones that are compared.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the ones that are compared.}
 
 \item{truth}{The column of true labels; \code{flagged} needs none.}
 
@@ -89,7 +89,7 @@ A fit of class \code{vouch_group_comparison}; see \link{vouch_fit}. \code{tidy()
 has a row for each group and metric:
 \itemize{
 \item \code{region}, each \code{regions_by()} variable, and the \code{reference}; where none
-was given, it is the other group with the highest estimate.
+was given, it is the other group with the best estimate.
 \item \code{metric}, \code{n}, and the group's own \code{estimate}.
 \item \code{ratio} or \code{difference}, its \code{lower} and \code{upper} limits, and \code{status}.
 \item \code{reference_estimate}; \code{n_needed}, \code{rows_needed} and \code{units}, which take
@@ -102,12 +102,13 @@ Compares a metric between groups, as a ratio or a difference, and says which
 groups are proved to be within a tolerance, and which outside it.
 }
 \details{
-With no \code{reference}, each group is set against the highest of the
-others. \code{ratio = 0.8} is then the four-fifths rule: a group is trusted when
-its rate is proved to be at least 0.8 of every other's. \code{difference = 0.05}
-asks that it be at most 0.05 below any other. That suits a metric
-of which more is good, such as approvals. For an error rate, or a flag that
-harms, give a \code{reference}, or the worst served group sets the standard.
+With no \code{reference}, each group is set against the best of the
+others. Where more is better, \code{ratio = 0.8} is the four-fifths rule: a group
+is trusted when its rate is proved to be at least 0.8 of every other's; and
+\code{difference = 0.05} asks that it be at most 0.05 below any other. Where less
+is better, as for an error rate, it may be at most 1 / 0.8 times any other,
+or 0.05 above. Of \code{flagged}, \code{prevalence}, \code{oe} and \code{slope} the highest is
+taken, so make the event the decision that people want, such as approval.
 
 With a \code{reference}, each other group has a row, and the tolerance has two
 sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
@@ -115,10 +116,10 @@ sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
 With probability \code{1 - delta}, every row that is trusted is within the
 tolerance. Undecided does not mean that the groups are alike. With no
 reference, one very small group can keep the others from being trusted,
-since it could be the highest.
+since it could be the best.
 
 For equalised odds, ask for \code{metric = c("sensitivity", "specificity")}.
-Limits are tightest for rates on plain rows with one \code{\link[=regions_by]{regions_by()}}.
+Limits are tightest for rates without clusters, with one \code{\link[=regions_by]{regions_by()}}.
 Otherwise the groups' own limits are combined, which allows clusters and
 overlap.
 }

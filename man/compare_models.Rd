@@ -28,8 +28,8 @@ compare_models(
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels.}
 
@@ -112,9 +112,10 @@ two are alike. Even identical predictions are undecided at a margin of 0,
 since the two models could differ on rows that were not drawn.
 
 The comparison is paired wherever both models are out of the same rows, which
-makes it far tighter than subtracting two intervals. For \code{ppv}, \code{npv}, \code{f1},
-the rates of false discovery and omission, \code{oe} and \code{slope}, the two models'
-own limits are combined.
+makes it far tighter than subtracting two intervals. For \code{ppv}, \code{npv}, \code{f1}
+and the rates of false discovery and omission, the exact method combines the
+two models' own limits, which seldom decides anything between similar models;
+\code{method = "approximate"} pairs those too. \code{oe} and \code{slope} are never paired.
 
 Each metric is judged in its own direction. For \code{oe} and \code{slope}, worse is
 further from 1. \code{flagged} and \code{prevalence} have no direction: they are

@@ -160,7 +160,19 @@ test_that("two groups' limits hold exactly, and the bootstrap's do not", {
   for (scale in c("ratio", "difference")) {
     limits <- stack_frames(lapply(seq_len(nrow(seen)), function(i) {
       tally <- new_tally(n, as.double(seen[i, ]), metric_named("flagged"))
-      contrast_groups(tally, bound_named("exact"), 0.05, scale, 2L, TRUE)[1, ]
+      bound_summary(
+        bound_named(
+          "groups",
+          inner = bound_named("exact"),
+          scale = scale,
+          reference = 2L,
+          best = "highest",
+          binary = TRUE,
+          apart = TRUE
+        ),
+        tally,
+        0.05
+      )[1, ]
     }))
     truth <- if (scale == "ratio") {
       rates[[1]] / rates[[2]]
@@ -226,7 +238,7 @@ test_that("margins and thresholds go by their names", {
   }
 })
 
-test_that("a tiny group does not hide a gap, and the worst served is named", {
+test_that("a tiny group does not hide a gap, and the worst served fails", {
   rows <- data.frame(
     g = c("a", "a", "b", "b", NA),
     y = TRUE,
@@ -241,9 +253,13 @@ test_that("a tiny group does not hide a gap, and the worst served is named", {
   expect_gt(tidy(fit)$upper[[2]], 3 / 7)
   expect_lt(tidy(fit)$upper[[2]], 0.5)
   expect_match(describe(fit)$notes, "g = NA is so small", all = FALSE)
-  expect_no_match(describe(fit)$finding, "worst served")
   fit <- compare(metric = "error", difference = 0.05)
-  expect_match(printed(fit), "the worst served group, g = b")
+  expect_match(printed(fit), "from the lowest other group, is at most 0.05")
+  expect_equal(as.character(tidy(fit)$status[[2]]), "untrusted")
+  mirror <- tidy(compare(metric = "accuracy", difference = 0.05))
+  expect_equal(tidy(fit)$lower, -mirror$upper)
+  expect_equal(tidy(fit)$upper, -mirror$lower)
+  expect_equal(tidy(fit)$reference, mirror$reference)
   expect_error(compare(difference = 5), class = "vouch_error_argument")
 })
 
@@ -309,4 +325,54 @@ test_that("better needs the whole interval past 0, in the metric's direction", {
   # Within the margin is not better.
   rows$old <- rows$risk * 0.999
   expect_equal(better(risk, old), c(rep(FALSE, 5), NA))
+})
+
+test_that("weights that are all 1 do not widen a comparison of groups", {
+  rows <- transform(make_people(1000), w = 1)
+  compare <- function(...) {
+    tidy(compare_groups(rows, died, risk, regions_by(site), ...))
+  }
+  expect_equal(
+    compare(weights = w, max_weight = 1)[c("lower", "upper")],
+    compare()[c("lower", "upper")],
+    tolerance = 1e-6
+  )
+})
+
+test_that("two models' PPV is paired under the approximate method", {
+  withr::local_seed(1)
+  rows <- data.frame(run = rep(1:10, each = 1000), id = 1:10000 %/% 3)
+  compare <- function(rows, ...) {
+    tidy(compare_models(rows, y, new, old, metric = "ppv", ...))
+  }
+  draw <- function(rows) {
+    rows$new <- runif(nrow(rows))
+    rows$y <- runif(nrow(rows)) < rows$new
+    # The baseline also flags the scores from 0.48 to 0.5.
+    transform(rows, old = pmin(new + 0.02, 1))
+  }
+  missed <- replicate(20, {
+    table <- compare(
+      draw(rows),
+      regions = regions_by(run),
+      method = "approximate",
+      adjust = "none"
+    )
+    cbind(table$lower > 0.01, table$upper < 0.01)
+  })
+  expect_valid(missed[, 1, ], 0.05)
+  expect_valid(missed[, 2, ], 0.05)
+  rows <- draw(rows)
+  width <- function(table) table$upper - table$lower
+  paired <- compare(rows, method = "approximate")
+  expect_lt(width(paired), width(compare(rows)) / 4)
+  # Under a cap, the limits are about the difference that is shown.
+  capped <- compare(rows, method = "approximate", cluster = id)
+  expect_equal(
+    (capped$lower + capped$upper) / 2,
+    capped$difference,
+    tolerance = 0.1
+  )
+  same <- compare(transform(rows, old = new), method = "approximate")
+  expect_true(same$lower < 0 && same$upper > 0 && width(same) < 0.01)
 })
