@@ -28,18 +28,18 @@
 #' Where events are rare, scores that are several times too low are still within
 #' the tolerance. So each bin also has `oe`, its rate over its mean score; and a
 #' bin is `miscalibrated` where the limits of that are wholly outside 0.8 to
-#' 1.25.
+#' 1.25. `ratio` judges by `oe` alone, which suits a rare event.
 #'
 #' @section Many labels:
 #' `estimate` may select one column of probabilities for each label, as in
 #' [certify_sets()]. The top probability is then calibrated within each
-#' predicted label, and the event is that the top label is right. With `event`,
-#' that label's probability is calibrated against the rest. Both need a data
-#' frame.
+#' predicted label, or with `by_label = FALSE` over all of them, and the event is
+#' that the top label is right. With `event`, that label's probability is
+#' calibrated against the rest. These need a data frame.
 #'
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
-#'   any, are the regions.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the regions.
 #' @param estimate The column of scores, on any scale; higher need not mean more
 #'   likely.
 #' @param regions A set from [regions()] or [regions_by()] that do not overlap.
@@ -54,6 +54,9 @@
 #'   plain rows; or `"approximate"` large-sample limits.
 #' @param tolerance A number between 0 and 1: how far a bin's mean score may be
 #'   from its true rate and still be called calibrated.
+#' @param ratio `NULL`, or a number such as 0.8, in place of `tolerance`: a bin
+#'   is calibrated where its observed over expected is from that to its inverse.
+#' @param by_label A flag, for many labels. `FALSE` pools the predicted labels.
 #' @return A fit of class `vouch_bin_fit`; see [vouch_fit] and
 #'   [predict.vouch_probability_fit()]. `tidy()` has a row for each bin:
 #'
@@ -62,7 +65,8 @@
 #'   * `n`, `events`, the calibrated `estimate`, `lower` and `upper`.
 #'   * `delta`, `method`, `guarantee`, `verdict` and `tolerance`.
 #'   * `mean_score`, and for probabilities `oe` with `oe_lower` and `oe_upper`:
-#'     the estimate and its limits over `mean_score`. Then `units`.
+#'     the estimate and its limits over `mean_score`. Then `units`; the verdict as a `status`;
+#'     and `on_target`, which judges the estimate alone.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its
 #'   true rate, and `mean_width` is over the rows. `n_on_edge`, `n_outside` and
@@ -101,12 +105,15 @@ calibrate_bins <- function(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  ratio = NULL,
+  by_label = TRUE
 ) {
   given <- shared_arguments(...)
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
-  plan <- plan_binning(bins, breaks, split, delta, tolerance)
-  opened <- open_scores(given, bound)
+  plan <- plan_binning(bins, breaks, split, delta, tolerance, ratio)
+  check_flag(by_label)
+  opened <- open_scores(given, bound, by_label)
   holdout <- opened$holdout
   plan <- fit_plan_to_rows(plan, holdout)
   source <- read_source(holdout, na_rm)
@@ -116,7 +123,7 @@ calibrate_bins <- function(
     outcome,
     holdout$layers,
     plan,
-    bound,
+    method_for(holdout, bound),
     reduction = opened$reduction
   )
 }

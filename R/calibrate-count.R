@@ -1,4 +1,4 @@
-plan_binning <- function(bins, breaks, split, delta, tolerance) {
+plan_binning <- function(bins, breaks, split, delta, tolerance, ratio) {
   check_rate(tolerance)
   if (!is.null(bins)) {
     check_whole(bins)
@@ -22,7 +22,8 @@ plan_binning <- function(bins, breaks, split, delta, tolerance) {
     breaks = if (!is.null(breaks)) as.double(breaks),
     split = split,
     delta = delta,
-    tolerance = tolerance
+    tolerance = if (is.null(ratio)) tolerance else NA_real_,
+    ratio = if (!is.null(ratio)) ratio_ends(ratio)[[1]]
   )
 }
 
@@ -88,6 +89,7 @@ bin_fit <- function(
   choices <- list(
     delta = plan$delta,
     tolerance = plan$tolerance,
+    ratio = plan$ratio,
     method = method,
     guarantee = guarantee %||% guarantee_of(bound_named(bound), sampling),
     probabilities = probabilities
@@ -110,6 +112,9 @@ bin_fit <- function(
       bound_named(bound),
       choices
     ),
+    profile = if (probabilities) {
+      score_profile(source, outcome, batch$layers, earlier)
+    },
     fixed = !is.null(plan$breaks),
     n_on_edge = sum(batch$bins$lone) + 0,
     tallies = if (bound == "anytime") counted$tallies,
@@ -186,7 +191,7 @@ count_bins <- function(source, outcome, layers, ends, plan) {
     edges = edges,
     bins = bins,
     slots = slots,
-    tallies = if (!is_plain(source$columns)) {
+    tallies = if (!is_plain(source$columns) || !is.null(source$design)) {
       lapply(bin_metrics(), function(metric) {
         tally_metric(source, roles, bins$bin[slot], length(bins$from), metric)
       })

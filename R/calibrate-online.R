@@ -40,7 +40,8 @@ calibrate_online <- function(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  ratio = NULL
 ) {
   given <- shared_arguments(...)
   if (missing(breaks) || is.null(breaks)) {
@@ -52,7 +53,7 @@ calibrate_online <- function(
       )
     )
   }
-  plan <- plan_binning(NULL, breaks, NULL, delta, tolerance)
+  plan <- plan_binning(NULL, breaks, NULL, delta, tolerance, ratio)
   holdout <- open_holdout(given)
   source <- read_source(holdout, na_rm)
   bin_fit(
@@ -75,7 +76,11 @@ update.vouch_bin_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
   fit <- check_anytime(object, "calibrate_online()")
   plan <- c(
     fit[c("delta", "tolerance")],
-    list(breaks = unique(fit$edges$value), resumed = TRUE)
+    list(
+      breaks = unique(fit$edges$value),
+      resumed = TRUE,
+      ratio = fit[["ratio"]]
+    )
   )
   source <- read_source(
     reopen_holdout(fit, new_data),

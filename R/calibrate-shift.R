@@ -61,10 +61,11 @@ calibrate_shift <- function(
   tolerance = 0.05,
   event = NULL,
   na_rm = FALSE,
-  regions = NULL
+  regions = NULL,
+  ratio = NULL
 ) {
   given <- shared_arguments(...)
-  plan <- plan_binning(bins, breaks, NULL, delta, tolerance)
+  plan <- plan_binning(bins, breaks, NULL, delta, tolerance, ratio)
   weights <- given$roles$weights
   features <- rlang::enquo(features)
   known <- !rlang::quo_is_null(weights)

@@ -10,12 +10,10 @@ most_mapped_rows <- 5e4
 #'   `error`, its commonest `status` and that status's `share`.
 #' @noRd
 map_rules <- function(source, outcome, rules, layers, features, metric) {
-  at <- seq(
-    1,
-    nrow(source$frame),
-    by = ceiling(nrow(source$frame) / most_mapped_rows)
+  source <- slice_source(
+    source,
+    some_rows(nrow(source$frame), most_mapped_rows)
   )
-  source <- slice_source(source, at)
   conditions <- lapply(rules$rule, `[[`, "conditions")
   used <- lapply(conditions, function(x) unique(feature_numbers(x)))
   weight <- tapply(rep(rules$n, lengths(used)), as.integer(unlist(used)), sum)

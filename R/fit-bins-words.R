@@ -100,11 +100,18 @@ bin_finding <- function(fit, counts) {
     return(width_finding(fit, counts))
   }
   say(
-    "Of {count_of(counts$n_bins, 'bin')}, to within
-     {format_number(fit$tolerance, 15)} of the mean score:
+    "Of {count_of(counts$n_bins, 'bin')}, {tolerance}:
      {format_count(counts$n_calibrated)} calibrated,
      {format_count(counts$n_undecided)} undecided,
-     {format_count(counts$n_miscalibrated)} miscalibrated."
+     {format_count(counts$n_miscalibrated)} miscalibrated.",
+    tolerance = if (is.null(fit[["ratio"]])) {
+      say("to within {format_number(fit$tolerance, 15)} of the mean score")
+    } else {
+      say(
+        "for observed over expected from {format_number(fit$ratio)} to
+         {format_number(1 / fit$ratio)}"
+      )
+    }
   )
 }
 

@@ -71,7 +71,7 @@ headline.vouch_bin_fit <- function(fit) {
 #' @export
 settings.vouch_bin_fit <- function(fit) {
   terms <- layer_terms(fit$layers)
-  shown <- list_settings(fit, c("tolerance", "max_weight"))
+  shown <- list_settings(fit, c("tolerance", "ratio", "max_weight"))
   if (!is.null(fit$reduction)) {
     shown[c("truth", "estimate", "event")] <- list(
       fit$reduction$truth,

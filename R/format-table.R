@@ -88,16 +88,16 @@ table_lines <- function(table, width) {
 # A long name goes on in further lines, with nothing beside them.
 wrap_first <- function(table, width) {
   pieces <- lapply(table[[1]], function(name) {
-    if (nchar(name, "width") > width) {
-      cli::ansi_strwrap(name, width, exdent = 2)
-    } else {
-      name
+    if (nchar(name, "width") <= width) {
+      return(name)
     }
+    broken <- gsub(sprintf("(\\S{%d})", width - 2), "\\1 ", name)
+    strwrap(broken, width + 1, exdent = 2)
   })
   row <- rep(seq_along(pieces), lengths(pieces))
   table <- vctrs::vec_slice(table, row)
   table[duplicated(row), ] <- ""
-  table[[1]] <- as.character(unlist(pieces))
+  table[[1]] <- unlist(pieces)
   table
 }
 

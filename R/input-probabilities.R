@@ -154,15 +154,14 @@ truth_among <- function(truth, name, labels) {
 #'
 #' The latter is reduced to one score and one event.
 #' @inheritParams open_holdout
+#' @param by_label A flag: is each predicted label a region of its own?
 #' @return A list of the `holdout`, and any `reduction`.
 #' @noRd
-open_scores <- function(given, method) {
-  columns <- pick_probabilities(
-    given$roles$estimate,
-    check_data(given$data, lazy = TRUE)
-  )
+open_scores <- function(given, method, by_label) {
+  table <- open_table(given$data, c("lazy", "survey"), "data")
+  columns <- pick_probabilities(given$roles$estimate, table$frame)
   if (is.null(columns)) {
-    return(list(holdout = open_holdout(given, method)))
+    return(list(holdout = open_holdout(given, method, table = table)))
   }
   holdout <- open_without_estimate(given, method)
   event <- given$use$event
@@ -186,7 +185,7 @@ open_scores <- function(given, method) {
       holdout$columns,
       list(truth = ".right", estimate = ".score")
     ),
-    if (is.null(event)) {
+    if (is.null(event) && by_label) {
       within_top_labels(holdout$layers, frame)
     } else {
       holdout$layers

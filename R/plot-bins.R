@@ -1,8 +1,10 @@
 #' Plot a reliability diagram
 #'
-#' Each box spans a bin's scores and its interval, and the number above it is
-#' its rows. The point is at the bin's mean score. Each region has a panel, up
-#' to 24.
+#' Observed against predicted. Each box spans a bin's scores and its interval,
+#' and the number above it is its rows. The point is at the bin's mean score.
+#' For probabilities, the curve is a smooth estimate, of which nothing is
+#' proved, and the spikes below show how the scores are spread. Each region has
+#' a panel, up to 24.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [calibrate_bins()], [calibrate_online()] or
@@ -28,6 +30,7 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
   mean <- (if (is.null(fit$power)) later_column(marks, "mean_score")) %||% NA
   marks$middle <- ifelse(is.finite(mean + middle), mean, middle)
   marks$count <- format_count(marks$n)
+  axes <- bin_axes(fit)
   if (!fit$probabilities) {
     marks$verdict <- "calibrated"
   }
@@ -59,15 +62,17 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
       vjust = -0.5,
       check_overlap = TRUE
     ) +
+    profile_layers(fit, drawn, max(marks$upper, 0.05)) +
     status_scales("original scores", verdict_levels) +
     ggplot2::scale_y_continuous(
-      event_axis(fit),
-      limits = c(0, 1.04),
-      breaks = 0:4 / 4
+      axes[[2]],
+      breaks = function(ends) pretty(c(0, min(ends[[2]], 1))),
+      expand = ggplot2::expansion(c(0.02, 0.08))
     ) +
+    ggplot2::expand_limits(y = 0) +
     region_panels(fit, drop = FALSE) +
     ggplot2::labs(
-      x = fit$columns$estimate,
+      x = axes[[1]],
       caption = wrap_text(bin_guarantee(fit))
     ) +
     plot_theme()
@@ -80,4 +85,63 @@ bin_middles <- function(from, to) {
   reach <- ends + c(-0.2, 0.2) * diff(ends)
   squeeze <- function(x) pmin(pmax(x, reach[[1]]), reach[[2]])
   (squeeze(from) + squeeze(to)) / 2
+}
+
+#' @return The names of the two axes.
+#' @noRd
+bin_axes <- function(fit) {
+  reduction <- fit$reduction
+  if (is.null(reduction)) {
+    c(fit$columns$estimate, paste("observed", event_axis(fit)))
+  } else if (is.null(reduction$event)) {
+    c("top probability", "observed share right")
+  } else {
+    paste(
+      c("predicted", "observed"),
+      say("P({reduction$truth} = {reduction$event})")
+    )
+  }
+}
+
+#' @param drawn The names of the regions that have a panel.
+#' @param top The highest limit that is drawn.
+#' @return A list of layers: the smooth curves, and the spread of the scores.
+#' @noRd
+profile_layers <- function(fit, drawn, top) {
+  cells <- fit[["profile"]]
+  if (is.null(cells)) {
+    return(NULL)
+  }
+  cells$region <- factor(region_names(fit$layers)[cells$region], unique(drawn))
+  cells <- cells[!is.na(cells$region), ]
+  curves <- vctrs::vec_rbind(
+    !!!lapply(split(cells, cells$region, drop = TRUE), smooth_profile),
+    .names_to = "region"
+  )
+  curves$region <- factor(curves$region, levels(cells$region))
+  # The last bin runs on to 1, which may be far past every score.
+  reach <- min(1, 1.05 * stats::plogis(max(cells$logit) + 0.05))
+  cells$score <- stats::plogis(cells$logit)
+  # Cells are narrow near 0 and 1, so they are pooled on the plot's own scale.
+  cells$spike <- (floor(cells$score * 60 / reach) + 0.5) * reach / 60
+  spikes <- stats::aggregate(cells["n"], cells[c("region", "spike")], sum)
+  tallest <- stats::ave(spikes$n, spikes$region, FUN = max)
+  spikes$height <- top * (0.1 * sqrt(spikes$n / tallest) - 0.13)
+  list(
+    ggplot2::geom_linerange(
+      ggplot2::aes(.data$spike, ymin = -0.13 * top, ymax = .data$height),
+      data = spikes,
+      colour = "grey45",
+      inherit.aes = FALSE
+    ),
+    if (nrow(curves) > 0) {
+      ggplot2::geom_line(
+        ggplot2::aes(.data$score, .data$rate, linetype = "smooth estimate"),
+        data = curves,
+        inherit.aes = FALSE
+      )
+    },
+    ggplot2::labs(linetype = NULL),
+    ggplot2::coord_cartesian(xlim = c(0, reach))
+  )
 }

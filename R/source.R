@@ -67,6 +67,18 @@ slice_source <- function(source, at, frame = source$frame) {
   ))
 }
 
+#' Some rows for a picture, spread through a table
+#'
+#' Steps of the golden ratio fall in with no pattern that the rows may have.
+#' @return A rising integer vector of at most `most` of the `n` rows.
+#' @noRd
+some_rows <- function(n, most) {
+  if (n <= most) {
+    return(seq_len(n))
+  }
+  sort(unique(as.integer(n * ((seq_len(most) * 0.6180339887498949) %% 1)) + 1L))
+}
+
 #' @param bad A logical vector over the rows of `source`.
 #' @return A string that places the first bad rows in the user's data.
 #' @noRd

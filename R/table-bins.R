@@ -71,6 +71,10 @@ bin_targets <- function(choices, mean_score) {
   if (!choices$probabilities) {
     return(list(least = -Inf, most = Inf))
   }
+  ratio <- choices[["ratio"]]
+  if (!is.null(ratio)) {
+    return(list(least = mean_score * ratio, most = mean_score / ratio))
+  }
   list(
     least = mean_score - choices$tolerance,
     most = mean_score + choices$tolerance
@@ -84,7 +88,9 @@ bin_verdicts <- function(choices, limits, mean_score) {
   target <- bin_targets(choices, mean_score)
   code <- as.integer(status_within(limits, target$least, target$most))
   code[is.na(code)] <- 2L
-  code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
+  if (is.null(choices$ratio)) {
+    code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
+  }
   new_factor(if (choices$probabilities) code else NA * code, verdict_levels)
 }
 

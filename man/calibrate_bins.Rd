@@ -22,12 +22,14 @@ calibrate_bins(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  ratio = NULL,
+  by_label = TRUE
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}
@@ -79,6 +81,11 @@ if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
+
+\item{ratio}{\code{NULL}, or a number such as 0.8, in place of \code{tolerance}: a bin
+is calibrated where its observed over expected is from that to its inverse.}
+
+\item{by_label}{A flag, for many labels. \code{FALSE} pools the predicted labels.}
 }
 \value{
 A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
@@ -89,7 +96,8 @@ A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
 \item \code{n}, \code{events}, the calibrated \code{estimate}, \code{lower} and \code{upper}.
 \item \code{delta}, \code{method}, \code{guarantee}, \code{verdict} and \code{tolerance}.
 \item \code{mean_score}, and for probabilities \code{oe} with \code{oe_lower} and \code{oe_upper}:
-the estimate and its limits over \code{mean_score}. Then \code{units}.
+the estimate and its limits over \code{mean_score}. Then \code{units}; the verdict as a \code{status};
+and \code{on_target}, which judges the estimate alone.
 }
 
 In \code{glance()}, \code{epsilon} is the furthest that any estimate may be from its
@@ -131,16 +139,16 @@ are too high can offset scores that are too low.
 Where events are rare, scores that are several times too low are still within
 the tolerance. So each bin also has \code{oe}, its rate over its mean score; and a
 bin is \code{miscalibrated} where the limits of that are wholly outside 0.8 to
-1.25.
+1.25. \code{ratio} judges by \code{oe} alone, which suits a rare event.
 }
 
 \section{Many labels}{
 
 \code{estimate} may select one column of probabilities for each label, as in
 \code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each
-predicted label, and the event is that the top label is right. With \code{event},
-that label's probability is calibrated against the rest. Both need a data
-frame.
+predicted label, or with \code{by_label = FALSE} over all of them, and the event is
+that the top label is right. With \code{event}, that label's probability is
+calibrated against the rest. These need a data frame.
 }
 
 \examples{

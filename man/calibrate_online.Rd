@@ -20,14 +20,15 @@ calibrate_online(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  ratio = NULL
 )
 
 \method{update}{vouch_bin_fit}(object, new_data, ..., na_rm = object$na_rm)
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing.}
@@ -70,6 +71,9 @@ if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
+
+\item{ratio}{\code{NULL}, or a number such as 0.8, in place of \code{tolerance}: a bin
+is calibrated where its observed over expected is from that to its inverse.}
 
 \item{object}{A fit from \code{calibrate_online()}.}
 

@@ -19,7 +19,8 @@ calibrate_shift(
   tolerance = 0.05,
   event = NULL,
   na_rm = FALSE,
-  regions = NULL
+  regions = NULL,
+  ratio = NULL
 )
 }
 \arguments{
@@ -64,6 +65,9 @@ with \code{FALSE} they are an error.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
 \code{NULL} is the whole domain, or the groups of \code{data}.}
+
+\item{ratio}{\code{NULL}, or a number such as 0.8, in place of \code{tolerance}: a bin
+is calibrated where its observed over expected is from that to its inverse.}
 }
 \value{
 A fit of class \code{vouch_bin_fit}, as from \code{\link[=calibrate_bins]{calibrate_bins()}}. Its

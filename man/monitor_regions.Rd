@@ -57,7 +57,7 @@ with \code{FALSE} they are an error.}
 \item{regions}{A character vector of the names of the regions to draw. By
 default, up to 24 claims are, with the alarms first.}
 
-\item{type}{A string. \code{"estimate"} draws each period's estimate against the
+\item{type}{A string. \code{"estimate"} draws each period's limits against the
 target, and \code{"evidence"} the evidence against what an alarm needs.}
 }
 \value{
@@ -66,7 +66,8 @@ row for each region, claim and period: \code{region}, each \code{regions_by()}
 variable, \code{period}, \code{metric}, that period's \code{n} and \code{estimate}, the
 \code{evidence} so far, and \code{alarm}, which stays \code{TRUE} once the evidence has
 reached \code{alarm_at}. Then come the \code{requirement}; and \code{began}, the likeliest
-start of the change, from an alarm on.
+start of the change, from an alarm on. Last are the period's own \code{lower}
+and \code{upper} limits, its \code{warning}, and whether it is \code{on_target}.
 
 \code{predict()} answers as the fit does, but abstains in a region that has
 raised an alarm, with the \code{.status} \code{revoked}.
@@ -82,9 +83,15 @@ alarm at all, over all the regions and the whole \code{horizon}, is at most
 so a good past does not hide a bad present. \strong{No alarm is not a
 certificate}: a small change, or a small region, may take long to show.
 
-It watches the trusted regions, rules, cutoffs and sets, and each requirement
-of a trusted region. It cannot watch \code{auc}, \code{slope} or a rule's slices, and
-says so.
+It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
+intervals, and each requirement that was met, even in a region where another
+was not. It cannot watch a rule's slices, or a metric that is no mean of
+bounded values, such as \code{auc}; and it says so.
+
+Each period also has limits of its own, at \code{delta}. Where they are wholly
+past the target, it has a \code{warning}. That comes sooner than an alarm, and is
+less sure: each claim in each period has up to \code{delta} of a false one. A
+warning revokes nothing, and \code{\link[=assert_trusted]{assert_trusted()}} stops only on an alarm.
 
 Each distinct value of \code{time} is a period, and must come whole, once and in
 order. A period with no rows is passed over. Rows in a group that the fit

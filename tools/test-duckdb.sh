@@ -12,7 +12,7 @@ fi
 work=$PWD/.build/current
 packages=$(Rscript -e 'fields <- read.dcf("DESCRIPTION", c("Imports", "LinkingTo", "Suggests"))
   names <- sub("[ (].*", "", trimws(unlist(strsplit(fields, ","))))
-  cat(paste0("r-", tolower(setdiff(names, c("stats", "utils")))))')
+  cat(paste0("r-", tolower(setdiff(names, c("splines", "stats", "utils")))))')
 if [ "$(cat "$work/packages" 2>/dev/null)" != "$packages" ]; then
   # shellcheck disable=SC2086
   micromamba create -y -q -p "$work/env" --override-channels -c conda-forge \

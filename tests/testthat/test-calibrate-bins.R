@@ -167,7 +167,9 @@ test_that("online batches sum to one sample, in a state that does not grow", {
   first <- start(people[1:100, ])
   fit <- update(unserialize(serialize(first, NULL)), people[101:3000, ])
   expect_equal(tidy(fit), tidy(start(people)))
-  expect_equal(object.size(fit), object.size(first))
+  size <- function(fit) object.size(fit[names(fit) != "profile"])
+  expect_equal(size(fit), size(first))
+  expect_lte(nrow(fit$profile), 2 * (length(profile_edges) + 1))
   table <- tidy(fit)[1, ]
   expect_equal(
     (table$n + 1) * dbinom(table$events, table$n, table$upper),
@@ -206,4 +208,47 @@ test_that("a group named predicted keeps a column of its own", {
   table <- tidy(calibrate_bins(rows, y, a:c, regions_by(predicted), bins = 1))
   expect_equal(unique(table$by_predicted), "old")
   expect_equal(unique(as.character(table$predicted)), "a")
+})
+
+test_that("ratio judges a bin by its observed over expected", {
+  rows <- data.frame(
+    p = rep(c(0.01, 0.02, 0.03), each = 2),
+    y = c(TRUE, FALSE),
+    k = c(1000, 99000, 20, 980, 3900, 96100)
+  )
+  bins <- function(...) {
+    calibrate_bins(rows, y, p, counts = k, breaks = c(0, 0.015, 0.025, 1), ...)
+  }
+  expect_equal(
+    as.character(tidy(bins(ratio = 0.9))$verdict),
+    c("calibrated", "undecided", "miscalibrated")
+  )
+  expect_equal(tidy(bins(ratio = 0.9))$on_target, c(TRUE, TRUE, FALSE))
+  expect_equal(as.character(tidy(bins())$verdict)[[2]], "calibrated")
+  expect_equal(tidy(bins(ratio = 2)), tidy(bins(ratio = 0.5)))
+  expect_match(printed(bins(ratio = 0.8)), "expected from 0.8 to 1.25")
+  expect_refusal(bins(ratio = 80), "argument", "ratio")
+})
+
+test_that("the smooth curve follows the true rate, and is called an estimate", {
+  withr::local_seed(1)
+  rows <- data.frame(p = runif(30000))
+  rows$y <- runif(30000) < rows$p^2
+  fit <- calibrate_bins(rows, y, p)
+  curve <- smooth_profile(fit$profile)
+  expect_lt(max(abs(curve$rate - curve$score^2)), 0.03)
+  expect_equal(sum(fit$profile$n), 30000)
+  scales <- ggplot2::ggplot_build(autoplot(fit))$plot$scales
+  expect_equal(scales$get_scales("linetype")$get_limits(), "smooth estimate")
+})
+
+test_that("the top label's calibration may be pooled over the labels", {
+  rows <- data.frame(a = c(0.8, 0.1), b = c(0.1, 0.8), c = 0.1, y = "a")
+  pooled <- calibrate_bins(rows, y, a:c, breaks = 0:1, by_label = FALSE)
+  expect_equal(
+    tidy(pooled)[c("n", "events")],
+    tibble::tibble(n = 2, events = 1)
+  )
+  expect_equal(as.character(predict(pooled, rows)$.pred_class), c("a", "b"))
+  expect_equal(nrow(tidy(calibrate_bins(rows, y, a:c, breaks = 0:1))), 2)
 })

@@ -70,3 +70,27 @@ test_that("values outside a subset are not read, and odd designs are named", {
   )
   expect_refusal(table_of(sized), "survey", "pps")
 })
+
+test_that("bins and both comparisons take a design", {
+  people <- transform(make_people(1200), unit = 1:40, w = site, old = risk^2)
+  design <- survey::svydesign(~unit, weights = ~w, data = people)
+  mean_by <- function(formula, by) {
+    unname(coef(survey::svyby(formula, by, design, survey::svymean)))
+  }
+  bins <- tidy(calibrate_bins(design, died, risk, breaks = 0:2 / 2))
+  expect_equal(bins$estimate, mean_by(~ I(died + 0), ~ I(risk > 0.5)))
+  groups <- tidy(compare_groups(design, died, risk, regions_by(sex)))
+  expect_equal(groups$estimate, mean_by(~ I((risk > 0.5) + 0), ~sex))
+  models <- tidy(compare_models(design, died, risk, old, metric = "brier"))
+  gap <- survey::svymean(~ I((died - risk)^2 - (died - old)^2), design)
+  expect_equal(models$difference, coef(gap)[[1]])
+  expect_equal(
+    (models$upper - models$lower) / 2,
+    qt(0.95, 39) * survey::SE(gap)[[1]],
+    tolerance = 0.15
+  )
+  for (table in list(bins, groups, models)) {
+    expect_equal(unique(table$guarantee), "approximate")
+  }
+  expect_no_error(compare_models(design, died, risk, FALSE, metric = "npv"))
+})
