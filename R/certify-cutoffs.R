@@ -36,7 +36,9 @@
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
 #'   region's rows, `errors` its wrong answers, and `error` the certified rate.
 #'   Then come `metric`, `events`, `flagged` and `units`. `n_needed` is `NA`,
-#'   and there is no `rows_needed`: the tests give no estimate of either.
+#'   and there is no `rows_needed`: the tests give no estimate of either. Without
+#'   `confidence`, it abstains where the score is between `abstain_from` and
+#'   `abstain_to`.
 #' @references
 #' Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
 #' familywise error control. *Annals of Statistics* 38, 3782-3810.
@@ -133,7 +135,7 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     choices,
     uncut$totals,
     units,
-    outcome$labels
+    outcome
   )
   ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
   region <- cpp_answered_regions(
@@ -231,9 +233,10 @@ cutoff_table <- function(
   choices,
   totals,
   units,
-  labels
+  outcome
 ) {
   trusted <- !is.na(place)
+  cutoff <- ifelse(trusted, curve$cutoff[place], Inf)
   at <- function(x) x[cbind(place, seq_along(place))]
   answered <- ifelse(trusted, at(curve$n), 0)
   region_table(
@@ -246,16 +249,34 @@ cutoff_table <- function(
       upper = ifelse(trusted, choices$alpha, 1)
     ),
     choices,
-    cutoff = ifelse(trusted, curve$cutoff[place], Inf),
+    cutoff = cutoff,
     n_answered = answered,
     share_answered = rate_of(answered, totals$rows),
     target = choices$target,
     later = c(
       list(metric = choices$metric),
-      total_columns(totals, labels),
-      list(units = units)
+      total_columns(totals, outcome$labels),
+      list(units = units),
+      if (is.null(outcome$columns$confidence)) {
+        abstaining_scores(cutoff, outcome$threshold, choices$metric)
+      }
     )
   )
+}
+
+#' @param metric A string.
+#' @return A list of the two scores between which each cutoff abstains.
+#' @noRd
+abstaining_scores <- function(cutoff, threshold, metric) {
+  safe <- safe_side(metric_named(metric))
+  ends <- list(
+    abstain_from = pmax(pmin(round(1 - cutoff, 10), threshold), 0),
+    abstain_to = pmin(pmax(cutoff, threshold), 1)
+  )
+  for (end in match(safe, c("clear", "flag"))) {
+    ends[[end]][is.finite(cutoff)] <- threshold
+  }
+  ends
 }
 
 check_confidence <- function(model) {

@@ -139,6 +139,8 @@ display.vouch_cutoff_fit <- function(fit, most = Inf) {
       shown[c("region", "n", "units")],
       list(
         cutoff = format_number(table$cutoff),
+        abstain_from = as_text(later_column(table, "abstain_from")),
+        abstain_to = as_text(later_column(table, "abstain_to")),
         n_answered = format_count(table$n_answered)
       ),
       shown[c("errors", "error", "error_upper", "status")]

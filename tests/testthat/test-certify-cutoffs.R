@@ -127,3 +127,17 @@ test_that("too few rows, and a poor model, are each named for what they are", {
     expect_no_match(toString(describe(fit)), "too thin|too few")
   }
 })
+
+test_that("the two scores are those between which it abstains", {
+  people <- make_people()
+  for (metric in c("error", "false_omission", "false_discovery")) {
+    alpha <- if (metric == "false_discovery") 0.33 else 0.05
+    fit <- certify_cutoffs(people, died, risk, metric = metric, alpha = alpha)
+    table <- tidy(fit)
+    expect_lt(table$abstain_from, table$abstain_to)
+    expect_equal(
+      is.na(predict(fit, people)$.pred_class),
+      people$risk > table$abstain_from & people$risk < table$abstain_to
+    )
+  }
+})
