@@ -141,6 +141,14 @@ cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {
     .Call(`_vouch_cpp_deal`, cell, cells, event, score, rival, counts, threads)
 }
 
+cpp_sweep_scores <- function(order, cell, cells, event, score, mass) {
+    .Call(`_vouch_cpp_sweep_scores`, order, cell, cells, event, score, mass)
+}
+
+cpp_count_flags <- function(sweep, threshold) {
+    .Call(`_vouch_cpp_count_flags`, sweep, threshold)
+}
+
 cpp_label_scores_of <- function(probabilities, label, cumulative) {
     .Call(`_vouch_cpp_label_scores_of`, probabilities, label, cumulative)
 }
@@ -185,6 +193,10 @@ cpp_digest_rows <- function(columns, rows, sought) {
     .Call(`_vouch_cpp_digest_rows`, columns, rows, sought)
 }
 
+cpp_set_aside <- function(columns, rows, counts, unit, units, wanted) {
+    .Call(`_vouch_cpp_set_aside`, columns, rows, counts, unit, units, wanted)
+}
+
 cpp_text_keys <- function(text) {
     .Call(`_vouch_cpp_text_keys`, text)
 }
@@ -223,6 +235,10 @@ cpp_betting_limits <- function(tally, level, threads) {
 
 cpp_approximate_limits <- function(tally, unseen, ranged, level, threads) {
     .Call(`_vouch_cpp_approximate_limits`, tally, unseen, ranged, level, threads)
+}
+
+cpp_approximate_p_values <- function(tally, unseen, ranged, ratio, threads) {
+    .Call(`_vouch_cpp_approximate_p_values`, tally, unseen, ranged, ratio, threads)
 }
 
 cpp_gaffke_p_values <- function(tally, ratio, threads) {

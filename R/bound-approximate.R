@@ -9,10 +9,9 @@ bound_traits.vouch_approximate_bound <- function(bound) {
 #' @export
 bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
   tally <- as_histogram(tally)
-  guesses <- matrix(unlist(tally$unseen) %||% NaN, 2, length(tally$n))
   limits <- cpp_approximate_limits(
     tally,
-    list(unseen_size(tally), guesses[1, ], guesses[2, ]),
+    unseen_units(tally),
     is.null(tally$unseen),
     level,
     thread_count()
@@ -29,6 +28,26 @@ bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
     level
   )
   list(lower = found[1, ], upper = found[2, ])
+}
+
+#' @export
+bound_p_values.vouch_approximate_bound <- function(bound, tally, target) {
+  tally <- as_histogram(tally)
+  cpp_approximate_p_values(
+    tally,
+    unseen_units(tally),
+    is.null(tally$unseen),
+    target,
+    thread_count()
+  )
+}
+
+#' @return A list of each cell's unseen unit: its size, and how low and how high
+#'   its value may be.
+#' @noRd
+unseen_units <- function(tally) {
+  guesses <- matrix(unlist(tally$unseen) %||% NaN, 2, length(tally$n))
+  list(unseen_size(tally), guesses[1, ], guesses[2, ])
 }
 
 #' @return For each cell, the rows that an unseen unit would count for.

@@ -23,6 +23,18 @@ level_of_a_check <- function(delta, adjust, regions, claims) {
   )
 }
 
+#' @param points A number: the limits along one region's curves.
+#' @return The level of each, where there are no targets.
+#' @noRd
+level_of_a_point <- function(delta, adjust, regions, points) {
+  switch(
+    adjust,
+    all = level_of_a_row(delta, regions * points),
+    regions = level_of_a_row(delta, points),
+    none = delta
+  )
+}
+
 level_of_a_side <- function(level) {
   level / 2
 }
@@ -82,4 +94,25 @@ class_levels <- function(delta, regions) {
 #' @noRd
 test_in_chains <- function(p_values, chain, shares, delta) {
   cpp_test_chains(as.double(p_values), chain, as.double(shares), delta)
+}
+
+#' Find where a test stops passing, by bisection in each of some cells
+#'
+#' A test that fails at one step must fail at all later ones. Then only one fixed
+#' step can mislead, so the search takes no share of `delta`.
+#' @param steps Whole numbers: how many each cell has.
+#' @param passes A function of a step for each cell, which gives a logical
+#'   vector. A cell that is done gets its step again, which may be 0.
+#' @return The last step that passes in each cell, or 0.
+#' @noRd
+last_passing <- function(steps, passes) {
+  low <- numeric(length(steps))
+  high <- steps
+  while (any(low < high)) {
+    middle <- (low + high + 1L) %/% 2L
+    passed <- passes(middle) | middle == low
+    low <- ifelse(passed, middle, low)
+    high <- ifelse(passed, high, middle - 1L)
+  }
+  low
 }

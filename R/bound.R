@@ -24,6 +24,25 @@ bound_p_values <- function(bound, tally, target) {
   UseMethod("bound_p_values")
 }
 
+#' @param at_most A flag: is the target an upper one?
+#' @return For each cell, the p-value of its missing the target.
+#' @noRd
+p_values_for <- function(bound, tally, target, at_most) {
+  if (at_most) {
+    return(bound_p_values(bound, tally, target))
+  }
+  if (is_count_tally(tally)) {
+    tally$total <- tally$n - tally$total
+    return(bound_p_values(bound, tally, 1 - target))
+  }
+  tally$histogram$num <- -tally$histogram$num
+  tally[c("low", "high")] <- lapply(tally[c("high", "low")], `*`, c(-1, 1))
+  if (!is.null(tally$unseen)) {
+    tally$unseen <- lapply(tally$unseen, function(ends) -rev(ends))
+  }
+  bound_p_values(bound, tally, -target)
+}
+
 #' @return For each cell, the units that would put a limit past `target` four
 #'   times in five, if the cell's estimate is the truth.
 #' @noRd

@@ -71,7 +71,7 @@ requirement_fit <- function(
     if (of_errors) {
       error_table(checks, layers, choices, counts$totals, outcome$labels)
     } else {
-      metric_table(checks, layers, choices)
+      checks_table(checks, layers, choices, checks[metric_columns])
     },
     !!!choices,
     !!!outcome[c("threshold", "probability")],
@@ -141,19 +141,6 @@ update_requirements <- function(fit, new_data, na_rm) {
     unclass(fit)[intersect(chosen, names(fit))],
     earlier = fit
   )
-}
-
-metric_table <- function(checks, layers, choices) {
-  shown <- c(
-    "metric",
-    "n",
-    "estimate",
-    "lower",
-    "upper",
-    "requirement",
-    "status"
-  )
-  checks_table(checks, layers, choices, checks[shown])
 }
 
 error_table <- function(checks, layers, choices, totals, labels) {

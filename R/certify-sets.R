@@ -187,7 +187,6 @@ highest_cutoffs <- function(source, score, cell, size, choices, level) {
   sorted <- score[order(cell, score)]
   high <- tabulate(cell, size)
   start <- cumsum(high) - high
-  low <- integer(size)
   count_misses <- function(rank) {
     cutoff <- ifelse(rank > 0, sorted[pmax(start + rank, 1)], -Inf)
     values <- list(num = score < cutoff[cell], den = 1, among = 1)
@@ -196,14 +195,9 @@ highest_cutoffs <- function(source, score, cell, size, choices, level) {
       list(cutoff = cutoff)
     )
   }
-  while (any(low < high)) {
-    middle <- (low + high + 1L) %/% 2L
-    passes <- cutoff_passes(count_misses(middle), choices, level) |
-      middle == low
-    low <- ifelse(passes, middle, low)
-    high <- ifelse(passes, high, middle - 1L)
-  }
-  tally <- count_misses(low)
+  tally <- count_misses(last_passing(high, function(rank) {
+    cutoff_passes(count_misses(rank), choices, level)
+  }))
   found <- describe_tally(tally)
   vctrs::data_frame(
     n = tally$n,

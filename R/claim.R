@@ -140,6 +140,16 @@ rows_for_units <- function(needed, units, rows) {
   as.double(ceiling(signif(needed * ratio, 15)))
 }
 
+metric_columns <- c(
+  "metric",
+  "n",
+  "estimate",
+  "lower",
+  "upper",
+  "requirement",
+  "status"
+)
+
 #' @param checks A data frame from [certify_claims()].
 #' @param choices A list of `delta` and `method`.
 #' @param ... The columns that come between the region and those that every such

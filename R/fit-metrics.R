@@ -151,8 +151,7 @@ partial_promise <- function(fit, claim) {
   sentences(
     promise(fit, claim, fit$table$guarantee[!weak][[1]]),
     say(
-      "But nothing is proved of {join_words(names)}: those limits are
-       approximate.",
+      "Nothing is proved of {join_words(names)} (approximate).",
       names = unique(plain_words(fit$table$metric[weak]))
     )
   )

@@ -54,11 +54,17 @@ answer_sql <- function(fit, db, with_confidence) {
     sql_case(paste(score, test), sql_double(score, db))
   }
   event <- fit$labels$event
-  score <- if (!is.na(fit$threshold)) usable(column, fit$probability)
+  scored <- !is.na(fit$threshold) || !is.null(fit[["cuts"]])
+  score <- if (scored) usable(column, fit$probability)
   label <- if (is.null(score)) {
     class_sql(as.symbol(column), fit$labels, db)
   } else {
-    sides <- paste(score, c(">", "<="), sql_number(fit$threshold, db))
+    threshold <- if (is.null(fit[["cuts"]])) {
+      sql_number(fit$threshold, db)
+    } else {
+      fill("COALESCE(?, 0)", sql_lookup("vouch_region", fit$cuts, db))
+    }
+    sides <- paste(score, c(">", "<="), threshold)
     sql_case(sides, c(event, 3 - event), 0)
   }
   if (!with_confidence) {

@@ -169,3 +169,30 @@ note_batch <- function(source, totals, earlier) {
 }
 
 batches_kept <- 100
+
+#' Set a small part of the units aside, by chance but with one answer
+#'
+#' The stream is seeded from the rows, and never from R's.
+#' @param source A source in memory.
+#' @param columns A list of vectors: all that tells its rows apart.
+#' @return A list of two sources: the part set `aside`, and the `rest`.
+#' @noRd
+set_aside <- function(source, columns) {
+  units <- max(source$unit %||% source$n)
+  drawn <- cpp_set_aside(
+    lapply(plain_columns(c(columns, list(source$weight))), digest_column),
+    nrow(source$frame),
+    source$counts,
+    source$unit,
+    max(source$unit, 0L),
+    ceiling(min(units / 10, 5000))
+  )
+  part <- function(counts) {
+    slice_source(
+      source,
+      which(counts > 0),
+      counts = if (!is.null(source$counts)) counts
+    )
+  }
+  list(aside = part(drawn), rest = part((source$counts %||% 1) - drawn))
+}

@@ -26,6 +26,14 @@ new_outcome <- function(
   mget(rlang::fn_fmls_names())
 }
 
+#' @param ... Roles, by name.
+#' @return An outcome like this one, with those in place of any that it has.
+#' @noRd
+with_roles <- function(outcome, ...) {
+  roles <- replace(outcome$roles, ...names(), list(...))
+  do.call(new_outcome, replace(outcome, "roles", list(roles)), quote = TRUE)
+}
+
 no_labels <- list(
   levels = character(),
   zero_one = FALSE,

@@ -54,15 +54,22 @@ dropped_rows <- function(n, by = numeric()) {
 
 #' @param at An integer vector of rows in memory.
 #' @param frame A data frame of the columns to keep.
+#' @param counts A double vector for all the rows, or `NULL`.
 #' @return A source of those rows.
 #' @noRd
-slice_source <- function(source, at, frame = source$frame) {
+slice_source <- function(
+  source,
+  at,
+  frame = source$frame,
+  counts = source$counts
+) {
   rlang::inject(new_source(
     vctrs::vec_slice(frame, at),
-    source$counts[at],
+    counts[at],
     source$weight[at],
     source$unit[at],
     kept = source$kept[at] %||% at,
+    placed = if (!is.null(source$placed)) vctrs::vec_slice(source$placed, at),
     !!!source[c("columns", "sampling", "dropped", "given", "design")]
   ))
 }

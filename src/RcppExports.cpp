@@ -479,6 +479,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sweep_scores
+Rcpp::List cpp_sweep_scores(SEXP order, SEXP cell, int cells, SEXP event, SEXP score, SEXP mass);
+RcppExport SEXP _vouch_cpp_sweep_scores(SEXP orderSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP massSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mass(massSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sweep_scores(order, cell, cells, event, score, mass));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_flags
+std::vector<double> cpp_count_flags(const Rcpp::List& sweep, SEXP threshold);
+RcppExport SEXP _vouch_cpp_count_flags(SEXP sweepSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sweep(sweepSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_flags(sweep, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_label_scores_of
 Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label, bool cumulative);
 RcppExport SEXP _vouch_cpp_label_scores_of(SEXP probabilitiesSEXP, SEXP labelSEXP, SEXP cumulativeSEXP) {
@@ -622,6 +648,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_set_aside
+std::vector<double> cpp_set_aside(const Rcpp::List& columns, int rows, SEXP counts, SEXP unit, int units, int wanted);
+RcppExport SEXP _vouch_cpp_set_aside(SEXP columnsSEXP, SEXP rowsSEXP, SEXP countsSEXP, SEXP unitSEXP, SEXP unitsSEXP, SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type unit(unitSEXP);
+    Rcpp::traits::input_parameter< int >::type units(unitsSEXP);
+    Rcpp::traits::input_parameter< int >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_set_aside(columns, rows, counts, unit, units, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_text_keys
 std::vector<double> cpp_text_keys(SEXP text);
 RcppExport SEXP _vouch_cpp_text_keys(SEXP textSEXP) {
@@ -742,6 +783,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_approximate_p_values
+std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally, const Rcpp::List& unseen, bool ranged, double ratio, int threads);
+RcppExport SEXP _vouch_cpp_approximate_p_values(SEXP tallySEXP, SEXP unseenSEXP, SEXP rangedSEXP, SEXP ratioSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
+    Rcpp::traits::input_parameter< bool >::type ranged(rangedSEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_p_values(tally, unseen, ranged, ratio, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gaffke_p_values
 std::vector<double> cpp_gaffke_p_values(const Rcpp::List& tally, double ratio, int threads);
 RcppExport SEXP _vouch_cpp_gaffke_p_values(SEXP tallySEXP, SEXP ratioSEXP, SEXP threadsSEXP) {
@@ -854,6 +909,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
+    {"_vouch_cpp_sweep_scores", (DL_FUNC) &_vouch_cpp_sweep_scores, 6},
+    {"_vouch_cpp_count_flags", (DL_FUNC) &_vouch_cpp_count_flags, 2},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},
@@ -865,6 +922,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_answered_regions", (DL_FUNC) &_vouch_cpp_answered_regions, 3},
     {"_vouch_cpp_content_of", (DL_FUNC) &_vouch_cpp_content_of, 3},
     {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
+    {"_vouch_cpp_set_aside", (DL_FUNC) &_vouch_cpp_set_aside, 6},
     {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
     {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
@@ -875,6 +933,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},
     {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
     {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 5},
+    {"_vouch_cpp_approximate_p_values", (DL_FUNC) &_vouch_cpp_approximate_p_values, 5},
     {"_vouch_cpp_gaffke_p_values", (DL_FUNC) &_vouch_cpp_gaffke_p_values, 3},
     {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 4},
     {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},

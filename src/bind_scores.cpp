@@ -10,6 +10,7 @@
 #include "core/scores/ranking.h"
 #include "core/scores/sets.h"
 #include "core/scores/slope.h"
+#include "core/scores/sweep.h"
 #include "core/tally/answers.h"
 #include "core/tally/units.h"
 
@@ -80,6 +81,25 @@ Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival,
   return Rcpp::List::create(
       Rcpp::Named("cell") = codes, Rcpp::Named("dealing") = all.dealing,
       Rcpp::Named("num") = all.share, Rcpp::Named("count") = all.count);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sweep_scores(SEXP order, SEXP cell, int cells, SEXP event,
+                            SEXP score, SEXP mass) {
+  const vouch::Sweep sweep = vouch::sweep_scores(
+      scored_rows(cell, event, score, mass), bind::integers(order),
+      bind::integers(cell), bind::count(cells));
+  return Rcpp::List::create(
+      Rcpp::Named("score") = sweep.score, Rcpp::Named("events") = sweep.events,
+      Rcpp::Named("others") = sweep.others, Rcpp::Named("size") = sweep.size);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_count_flags(const Rcpp::List& sweep, SEXP threshold) {
+  return vouch::count_flags(
+      {bind::doubles(sweep["score"]), bind::doubles(sweep["events"]),
+       bind::doubles(sweep["others"]), bind::integers(sweep["size"])},
+      bind::doubles(threshold));
 }
 
 // Each row's top label, and the score of the label that

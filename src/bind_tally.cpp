@@ -6,6 +6,7 @@
 #include "bind.h"
 #include "core/base/hash.h"
 #include "core/tally/answers.h"
+#include "core/tally/aside.h"
 #include "core/tally/cutoffs.h"
 #include "core/tally/dictionary.h"
 #include "core/tally/digest.h"
@@ -120,6 +121,16 @@ Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought) {
                             Rcpp::Named("sketch") = digest.sketch,
                             Rcpp::Named("sketch_rows") = digest.sketch_rows,
                             Rcpp::Named("found") = digest.found);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_set_aside(const Rcpp::List& columns, int rows,
+                                  SEXP counts, SEXP unit, int units,
+                                  int wanted) {
+  return vouch::set_aside(
+      vouch::hash_rows(digest_columns(columns), bind::count(rows)),
+      bind::doubles(counts), bind::integers(unit), bind::count(units),
+      bind::count(wanted));
 }
 
 // A key for each string, from its bytes; NA for a missing one.

@@ -35,6 +35,20 @@ Rcpp::List unit_limits(const Rcpp::List& tally, int threads,
       }));
 }
 
+// The same, for a function of a sample and its unseen unit.
+template <typename Function>
+auto map_unseen(const Rcpp::List& tally, const Rcpp::List& unseen, int threads,
+                const Function& function) {
+  const vouch::Columns unit = bind::columns(unseen);
+  vouch::require(
+      unit.size() == 3 && vouch::row_count(unit) == bind::length(tally["n"]),
+      "each cell needs an unseen unit");
+  return map_samples(
+      tally, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
+        return function(sample, {unit[0][i], unit[1][i], unit[2][i]});
+      });
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -57,15 +71,23 @@ Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level,
 Rcpp::List cpp_approximate_limits(const Rcpp::List& tally,
                                   const Rcpp::List& unseen, bool ranged,
                                   double level, int threads) {
-  const vouch::Columns unit = bind::columns(unseen);
-  vouch::require(
-      unit.size() == 3 && vouch::row_count(unit) == bind::length(tally["n"]),
-      "each cell needs an unseen unit");
-  return bind::wrap_limits(map_samples(
-      tally, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
-        return vouch::approximate_limits(
-            sample, {unit[0][i], unit[1][i], unit[2][i]}, ranged, level);
+  return bind::wrap_limits(map_unseen(
+      tally, unseen, threads,
+      [=](const vouch::UnitSample& sample, const vouch::Unseen& unit) {
+        return vouch::approximate_limits(sample, unit, ranged, level);
       }));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally,
+                                             const Rcpp::List& unseen,
+                                             bool ranged, double ratio,
+                                             int threads) {
+  return map_unseen(
+      tally, unseen, threads,
+      [=](const vouch::UnitSample& sample, const vouch::Unseen& unit) {
+        return vouch::approximate_p_value(sample, unit, ranged, ratio);
+      });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -122,7 +122,7 @@ later <- transform(make_people(40, 4), age = age / 2 + 0.25, site = site + 3L)
 cases <- lapply(fits, function(fit) {
   list(
     fit = fit,
-    predicted = if (!inherits(fit, "vouch_comparison")) predict(fit, rows),
+    predicted = if (answers_rows(fit)) predict(fit, rows),
     tidy = tidy(fit),
     glance = glance(fit),
     updated = if (fit$guarantee == "anytime") {

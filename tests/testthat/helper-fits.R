@@ -62,11 +62,18 @@ fit_makers <- list(
 
 make_fit <- function(kind, data = make_people(600), ...) {
   force(data)
-  withr::with_seed(1, c(fit_makers, later_makers)[[kind]](data, ...))
+  withr::with_seed(
+    1,
+    c(fit_makers, later_makers, newer_makers)[[kind]](data, ...)
+  )
 }
 
 every_fit <- function(...) {
   lapply(stats::setNames(nm = names(fit_makers)), make_fit, ...)
+}
+
+answers_rows <- function(fit) {
+  !inherits(fit, c("vouch_comparison", "vouch_threshold_curve", "vouch_scan"))
 }
 
 label_answers <- function(fit, rows) {
@@ -148,5 +155,31 @@ later_makers <- list(
 )
 
 later_fits <- function(...) {
-  lapply(stats::setNames(nm = names(later_makers)), make_fit, ...)
+  kinds <- names(c(later_makers, newer_makers))
+  lapply(stats::setNames(nm = kinds), make_fit, ...)
 }
+
+# The kinds that format 2 did not have.
+newer_makers <- list(
+  threshold = function(data, ...) {
+    wanted <- requirements("sensitivity" >= 0.7, "ppv" >= 0.2)
+    certify_threshold(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      require = wanted,
+      ...
+    )
+  },
+  curve = function(data, ...) {
+    certify_curve(
+      data,
+      "died",
+      "risk",
+      regions_by("sex"),
+      thresholds = 1:4 / 5,
+      ...
+    )
+  }
+)

@@ -326,3 +326,42 @@ test_that("adjust shares delta among the regions, or not at all", {
   expect_equal(table$error_upper, upper_at(table$errors, table$n, 0.05 / 3))
   expect_equal(upper("none")$error_upper, upper_at(table$errors, table$n, 0.05))
 })
+
+test_that("a threshold shares delta among its sides, and its own regions", {
+  rows <- data.frame(p = 1:2000 / 2001, g = rep(1:2, each = 2), y = 0:1)
+  rows$p <- (rows$p + rows$y) / 2
+  missed <- function(..., per_region = FALSE) {
+    fit <- certify_threshold(
+      rows,
+      y,
+      p,
+      regions_by(g),
+      require = requirements(sensitivity >= 0.8, ...),
+      per_region = per_region
+    )
+    table <- tidy(fit)
+    round(500 * (1 - min(table$estimate[table$metric == "sensitivity"])))
+  }
+  allowed <- function(level) qbinom(level, 500, 0.2) - 1
+  expect_equal(missed(), allowed(0.05))
+  expect_equal(missed(specificity >= 0.5), allowed(0.05 / 2))
+  expect_equal(missed(per_region = TRUE), allowed(0.05 / 2))
+  expect_lte(missed(specificity >= 0.5, ppv >= 0.5), allowed(0.05 / 3))
+})
+
+test_that("a curve shares delta among its points", {
+  for (case in list(list("all", 18), list("regions", 6), list("none", 1))) {
+    table <- tidy(certify_curve(
+      people,
+      died,
+      risk,
+      regions_by(site),
+      thresholds = 1:3 / 4,
+      adjust = case[[1]]
+    ))
+    expect_equal(
+      table$upper,
+      upper_at(round(table$estimate * table$n), table$n, 0.05 / case[[2]])
+    )
+  }
+})

@@ -269,7 +269,7 @@ test_that("the later verbs read labels, gaps and tables as the others do", {
     transform(people[1:2, ], died = c(NA, TRUE), risk = c(0.5, NA))
   )
   commas <- transform(people, risk = chartr(".", ",", as.character(risk)))
-  each_kind(kinds = names(later_makers), function(kind) {
+  each_kind(kinds = names(c(later_makers, newer_makers)), function(kind) {
     fit <- make_fit(kind, people)
     expect_equal(
       numbers(make_fit(kind, words, event = "s\u00ed")),
@@ -285,7 +285,7 @@ test_that("the later verbs read labels, gaps and tables as the others do", {
       kind,
       transform(people, sex = rep_len(awkward_names, 600))
     )))
-    if (!inherits(fit, "vouch_comparison")) {
+    if (answers_rows(fit)) {
       expected <- predict(fit, newcomers)
       expect_identical(predict(fit, rev(newcomers)[7, ]), expected[7, ])
       expect_identical(predict(fit, newcomers[0, ]), expected[0, ])

@@ -292,3 +292,29 @@ test_that("SQLite's loose types and collations change nothing silently", {
   )
   expect_equal(dplyr::pull(augment(old, table), .status), rep("outside", 2))
 })
+
+test_that("thresholds and curves are the same in the database as in memory", {
+  rows <- transform(warehouse_rows(), unit = id %/% 2L)
+  table <- upload(local_database(), rows)
+  cut <- function(...) same_fit(certify_threshold, rows, table, ...)
+  wanted <- requirements(sensitivity >= 0.8, ppv >= 0.3)
+  same_predictions(cut(risk, require = wanted), rows, table)
+  each <- cut(
+    risk,
+    regions_by(site),
+    require = requirements(specificity >= 0.8),
+    per_region = TRUE,
+    counts = visits
+  )
+  same_predictions(each, rows, table)
+  cut(risk, require = wanted, thresholds = 1:9 / 10, cluster = unit)
+  cut(age, require = wanted, probability = FALSE)
+  same_fit(certify_curve, rows, table, tied, regions_by(site))
+  later <- lapply(
+    list(rows[-(1:30), ], dplyr::filter(table, id > 30)),
+    function(x) {
+      tidy(monitor_regions(each, x, site))
+    }
+  )
+  expect_equal(later[[2]], later[[1]])
+})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/bounds/gaffke.h"
 
@@ -27,18 +28,25 @@ double share_of_unseen(const UnitSample& sample) {
   return 0.5 + 2 / (4 + seen);
 }
 
-double approximate_upper(const UnitSample& sample, double size, double guess,
-                         bool ranged, double level) {
-  const double estimate = sample.estimate();
-  if (!(estimate < sample.most()) || sample.moments(0).units < 2)
-    return sample.most();
+// The sample with its unseen unit, or nothing if it sets no upper limit.
+std::optional<UnitSample> with_unseen(const UnitSample& sample, double size,
+                                      double guess, bool ranged) {
+  if (!(sample.estimate() < sample.most()) || sample.moments(0).units < 2)
+    return std::nullopt;
   Support support = sample.support();
   support.scale = size;
   if (!ranged) support.high = worst_corner(sample, guess);
-  if (std::isinf(support.high.num)) return sample.most();
+  if (std::isinf(support.high.num)) return std::nullopt;
   support.scale *= share_of_unseen(sample.with_support(support));
-  return std::min(sample.most(),
-                  gaffke_upper(sample.with_support(support), level));
+  return sample.with_support(support);
+}
+
+double approximate_upper(const UnitSample& sample, double size, double guess,
+                         bool ranged, double level) {
+  const std::optional<UnitSample> padded =
+      with_unseen(sample, size, guess, ranged);
+  return padded ? std::min(sample.most(), gaffke_upper(*padded, level))
+                : sample.most();
 }
 
 }  // namespace
@@ -48,6 +56,13 @@ Limits approximate_limits(const UnitSample& sample, const Unseen& unseen,
   return {0 - approximate_upper(sample.mirrored(), unseen.size, -unseen.low,
                                 ranged, level),
           approximate_upper(sample, unseen.size, unseen.high, ranged, level)};
+}
+
+double approximate_p_value(const UnitSample& sample, const Unseen& unseen,
+                           bool ranged, double ratio) {
+  const std::optional<UnitSample> padded =
+      with_unseen(sample, unseen.size, unseen.high, ranged);
+  return padded ? gaffke_p_value(*padded, ratio) : 1;
 }
 
 }  // namespace vouch

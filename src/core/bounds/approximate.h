@@ -22,6 +22,10 @@ struct Unseen {
 Limits approximate_limits(const UnitSample& sample, const Unseen& unseen,
                           bool ranged, double level);
 
+// The level at which the upper limit would be `ratio`.
+double approximate_p_value(const UnitSample& sample, const Unseen& unseen,
+                           bool ranged, double ratio);
+
 }  // namespace vouch
 
 #endif

@@ -93,6 +93,20 @@ double content_of(const std::vector<DigestColumn>& columns, std::size_t rows,
   return shorten(mix(content));
 }
 
+std::vector<std::uint64_t> hash_rows(const std::vector<DigestColumn>& columns,
+                                     std::size_t rows) {
+  check_lengths(columns, rows);
+  std::vector<std::uint64_t> all(rows);
+  for (std::size_t start = 0; start < rows; start += kBlock) {
+    const std::size_t size = std::min(kBlock, rows - start);
+    Block hashes{};
+    for (const DigestColumn& column : columns)
+      add_column(column, start, size, hashes);
+    for (std::size_t i = 0; i < size; ++i) all[start + i] = mix(hashes[i]);
+  }
+  return all;
+}
+
 Digest digest_rows(const std::vector<DigestColumn>& columns, std::size_t rows,
                    View<double> sought) {
   check_lengths(columns, rows);

@@ -34,6 +34,10 @@ struct Digest {
 double content_of(const std::vector<DigestColumn>& columns, std::size_t rows,
                   int threads);
 
+// A hash of each row.
+std::vector<std::uint64_t> hash_rows(const std::vector<DigestColumn>& columns,
+                                     std::size_t rows);
+
 // `sought` is sorted.
 Digest digest_rows(const std::vector<DigestColumn>& columns, std::size_t rows,
                    View<double> sought);

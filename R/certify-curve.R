@@ -1,0 +1,142 @@
+#' ROC, precision-recall and decision curves, with bands
+#'
+#' Gives metrics of flags at many thresholds, with limits that hold along the
+#' whole curve. `autoplot()` draws the curve that `metric` implies:
+#'
+#' | `metric` | Curve |
+#' |---|---|
+#' | `c("sensitivity", "specificity")` | ROC |
+#' | `c("sensitivity", "ppv")` | Precision and recall |
+#' | `"net_benefit"` | Decision curve, with "treat all" and "treat none" |
+#' | Any other | Each metric against the threshold |
+#'
+#' @details With `adjust = "all"`, all the lower limits hold together with
+#'   probability `1 - delta`, and so do the upper. So you may read a threshold
+#'   off the curve and quote its limits, though [certify_threshold()] would go
+#'   further. With `"regions"` that is so of each region's curve on its own, and
+#'   with `"none"` of each limit on its own.
+#'
+#' The limits are for the listed thresholds. A row is flagged above one.
+#' @inheritParams certify_threshold
+#' @param metric A character vector of metrics of flags; see [requirements()].
+#' @param thresholds A numeric vector, chosen without looking at these rows. For
+#'   a probability it is 0.01 to 0.99 by default. For any other score, the
+#'   default is about a hundred quantiles in a tenth of the rows, which the
+#'   limits then leave out.
+#' @param adjust A string: `"all"`, `"regions"` or `"none"`.
+#' @return A fit of class `vouch_threshold_curve`; see [vouch_fit]. `tidy()` has
+#'   `region`, each `regions_by()` variable, `threshold`, `metric`, `n`,
+#'   `estimate`, `lower` and `upper`; then `units`, `delta`, `method` and
+#'   `guarantee`; and with `net_benefit`, its estimate if one were to
+#'   `treat_all`.
+#' @references
+#' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
+#' method for evaluating prediction models. *Medical Decision Making* 26,
+#' 565-574.
+#' @examples
+#' set.seed(1)
+#' people <- data.frame(risk = rbeta(2000, 1, 4))
+#' people$died <- runif(2000) < people$risk
+#'
+#' autoplot(certify_curve(people, died, risk))
+#' certify_curve(people, died, risk, metric = "net_benefit", thresholds = 1:4 / 10)
+#' @export
+certify_curve <- function(
+  data,
+  truth,
+  estimate,
+  regions = NULL,
+  ...,
+  metric = c("sensitivity", "specificity"),
+  thresholds = NULL,
+  adjust = c("all", "regions", "none"),
+  method = c("exact", "approximate"),
+  delta = 0.05,
+  event = NULL,
+  probability = TRUE,
+  counts = NULL,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL,
+  na_rm = FALSE
+) {
+  given <- shared_arguments(...)
+  method <- check_choice(method, c("exact", "approximate"))
+  grid <- read_thresholds(thresholds, probability) %||%
+    if (probability) 1:99 / 100
+  metric <- check_choice(metric, names(known_metrics), several = TRUE)
+  check_flag_metrics(metric, probability)
+  read <- read_scored_rows(given, method, na_rm)
+  sweep <- new_sweep(read$source, read$outcome, read$holdout$layers, grid)
+  placed <- if (is.null(grid)) place_grid(sweep)
+  choices <- list(
+    metric = metric,
+    grid = grid %||% placed$grid,
+    delta = delta,
+    adjust = given$adjust,
+    method = method_for(read$holdout, method)
+  )
+  new_fit(
+    "vouch_threshold_curve",
+    read$source,
+    read$outcome,
+    curve_table(sweep, placed$sweep, choices),
+    !!!choices,
+    guarantee = guarantee_of(bound_named(choices$method), read$source$sampling),
+    layers = sweep$layers,
+    grid_note = placed$note,
+    events = count_events(sweep$source, sweep$outcome, sweep$values)
+  )
+}
+
+#' @param tested The sweep of the rows that did not place the grid, or `NULL`.
+#' @return A tibble, in order of region, metric and threshold.
+#' @noRd
+curve_table <- function(sweep, tested, choices) {
+  regions <- length(sweep$rows)
+  points <- length(choices$grid) * length(choices$metric)
+  if (regions * points > most_regions) {
+    refuse_size(regions * points, most_regions, "points on the curves")
+  }
+  level <- level_of_a_point(choices$delta, choices$adjust, regions, points)
+  bound <- bound_named(choices$method)
+  at <- rep(choices$grid, each = regions)
+  checks <- stack_frames(lapply(choices$metric, function(name) {
+    limits <- function(sweep) {
+      over_thresholds(sweep, name, at, function(tally) {
+        bound_summary(bound, tally, level)
+      })
+    }
+    found <- limits(sweep)
+    if (!is.null(tested)) {
+      proved <- limits(tested)
+      found$lower <- pmin(proved$lower, found$estimate, na.rm = TRUE)
+      found$upper <- pmax(proved$upper, found$estimate, na.rm = TRUE)
+    }
+    vctrs::data_frame(
+      region = rep_len(seq_len(regions), length(at)),
+      threshold = at,
+      metric = name,
+      found[c("n", "estimate", "lower", "upper", "units")],
+      !!!choices[c("delta", "method")],
+      guarantee = guarantee_of(bound, sweep$source$sampling),
+      treat_all = if (name == "net_benefit") treat_all(sweep, at)
+    )
+  }))
+  checks <- vctrs::vec_slice(checks, order(checks$region))
+  with_region_columns(checks[-1], sweep$layers, checks$region)
+}
+
+#' @return The net benefit of flagging every row, at the price of each of `at`.
+#' @noRd
+treat_all <- function(sweep, at) {
+  # The PPV of flagging every row is the prevalence.
+  prevalence <- over_thresholds(
+    sweep,
+    "ppv",
+    rep(-Inf, length(sweep$rows)),
+    count_summary
+  )$estimate
+  eval(priced_metric("net_benefit", at)$num, list(flag = 1, event = prevalence))
+}

@@ -1,0 +1,97 @@
+#' @export
+is_intact.vouch_threshold_curve <- function(fit) {
+  points <- length(fit$grid) * length(fit$metric)
+  has_fields(fit, layers = is_intact_layers, adjust = rlang::is_string) &&
+    identical(fit$table$region, rep(region_names(fit$layers), each = points)) &&
+    all(fit$table$lower <= fit$table$upper)
+}
+
+#' @export
+headline.vouch_threshold_curve <- function(fit) {
+  list(
+    n_regions = length(region_names(fit$layers)),
+    n_thresholds = length(fit$grid)
+  )
+}
+
+#' @export
+settings.vouch_threshold_curve <- function(fit) {
+  c(
+    list_settings(fit, "metric"),
+    list(thresholds = name_some(as_text(fit$grid), 12)),
+    definitions(layer_terms(fit$layers))
+  )
+}
+
+#' @export
+figure_height.vouch_threshold_curve <- function(fit) {
+  panel_height(fit$layers)
+}
+
+#' @export
+predict.vouch_threshold_curve <- function(object, ...) {
+  local_call()
+  refuse(
+    "argument",
+    "A curve answers no rows. Use {.fn certify_threshold} for that."
+  )
+}
+
+#' @export
+describe.vouch_threshold_curve <- function(fit) {
+  list(
+    title = holdout_title(fit, "Certified curve", fit$method),
+    finding = say(
+      "Limits on {join_words(plain_words(fit$metric))} at
+       {count_of(length(fit$grid), 'threshold')}, from {count_of(fit$n, 'row')}."
+    ),
+    guarantee = promise(
+      fit,
+      switch(
+        fit$adjust,
+        all = "the lower limits all hold at once, and so do the upper",
+        regions = "in any one region the lower limits all hold, as do the upper",
+        none = "each limit holds on its own, not along the whole curve"
+      )
+    ),
+    notes = c(
+      if (length(fit$grid) > most_shown_thresholds) {
+        "The table shows a few thresholds; tidy() and autoplot() have all."
+      },
+      common_notes(fit),
+      fit$grid_note,
+      pair_note(fit),
+      listed_groups_note(fit)
+    ),
+    guide = "A row is flagged where its score is above the threshold.",
+    assumes = holdout_assumptions(fit),
+    caveats = c(
+      "The limits are for the listed thresholds, not for those between them.",
+      average_caveat,
+      change_caveat
+    )
+  )
+}
+
+most_shown_thresholds <- 10
+
+#' @export
+display.vouch_threshold_curve <- function(fit, most = Inf) {
+  size <- length(fit$grid)
+  some <- if (size > most_shown_thresholds) round(size * c(1:3, 5, 7) / 10)
+  shown <- fit$table[fit$table$threshold %in% fit$grid[some %||% TRUE], ]
+  table <- utils::head(shown, most)
+  new_display(
+    c(
+      list(
+        region = if (!is_everywhere(fit$layers)) table$region,
+        threshold = format_number(table$threshold, 6),
+        metric = table$metric,
+        n = format_count(table$n)
+      ),
+      display_limits(table, 3),
+      list(treat_all = format_rate(table[["treat_all"]], 0, 3))
+    ),
+    nrow(shown)
+  )
+}

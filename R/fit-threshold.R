@@ -1,0 +1,141 @@
+#' @export
+is_intact.vouch_threshold_fit <- function(fit) {
+  has_fields(fit, cuts = is.double, per_region = rlang::is_bool) &&
+    identical(fit$table$threshold, rep(fit$cuts, each = length(fit$specs))) &&
+    identical(standing(fit)$status == 1, !is.na(fit$cuts)) &&
+    NextMethod()
+}
+
+#' @export
+headline.vouch_threshold_fit <- function(fit) {
+  c(fit["threshold"], NextMethod())
+}
+
+#' @export
+settings.vouch_threshold_fit <- function(fit) {
+  c(
+    list_settings(fit, c("threshold", "maximise", "per_region")),
+    list(thresholds = if (!is.null(fit$grid)) name_some(as_text(fit$grid), 12)),
+    spec_definitions(fit)
+  )
+}
+
+#' @export
+figure_height.vouch_threshold_fit <- function(fit) {
+  panel_height(fit$layers)
+}
+
+#' @export
+list_checks.vouch_threshold_fit <- function(fit) {
+  checks <- NextMethod()
+  checks$why <- rep("no threshold could be certified", nrow(checks))
+  checks
+}
+
+#' @export
+answer_rows.vouch_threshold_fit <- function(fit, source, ranked) {
+  region <- leading_region(fit$layers, source, ranked$rank)
+  column <- fit$columns$estimate
+  score <- if (fit$probability) {
+    read_probabilities(source, column)
+  } else {
+    read_numbers(source, column)
+  }
+  flag <- score > (fit$cuts[region] %|% Inf)
+  event <- fit$labels$event
+  label_sets(
+    fit$labels,
+    c(3L - event, event)[flag + 1L],
+    region,
+    region_names(fit$layers),
+    ranked$status,
+    levels = ranked$levels
+  )
+}
+
+#' @export
+reread.vouch_threshold_fit <- function(fit, holdout, na_rm) {
+  # Each watch flags the score for itself.
+  reread.vouch_fit(replace(fit, "threshold", 0.5), holdout, na_rm)
+}
+
+#' @export
+watch_list.vouch_threshold_fit <- function(fit) {
+  watches <- lapply(unique(fit$cuts[!is.na(fit$cuts)]), function(at) {
+    roles <- list(
+      wrong = quote(abs(event - flag)),
+      flag = bquote(score > .(at))
+    )
+    lapply(fit$specs, function(spec) {
+      metric <- priced_metric(spec$name, at)
+      parts <- c("num", "among", "den")
+      metric[parts] <- lapply(metric[parts], expand_roles, roles)
+      spec_watches(spec, metric, which(fit$cuts == at))
+    })
+  })
+  list(watches = unlist(unlist(watches, FALSE), FALSE))
+}
+
+#' @export
+describe.vouch_threshold_fit <- function(fit) {
+  found <- !is.na(fit$cuts)
+  list(
+    title = holdout_title(fit, "Certified threshold", fit$method),
+    finding = if (!any(found)) {
+      "No threshold can be certified."
+    } else if (fit$per_region) {
+      say(
+        "{format_count(sum(found))} of {count_of(length(found), 'region')} may
+         flag where {fit$columns$estimate} is above their threshold."
+      )
+    } else {
+      say(
+        "Flag where {fit$columns$estimate} > {format_exactly(fit$threshold)}."
+      )
+    },
+    alerts = utils::head(fit$obstacles, 3),
+    guarantee = if (any(found)) {
+      partial_promise(
+        fit,
+        say(
+          "every requirement is met{where}",
+          where = if (length(found) > 1) " in every region with a threshold"
+        )
+      )
+    } else {
+      "Without a threshold there is no guarantee."
+    },
+    notes = c(
+      common_notes(fit),
+      utils::tail(fit$obstacles, -3),
+      "The limits with no target hold one at a time.",
+      fit$grid_note,
+      listed_groups_note(fit)
+    ),
+    guide = say(
+      "The threshold passed a test of each requirement, so each target is its
+       own limit. The other rows are the price."
+    ),
+    assumes = holdout_assumptions(fit),
+    caveats = c(
+      average_caveat,
+      "It does not say that this is the best threshold.",
+      if (!all(found)) {
+        "A target that is eased after this look needs fresh rows."
+      },
+      change_caveat
+    )
+  )
+}
+
+#' @export
+display.vouch_threshold_fit <- function(fit, most = Inf) {
+  shown <- NextMethod()
+  cuts <- first_rows(fit, most)$threshold
+  shown$on_target <- NULL
+  text <- replace(format_exactly(cuts %|% 0), is.na(cuts), "")
+  new_display(
+    append(shown, list(threshold = if (fit$per_region) text), 1),
+    nrow(fit$table)
+  )
+}

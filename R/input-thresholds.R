@@ -1,0 +1,94 @@
+# Reads the rows and the grid of the verbs that try many thresholds.
+
+# Steps of 0.005, and finer near the ends.
+probability_grid <- local({
+  small <- c(outer(c(1, 1.5, 2, 3, 5, 7), 10^(-4:-3)))
+  round(sort(c(small, 2:198 / 200, 1 - small)), 10)
+})
+
+#' @param names A character vector of metrics.
+#' @param probability A flag: is the score a probability?
+#' @noRd
+check_flag_metrics <- function(names, probability) {
+  offered <- Filter(
+    function(metric) any(c("flag", "wrong") %in% metric_roles(list(metric))),
+    known_metrics
+  )
+  for (name in setdiff(names, names(offered))) {
+    refuse(
+      "requirement",
+      c(
+        "{.code {name}} is not a metric of flags, so no threshold changes it.",
+        i = "Those are {.or {offered}}. For others, use {.fn certify_metrics}."
+      ),
+      name = name,
+      offered = cli::cli_vec(names(offered), list("vec-trunc" = 30))
+    )
+  }
+  priced <- names(Filter(function(x) x$needs == "probability", offered))
+  for (name in intersect(names, priced[!probability])) {
+    refuse_combination(
+      say("`{name}`"),
+      "`probability = FALSE`",
+      "It prices a false flag by the odds of the threshold."
+    )
+  }
+}
+
+#' @return A rising double vector, or `NULL`.
+#' @noRd
+read_thresholds <- function(thresholds, probability) {
+  check_flag(probability)
+  if (!is.null(thresholds)) {
+    check_number(
+      thresholds,
+      function(x) !probability | (x >= 0 & x <= 1),
+      if (probability) "numbers from 0 to 1" else "numbers",
+      several = TRUE,
+      hint = "For a score on another scale, add `probability = FALSE`."
+    )
+    sort(unique(as.double(thresholds)))
+  }
+}
+
+#' @param given A list from [shared_arguments()].
+#' @return A list of the `holdout`, its `source` and its `outcome`.
+#' @noRd
+read_scored_rows <- function(given, method, na_rm) {
+  holdout <- open_holdout(given, method)
+  source <- read_source(holdout, na_rm)
+  columns <- source$columns
+  check_finite(read_numbers(source, columns$estimate), columns$estimate, source)
+  labels <- two_labels(source, columns$truth, given$use$event, columns$estimate)
+  list(
+    holdout = holdout,
+    source = source,
+    # The flags at this threshold stand in until others are tried.
+    outcome = label_outcome(source, columns, labels, 0.5, given$use$probability)
+  )
+}
+
+#' Find a grid for a score on an unknown scale
+#'
+#' A test at a threshold is valid only if its own rows did not place it.
+#' @param sweep A list from [new_sweep()].
+#' @return A list: the `grid`, of quantiles in a part of the rows; the `sweep`
+#'   of the rest; and a `note` that says so.
+#' @noRd
+place_grid <- function(sweep) {
+  parts <- set_aside(
+    sweep$source,
+    c(mget(c("score", "event"), sweep$values), sweep$codes)
+  )
+  score <- role_values(sweep$outcome, parts$aside$frame)$score
+  score <- sort(rep(score, parts$aside$counts %||% 1))
+  shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
+  list(
+    grid = unique(as.double(score[ceiling(shares * length(score))])),
+    sweep = new_sweep(parts$rest, sweep$outcome, sweep$layers),
+    note = say(
+      "The thresholds were placed by {count_of(parts$aside$n, 'row')}, which the
+       limits leave out; `thresholds` would spare them."
+    )
+  )
+}
