@@ -57,6 +57,14 @@ cpp_exact_limit <- function(k, n, level, upper) {
     .Call(`_vouch_cpp_exact_limit`, k, n, level, upper)
 }
 
+cpp_censoring_weights <- function(rows) {
+    .Call(`_vouch_cpp_censoring_weights`, rows)
+}
+
+cpp_allow_for_censoring <- function(rows, weighted) {
+    .Call(`_vouch_cpp_allow_for_censoring`, rows, weighted)
+}
+
 cpp_class_fit <- function(name, x, y, progress) {
     .Call(`_vouch_cpp_class_fit`, name, x, y, progress)
 }

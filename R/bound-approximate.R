@@ -55,7 +55,7 @@ unseen_units <- function(tally) {
 unseen_size <- function(tally) {
   sampling <- tally$sampling
   if (tally$low[[2]] != 1 || tally$high[[2]] != 1) {
-    rows <- tally$n / describe_tally(tally)$units
+    rows <- pmax(tally$n / describe_tally(tally)$units, 1)
     return((sampling$heaviest %||% 1) * pmin(rows, sampling$cap, na.rm = TRUE))
   }
   # A unit's denominator is then its size. Large units make most of the

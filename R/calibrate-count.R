@@ -76,11 +76,15 @@ bin_fit <- function(
   score <- eval(outcome$roles$score, source$frame)
   probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
   ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
-  batch <- if (is.null(source$db)) {
-    count_bins(source, outcome, layers, ends, plan)
-  } else if (is_plain(source$columns)) {
-    rows <- fetch_slots(source, outcome, layers, plan)
+  rows <- list(source = source, outcome = outcome)
+  if (!is.null(source$db) && is_censored(source$columns)) {
+    rows <- fetch_rows(source, outcome, layers, names(outcome$roles))
+  }
+  batch <- if (is.null(rows$source$db)) {
     count_bins(rows$source, rows$outcome, layers, ends, plan)
+  } else if (is_plain(source$columns)) {
+    slots <- fetch_slots(source, outcome, layers, plan)
+    count_bins(slots$source, slots$outcome, layers, ends, plan)
   } else {
     query_bins(source, outcome, layers, plan)
   }
@@ -113,7 +117,7 @@ bin_fit <- function(
       choices
     ),
     profile = if (probabilities) {
-      score_profile(source, outcome, batch$layers, earlier)
+      score_profile(rows$source, rows$outcome, batch$layers, earlier)
     },
     fixed = !is.null(plan$breaks),
     n_on_edge = sum(batch$bins$lone) + 0,
@@ -191,7 +195,7 @@ count_bins <- function(source, outcome, layers, ends, plan) {
     edges = edges,
     bins = bins,
     slots = slots,
-    tallies = if (!is_plain(source$columns) || !is.null(source$design)) {
+    tallies = if (!is_counted(source)) {
       lapply(bin_metrics(), function(metric) {
         tally_metric(source, roles, bins$bin[slot], length(bins$from), metric)
       })

@@ -21,7 +21,7 @@ score_profile <- function(source, outcome, layers, earlier) {
     size = size,
     place = as.integer
   )
-  rows <- profiled_rows(source)
+  rows <- profiled_rows(source, outcome)
   rate <- list(metric_named("prevalence"))
   tally <- tally_regions(rows, outcome, layers, rate, within)$tallies[[1]]
   n <- tally$n * source$n / rows$n
@@ -46,16 +46,22 @@ score_profile <- function(source, outcome, layers, earlier) {
 
 #' @return A source of enough rows for a picture, with their weights alone.
 #' @noRd
-profiled_rows <- function(source) {
+profiled_rows <- function(source, outcome) {
   if (!is.null(source$db)) {
     return(source)
   }
-  at <- some_rows(nrow(source$frame), most_profiled_rows)
-  new_source(
-    vctrs::vec_slice(source$frame, at),
-    source$counts[at],
-    source$weight[at]
+  rows <- slice_source(
+    source,
+    some_rows(nrow(source$frame), most_profiled_rows)
   )
+  weight <- rows$weight
+  if (is_censored(rows$columns)) {
+    cell <- rep(1L, nrow(rows$frame))
+    values <- role_values(outcome, rows$frame)
+    weight <- censoring_in(values, cell, 1L, rows$counts)$weight *
+      (weight %||% 1)
+  }
+  new_source(rows$frame, rows$counts, weight, placed = rows$placed)
 }
 
 #' Smooth the rate of events over the scores of one region

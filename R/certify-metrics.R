@@ -106,7 +106,7 @@ certify_metrics <- function(
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
   check_requirements(require)
-  holdout <- open_holdout(given, method, c("lazy", "survey"), NULL)
+  holdout <- open_holdout(given, method, any_outcome, NULL)
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   judged <- judged_specs(specs, holdout)

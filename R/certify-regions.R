@@ -42,7 +42,7 @@
 #'   counts are fetched; or a design of the survey package. Its groups, if any,
 #'   are the regions.
 #' @param truth The column of true labels: logical, 0/1, factor or character.
-#'   Blank text is missing.
+#'   Blank text is missing. Or an outcome from [event_by()] or [amount()].
 #' @param estimate The column of predicted classes, or of probabilities of the
 #'   event.
 #' @param regions A set from [regions()] or [regions_by()]. `NULL` is the whole
@@ -147,7 +147,7 @@ certify_regions <- function(
       "That method has no `delta` to share."
     )
   }
-  holdout <- open_holdout(given, method, c("lazy", "survey"))
+  holdout <- open_holdout(given, method, any_outcome)
   check_judge(holdout, unlabelled, method)
   choices <- list(
     alpha = alpha,

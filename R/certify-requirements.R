@@ -85,6 +85,7 @@ requirement_fit <- function(
       memory$patterns
     ),
     no_skill = !is.null(source$columns$truth) &
+      !is_censored(source$columns) &
       has_no_skill(counts$totals, outcome$labels, required),
     n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
@@ -169,7 +170,11 @@ check_plain_means <- function(checks, specs, metrics, layers, columns) {
     columns,
     region_names(layers)[checks$region],
     checks$status,
-    ifelse(rep_len(mean, nrow(checks)), checks$total / checks$n, NA),
+    ifelse(
+      rep_len(mean & !is_censored(columns), nrow(checks)),
+      checks$total / checks$n,
+      NA
+    ),
     vapply(specs, `[[`, 0, "least"),
     vapply(specs, `[[`, 0, "most")
   )

@@ -109,6 +109,7 @@ compare_models <- function(
   holdout <- open_holdout(
     given,
     method,
+    any_outcome,
     needed = models,
     roles = append(given$roles, list(baseline = old$quo), 2),
     table = old$table
@@ -256,7 +257,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     check_estimate_serves(name, outcomes[[2]])
   }
   others <- lapply(metrics, second_metric)
-  pairs <- Map(paired_metric, metrics, others)
+  pairs <- Map(paired_metric, metrics, others, is_censored(source$columns))
   paired <- lengths(pairs) > 0
   found <- tally_regions(
     source,

@@ -54,7 +54,13 @@ glance.vouch_fit <- function(x, ...) {
     status = verdict_of(x)
   )
   tibble::new_tibble(
-    c(list(n = x$n, n_dropped = x$n_dropped), headline(x), shared),
+    c(
+      list(n = x$n, n_dropped = x$n_dropped),
+      headline(x),
+      shared,
+      horizon = x[["recipe"]]$truth$horizon,
+      x[["truth_counts"]]
+    ),
     nrow = 1L
   )
 }

@@ -39,7 +39,11 @@ predict.vouch_monitor <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   monitor <- check_fit(object)
-  answer_rows(monitor$fit, new_data_source(new_data), standing(monitor))
+  answer_rows(
+    monitor$fit,
+    new_data_source(new_data, monitor),
+    standing(monitor)
+  )
 }
 
 #' @export

@@ -13,7 +13,9 @@ words_of <- function(fit) {
     if (!is.na(verdict)) say("Verdict: {verdict}."),
     words$finding
   )
-  words$alerts <- c(words$alerts, dropped_note(fit), fit$notes)
+  truth <- truth_words(fit)
+  words$alerts <- c(truth$alert, words$alerts, dropped_note(fit), fit$notes)
+  words$assumes <- c(words$assumes, truth$assumes)
   words
 }
 

@@ -87,7 +87,7 @@ predict.vouch_probability_fit <- function(
   fit <- check_fit(object)
   shape_intervals(
     fit,
-    row_intervals(fit, new_data_source(new_data)),
+    row_intervals(fit, new_data_source(new_data, fit)),
     type,
     alpha
   )

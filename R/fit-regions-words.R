@@ -89,6 +89,9 @@ needed_note <- function(fit) {
 #' @noRd
 counted_units <- function(fit, metric) {
   rows <- vapply(metric, function(x) known_metrics[[x]]$rows %||% "rows", "")
+  if (is_censored(fit$columns)) {
+    rows[] <- "rows"
+  }
   if (is.null(fit$columns$cluster)) {
     return(unname(rows))
   }

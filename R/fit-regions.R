@@ -145,7 +145,7 @@ predict.vouch_region_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data), standing(fit))
+  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
 }
 
 #' @param ranked A list from [rank_regions()], which a monitor may have changed.

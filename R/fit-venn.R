@@ -26,7 +26,7 @@ predict.vouch_venn_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  source <- new_data_source(new_data)
+  source <- new_data_source(new_data, fit)
   slots <- venn_slots(fit)
   slot <- score_slots(
     slots$edges,

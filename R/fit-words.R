@@ -114,12 +114,18 @@ proved <- function(fit) {
 common_notes <- function(fit) {
   has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)
   c(
-    if (has_event && is.null(fit$reduction)) {
+    if (has_event && is.null(fit$reduction) && is.null(truth_words(fit))) {
       say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
     },
     sampling_notes(fit),
     unique(unlist(lapply(layer_terms(fit[["layers"]]), `[[`, "notes")))
   )
+}
+
+#' @return A list from [describe_truth()], or `NULL` for a column of labels.
+#' @noRd
+truth_words <- function(fit) {
+  describe_truth(fit[["recipe"]]$truth, fit)
 }
 
 dropped_note <- function(fit) {
@@ -198,7 +204,8 @@ region_words <- function(names) {
 #' @noRd
 list_settings <- function(fit, names) {
   c(
-    fit$columns,
+    fit$columns[!names(fit$columns) %in% c("ending", "followed")],
+    truth_words(fit)$settings,
     list(event = event_label(fit$labels)),
     fit[intersect(
       c("method", "guarantee", "delta", "adjust", names),

@@ -42,6 +42,11 @@ new_fit <- function(
     notes = unique(c(character(), earlier$notes, source$notes, notes)),
     table = table
   )
+  shared$recipe <- source$recipe
+  counted <- count_truth(source$recipe$truth, source)
+  if (!is.null(counted)) {
+    shared$truth_counts <- counted + (earlier$truth_counts %||% 0)
+  }
   structure(c(shared, own), class = c(class, "vouch_fit"))
 }
 

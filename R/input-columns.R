@@ -194,8 +194,7 @@ refuse_survival_times <- function(name) {
     "column",
     c(
       "{.field {name}} holds survival times, a {.cls Surv} object, not labels.",
-      i = "Every row needs a known outcome, such as the event by a time that
-           all were followed to.",
+      i = "Give the truth as {.code event_by({name}, horizon = )}.",
       x = "Do not drop the censored rows: that keeps every early event and only
            some of the rest, and biases every metric."
     ),

@@ -12,6 +12,14 @@ read_formula <- function(formula, frame) {
   if (!rlang::is_formula(given, lhs = TRUE)) {
     refuse("formula", "{.arg formula} must be a formula, as in {.code y ~ x}.")
   }
+  if (rlang::is_call(given[[2]], c("event_by", "amount"))) {
+    refuse_combination(
+      "A formula",
+      say("`{function_name(given[[2]])}()`"),
+      "Give a column of labels that are all known. For an event by a horizon, keep
+       the rows whose `follow_up` reaches it, as ?event_by explains."
+    )
+  }
   parsed <- tryCatch(
     stats::terms(formula, data = frame),
     error = function(cause) {

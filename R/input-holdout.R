@@ -1,6 +1,10 @@
 # The one reader of held-out rows. A verb opens a table, which settles its
 # columns and regions, and then reads a source from it.
 
+# All that a verb may take beside a data frame of labels: other kinds of table,
+# rows that are censored, and amounts.
+any_outcome <- c("lazy", "survey", "censored", "amount")
+
 #' @param table A list from [open_table()].
 #' @param columns A named list: the column that plays each part.
 #' @param layers A list from [freeze_regions()].
@@ -8,20 +12,29 @@
 #' @param frame The table's columns, with any that the verb has worked out.
 #' @noRd
 new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
-  list(
-    frame = frame,
-    original = table$original,
-    db = table$db,
-    design = table$design,
-    columns = columns,
-    layers = layers,
-    sampling = sampling
+  kept <- c(
+    "original",
+    "db",
+    "design",
+    "recipe",
+    "excluded",
+    "notes",
+    "cautions"
+  )
+  c(
+    list(
+      frame = frame,
+      columns = columns,
+      layers = layers,
+      sampling = sampling
+    ),
+    table[kept]
   )
 }
 
 #' @param given A list from [shared_arguments()].
 #' @param method A string.
-#' @param takes The other kinds of table that it may be: "lazy" and "survey".
+#' @param takes Some of `any_outcome`.
 #' @param needed The roles that must be given.
 #' @param roles A named list of quosures: the roles that are columns.
 #' @param table A list from [open_table()].
@@ -35,14 +48,21 @@ open_holdout <- function(
   roles = given$roles,
   table = open_table(given$data, takes, "data")
 ) {
-  columns <- pick_roles(roles, table$frame, needed)
+  found <- work_out_roles(table, roles, takes)
+  table <- found$table
+  columns <- c(found$columns, pick_roles(found$roles, table$frame, needed))
   if (!is.null(table$design)) {
     check_survey_roles(columns, method)
   }
+  if (is_censored(columns)) {
+    check_censored_method(columns, method)
+    method <- "approximate"
+  }
+  truth <- c(columns$truth, table$recipe$truth$inputs)
   new_holdout(
     table,
     columns,
-    freeze_regions(given$regions, table$data, table$frame, columns$truth),
+    freeze_regions(given$regions, table$data, table$original, truth),
     c(
       plan_sampling(columns, given$cluster_cap, given$max_weight, method),
       estimated = isTRUE(given$estimated)
@@ -84,13 +104,33 @@ reopen_holdout <- function(fit, data, roles = list()) {
     fit$columns,
     pick_roles(roles, table$frame, NULL)
   )
-  new_holdout(table, columns, fit$layers, fit$sampling[c("cap", "max_weight")])
+  later_holdout(fit, table, columns, fit$sampling[c("cap", "max_weight")])
+}
+
+#' @return A holdout of later rows, worked out by a fit's recipe.
+#' @noRd
+later_holdout <- function(fit, table, columns, sampling) {
+  if (!is.null(fit[["recipe"]])) {
+    table <- follow_recipe(fit$recipe, table, columns$counts, "amount")$table
+  }
+  columns$followed <- NULL
+  new_holdout(table, columns, fit$layers, sampling)
 }
 
 #' @return The method that the rows allow.
 #' @noRd
 method_for <- function(holdout, method) {
-  if (is.null(holdout$design)) method else "approximate"
+  exact <- is.null(holdout$design) && !is_censored(holdout$columns)
+  if (exact) method else "approximate"
+}
+
+check_censored_method <- function(columns, method) {
+  if (!is.null(columns$proxy)) {
+    refuse_outcome("censored", "A judge")
+  }
+  if (!method %in% c("exact", "approximate")) {
+    refuse_outcome("censored", say("The {method} method"))
+  }
 }
 
 check_survey_roles <- function(columns, method) {
@@ -130,7 +170,12 @@ read_source <- function(
     needed = needed,
     na_rm = na_rm,
     values = by_code(values),
-    also = c(layer_columns(holdout$layers), also),
+    also = c(
+      layer_columns(holdout$layers),
+      also,
+      if (lazy) holdout$recipe$truth$inputs
+    ),
+    recipe = holdout$recipe,
     columns = columns,
     sampling = c(
       holdout$sampling,
@@ -138,21 +183,28 @@ read_source <- function(
       survey = if (!is.null(holdout$design)) TRUE
     ),
     may_be_empty = may_be_empty,
-    notes = suspects$notes,
+    notes = c(holdout$notes, suspects$notes),
     cautions = c(
+      holdout$cautions,
       suspects$cautions,
       if (!lazy) check_fresh_rows(holdout$layers, holdout$frame)
     )
   )
+  excluded <- holdout$excluded
   if (lazy) {
-    rlang::exec(read_database, holdout$db, !!!arguments)
+    db <- holdout$db
+    if (!is.null(excluded)) {
+      db <- sql_filter(db, paste(sql_flag(to_sql(excluded, db)), "= 0"))
+    }
+    rlang::exec(read_database, db, !!!arguments)
   } else {
     rlang::exec(
       read_frame,
       holdout$frame,
       !!!arguments,
       design = holdout$design,
-      original = holdout$original
+      original = holdout$original,
+      excluded = eval(excluded %||% FALSE, holdout$frame) %in% TRUE
     )
   }
 }

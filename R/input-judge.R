@@ -124,6 +124,7 @@ check_pool_counts <- function(source, pool) {
 
 read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
   table <- open_table(unlabelled, "lazy", "unlabelled")
+  table <- work_out_estimates(table, source$recipe)
   counted <- isTRUE(source$columns$counts %in% names(table$frame))
   roles <- intersect(
     c("proxy", "estimate", if (counted) "counts"),

@@ -5,8 +5,21 @@
 #' @param db A list from [open_database()], or `NULL`.
 #' @param design Its survey design, or `NULL`.
 #' @param original Its `frame`, before any column was worked out.
+#' @param recipe A list from [work_out_roles()]: how they were.
+#' @param excluded An expression: the rows that are no part of the sample.
+#' @param notes,cautions Character vectors for a fit to keep.
 #' @noRd
-new_table <- function(data, frame, db, design, original = frame) {
+new_table <- function(
+  data,
+  frame,
+  db,
+  design,
+  original = frame,
+  recipe = NULL,
+  excluded = NULL,
+  notes = NULL,
+  cautions = NULL
+) {
   mget(rlang::fn_fmls_names())
 }
 
@@ -33,11 +46,16 @@ open_table <- function(data, takes, arg) {
 with_table_columns <- function(table, exprs) {
   values <- lapply(exprs, function(expr) {
     value <- eval(expr, table$frame, role_functions)
-    if (length(value) == 1) rep(value, nrow(table$frame)) else value
+    rep(value, length.out = nrow(table$frame))
   })
   frame <- replace(table$frame, names(exprs), values)
   db <- table$db
   if (!is.null(db)) {
+    # With no rows, R takes any choice between numbers for a logical.
+    numeric <- vapply(exprs, value_kind, "", db) == "numeric"
+    frame[names(exprs)[numeric]] <- lapply(values[numeric], function(x) {
+      if (is.logical(x)) double() else x
+    })
     own <- vapply(setdiff(names(db$frame), names(exprs)), sql_name, "", db)
     added <- vapply(exprs, to_sql, "", db)
     names(added) <- vapply(names(added), sql_name, "", db)
@@ -46,4 +64,35 @@ with_table_columns <- function(table, exprs) {
     db <- new_db(db$con, db$dialect, frame, from, db$bytewise)
   }
   new_table(table$data, frame, db, table$design, table$original)
+}
+
+#' @param expr A condition on the columns.
+#' @return The table, with only the rows that meet it.
+#' @noRd
+filter_table <- function(table, expr) {
+  kept <- eval(expr, table$frame) %in% TRUE
+  frame <- vctrs::vec_slice(table$frame, kept)
+  db <- if (!is.null(table$db)) sql_filter(table$db, to_sql(expr, table$db))
+  design <- table$design
+  if (!is.null(design) && !all(kept)) {
+    refuse_combination(
+      "A survey design",
+      "several rows a case",
+      "Filter it first."
+    )
+  }
+  new_table(table$data, frame, db, design, table$original)
+}
+
+#' @param counts The name of a column of counts, or `NULL`.
+#' @return A source of all of a table's rows, as yet unchecked.
+#' @noRd
+table_source <- function(table, counts = NULL) {
+  in_memory <- is.null(table$db) && !is.null(counts)
+  new_source(
+    table$frame,
+    if (in_memory) read_numbers(new_source(table$frame), counts),
+    columns = list(counts = counts),
+    db = table$db
+  )
 }

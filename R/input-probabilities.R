@@ -161,7 +161,9 @@ open_scores <- function(given, method, by_label) {
   table <- open_table(given$data, c("lazy", "survey"), "data")
   columns <- pick_probabilities(given$roles$estimate, table$frame)
   if (is.null(columns)) {
-    return(list(holdout = open_holdout(given, method, table = table)))
+    return(list(
+      holdout = open_holdout(given, method, "censored", table = table)
+    ))
   }
   holdout <- open_without_estimate(given, method)
   event <- given$use$event

@@ -55,7 +55,7 @@ read_thresholds <- function(thresholds, probability) {
 #' @return A list of the `holdout`, its `source` and its `outcome`.
 #' @noRd
 read_scored_rows <- function(given, method, na_rm) {
-  holdout <- open_holdout(given, method)
+  holdout <- open_holdout(given, method, c("lazy", "censored"))
   source <- read_source(holdout, na_rm)
   columns <- source$columns
   check_finite(read_numbers(source, columns$estimate), columns$estimate, source)

@@ -315,11 +315,12 @@ second_metric <- function(metric) {
 #' Sums over the same rows are subtracted as they are. Anything else becomes a
 #' statistic of the `pair`.
 #' @param first,second Metrics, each with the name of its `bound`.
+#' @param censored A flag. Each model then weighs the rows in its own way.
 #' @return `NULL` if each must be bounded apart.
 #' @noRd
-paired_metric <- function(first, second) {
+paired_metric <- function(first, second, censored) {
   shared <- c("among", "den")
-  alike <- identical(first[shared], second[shared])
+  alike <- identical(first[shared], second[shared]) && !censored
   if (first$better %in% "near 1" || (!alike && first$bound != "approximate")) {
     return(NULL)
   }

@@ -105,10 +105,10 @@ monitor_regions <- function(
   fit[c("counts", "seen", "patterns")] <- NULL
   watch_periods(
     fit,
-    new_holdout(
+    later_holdout(
+      fit,
       table,
       columns,
-      fit$layers,
       c(sampling, estimated = given$estimated || isTRUE(fit$sampling$estimated))
     ),
     list(horizon = horizon, delta = delta, na_rm = na_rm)

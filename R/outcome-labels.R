@@ -6,6 +6,7 @@
 #' * `wrong`: do the two differ?
 #' * `score`: the estimate, as a number.
 #' * `confidence`: how sure the model is of its label.
+#' * `known` and `followed`, where rows are censored; see [censoring_in()].
 #' * `truth`: with more than two labels, the code of the true one.
 #' @inheritParams new_outcome
 #' @param values A named list of further roles.
@@ -40,6 +41,7 @@ label_outcome <- function(
     stated = if (!is.null(columns$confidence)) {
       score_role(source, columns$confidence, TRUE)
     },
+    if (is_censored(source$columns)) censoring_roles(source$columns),
     values
   )
   derived <- c(
@@ -59,6 +61,17 @@ label_outcome <- function(
     cautions
   )
 }
+
+censoring_roles <- function(columns) {
+  list(
+    followed = as.symbol(columns$followed),
+    known = call("!=", as.symbol(columns$ending), endings[["censored"]])
+  )
+}
+
+# How a row's follow-up may end, by a horizon. Those with no chance of being
+# followed so far are `excluded`.
+endings <- c(excluded = 0, event = 1, competing = 2, censored = 3, followed = 4)
 
 #' @param column A string, or `NULL`.
 #' @return A list of expressions: is its label the `event`? With more than two

@@ -179,7 +179,7 @@ freeze_regions <- function(regions, data, frame, truth) {
         i = "For the error among events or non-events, use {.arg metric} in
            {.fn certify_regions}, such as {.code metric = \"false_negative\"}."
       ),
-      truth = truth
+      truth = intersect(truth, layer_columns(layers))
     )
   }
   layers

@@ -16,7 +16,8 @@ read_database <- function(
   sampling,
   may_be_empty,
   notes,
-  cautions
+  cautions,
+  recipe
 ) {
   for (column in c(columns$counts, columns$weights)) {
     check_number_column(column, db)
@@ -62,7 +63,8 @@ read_database <- function(
       check_lost_truths(census$dropped, n, columns),
       check_sql_ids(columns$cluster, census$specimens, complete)
     ),
-    original = census$specimens
+    original = census$specimens,
+    recipe = recipe
   )
 }
 
@@ -118,4 +120,24 @@ distinct_values.vouch_database_source <- function(source, names) {
     db
   )
   vctrs::new_data_frame(rlang::set_names(Map(as_plain, found, names), names))
+}
+
+#' @export
+sum_rows.vouch_database_source <- function(source, exprs) {
+  db <- source$db
+  each <- vapply(exprs, number_sql, "", db)
+  size <- sql_size(source$columns$counts, db)
+  sums <- sql_totals(sprintf("SUM(%s * %s)", sql_double(each, db), size), db)
+  rlang::set_names(sums %|% 0, names(exprs))
+}
+
+#' @export
+column_range.vouch_database_source <- function(source, name) {
+  db <- source$db
+  column <- sql_column(name, db)
+  # SQLite's stray text, which is refused later, sorts above every number.
+  if (db$dialect$loose) {
+    column <- sql_case(paste(column, "< ''"), column)
+  }
+  sql_totals(fill(c("MIN(?)", "MAX(?)"), column), db) %|% c(Inf, -Inf)
 }

@@ -6,6 +6,7 @@
 #'   becomes a column of that name.
 #' @param also The names of further columns, which may have missing values.
 #' @param may_be_empty A flag: is it no error to find no row?
+#' @param excluded A logical vector: the rows that are no part of the sample.
 #' @inheritParams new_source
 #' @return A list from [new_source()].
 #' @noRd
@@ -21,7 +22,9 @@ read_frame <- function(
   may_be_empty = FALSE,
   notes = NULL,
   cautions = NULL,
-  original = frame
+  original = frame,
+  recipe = NULL,
+  excluded = FALSE
 ) {
   used <- unique(c(needed, also, term_columns(values), columns$counts))
   plain <- lapply(rlang::set_names(used), get_column, frame = frame)
@@ -34,7 +37,7 @@ read_frame <- function(
   }
   weight <- if (!is.null(design)) survey_weights(design)
   # A count of zero stands for no row, and so does a weight of zero in a design.
-  real <- (counts %||% weight %||% 1) > 0
+  real <- (counts %||% weight %||% 1) > 0 & !excluded
   gaps <- lapply(every$frame[union(needed, names(values))], function(x) {
     find_missing(x) & real
   })
@@ -79,7 +82,8 @@ read_frame <- function(
     design = design,
     notes = notes,
     cautions = c(cautions, check_lost_truths(dropped, n, columns)),
-    original = original
+    original = original,
+    recipe = recipe
   )
 }
 
@@ -92,18 +96,6 @@ with_terms <- function(source, terms) {
   new_source(vctrs::new_data_frame(c(others, values), n = nrow(source$frame)))
 }
 
-#' The rows that `predict()` is given
-#' @noRd
-new_data_source <- function(new_data) {
-  if (!missing(new_data) && is_lazy(new_data)) {
-    refuse_needs_rows(
-      "predict()",
-      "For regions and bins, augment() scores in the database."
-    )
-  }
-  new_source(check_data(new_data, arg = "new_data"))
-}
-
 #' @export
 placeable_rows.vouch_memory_source <- function(source, layers) {
   source
@@ -113,4 +105,20 @@ placeable_rows.vouch_memory_source <- function(source, layers) {
 distinct_values.vouch_memory_source <- function(source, names) {
   columns <- source$frame[names]
   vctrs::vec_slice(columns, distinct_rows(columns)$first)
+}
+
+#' @export
+sum_rows.vouch_memory_source <- function(source, exprs) {
+  vapply(
+    exprs,
+    function(expr) {
+      sum(eval(expr, source$frame) * (source$counts %||% 1), na.rm = TRUE)
+    },
+    0
+  )
+}
+
+#' @export
+column_range.vouch_memory_source <- function(source, name) {
+  cpp_range(as.double(source$frame[[name]]))
 }

@@ -12,6 +12,7 @@
 #'   out.
 #' @param given The user's table, as a plain data frame.
 #' @param original The same, without the columns that a verb has worked out.
+#' @param recipe A list from [work_out_roles()]: how they were worked out.
 #' @param placed For rows that a database has grouped, a data frame of the
 #'   values of the regions' terms.
 #' @param db A list from [open_database()], if the rows stay in a database.
@@ -34,12 +35,25 @@ new_source <- function(
   design = NULL,
   notes = NULL,
   cautions = NULL,
-  original = given
+  original = given,
+  recipe = NULL
 ) {
   structure(
     mget(rlang::fn_fmls_names()),
     class = if (is.null(db)) "vouch_memory_source" else "vouch_database_source"
   )
+}
+
+#' @param columns A named list: the column that plays each part.
+#' @noRd
+is_censored <- function(columns) {
+  !is.null(columns$followed)
+}
+
+#' @return A flag: is each row a unit that counts once, and whose truth is known?
+#' @noRd
+is_counted <- function(source) {
+  is.null(source$unit) && is.null(source$weight) && !is_censored(source$columns)
 }
 
 # Each row is a unit, and counts once.
@@ -70,7 +84,7 @@ slice_source <- function(
     source$unit[at],
     kept = source$kept[at] %||% at,
     placed = if (!is.null(source$placed)) vctrs::vec_slice(source$placed, at),
-    !!!source[c("columns", "sampling", "dropped", "given", "design")]
+    !!!source[c("columns", "sampling", "dropped", "given", "design", "recipe")]
   ))
 }
 
@@ -111,6 +125,19 @@ placeable_rows <- function(source, layers) {
 #' @noRd
 distinct_values <- function(source, names) {
   UseMethod("distinct_values")
+}
+
+#' @param exprs A list of expressions in the columns.
+#' @return A double vector: the sum of each over the rows where it is known.
+#' @noRd
+sum_rows <- function(source, exprs) {
+  UseMethod("sum_rows")
+}
+
+#' @return The least and the most value of a column of numbers.
+#' @noRd
+column_range <- function(source, name) {
+  UseMethod("column_range")
 }
 
 #' Split rows at random, keeping each cluster whole
@@ -155,8 +182,8 @@ check_dropped <- function(dropped, na_rm, where) {
          {.or {.field {columns}}}, {where}.",
         i = "Set {.code na_rm = TRUE} to leave them out. The result then speaks
              only of rows that are complete.",
-        x = "That biases it if a label is missing for a reason, as when
-             follow-up ended too soon."
+        x = "That biases it if a label is missing for a reason. If follow-up
+             ended too soon, use {.fn event_by}."
       ),
       n = min(dropped$n, 2),
       count = format_count(dropped$n),

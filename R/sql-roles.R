@@ -73,7 +73,8 @@ fetched_rows <- function(found, source, outcome, layers, roles, summed) {
       if (!is.null(found[["id"]])) cpp_encode(as_plain(found$id, "id"))$codes,
       source$columns,
       source$sampling,
-      placed = placed_terms(found, layers, source$db, summed)
+      placed = placed_terms(found, layers, source$db, summed),
+      recipe = source$recipe
     ),
     outcome = new_outcome(
       outcome$columns,

@@ -10,9 +10,14 @@ tally_regions.vouch_database_source <- function(
   metrics,
   within = NULL
 ) {
-  if (any(lengths(lapply(metrics, `[[`, "statistic")) > 0)) {
+  censored <- is_censored(source$columns)
+  if (censored || any(lengths(lapply(metrics, `[[`, "statistic")) > 0)) {
     roles <- base_roles(
-      c(total_roles(outcome), metric_parts(metrics)),
+      c(
+        total_roles(outcome),
+        metric_parts(metrics),
+        if (censored) quote(followed + known)
+      ),
       outcome$derived
     )
     rows <- fetch_rows(source, outcome, layers, roles)

@@ -62,8 +62,7 @@ tally_cells <- function(source, outcome, values, codes, size, metrics) {
   patterned <- vapply(
     metrics,
     function(metric) {
-      is.null(source$unit) &&
-        is.null(source$weight) &&
+      is_counted(source) &&
         is.null(metric$statistic) &&
         yes_or_no(metric_parts(list(metric)))
     },
@@ -148,9 +147,12 @@ commonest_label <- function(source, outcome, values, codes, size) {
 }
 
 tally_metric <- function(source, values, codes, size, metric) {
-  if (is.null(metric$statistic)) {
-    tally_values(source, metric_values(metric, values), codes, size, metric)
-  } else {
+  if (!is.null(metric$statistic)) {
     tally_statistic(source, values, codes, size, metric)
+  } else if (is_hidden(metric, source)) {
+    mass <- row_masses(source, codes)
+    tally_censored(source, values, codes, size, metric, mass)
+  } else {
+    tally_values(source, metric_values(metric, values), codes, size, metric)
   }
 }

@@ -53,6 +53,12 @@ tally_statistic <- function(source, values, codes, size, metric) {
 rank_influence <- function(metric, source, values, codes, size, mass) {
   event <- as.logical(eval(metric$num[[2]], values))
   score <- as.double(eval(metric$num[[3]], values))
+  censoring <- if (is_censored(source$columns)) {
+    censoring_in(values, codes, size, mass)
+  }
+  if (!is.null(censoring)) {
+    mass <- censoring$weight * (mass %||% 1)
+  }
   found <- cpp_statistic(
     metric$statistic,
     codes,
@@ -63,6 +69,12 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
     metric$bound != "dealt",
     thread_count()
   )
+  if (!is.null(censoring)) {
+    centre <- found$estimate[codes]
+    found$values <- centre +
+      censoring$allow(censoring$weight * (found$values - centre))
+    found$estimate[censoring$void] <- NaN
+  }
   classes <- tally_events(codes, size, event, mass)
   rarer <- pmin(classes$events, classes$n - classes$events) / classes$n
   c(found, list(rarer = rarer, event = event, score = score))
@@ -77,7 +89,12 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
 #' @noRd
 ratio_influence <- function(metric, source, values, codes, size, mass) {
   parts <- metric_values(metric, values)
-  share <- parts$among * cap_correction(source, codes, parts$among)
+  among <- parts$among
+  share <- among * cap_correction(source, codes, among)
+  if (is_hidden(metric, source)) {
+    parts <- censored_parts(metric, values, codes, size, mass)
+    share <- parts$among
+  }
   sum_of <- function(x, mass) {
     cpp_tally_codes(codes, size, rep_len(x * (mass %||% 1), length(codes)))
   }
@@ -87,10 +104,11 @@ ratio_influence <- function(metric, source, values, codes, size, mass) {
   reach <- pmax(
     metric$high[[1]] - estimate * metric$high[[2]],
     estimate * metric$low[[2]] - metric$low[[1]]
-  )
+  ) *
+    (parts$heaviest %||% 1)
   list(
     estimate = estimate,
-    n = sum_of(parts$among, source$counts),
+    n = sum_of(among, source$counts),
     reach = if (is_ranged(metric)) reach * scale else rep(NaN, size),
     values = estimate[codes] +
       scale[codes] * share * (parts$num - estimate[codes] * parts$den)

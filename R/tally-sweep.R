@@ -44,6 +44,9 @@ rank_scores <- function(source, values, codes, size) {
     order(codes, score, na.last = NA, method = "radix")
   }
   mass <- row_masses(source, codes)
+  if (is_censored(source$columns)) {
+    mass <- censoring_in(values, codes, size, mass)$weight * (mass %||% 1)
+  }
   cpp_sweep_scores(sorted, codes, size, values$event, score, mass)
 }
 
@@ -129,12 +132,6 @@ over_thresholds <- function(sweep, name, at, work) {
     round <- if (priced) match(at, prices) else 1
     vctrs::vec_slice(each, (round - 1) * length(at) + seq_along(at))
   }))
-}
-
-#' @return A flag: is each row a unit that counts once?
-#' @noRd
-is_counted <- function(source) {
-  is.null(source$unit) && is.null(source$weight)
 }
 
 tally_at <- function(sweep, metric, at) {

@@ -31,7 +31,7 @@ assess_coverage(
 \item{data}{A data frame of fresh rows, such as \code{\link[=augment]{augment()}} gives.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}; or the groups of
 \code{data}. They may use the truth, as in \code{regions_by(truth)}. The whole domain

@@ -27,7 +27,7 @@ calibrate_shift(
 \item{data}{A data frame of held-out rows from the source population.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of scores, on any scale; higher need not mean more
 likely.}

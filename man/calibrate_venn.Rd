@@ -28,7 +28,7 @@ calibrate_venn(
 regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of scores, on any scale; higher means more likely.}
 

@@ -31,7 +31,7 @@ certify_cutoffs(
 regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of probabilities of the event; or of predicted
 classes, with \code{confidence}.}

@@ -37,7 +37,7 @@ counts are fetched; or a design of the survey package. Its groups, if any,
 are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of predicted classes, or of probabilities of the
 event.}

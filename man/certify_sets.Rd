@@ -35,7 +35,7 @@ certify_sets(
 regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The columns of probabilities, chosen as in \code{\link[dplyr:select]{dplyr::select()}}
 and named \verb{<label>} or \verb{.pred_<label>}, in any order; or one matrix column

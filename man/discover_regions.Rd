@@ -32,7 +32,7 @@ discover_regions(
 \item{data}{A data frame of held-out rows.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing.}
+Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of predicted classes, or of probabilities of the
 event.}

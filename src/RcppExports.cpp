@@ -184,6 +184,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_censoring_weights
+std::vector<double> cpp_censoring_weights(const Rcpp::List& rows);
+RcppExport SEXP _vouch_cpp_censoring_weights(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_censoring_weights(rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_allow_for_censoring
+std::vector<double> cpp_allow_for_censoring(const Rcpp::List& rows, SEXP weighted);
+RcppExport SEXP _vouch_cpp_allow_for_censoring(SEXP rowsSEXP, SEXP weightedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weighted(weightedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_allow_for_censoring(rows, weighted));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_class_fit
 std::vector<double> cpp_class_fit(const std::string& name, const Rcpp::List& x, SEXP y, SEXP progress);
 RcppExport SEXP _vouch_cpp_class_fit(SEXP nameSEXP, SEXP xSEXP, SEXP ySEXP, SEXP progressSEXP) {
@@ -888,6 +909,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_rows_for_width", (DL_FUNC) &_vouch_cpp_rows_for_width, 2},
     {"_vouch_cpp_staircase", (DL_FUNC) &_vouch_cpp_staircase, 2},
     {"_vouch_cpp_exact_limit", (DL_FUNC) &_vouch_cpp_exact_limit, 4},
+    {"_vouch_cpp_censoring_weights", (DL_FUNC) &_vouch_cpp_censoring_weights, 1},
+    {"_vouch_cpp_allow_for_censoring", (DL_FUNC) &_vouch_cpp_allow_for_censoring, 2},
     {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},
     {"_vouch_cpp_class_predict", (DL_FUNC) &_vouch_cpp_class_predict, 3},
     {"_vouch_cpp_class_disagreement", (DL_FUNC) &_vouch_cpp_class_disagreement, 11},

@@ -104,6 +104,40 @@ approximate_cases <- list(
   )
 )
 
+# Three risks are equally likely, and the highest alone is flagged.
+censored_truths <- local({
+  risk <- 1 - exp(-c(0.15, 0.4, 0.9))
+  pairs <- outer(risk, 1 - risk)
+  c(
+    prevalence = mean(risk),
+    oe = 1,
+    sensitivity = risk[[3]] / sum(risk),
+    brier = mean(risk * (1 - risk)),
+    auc = (sum(pairs[lower.tri(pairs)]) + sum(diag(pairs)) / 2) / sum(pairs)
+  )
+})
+
+# The share of runs, each of `n` rows, in which each limit misses.
+censored_misses <- function(runs, n = 200, drop = FALSE) {
+  rows <- transform(followed_rows(n * runs), run = seq_len(runs))
+  truth <- event_by("time", "status", 1)
+  if (drop) {
+    rows <- rows[rows$status == 1 | rows$time >= 1, ]
+  }
+  table <- tidy(certify_metrics(
+    rows,
+    !!truth,
+    "risk",
+    regions_by("run"),
+    require = requirements(!!!names(censored_truths)),
+    adjust = "none"
+  ))
+  rbind(
+    below = tapply(table$upper < censored_truths, table$metric, mean),
+    above = tapply(table$lower > censored_truths, table$metric, mean)
+  )
+}
+
 # Ten runs are the regions of one fit, at a delta that leaves each limit 0.05.
 ten_limits <- function(case, rows, ...) {
   arguments <- c(case$arguments, list(delta = 0.5, ...))

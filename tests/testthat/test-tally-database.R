@@ -95,3 +95,34 @@ test_that("Parquet files and Arrow tables go through DuckDB", {
   expect_equal(certify(arrow$to_duckdb(table, con)), certify(rows))
   expect_refusal(certify(table), "argument", "to_duckdb")
 })
+
+test_that("an event by a horizon is the same in the database as in memory", {
+  rows <- withr::with_seed(1, followed_rows(400, competing = 0.2))
+  rows <- transform(
+    rows,
+    ended = c("lost", "it's", "other")[status + 1],
+    g = 1:2,
+    .pred_survival = 1 - risk
+  )
+  rows$time[1] <- NA
+  table <- upload(local_database(), rows)
+  for (truth in list(
+    event_by(time, ended, 1, cause = "it's", censored = "lost"),
+    event_by(
+      time * 2,
+      status,
+      2,
+      cause = 1,
+      censored = 0,
+      follow_up = chance * 2
+    )
+  )) {
+    for (verb in list(certify_metrics, calibrate_bins, certify_curve)) {
+      fits <- lapply(list(rows, table), function(data) {
+        verb(data, truth, .pred_survival, regions_by(g), na_rm = TRUE)
+      })
+      expect_equal(tidy(fits[[2]]), tidy(fits[[1]]))
+      expect_equal(glance(fits[[2]]), glance(fits[[1]]))
+    }
+  }
+})

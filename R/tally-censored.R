@@ -1,0 +1,96 @@
+# Rows that were censored before a horizon. The others are weighted to stand for
+# them, and each row's value allows for those weights being estimated.
+
+#' @param values An environment from [role_values()], with `followed`, which is
+#'   0 at the horizon and negative before, and `known`.
+#' @param cells An integer vector: each row's cell, of `size`.
+#' @param mass A double vector from [row_masses()], or `NULL`.
+#' @return A list: each row's `weight`; a function to `allow` for the estimate
+#'   in some weighted values; and for each cell, whether it is `void`, with
+#'   nobody left at the horizon to stand for the censored.
+#' @noRd
+censoring_in <- function(values, cells, size, mass) {
+  time <- as.double(values$followed)
+  rows <- list(
+    order = order(cells, time, na.last = NA, method = "radix"),
+    cell = cells,
+    time = time,
+    known = values$known,
+    mass = mass
+  )
+  mass_of <- function(x) tally_events(cells, size, x, mass)$events
+  list(
+    weight = cpp_censoring_weights(rows),
+    allow = function(weighted) cpp_allow_for_censoring(rows, weighted),
+    void = mass_of(!values$known) > 0 & mass_of(time == 0) == 0
+  )
+}
+
+#' @return A flag: does censoring hide some of what a metric counts?
+#' @noRd
+is_hidden <- function(metric, source) {
+  is_censored(source$columns) &&
+    any(grepl("^(event|wrong)", metric_roles(list(metric))))
+}
+
+#' Each row's part in a ratio, under censoring
+#'
+#' For a metric of flags, each side of the threshold has its own curve.
+#' @inheritParams censoring_in
+#' @return A list. For each row: its `num` and `den`, and whether it is `among`
+#'   the rows of a region that has an estimate. Also the `heaviest` weight.
+#' @noRd
+censored_parts <- function(metric, values, codes, size, mass) {
+  parts <- metric_values(metric, values)
+  flags <- grep("^(flag|wrong)", metric_roles(list(metric)), value = TRUE)
+  side <- if (length(flags) > 0) values[[sub("wrong", "flag", flags[[1]])]]
+  cells <- codes + size * as.integer(side %||% 0)
+  if (!"event" %in% all.vars(metric$among)) {
+    cells[parts$among == 0] <- NA
+  }
+  censoring <- censoring_in(values, cells, 2L * size, mass)
+  weight <- censoring$weight * parts$among
+  # A sum of scores is known for every row, and so is the number of rows.
+  weighed <- is_ranged(metric) &&
+    !any(startsWith(all.vars(metric$den), "score"))
+  den <- parts$den *
+    if (weighed) weight else rep_len(parts$among, length(codes))
+  sum_of <- function(x) cpp_tally_codes(codes, size, x * (mass %||% 1))
+  estimate <- sum_of(weight * parts$num) / sum_of(den)
+  expected <- weighed * den * replace(estimate, !is.finite(estimate), 0)[codes]
+  void <- rowSums(matrix(censoring$void, size)) > 0
+  list(
+    num = expected + censoring$allow(weight * parts$num - expected),
+    den = den,
+    among = !void[codes] %in% c(TRUE, NA),
+    heaviest = max(weight, 1)
+  )
+}
+
+#' @return A list from [new_tally()]. Its counts are of what was seen.
+#' @noRd
+tally_censored <- function(source, values, codes, size, metric, mass) {
+  parts <- censored_parts(metric, values, codes, size, mass)
+  units <- tally_values(
+    source,
+    parts[c("num", "den", "among")],
+    codes,
+    size,
+    replace(metric, "binary", FALSE)
+  )
+  seen <- metric_values(metric, values)
+  count <- function(x) {
+    rows <- seen$among * x * (source$counts %||% 1)
+    cpp_tally_codes(codes, size, rep_len(rows, length(codes)))
+  }
+  heaviest <- parts$heaviest * (source$sampling$heaviest %||% 1)
+  new_tally(
+    count(1),
+    count(seen$num * values$known),
+    metric,
+    units$histogram,
+    replace(source$sampling, "heaviest", heaviest),
+    survey = units$survey,
+    unseen = units$unseen
+  )
+}

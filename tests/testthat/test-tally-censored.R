@@ -1,0 +1,166 @@
+skip_if_not_installed("survival")
+
+estimates <- function(rows, truth, ..., regions = NULL, with = list()) {
+  tidy(rlang::exec(
+    certify_metrics,
+    rows,
+    truth,
+    "risk",
+    regions,
+    require = requirements(...),
+    adjust = "none",
+    !!!with
+  ))
+}
+
+normal_error <- function(table) (table$upper - table$lower) / 2 / qnorm(0.95)
+
+test_that("a Cox model's validation gives the published figures", {
+  table <- estimates(
+    german_cohort(),
+    event_by(years, status, 5),
+    prevalence,
+    oe,
+    ppv,
+    npv,
+    auc,
+    brier
+  )
+  expect_equal(
+    round(table$estimate[1:4], 5),
+    c(0.50836, 1.01739, 0.64815, 0.60222)
+  )
+  expect_equal(round(table$estimate[5:6], 4), c(0.6807, 0.2239))
+  over <- normal_error(table)[5:6] / c(0.0281, 0.0079)
+  expect_true(all(over > 1 & over < 1.15))
+  expect_equal(unique(table$guarantee), "approximate")
+})
+
+test_that("with competing events, the figures are riskRegression's", {
+  rows <- with(
+    survival::mgus2,
+    data.frame(
+      time = ifelse(pstat == 1, ptime, futime),
+      status = ifelse(pstat == 1, 2, death),
+      risk = plogis((age - 70) / 15)
+    )
+  )
+  truth <- event_by(time, status, 120.5, cause = 1, censored = 0)
+  table <- estimates(rows, truth, auc, brier)
+  # From Score(), at that time and for that cause.
+  expect_equal(table$estimate, c(0.7515866736, 0.2056403235))
+  over <- normal_error(table) / c(0.01387697, 0.00421392)
+  expect_true(all(over > 1 & over < 1.06))
+})
+
+test_that("each cell's risk and its error are survfit()'s, with ties", {
+  withr::local_seed(1)
+  for (run in 1:6) {
+    rows <- followed_rows(400, competing = run %% 2 / 3)
+    rows <- transform(
+      rows,
+      time = round(time, 1),
+      g = 1:2,
+      k = rpois(400, 2) + 1
+    )
+    truth <- event_by(time, status, 1, cause = 1, censored = 0)
+    theirs <- function(rows) {
+      curve <- survival::survfit(
+        survival::Surv(time, factor(status, 0:2)) ~ 1,
+        rows[rep(seq_len(nrow(rows)), rows$k), ]
+      )
+      found <- summary(curve, times = 1)
+      c(found$pstate[[2]], found$std.err[[2]])
+    }
+    table <- estimates(
+      rows,
+      truth,
+      prevalence,
+      ppv,
+      regions = regions_by(g),
+      with = list(counts = "k")
+    )
+    first <- rows[rows$g == 1, ]
+    expected <- cbind(theirs(first), theirs(first[first$risk > 0.5, ]))
+    expect_equal(table$estimate[1:2], expected[1, ])
+    expect_equal(normal_error(table)[1:2], expected[2, ], tolerance = 0.1)
+    bins <- calibrate_bins(first, !!truth, risk, breaks = 0:2 / 2, counts = k)
+    expect_equal(tidy(bins)$estimate[[2]], expected[1, 2])
+  }
+})
+
+test_that("the limits are honest on 200 rows, where dropping rows is not", {
+  withr::local_seed(1)
+  expect_lte(max(censored_misses(400)), 0.08)
+  expect_gt(censored_misses(100, drop = TRUE)["above", "oe"], 0.3)
+})
+
+test_that("a region with nobody left at the horizon has no estimate", {
+  rows <- transform(withr::with_seed(1, followed_rows(300)), g = 1:2)
+  rows$time[rows$g == 2] <- rows$time[rows$g == 2] / 3
+  table <- estimates(
+    rows,
+    event_by(time, status, 1),
+    prevalence <= 0.9,
+    auc >= 0.1,
+    regions = regions_by(g)
+  )
+  expect_equal(is.na(table$estimate), c(FALSE, FALSE, TRUE, TRUE))
+  expect_equal(as.character(table$status[3:4]), rep("undecided", 2))
+})
+
+test_that("the other verbs allow for censoring as the metrics do", {
+  rows <- transform(
+    withr::with_seed(1, followed_rows(900)),
+    g = 1:2,
+    id = 1:300
+  )
+  truth <- event_by(time, status, 1)
+  rows$old <- rev(rows$risk)
+  table <- estimates(rows, truth, error, sensitivity, brier)
+  expect_equal(
+    tidy(certify_regions(rows, truth, risk))$error,
+    table$estimate[[1]]
+  )
+  curve <- tidy(certify_curve(
+    rows,
+    truth,
+    risk,
+    thresholds = 0.5,
+    adjust = "none"
+  ))
+  expect_equal(curve$lower[[1]], table$lower[[2]])
+  models <- tidy(compare_models(
+    rows,
+    truth,
+    risk,
+    old,
+    metric = c("error", "brier")
+  ))
+  expect_equal(models$estimate, table$estimate[c(1, 3)])
+  expect_equal(
+    (models$lower + models$upper) / 2,
+    models$difference,
+    tolerance = 0.1
+  )
+  groups <- compare_groups(rows, truth, risk, regions_by(g), metric = "ppv")
+  expect_equal(
+    tidy(groups)$estimate,
+    estimates(rows, truth, ppv, regions = regions_by(g))$estimate
+  )
+  cut <- certify_threshold(
+    rows,
+    truth,
+    risk,
+    require = requirements(sensitivity >= 0.7)
+  )
+  expect_equal(cut$threshold, 1 - exp(-0.4), tolerance = 0.01)
+  for (fit in list(groups, cut, calibrate_bins(rows, truth, risk))) {
+    expect_equal(glance(fit)$guarantee, "approximate")
+    expect_draws(autoplot(fit))
+  }
+  # Copies within a cluster add nothing.
+  copies <- transform(rows[rep(1:900, 2), ], id = 1:900)
+  clustered <- estimates(copies, truth, error, with = list(cluster = "id"))
+  expect_equal(clustered$upper, table$upper[[1]])
+})
