@@ -92,7 +92,13 @@ figure_height.vouch_bin_fit <- function(fit) {
 }
 
 #' @export
-sql_cases.vouch_bin_fit <- function(fit, db, ..., type = "prob", alpha = 0.1) {
+sql_answers.vouch_bin_fit <- function(
+  fit,
+  db,
+  ...,
+  type = "prob",
+  alpha = 0.1
+) {
   check_no_dots(...)
   check_rate(alpha)
   type <- check_choice(type, c("prob", "set", "class"))
@@ -101,29 +107,52 @@ sql_cases.vouch_bin_fit <- function(fit, db, ..., type = "prob", alpha = 0.1) {
   }
   slots <- 2 * nrow(fit$edges)
   check_case_count(slots)
-  score <- score_sql(fit$columns$estimate, db)
-  outside <- slots + 1
-  searches <- vapply(
-    split(seq_len(nrow(fit$edges)), fit$edges$region),
-    function(at) {
-      edges <- rep(sql_values(fit$edges$value[at], db), each = 2)
-      sql_search(
-        paste(score, c("<", "<="), edges),
-        c(outside, seq(2 * at[[1]] - 1, 2 * max(at) - 1), outside)
-      )
-    },
-    ""
-  )
+  score <- sql_score(fit$columns$estimate, db)
+  # After the slots come a score outside them, and one that is missing.
   found <- intervals_at(slot_intervals(fit), c(seq_len(slots), NA, NA))
   found$missing <- seq_len(slots + 2) == slots + 2
   found$outside <- seq_len(slots + 2) > slots
-  by_region <- sql_search(
-    paste("vouch_region <", seq_along(searches)),
-    c(outside, searches)
-  )
+  results <- shape_intervals(fit, found, type, alpha)
+  members <- split(seq_len(nrow(fit$edges)), fit$edges$region)
+  column <- function(x) {
+    sql <- sql_values(x, db)
+    sql[is.na(x)] <- (if (is.double(x)) sql_double else sql_text)("NULL", db)
+    searches <- vapply(
+      members,
+      sql_slot_search,
+      "",
+      fit$edges$value,
+      sql,
+      score,
+      db
+    )
+    sql_by_region(
+      searches,
+      fit$layers,
+      db,
+      sql[[slots + 1]],
+      score$missing,
+      sql[[slots + 2]]
+    )
+  }
   list(
-    order = seq_along(searches),
-    key = sql_case(paste(score, "IS NULL"), slots + 2, by_region),
-    results = shape_intervals(fit, found, type, alpha)
+    order = seq_along(members),
+    columns = vapply(results[names(results) != ".region"], column, ""),
+    unnamed = type != "set"
   )
+}
+
+#' @param at The places of one region's `edges`.
+#' @param results SQL for each slot, then for a score outside them, and one more.
+#' @param score A list from [sql_score()].
+#' @noRd
+sql_slot_search <- function(at, edges, results, score, db) {
+  edges <- rep(edges[at], each = 2)
+  # As in read_scores(), a score that is a rounding past 0 or 1 is on it.
+  slack <- c(-1, 1) * rounding_slack * (edges == 0:1)
+  tests <- paste(score$value, c("<", "<="), sql_values(edges + slack, db))
+  outside <- length(results) - 1
+  results <- results[c(outside, seq(2 * at[[1]] - 1, 2 * max(at) - 1), outside)]
+  differs <- utils::head(results, -1) != results[-1]
+  sql_search(tests[differs], results[c(differs, TRUE)])
 }

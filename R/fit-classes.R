@@ -47,8 +47,8 @@ figure_height.vouch_class_fit <- function(fit) {
 }
 
 #' @export
-sql_cases.vouch_class_fit <- function(fit, db, ...) {
-  refuse_needs_rows("This kind of fit")
+sql_answers.vouch_class_fit <- function(fit, db, ...) {
+  sql_answers.vouch_fit(fit)
 }
 
 #' @export

@@ -99,13 +99,11 @@ augment.vouch_fit <- function(x, new_data, ...) {
     return(augment_lazily(fit, new_data, ...))
   }
   frame <- check_data(new_data, arg = "new_data")
-  own <- fit$columns$estimate
-  if (isTRUE(kept_name(own) %in% names(frame))) {
-    frame[[own]] <- frame[[kept_name(own)]]
-  }
+  own <- unname(model_columns(fit))
+  aside <- own[kept_name(own) %in% names(frame)]
+  frame[aside] <- frame[kept_name(aside)]
   added <- predict(fit, frame, ...)
-  if (isTRUE(own %in% names(added))) {
-    frame[[kept_name(own)]] <- frame[[own]]
-  }
+  displaced <- intersect(own, names(added))
+  frame[kept_name(displaced)] <- frame[displaced]
   add_columns(frame, added, new_data)
 }

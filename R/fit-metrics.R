@@ -82,17 +82,8 @@ status_columns <- function(region, layers, ranked) {
 }
 
 #' @export
-sql_cases.vouch_metric_fit <- function(fit, db, ..., ranked = standing(fit)) {
-  check_no_dots(...)
-  if (!is.null(fit$threshold)) {
-    return(label_cases(fit, db, ranked))
-  }
-  check_case_count(length(ranked$rank))
-  list(
-    order = order(-ranked$rank),
-    key = "vouch_region + 1",
-    results = status_columns(c(NA, seq_along(ranked$rank)), fit$layers, ranked)
-  )
+sql_answers.vouch_metric_fit <- function(fit, db, ...) {
+  sql_answers.vouch_region_fit(fit, db, ...)
 }
 
 #' @export

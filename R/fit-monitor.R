@@ -47,10 +47,10 @@ predict.vouch_monitor <- function(object, new_data, ...) {
 }
 
 #' @export
-sql_cases.vouch_monitor <- function(fit, db, ...) {
+sql_answers.vouch_monitor <- function(fit, db, ...) {
   watched <- fit$fit
   watched$columns$estimate <- fit$columns$estimate
-  sql_cases(watched, db, ..., ranked = standing(fit))
+  sql_answers(watched, db, ..., ranked = standing(fit))
 }
 
 #' @return A data frame with a row for each claim, alarms first: its names, its

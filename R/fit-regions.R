@@ -175,3 +175,16 @@ answer_rows.vouch_fit <- function(fit, source, ranked) {
 region_priority <- function(fit, ranked) {
   if (takes_first(fit)) rev(seq_along(ranked$rank)) else ranked$rank
 }
+
+#' @export
+sql_answers.vouch_region_fit <- function(fit, db, ..., ranked = standing(fit)) {
+  check_no_dots(...)
+  list(
+    order = order(-region_priority(fit, ranked)),
+    columns = if (is.null(fit[["threshold"]])) {
+      c(.status = sql_status(ranked, fit$layers, db))
+    } else {
+      sql_label_sets(fit, db, ranked)
+    }
+  )
+}

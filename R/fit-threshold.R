@@ -54,6 +54,20 @@ answer_rows.vouch_threshold_fit <- function(fit, source, ranked) {
 }
 
 #' @export
+sql_answers.vouch_threshold_fit <- function(
+  fit,
+  db,
+  ...,
+  ranked = standing(fit)
+) {
+  check_no_dots(...)
+  list(
+    order = order(-ranked$rank),
+    columns = sql_label_sets(fit, db, ranked, fit$cuts %|% 0)
+  )
+}
+
+#' @export
 reread.vouch_threshold_fit <- function(fit, holdout, na_rm) {
   # Each watch flags the score for itself.
   reread.vouch_fit(replace(fit, "threshold", 0.5), holdout, na_rm)

@@ -206,3 +206,10 @@ ratio_ends <- function(ratio) {
   )
   sort(c(ratio, 1 / ratio))
 }
+
+check_text <- function(x, arg) {
+  if (!is.null(x) && (!is.character(x) || anyNA(x))) {
+    refuse_argument(arg, "text", x)
+  }
+  x
+}

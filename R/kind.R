@@ -59,11 +59,13 @@ figure_height <- function(fit) {
 }
 
 #' @param db A list from [open_database()].
-#' @return A list: the regions' `order`, the SQL of a `key` from 1, and a data
-#'   frame of the `results` for each key.
+#' @param ... The further arguments of `predict()`.
+#' @return A list: the `columns` of `predict()` as SQL, in terms of the region's
+#'   name, `.region`; the regions' `order`, from the one that a row takes first;
+#'   and the flag `unnamed`, if `predict()` has no `.region`.
 #' @noRd
-sql_cases <- function(fit, db, ...) {
-  UseMethod("sql_cases")
+sql_answers <- function(fit, db, ...) {
+  UseMethod("sql_answers")
 }
 
 #' @return A list of the `watches` from [new_watch()], and the names of what is
@@ -97,8 +99,14 @@ figure_height.vouch_fit <- function(fit) {
 }
 
 #' @export
-sql_cases.vouch_fit <- function(fit, db, ...) {
-  refuse_needs_rows("This kind of fit")
+sql_answers.vouch_fit <- function(fit, db, ...) {
+  refuse(
+    "needs_rows",
+    c(
+      "This kind of fit cannot answer in SQL.",
+      i = "Use {.fn predict} on the rows, after {.fn dplyr::collect}."
+    )
+  )
 }
 
 #' @export

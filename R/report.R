@@ -79,13 +79,6 @@ trust_report <- function(
   invisible(file)
 }
 
-check_text <- function(x, arg) {
-  if (!is.null(x) && (!is.character(x) || anyNA(x))) {
-    refuse_argument(arg, "text", x)
-  }
-  x
-}
-
 report_format <- function(file) {
   if (
     !rlang::is_string(file) ||

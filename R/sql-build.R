@@ -1,11 +1,7 @@
 # Pieces of SQL that mean the same in every engine.
 
 sql_name <- function(name, db) {
-  as.character(dbplyr::escape(
-    dbplyr::ident(name),
-    con = db$con,
-    parens = FALSE
-  ))
+  db$dialect$quote_name(name, db$con)
 }
 
 #' @param x An atomic vector.
@@ -32,8 +28,6 @@ sql_values <- function(x, db) {
   sql
 }
 
-# Decimal text loses a double's last bits, and a row on an edge would change
-# sides. A whole number over a power of two is exact.
 sql_number <- function(x, db) {
   if (is.infinite(x)) {
     return(fill(if (x < 0) "(-?)" else "(?)", db$dialect$infinity))
@@ -41,35 +35,7 @@ sql_number <- function(x, db) {
   if (x == floor(x) && abs(x) < 2^31) {
     return(sprintf("(%.0f)", x + 0))
   }
-  if (x * 16 == floor(x * 16) && abs(x) < 2^31) {
-    return(sql_double(sprintf("%.4f", x), db))
-  }
-  # A short decimal is one division, which is rounded as R's is.
-  power <- 10^match(TRUE, round(x * 10^(1:9)) / 10^(1:9) == x)
-  if (isTRUE(abs(x) * power < 2^31)) {
-    whole <- sql_double(sprintf("%.0f", round(x * power)), db)
-    return(sprintf("(%s / %.0f)", whole, power))
-  }
-  sql_binary_number(x, db)
-}
-
-sql_binary_number <- function(x, db) {
-  steps <- ""
-  while (x != floor(x) || abs(x) > 2^60) {
-    large <- abs(x) > 2^60
-    steps <- paste(steps, c("/ 256", "* 256")[[large + 1]])
-    x <- x * c(256, 1 / 256)[[large + 1]]
-  }
-  high <- trunc(x / 2^30)
-  paste0(
-    "((",
-    sql_double(sprintf("%.0f", high + 0), db),
-    " * 1073741824 + ",
-    sprintf("(%.0f)", x - high * 2^30 + 0),
-    ")",
-    steps,
-    ")"
-  )
+  db$dialect$fraction(x, db$dialect$double)
 }
 
 sql_double <- function(sql, db) {
@@ -218,13 +184,6 @@ stray_text_sql <- function(names, db) {
     fill("? >= ''", vapply(risky, sql_name, "", db)),
     sql_values(risky, db)
   )
-}
-
-# As read_scores() does.
-sql_mend_score <- function(sql, db) {
-  ends <- sql_values(c(-rounding_slack, 1 + rounding_slack), db)
-  near <- paste(sql, "BETWEEN", c(ends[[1]], 1), "AND", c(0, ends[[2]]))
-  sql_case(near, 0:1, sql)
 }
 
 # A whole number is not cast, since a double would merge long ids.

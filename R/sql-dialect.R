@@ -15,6 +15,10 @@
 #' @param infinity A string: positive infinity.
 #' @param fence A string that ends a subquery and keeps the engine from writing
 #'   it out again in every use, or `NULL`.
+#' @param fraction A function of a finite double and the name of its type, which
+#'   gives SQL for just that number.
+#' @param quote_name A function of a string and the connection, which gives an
+#'   identifier.
 #' @param quote_text A function of a character vector and the connection, which
 #'   gives SQL literals.
 #' @param pitfall A string to add where a query fails, or `NULL`.
@@ -36,6 +40,8 @@ new_dialect <- function(
   log = "LN(?)",
   infinity = sprintf("CAST('Infinity' AS %s)", double),
   fence = NULL,
+  fraction = fraction_as_text,
+  quote_name = function(name, con) sql_quote(dbplyr::ident(name), con),
   quote_text = sql_quote,
   pitfall = NULL,
   loose = FALSE,
@@ -64,6 +70,8 @@ dialects <- function() {
       # RSQLite brings its own, whose name SQLite's later one shares.
       log = "(LOG(?) / LOG(2.718281828459045))",
       infinity = "9e999",
+      fraction = fraction_by_division,
+      quote_name = backticked,
       fence = "LIMIT -1 OFFSET 0",
       loose = TRUE
     ),
@@ -88,6 +96,7 @@ dialects <- function() {
       "spark_connection",
       double = "DOUBLE",
       text = "STRING",
+      quote_name = backticked,
       quote_text = spark_text
     )
   )
@@ -107,11 +116,48 @@ sql_quote <- function(value, con) {
   )
 }
 
+backticked <- function(name, con) {
+  paste0("`", gsub("`", "``", name, fixed = TRUE), "`")
+}
+
+#' @return The least power of ten over which a whole number is just `x`, or `NA`.
+#' @noRd
+decimal_power <- function(x) {
+  powers <- 10^(1:9)
+  powers[match(TRUE, round(x * powers) / powers == x & abs(x) * powers < 2^31)]
+}
+
+# Seventeen digits always name one double.
+fraction_as_text <- function(x, type) {
+  digits <- if (is.na(decimal_power(x))) 17 else 15
+  sprintf("CAST('%.*g' AS %s)", digits, x, type)
+}
+
+# SQLite's reading of decimal text can lose a double's last bit, and a row on an
+# edge would change sides. A division is rounded as R's is, and one by a power of
+# two is exact.
+fraction_by_division <- function(x, type) {
+  power <- decimal_power(x)
+  if (!is.na(power)) {
+    return(sprintf("(%.0f / %.1f)", round(x * power), power))
+  }
+  whole <- x
+  steps <- ""
+  while (whole != floor(whole) || abs(whole) > 2^62) {
+    large <- abs(whole) > 2^62
+    step <- if (large || abs(whole) > 2^32) 2^8 else 2^30
+    steps <- sprintf("%s %s %.0f", steps, if (large) "*" else "/", step)
+    whole <- if (large) whole / step else whole * step
+  }
+  sprintf("(CAST(%.0f AS %s)%s /* %.7g */)", whole, type, steps, x)
+}
+
 # Spark reads a backslash as an escape, which dbplyr does not know.
 spark_text <- function(text, con) {
   bytes <- lapply(enc2utf8(text), charToRaw)
   hex <- vapply(bytes, paste, "", collapse = "", USE.NAMES = FALSE)
-  fill("CAST(UNHEX('?') AS STRING)", hex)
+  plain <- !grepl("[^ -~]|['\\\\$]", text, useBytes = TRUE)
+  ifelse(plain, fill("'?'", text), fill("CAST(UNHEX('?') AS STRING)", hex))
 }
 
 # Naming a collation slows SQLite's sort by a fifth, so it is named only where

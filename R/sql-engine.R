@@ -7,6 +7,7 @@
 #'   that the table does not store.
 #' @param complete The names of the columns that no row lacks.
 #' @param finite A flag: are all its values known to be finite numbers?
+#' @param blind A flag: is there no table to see the columns' types in?
 #' @noRd
 new_db <- function(
   con,
@@ -16,7 +17,8 @@ new_db <- function(
   bytewise,
   computed = character(),
   complete = NULL,
-  finite = FALSE
+  finite = FALSE,
+  blind = FALSE
 ) {
   mget(rlang::fn_fmls_names())
 }
@@ -49,7 +51,15 @@ open_database <- function(data, frame) {
 #' @noRd
 with_sql_columns <- function(db, sql) {
   frame <- vctrs::new_data_frame(c(db$frame, lapply(sql, function(x) double())))
-  new_db(db$con, db$dialect, frame, db$from, db$bytewise, c(db$computed, sql))
+  new_db(
+    db$con,
+    db$dialect,
+    frame,
+    db$from,
+    db$bytewise,
+    c(db$computed, sql),
+    blind = db$blind
+  )
 }
 
 #' @return A table of just those numbers, which are finite.

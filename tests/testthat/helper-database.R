@@ -69,13 +69,26 @@ same_predictions <- function(fit, rows, table, ...) {
     if (is.factor(x)) as.character(x) else x
   })
   testthat::expect_equal(names(found), c(names(rows), names(expected)))
-  testthat::expect_equal(
-    Map(
-      function(x, like) as.vector(x, typeof(like)),
-      found[order(found$id), names(expected)],
-      expected
-    ),
-    expected,
-    tolerance = 1e-14
+  engine <- Filter(
+    function(x) inherits(dbplyr::remote_con(table), x$classes),
+    dialects()
   )
+  query <- as_sql(
+    fit,
+    names(engine),
+    I(paste0("(", dbplyr::sql_render(table), ") AS t")),
+    ...
+  )
+  written <- DBI::dbGetQuery(dbplyr::remote_con(table), query)
+  for (found in list(found, written)) {
+    testthat::expect_equal(
+      Map(
+        function(x, like) as.vector(x, typeof(like)),
+        found[order(found$id), names(expected)],
+        expected
+      ),
+      expected,
+      tolerance = 1e-14
+    )
+  }
 }

@@ -1,0 +1,69 @@
+#' Write a fit as a SQL query
+#'
+#' Gives a `SELECT` that adds the columns of `predict()` to a table, for a system
+#' that has no R. It needs no connection. It takes fits of thresholds, regions,
+#' metrics, rules, cutoffs, bins and intervals, and monitors.
+#'
+#' @details The query cannot stop at a bad row, so a probability outside 0 to 1,
+#'   or an unknown label, has the `.status` `missing`. Factors come as text. A
+#'   grouping variable that is worked out, such as a band, is a further column
+#'   unless you give `keep`.
+#'
+#' With no table to look at, it takes each column to have the type that it had in
+#' fitting, and compares text by that column's own collation. In PostgreSQL, cast
+#' a `REAL` score to `DOUBLE PRECISION` before you certify it. `augment()` on a
+#' dbplyr table does look, and allows for both.
+#' @param fit A fit.
+#' @param dialect A string: `"postgres"`, `"duckdb"`, `"sqlite"` or `"spark"`.
+#' @param table A string: the table's name. Give two for a schema and a table, or
+#'   wrap SQL of your own in [I()].
+#' @param ... Passed to `predict()`, such as `type` for bins.
+#' @param keep A character vector of the table's columns to keep. By default all
+#'   are; but if the model's own column is named as an answer is, only those that
+#'   the fit uses.
+#' @return A string. `cat()` shows it as it reads.
+#' @examplesIf rlang::is_installed("dbplyr")
+#' set.seed(1)
+#' claims <- data.frame(risk = rbeta(5000, 0.5, 4))
+#' claims$fraud <- runif(5000) < claims$risk
+#' fit <- certify_threshold(claims, fraud, risk,
+#'   require = requirements(sensitivity >= 0.9)
+#' )
+#' cat(as_sql(fit, "postgres", "claims"))
+#' @export
+as_sql <- function(fit, dialect, table = "data", ..., keep = NULL) {
+  local_call()
+  rlang::check_installed(c("DBI", "dbplyr"), "to write SQL.")
+  fit <- read_fits(list(if (!missing(fit)) fit))[[1]]
+  if (missing(dialect) || length(dialect) != 1) {
+    dialect <- character()
+  }
+  dialect <- dialects()[[check_choice(dialect, names(dialects()))]]
+  if (length(check_text(table, "table")) == 0) {
+    refuse_argument("table", "a table's name", table)
+  }
+  check_text(keep, "keep")
+  con <- DBI::ANSI()
+  if (!inherits(table, c("AsIs", "sql"))) {
+    table <- paste(dialect$quote_name(table, con), collapse = ".")
+  }
+  frame <- fitted_types(fit)
+  db <- new_db(con, dialect, frame, as.character(table), "?", blind = TRUE)
+  answer_query(fit, db, keep, ...)
+}
+
+#' @return A data frame, without rows, of the columns that a fit answers from.
+#' @noRd
+fitted_types <- function(fit) {
+  readings <- fit[["recipe"]]$estimates
+  numbers <- c(
+    unlist(fit$columns[c("estimate", "confidence", "lower", "upper")]),
+    vapply(readings, `[[`, "", "column")
+  )
+  numbers <- setdiff(numbers, vapply(readings, `[[`, "", "name"))
+  types <- c(
+    unlist(unname(lapply(layer_terms(fit[["layers"]]), `[[`, "types")), FALSE),
+    lapply(rlang::set_names(numbers), function(name) double())
+  )
+  vctrs::new_data_frame(types[!duplicated(names(types))])
+}
