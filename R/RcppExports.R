@@ -157,6 +157,10 @@ cpp_count_flags <- function(sweep, threshold) {
     .Call(`_vouch_cpp_count_flags`, sweep, threshold)
 }
 
+cpp_scores_of_rank <- function(cell, score, counts, rank, threads) {
+    .Call(`_vouch_cpp_scores_of_rank`, cell, score, counts, rank, threads)
+}
+
 cpp_label_scores_of <- function(probabilities, label, cumulative) {
     .Call(`_vouch_cpp_label_scores_of`, probabilities, label, cumulative)
 }

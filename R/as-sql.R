@@ -58,7 +58,7 @@ fitted_types <- function(fit) {
   readings <- fit[["recipe"]]$estimates
   numbers <- c(
     unlist(fit$columns[c("estimate", "confidence", "lower", "upper")]),
-    vapply(readings, `[[`, "", "column")
+    unlist(lapply(readings, `[[`, "column"))
   )
   numbers <- setdiff(numbers, vapply(readings, `[[`, "", "name"))
   types <- c(

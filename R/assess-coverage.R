@@ -1,10 +1,11 @@
 #' Measure validity and non-triviality
 #'
-#' Judges label sets or probability intervals, from a vouch fit or from any
+#' Judges label sets, or intervals for a number or for a probability, from a vouch fit or from any
 #' other package, on fresh labelled rows.
 #'
-#' * **Validity** is the share of rows whose set holds the true label, or whose
-#'   interval holds the true probability. For intervals it needs `true_prob`.
+#' * **Validity** is the share of rows whose set or interval holds the truth. For
+#'   intervals of a probability it needs `true_prob`. If the truth is whole
+#'   numbers and no interval passes 1, say that it is an [amount()].
 #' * **Non-triviality** is the share whose set is one label, or whose interval
 #'   is at most `gamma` wide.
 #'
@@ -17,7 +18,7 @@
 #'   `data`. They may use the truth, as in `regions_by(truth)`. The whole domain
 #'   is always assessed too.
 #' @param true_prob A column of the true probability of the event, where known.
-#' @param gamma A number from 0 to 1: the widest interval that is of use.
+#' @param gamma A number: the widest interval that is of use.
 #' @param set A column of label sets: text such as `{a, b}`, or a list of
 #'   vectors of labels. By default it is `.pred_labels`, or else `.pred_set`.
 #' @param lower,upper Columns of limits. By default they are `.pred_lower` and
@@ -72,12 +73,14 @@ assess_coverage <- function(
 ) {
   given <- shared_arguments(...)
   if (!is.null(gamma)) {
-    check_rate(gamma, closed = TRUE)
+    check_number(gamma, function(x) x >= 0, "a number of at least 0")
   }
-  frame <- check_data(data)
+  table <- open_table(data, NULL, "data")
+  found <- work_out_roles(table, given$roles, "amount")
+  frame <- found$table$frame
   columns <- pick_coverage(
     frame,
-    given$roles$truth,
+    found$columns$truth %||% pick_column(given$roles$truth, frame, "truth"),
     rlang::enquos(
       true_prob = true_prob,
       set = set,
@@ -90,7 +93,8 @@ assess_coverage <- function(
     given,
     takes = NULL,
     needed = NULL,
-    roles = given$roles[c("cluster", "weights")]
+    roles = given$roles[c("cluster", "weights")],
+    table = found$table
   )
   layers <- with_domain(holdout$layers, frame)
   source <- read_source(
@@ -106,7 +110,9 @@ assess_coverage <- function(
   )
   judged <- list(
     sets = if (!is.null(columns$set)) judge_sets(source, columns, event),
-    intervals = if (!is.null(columns$lower)) {
+    intervals = if (of_amounts(source, columns)) {
+      judge_amounts(source, columns, gamma)
+    } else if (!is.null(columns$lower)) {
       judge_intervals(source, columns, gamma)
     }
   )
@@ -187,7 +193,41 @@ judge_sets <- function(source, columns, event) {
   judged
 }
 
+#' @return A flag: are the intervals for the truth itself, not for a probability?
+#' @noRd
+of_amounts <- function(source, columns) {
+  if (is.null(columns$lower) || !is.null(columns$true_prob)) {
+    return(FALSE)
+  }
+  truth <- source$frame[[columns$truth]]
+  # Labels may be whole numbers too, but their intervals lie near 0 to 1.
+  is_amount(source) ||
+    (is.numeric(truth) &&
+      !all(truth %in% 0:1) &&
+      (has_fractions(truth) ||
+        !are_probabilities(source$frame[[columns$upper]])))
+}
+
+# An interval whose ends are reversed holds nothing.
+judge_amounts <- function(source, columns, gamma) {
+  x <- lapply(
+    columns[c("truth", "lower", "upper")],
+    read_numbers,
+    source = source
+  )
+  check_finite(x$truth, columns$truth, source)
+  width <- pmax(x$upper - x$lower, 0)
+  list(
+    covered = x$lower <= x$truth & x$truth <= x$upper,
+    width = width,
+    useful = signif(width, 12) <= (gamma %||% NA)
+  )
+}
+
 judge_intervals <- function(source, columns, gamma) {
+  if (!is.null(gamma)) {
+    check_rate(gamma, closed = TRUE)
+  }
   limits <- read_limit_columns(source, columns)
   width <- limits$upper - limits$lower
   # A width of 0.3 - 0.1 is 0.2.
@@ -221,7 +261,11 @@ judge_intervals <- function(source, columns, gamma) {
 summarise_coverage <- function(judged, kind, source, layers, gamma, delta) {
   known <- names(judged)[!vapply(judged, function(x) all(is.na(x)), NA)]
   metrics <- lapply(rlang::set_names(known), function(name) {
-    metric <- mean_metric(name, name, c(0, if (name == "size") Inf else 1))
+    metric <- mean_metric(
+      name,
+      name,
+      c(0, if (name %in% c("size", "width")) Inf else 1)
+    )
     metric$binary <- name %in% c("covered", "useful")
     metric$among <- as.symbol(paste0("has_", name))
     metric

@@ -78,6 +78,9 @@ new_traits <- function(guarantee, joint = FALSE, plans = TRUE) {
 #' @export
 bound_summary.vouch_bound <- function(bound, tally, level) {
   limits <- bound_limits(bound, tally, level)
+  if (isTRUE(tally$root)) {
+    limits <- lapply(limits, function(x) sqrt(pmax(x, 0)))
+  }
   # A statistic's estimate is not the mean of the units that bound it.
   vctrs::data_frame(
     count_summary(tally),

@@ -51,6 +51,8 @@
 #' @param require A list from [requirements()]. With `NULL`, the usual metrics
 #'   get limits and no status.
 #' @param method A string: `"exact"`, `"anytime"` or `"approximate"`.
+#' @param by_label A flag. `TRUE` checks each requirement for each label, set
+#'   against the rest, so that `sensitivity` is that label's recall.
 #' @return A fit of class `vouch_metric_fit`; see [vouch_fit]. `predict()` is as
 #'   [predict.vouch_region_fit()], and answers where every requirement is met;
 #'   if no metric uses a predicted label, it gives only `.status` and `.region`.
@@ -65,6 +67,7 @@
 #'     rows of the rarer class.
 #'   * With `proxy`, `labels_worth`. Then `delta`, `method` and `guarantee`.
 #'   * `on_target`: does the estimate itself meet the requirement?
+#'   * With `by_label`, the `label`.
 #' @references
 #' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
 #' the mean of a bounded random variable. arXiv:1905.06208.
@@ -101,24 +104,28 @@ certify_metrics <- function(
   proxy = NULL,
   unlabelled = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  by_label = FALSE
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
   check_requirements(require)
-  holdout <- open_holdout(given, method, any_outcome, NULL)
+  check_flag(by_label)
+  given <- as_amount(given, wants_amount(require))
+  holdout <- open_holdout(given, method, c(any_outcome, "chances"), NULL)
   check_judge(holdout, unlabelled, method)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   judged <- judged_specs(specs, holdout)
   priced <- !missing(threshold) && "net_benefit" %in% spec_names(specs)
-  use <- c(given$use, priced = priced)
+  use <- c(given$use, priced = priced, by_label = by_label)
   read <- read_for_metrics(holdout, specs, use, na_rm, judged)
   if (priced && isTRUE(is.na(read$outcome$threshold))) {
     specs <- lapply(specs, c, list(threshold = threshold))
   }
   method <- method_for(holdout, method)
+  specs <- specs %||% standard_panel(read$outcome, method, by_label)
   choices <- list(
-    specs = specs %||% standard_panel(read$outcome, method),
+    specs = if (by_label) label_specs(specs, read$outcome) else specs,
     delta = delta,
     adjust = given$adjust,
     method = method,

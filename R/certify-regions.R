@@ -44,7 +44,8 @@
 #' @param truth The column of true labels: logical, 0/1, factor or character.
 #'   Blank text is missing. Or an outcome from [event_by()] or [amount()].
 #' @param estimate The column of predicted classes, or of probabilities of the
-#'   event.
+#'   event, or of predicted amounts. For many labels it may select a probability
+#'   for each, as in [certify_sets()]; the likeliest is then predicted.
 #' @param regions A set from [regions()] or [regions_by()]. `NULL` is the whole
 #'   domain, or the groups of `data`. A fit from [discover_regions()] stands for
 #'   its rules, which must then meet fresh rows.
@@ -147,7 +148,7 @@ certify_regions <- function(
       "That method has no `delta` to share."
     )
   }
-  holdout <- open_holdout(given, method, any_outcome)
+  holdout <- open_holdout(given, method, c(any_outcome, "chances"))
   check_judge(holdout, unlabelled, method)
   choices <- list(
     alpha = alpha,

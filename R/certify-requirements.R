@@ -62,6 +62,8 @@ requirement_fit <- function(
   if (!is.null(judge)) {
     checks$labels_worth <- checks[["labels_worth"]] %||% NA_real_
   }
+  labels <- unlist(lapply(specs, `[[`, "label"))
+  checks$label <- if (!is.null(labels)) rep_len(labels, nrow(checks))
   ranked <- rank_regions(checks$status, length(specs))
   required <- metrics[!is.na(checks$requirement[seq_along(specs)])]
   new_fit(
@@ -86,6 +88,7 @@ requirement_fit <- function(
     ),
     no_skill = !is.null(source$columns$truth) &
       !is_censored(source$columns) &
+      is.null(labels) &
       has_no_skill(counts$totals, outcome$labels, required),
     n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
@@ -102,7 +105,7 @@ requirement_fit <- function(
 }
 
 log_odds_note <- function(source, outcome, specs) {
-  if (!"slope" %in% spec_names(specs)) {
+  if (!"slope" %in% spec_names(specs) || is.null(outcome$roles$score)) {
     return(NULL)
   }
   rows <- if (is.null(source$db)) {
@@ -163,7 +166,7 @@ error_table <- function(checks, layers, choices, totals, labels) {
 check_plain_means <- function(checks, specs, metrics, layers, columns) {
   mean <- vapply(
     metrics,
-    function(x) identical(x$den, 1) && is.null(x$statistic),
+    function(x) identical(x$den, 1) && is.null(x$statistic) && !x$root,
     NA
   )
   check_plain_rates(

@@ -84,7 +84,12 @@ certify_sets <- function(
   score <- check_choice(score, c("probability", "cumulative"))
   method <- check_choice(method, c("exact", "conformal"))
   holdout <- open_without_estimate(given, method)
-  chances <- find_probabilities(given$roles$estimate, holdout, event)
+  chances <- find_probabilities(
+    given$roles$estimate,
+    holdout$frame,
+    holdout$columns$truth,
+    event
+  )
   read <- read_set_rows(holdout, chances, score, na_rm)
   set_fit(
     read,
@@ -136,21 +141,11 @@ set_fit <- function(read, layers, choices) {
     )
     vctrs::data_frame(mean_size = describe_tally(tally)$estimate)
   })
-  certified <- is.finite(found$cutoff)
   table <- vctrs::df_list(
     label = rep_len(labels, cells),
     found[c("n", "cutoff")],
     mean_size,
-    found["error"],
-    error_upper = if (choices$method == "exact") {
-      choices$alpha * certified
-    } else {
-      NA_real_
-    },
-    status = new_factor(2L - certified, status_levels[1:3]),
-    found["units"],
-    !!!choices[c("alpha", "delta", "method", "guarantee")],
-    on_target = replace(found$error <= choices$alpha, !certified, NA)
+    !!!cutoff_columns(found, choices)
   )
   counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
@@ -175,42 +170,4 @@ set_fit <- function(read, layers, choices) {
       choices$alpha
     )
   )
-}
-
-#' The highest cutoff that passes in each cell, by bisection over its scores
-#'
-#' The misses only grow with the cutoff, so trying several costs nothing.
-#' @param cell An integer vector: each row's cell, of `size`.
-#' @return A data frame of `n`, `cutoff`, `error` and `units`.
-#' @noRd
-highest_cutoffs <- function(source, score, cell, size, choices, level) {
-  sorted <- score[order(cell, score)]
-  high <- tabulate(cell, size)
-  start <- cumsum(high) - high
-  count_misses <- function(rank) {
-    cutoff <- ifelse(rank > 0, sorted[pmax(start + rank, 1)], -Inf)
-    values <- list(num = score < cutoff[cell], den = 1, among = 1)
-    c(
-      tally_values(source, values, cell, size, metric_named("error")),
-      list(cutoff = cutoff)
-    )
-  }
-  tally <- count_misses(last_passing(high, function(rank) {
-    cutoff_passes(count_misses(rank), choices, level)
-  }))
-  found <- describe_tally(tally)
-  vctrs::data_frame(
-    n = tally$n,
-    total = tally$total,
-    cutoff = tally$cutoff,
-    error = found$estimate,
-    units = found$units
-  )
-}
-
-cutoff_passes <- function(tally, choices, level) {
-  if (choices$method == "conformal") {
-    return(tally$total + 1 <= signif(choices$alpha * (tally$n + 1), 15))
-  }
-  bound_p_values(bound_named("exact"), tally, choices$alpha) <= level
 }

@@ -115,7 +115,7 @@ needed_by_bound <- function(bound, tally, target, lower, level) {
     tally <- new_tally(tally$n, tally$n - tally$total, tally)
     target <- 1 - target
   }
-  bound_needed(bound, tally, target, level)
+  bound_needed(bound, tally, unit_target(tally, target), level)
 }
 
 # Takes the margins to be normal ones, which shrink as the root of the units.
@@ -164,7 +164,7 @@ checks_table <- function(checks, layers, choices, ...) {
       names(checks)
     )],
     !!!choices[c("delta", "method")],
-    checks[c("guarantee", "on_target")]
+    checks[intersect(c("guarantee", "on_target", "label"), names(checks))]
   )
   with_region_columns(table, layers, checks$region, "on_target")
 }

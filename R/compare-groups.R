@@ -87,6 +87,7 @@ compare_groups <- function(
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   tolerance <- read_tolerance(ratio, difference)
+  given <- as_amount(given, wants_amount(as_specs(metric)))
   holdout <- open_holdout(given, method, any_outcome, NULL)
   specs <- lapply(
     freeze_specs(as_specs(metric), holdout$frame),

@@ -95,6 +95,7 @@ compare_models <- function(
   margin <- for_each(margin, spec_names(specs), "margin")
   check_number(margin, function(x) x >= 0, "at least 0", several = TRUE)
   check_within_range(margin, specs, "margin")
+  given <- as_amount(given, wants_amount(specs))
   models <- c("estimate", "baseline")
   uses <- Map(
     function(threshold, probability) {
@@ -176,7 +177,7 @@ read_two_models <- function(holdout, specs, uses, na_rm, old) {
   }
   read <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, swapped))
   labels <- read$outcome$labels
-  baseline <- if (has_labels(read$outcome)) {
+  baseline <- if (reads_a_model(read$outcome)) {
     check_column_or_label(rlang::quo_get_expr(old$quo), labels)
     use <- list(
       event = if (!is.na(labels$event)) event_argument(labels),

@@ -99,7 +99,7 @@ discover_regions <- function(
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
   metric <- check_error_metric(metric)
-  holdout <- open_holdout(given, takes = NULL)
+  holdout <- open_holdout(given, takes = c("amount", "chances"))
   check_ungrouped(data)
   if (!is.null(holdout$columns$counts)) {
     refuse_combination(
@@ -148,7 +148,7 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 #' @param parts A list from [split_rows()]: the rows to search, and to test on.
 #' @noRd
 rule_fit <- function(source, outcome, features, parts, choices) {
-  metric <- metric_named(choices$metric)
+  metric <- outcome_metric(list(name = choices$metric), outcome)
   proposals <- propose_rules(source, outcome, features, parts, metric, choices)
   tested <- tested_rows(source, parts$second, proposals)
   found <- test_rules(tested, outcome, proposals, metric, choices)

@@ -8,7 +8,8 @@ tested_rows <- function(source, test, proposals) {
   used <- c(
     used,
     proposals$features[[1]]$name,
-    unlist(source$columns[c("truth", "estimate")])
+    unlist(source$columns[c("truth", "estimate")]),
+    if (!is.null(chances_of(source))) chance_columns(chances_of(source))
   )
   slice_source(source, test, source$frame[unique(used)])
 }

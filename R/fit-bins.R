@@ -152,7 +152,6 @@ sql_slot_search <- function(at, edges, results, score, db) {
   slack <- c(-1, 1) * rounding_slack * (edges == 0:1)
   tests <- paste(score$value, c("<", "<="), sql_values(edges + slack, db))
   outside <- length(results) - 1
-  results <- results[c(outside, seq(2 * at[[1]] - 1, 2 * max(at) - 1), outside)]
-  differs <- utils::head(results, -1) != results[-1]
-  sql_search(tests[differs], results[c(differs, TRUE)])
+  slots <- seq(2 * at[[1]] - 1, 2 * max(at) - 1)
+  sql_search(tests, results[c(outside, slots, outside)])
 }

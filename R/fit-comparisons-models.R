@@ -131,7 +131,7 @@ amount_words <- function(x, direction, spec) {
   if (is.null(spec$range) && known_metrics[[spec$name]]$binary) {
     paste(format_rate(100 * x, direction, 1), "points")
   } else {
-    format_rate(x, direction, 4)
+    format_rate(x, direction, decimals_at(x, 4))
   }
 }
 

@@ -83,7 +83,11 @@ display.vouch_coverage_fit <- function(fit, most = Inf) {
       validity_upper = format_rate(table$validity_upper, 1),
       nontriviality = format_rate(table$nontriviality),
       mean_size = format_rate(later_column(table, "mean_size"), 0, 2),
-      mean_width = format_rate(table$mean_width, 0, 3)
+      mean_width = format_rate(
+        table$mean_width,
+        0,
+        decimals_at(table$mean_width, 3)
+      )
     ),
     nrow(fit$table)
   )

@@ -47,8 +47,14 @@ figure_height.vouch_metric_fit <- function(fit) {
 }
 
 forest_height <- function(fit) {
-  panels <- length(fit$specs)
+  panels <- length(fit$specs) / count_labels(fit$specs)
   min(8.5, 1.2 + ceiling(panels / 3) * (1 + 0.25 * nrow(fit$table) / panels))
+}
+
+#' @return The number of labels that each spec is repeated for.
+#' @noRd
+count_labels <- function(specs) {
+  max(1, length(unique(unlist(lapply(specs, `[[`, "label")))))
 }
 
 #' @rdname predict.vouch_region_fit
@@ -67,18 +73,6 @@ answer_rows.vouch_metric_fit <- function(fit, source, ranked) {
   }
   region <- leading_region(fit$layers, source, ranked$rank)
   status_columns(region, fit$layers, ranked)
-}
-
-status_columns <- function(region, layers, ranked) {
-  status <- replace(
-    ranked$status[region],
-    is.na(region),
-    match("outside", ranked$levels)
-  )
-  tibble::tibble(
-    .status = new_factor(status, ranked$levels),
-    .region = new_factor(region, region_names(layers))
-  )
 }
 
 #' @export
@@ -155,6 +149,7 @@ display.vouch_metric_fit <- function(fit, most = Inf) {
     c(
       list(
         region = region_words(table$region),
+        label = table[["label"]][!is.null(fit$specs[[1]]$label)],
         metric = table$metric,
         n = format_count(table$n),
         units = units_text(fit, table)

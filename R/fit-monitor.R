@@ -49,7 +49,8 @@ predict.vouch_monitor <- function(object, new_data, ...) {
 #' @export
 sql_answers.vouch_monitor <- function(fit, db, ...) {
   watched <- fit$fit
-  watched$columns$estimate <- fit$columns$estimate
+  inputs <- intersect(c("estimate", "lower", "upper"), names(fit$columns))
+  watched$columns[inputs] <- fit$columns[inputs]
   sql_answers(watched, db, ..., ranked = standing(fit))
 }
 

@@ -157,11 +157,15 @@ answer_rows <- function(fit, source, ranked) {
 
 #' @export
 answer_rows.vouch_fit <- function(fit, source, ranked) {
+  region <- leading_region(fit$layers, source, region_priority(fit, ranked))
+  if (is_amount(fit)) {
+    return(answer_amounts(fit, source, region, ranked))
+  }
   model <- model_answers(fit, source)
   label_sets(
     fit$labels,
     model$labels,
-    leading_region(fit$layers, source, region_priority(fit, ranked)),
+    region,
     region_names(fit$layers),
     ranked$status,
     model$confidence,
@@ -183,6 +187,8 @@ sql_answers.vouch_region_fit <- function(fit, db, ..., ranked = standing(fit)) {
     order = order(-region_priority(fit, ranked)),
     columns = if (is.null(fit[["threshold"]])) {
       c(.status = sql_status(ranked, fit$layers, db))
+    } else if (is_amount(fit)) {
+      sql_amounts(fit, db, ranked)
     } else {
       sql_label_sets(fit, db, ranked)
     }

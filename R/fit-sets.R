@@ -170,17 +170,6 @@ list_checks.vouch_set_fit <- function(fit) {
   )
 }
 
-set_row_names <- function(fit, table) {
-  if (!fit$by_label) {
-    return(table$region)
-  }
-  if (is_everywhere(fit$layers)) {
-    table$label
-  } else {
-    paste(table$label, "in", table$region)
-  }
-}
-
 #' @export
 describe.vouch_set_fit <- function(fit) {
   counts <- headline(fit)

@@ -76,14 +76,10 @@ reread.vouch_threshold_fit <- function(fit, holdout, na_rm) {
 #' @export
 watch_list.vouch_threshold_fit <- function(fit) {
   watches <- lapply(unique(fit$cuts[!is.na(fit$cuts)]), function(at) {
-    roles <- list(
-      wrong = quote(abs(event - flag)),
-      flag = bquote(score > .(at))
-    )
+    flag <- bquote(score > .(at))
+    roles <- list(flag = flag, wrong = bquote(abs(event - .(flag))))
     lapply(fit$specs, function(spec) {
-      metric <- priced_metric(spec$name, at)
-      parts <- c("num", "among", "den")
-      metric[parts] <- lapply(metric[parts], expand_roles, roles)
+      metric <- with_metric_roles(priced_metric(spec$name, at), roles)
       spec_watches(spec, metric, which(fit$cuts == at))
     })
   })

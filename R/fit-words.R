@@ -230,7 +230,7 @@ definitions <- function(terms) {
 #' @return The checks of a fit that has `specs`.
 #' @noRd
 spec_checks <- function(fit, limits = fit$table, words = "{names}") {
-  names <- plain_words(spec_names(fit$specs))
+  names <- spec_titles(fit$specs)
   targets <- spec_targets(fit$specs)
   new_checks(
     limits,
@@ -238,12 +238,4 @@ spec_checks <- function(fit, limits = fit$table, words = "{names}") {
     targets$least,
     targets$most
   )
-}
-
-#' @param names A character vector of the names of metrics.
-#' @return Each as a report calls it, where its name in code would not do.
-#' @noRd
-plain_words <- function(names) {
-  plain <- unlist(lapply(known_metrics, `[[`, "plain"))
-  ifelse(names %in% names(plain), plain[names], names)
 }

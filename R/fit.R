@@ -39,7 +39,13 @@ new_fit <- function(
     sampling = merge_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
-    notes = unique(c(character(), earlier$notes, source$notes, notes)),
+    notes = unique(c(
+      character(),
+      earlier$notes,
+      source$notes,
+      outcome$notes,
+      notes
+    )),
     table = table
   )
   shared$recipe <- source$recipe

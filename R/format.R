@@ -81,7 +81,10 @@ format_confidence <- function(delta) {
 }
 
 format_number <- function(x, digits = 4) {
-  trimws(formatC(x, digits = digits, format = "g", decimal.mark = "."))
+  text <- formatC(x, digits = digits, format = "g", decimal.mark = ".")
+  # A price is no easier to read with an exponent.
+  large <- which(abs(x) >= 10^digits & abs(x) < 1e12)
+  trimws(replace(text, large, sprintf("%.0f", signif(x[large], digits))))
 }
 
 join_words <- function(words) {

@@ -213,3 +213,12 @@ check_text <- function(x, arg) {
   }
   x
 }
+
+check_range <- function(range) {
+  check_number(
+    range,
+    function(x) length(x) == 2 && x[[1]] < x[[2]],
+    "two rising numbers",
+    several = TRUE
+  )
+}

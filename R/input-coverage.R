@@ -1,4 +1,5 @@
 #' @param quos A named list of quosures, each of a column or of `NULL`.
+#' @param truth The name of the truth.
 #' @return A named list of the columns' names.
 #' @noRd
 pick_coverage <- function(frame, truth, quos) {
@@ -24,7 +25,7 @@ pick_coverage <- function(frame, truth, quos) {
       )
     )
   }
-  c(list(truth = pick_column(truth, frame, "truth")), named)
+  c(list(truth = truth), named)
 }
 
 # A character that no label holds keeps the members of a listed set apart.

@@ -34,7 +34,8 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
 
 #' @param given A list from [shared_arguments()].
 #' @param method A string.
-#' @param takes Some of `any_outcome`.
+#' @param takes Some of `any_outcome`; and "chances", for a probability of each
+#'   label.
 #' @param needed The roles that must be given.
 #' @param roles A named list of quosures: the roles that are columns.
 #' @param table A list from [open_table()].
@@ -173,7 +174,8 @@ read_source <- function(
     also = c(
       layer_columns(holdout$layers),
       also,
-      if (lazy) holdout$recipe$truth$inputs
+      if (lazy) holdout$recipe$truth$inputs,
+      if (!is.null(chances_of(holdout))) chance_columns(chances_of(holdout))
     ),
     recipe = holdout$recipe,
     columns = columns,

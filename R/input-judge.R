@@ -12,6 +12,13 @@ check_judge <- function(holdout, unlabelled, method) {
       "{.arg proxy} stands in for {.arg truth}, which is absent."
     )
   }
+  if (is_amount(holdout) || !is.null(chances_of(holdout))) {
+    refuse_combination(
+      "`proxy`",
+      "an amount, or a probability for each label",
+      "Write the loss with mean_of(), which takes a `proxy` of its own."
+    )
+  }
   if (method != "exact" || !is_plain(columns)) {
     refuse_combination(
       "`proxy`",

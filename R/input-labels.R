@@ -17,7 +17,8 @@ find_labels <- function(source, column) {
       "labels",
       c(
         "{.field {column}} must hold labels, not fractions.",
-        i = "{.arg truth} comes before {.arg estimate}; are they swapped?"
+        i = "{.arg truth} comes before {.arg estimate}; are they swapped?",
+        i = "If the model predicts a number, give {.code amount({column})}."
       ),
       column = column
     )
@@ -241,9 +242,9 @@ two_labels <- function(
       c(
         "{.field {column}} has {n} labels, and this needs two: {.val {shown}}.",
         i = "Recode it to the event and the rest, with {.code NA} for missing.
-           Regions, rules and cutoffs take more labels if
-           {.arg estimate} is the predicted class, as in {.field .pred_class};
-           bins and sets, if it selects every label's probability."
+           For more labels, give the predicted class, as in
+           {.field .pred_class}, or select every label's probability.",
+        i = "If the model predicts a number, give {.code amount({column})}."
       ),
       column = column,
       n = length(labels$seen),

@@ -43,7 +43,7 @@ value_roles <- function(terms) {
 read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL) {
   roles <- if (is.null(specs)) "wrong" else metric_roles(known_of(specs))
   needed <- c(
-    truth = any(c("event", "wrong") %in% roles),
+    truth = any(c("event", "wrong", "actual") %in% roles),
     estimate = any(c("flag", "wrong", "score") %in% roles)
   )
   absent <- setdiff(names(which(needed)), names(holdout$columns))
@@ -56,7 +56,12 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL) {
   }
   source <- read_values(holdout, c(specs, more), na_rm, labelled = any(needed))
   values <- value_roles(spec_terms(specs))
-  use$needs_event <- any(c("event", "flag") %in% roles)
+  directed <- Filter(
+    function(metric) is.null(metric$of_many) || is.null(chances_of(holdout)),
+    known_of(specs)
+  )
+  use$needs_event <- !isTRUE(use$by_label) &&
+    any(c("event", "flag") %in% metric_roles(directed))
   outcome <- if (any(needed)) {
     read_outcome(source, use, values = values)
   } else {
@@ -83,21 +88,7 @@ check_value_ranges <- function(source, specs) {
     if (!is.numeric(x) && !is.logical(x)) {
       refuse_not_numbers(x, code)
     }
-    bad <- x < spec$range[[1]] | x > spec$range[[2]]
-    if (any(bad)) {
-      refuse(
-        "range",
-        c(
-          "{.code {code}} is outside its range, {range[1]} to {range[2]},
-           {where}.",
-          i = "Give the range that it can take in the population, or cap it with
-               {.fn pmin}."
-        ),
-        code = code,
-        range = spec$range,
-        where = where_bad(bad, source)
-      )
-    }
+    check_in_range(x, spec$range, code, source)
   }
 }
 
@@ -109,11 +100,7 @@ check_value_ranges <- function(source, specs) {
 spec_metrics <- function(specs, outcome, method, plain) {
   lapply(specs, function(spec) {
     metric <- if (is.null(spec$term)) {
-      # A yes or no has no threshold, but a spec may have one to price it by.
-      if (spec$name != "net_benefit" || is.null(spec$threshold)) {
-        check_estimate_serves(spec$name, outcome)
-      }
-      metric_named(spec$name, spec$threshold %||% outcome$threshold)
+      outcome_metric(spec, outcome)
     } else {
       mean_metric(spec$name, spec$role, spec$range, spec$better)
     }
@@ -128,18 +115,65 @@ spec_metrics <- function(specs, outcome, method, plain) {
   })
 }
 
+#' @return A known metric, as an outcome gives it.
+#' @noRd
+outcome_metric <- function(spec, outcome) {
+  # A yes or no has no threshold, but a spec may have one to price it by.
+  if (spec$name != "net_benefit" || is.null(spec$threshold)) {
+    check_estimate_serves(spec$name, outcome)
+  }
+  metric <- metric_named(spec$name, spec$threshold %||% outcome$threshold)
+  if (!is.null(spec$label)) {
+    return(with_metric_roles(metric, one_against_the_rest(outcome, spec$label)))
+  }
+  own <- if (is_amount(outcome) && !is.null(metric$of_amount)) {
+    metric$of_amount(outcome$recipe$truth$range)
+  } else if (!is.null(chances_of(outcome)) && is.na(outcome$labels$event)) {
+    metric$of_many
+  }
+  replace(metric, names(own), own)
+}
+
+check_amount_serves <- function(name, truth) {
+  metric <- known_metrics[[name]]
+  of_wrong <- identical(metric_roles(list(metric)), "wrong")
+  if (is.null(metric$of_amount) && !(of_wrong && !is.null(truth$within))) {
+    refuse(
+      "requirement",
+      c(
+        if (of_wrong) {
+          "{.code {name}} needs to know when an amount is wrong."
+        } else {
+          "{.code {name}} is a metric of labels, and the truth is an amount."
+        },
+        i = "Give {.fn amount} a {.arg within}, for {.code error} and
+             {.code accuracy}. Its other metrics are {.code {offered}}."
+      ),
+      name = name,
+      offered = names(Filter(function(x) !is.null(x$of_amount), known_metrics))
+    )
+  }
+}
+
 #' @return The name of the bound that gives a metric's limits.
 #' @noRd
 bound_for <- function(metric, method, plain) {
   if (method == "approximate" || is_summed(metric)) {
     return(method)
   }
-  if (is_ranged(metric) && plain) "dealt" else "approximate"
+  if (identical(metric$statistic, "auc") && plain) "dealt" else "approximate"
 }
 
 check_estimate_serves <- function(name, model) {
+  if (is_amount(model)) {
+    return(check_amount_serves(name, model$recipe$truth))
+  }
   needs <- known_metrics[[name]]$needs
-  scored <- isTRUE(!is.na(model$threshold))
+  if (needs == "amount") {
+    refuse_combination(say("`{name}`"), "this truth", "Give an amount().")
+  }
+  scored <- isTRUE(!is.na(model$threshold)) ||
+    (!is.null(chances_of(model)) && name != "net_benefit")
   if (
     needs != "label" && !(scored && (needs == "score" || model$probability))
   ) {
@@ -147,7 +181,7 @@ check_estimate_serves <- function(name, model) {
       "scores",
       c(
         "{.code {name}} needs a {needs}, and {.field {column}} holds {holds}.",
-        i = "Give the probability of the event.",
+        i = "Give the probability of the event, or of each label.",
         i = if (name == "net_benefit" && !scored) {
           "For a yes or no, give {.fn certify_metrics} the {.arg threshold}
            that prices a false flag."
@@ -163,16 +197,35 @@ check_estimate_serves <- function(name, model) {
 
 #' @return The specs of the metrics that are usual for this kind of estimate.
 #' @noRd
-standard_panel <- function(outcome, method) {
-  scored <- !is.na(outcome$threshold)
+standard_panel <- function(outcome, method, by_label) {
+  if (is_amount(outcome)) {
+    judged <- !is.null(outcome$recipe$truth$within)
+    return(as_specs(c(if (judged) "accuracy", "mae", "rmse", "bias")))
+  }
+  scored <- !is.na(outcome$threshold) || !is.null(chances_of(outcome))
+  directed <- by_label || !is.na(outcome$labels$event)
   as_specs(c(
     "accuracy",
-    if (!is.na(outcome$labels$event)) {
-      c("sensitivity", "specificity", "ppv", "npv")
-    },
-    if (scored && outcome$probability) c("brier", "oe"),
+    if (directed) c("sensitivity", "specificity", "ppv", "npv"),
+    if (scored && outcome$probability) c("brier", if (directed) "oe"),
     if (scored && method != "anytime") "auc"
   ))
+}
+
+#' @return Each spec once for each label, in order of label.
+#' @noRd
+label_specs <- function(specs, outcome) {
+  if (!has_labels(outcome) || length(known_of(specs)) < length(specs)) {
+    refuse_combination(
+      "`by_label`",
+      "an amount or a metric of your own",
+      "It sets each label against the rest, in the metrics of labels."
+    )
+  }
+  each <- lapply(outcome$labels$levels, function(label) {
+    lapply(specs, c, list(label = label))
+  })
+  unlist(each, recursive = FALSE)
 }
 
 #' @return The specs of the user's own, with one column in place of another.

@@ -16,6 +16,9 @@ read_outcome <- function(
   labels = NULL,
   ...
 ) {
+  if (is_amount(source)) {
+    return(amount_outcome(source, columns, list(...)$values))
+  }
   probability <- use$probability %||% TRUE
   true <- labels %||%
     if (is.null(columns$truth)) {
@@ -55,7 +58,7 @@ read_outcome <- function(
   }
   labels <- class_model_labels(source, columns, true, use)
   given <- encode_labels(source, columns$estimate, labels)$text
-  cautions <- if (!isTRUE(use$constant)) {
+  cautions <- if (!isTRUE(use$constant) && is.null(chances_of(source))) {
     c(
       check_predicted_labels(given, true, labels, columns),
       check_true_labels(given, labels, columns)

@@ -9,15 +9,18 @@
 #' @noRd
 work_out_roles <- function(table, roles, takes) {
   truth <- declared_truth(roles$truth, table$frame)
-  if (is.null(truth)) {
+  recipe <- if (!is.null(truth)) {
+    truth <- freeze_truth(truth, table)
+    list(
+      truth = truth,
+      estimates = survival_readings(roles, table$frame, truth$horizon)
+    )
+  } else if ("chances" %in% takes) {
+    chances_recipe(roles, table)
+  }
+  if (is.null(recipe)) {
     return(list(table = table, roles = roles))
   }
-  recipe <- list(truth = freeze_truth(truth, table))
-  recipe$estimates <- survival_readings(
-    roles,
-    table$frame,
-    recipe$truth$horizon
-  )
   counts <- pick_column(
     roles$counts %||% rlang::quo(NULL),
     table$frame,
@@ -50,6 +53,38 @@ follow_recipe <- function(recipe, table, counts, takes, first = FALSE) {
     )),
     columns = c(found$columns, lapply(recipe$estimates, `[[`, "name"))
   )
+}
+
+#' @return A recipe, if the `estimate` is a probability for each label.
+#' @noRd
+chances_recipe <- function(roles, table) {
+  frame <- table$frame
+  absent <- function(quo) rlang::quo_is_missing(quo) || rlang::quo_is_null(quo)
+  if (
+    absent(roles$estimate) || is.null(pick_probabilities(roles$estimate, frame))
+  ) {
+    return(NULL)
+  }
+  truth <- pick_column(roles$truth, frame, "truth")
+  chances <- find_probabilities(roles$estimate, frame, truth)
+  truth_among(frame[[truth]], truth, chances$labels)
+  reading <- list(chances = chances, name = "the likeliest label")
+  list(estimates = list(estimate = reading))
+}
+
+#' @return A named list of the likeliest label, and of each one's probability.
+#' @noRd
+chance_values <- function(reading, table) {
+  if (!is.null(table$db)) {
+    refuse_needs_rows(
+      "A probability for each label",
+      "The predicted class needs no rows."
+    )
+  }
+  chances <- reading$chances
+  each <- label_probabilities(table$frame, chances)
+  top <- new_factor(cpp_label_scores_of(each, NULL, FALSE)$top, chances$labels)
+  rlang::set_names(c(list(top), each), c(reading$name, chance_columns(chances)))
 }
 
 #' @param need A string: "censored" or "amount".
@@ -135,10 +170,19 @@ at_horizon <- function(table, readings) {
 #' @noRd
 work_out_estimates <- function(table, recipe) {
   for (reading in recipe$estimates) {
-    risk <- rlang::set_names(list(risk_of(reading, table$frame)), reading$name)
-    table <- with_table_columns(table, risk)
+    table <- with_table_columns(table, estimate_values(reading, table))
   }
   table
+}
+
+#' @return A named list for [with_table_columns()].
+#' @noRd
+estimate_values <- function(reading, table) {
+  if (is.null(reading$chances)) {
+    rlang::set_names(list(risk_of(reading, table$frame)), reading$name)
+  } else {
+    chance_values(reading, table)
+  }
 }
 
 #' @return What [with_table_columns()] takes for one less a chance of survival.

@@ -38,6 +38,26 @@ check_finite <- function(x, column, source) {
   x
 }
 
+#' @param range The least and the most that `x` may be.
+#' @noRd
+check_in_range <- function(x, range, code, source) {
+  ends <- cpp_range(as.double(x))
+  if (ends[[1]] < range[[1]] || ends[[2]] > range[[2]]) {
+    refuse(
+      "range",
+      c(
+        "{.code {code}} is outside its range, {range[1]} to {range[2]},
+         {where}.",
+        i = "Give the range that it can take in the population, or cap it with
+             {.fn pmin} and {.fn pmax}."
+      ),
+      code = code,
+      range = range,
+      where = where_bad(x < range[[1]] | x > range[[2]], source)
+    )
+  }
+}
+
 # Arithmetic can leave a probability this far outside 0 to 1.
 rounding_slack <- 1e-14
 

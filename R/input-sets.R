@@ -1,11 +1,9 @@
 #' @param quo A quosure: the user's `estimate`.
-#' @param holdout A list from [open_holdout()].
+#' @param truth The name of the column of true labels.
 #' @return A list: the `columns` of probabilities; the `labels`, in order; and
 #'   where one column serves two labels, the `event` that it is for.
 #' @noRd
-find_probabilities <- function(quo, holdout, event) {
-  frame <- holdout$frame
-  truth <- holdout$columns$truth
+find_probabilities <- function(quo, frame, truth, event = NULL) {
   columns <- pick_probabilities(quo, frame)
   if (is.null(columns)) {
     column <- pick_column(quo, frame, "estimate")

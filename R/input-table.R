@@ -41,6 +41,12 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
   vctrs::new_data_frame(columns, n = nrow(data))
 }
 
+#' @return A plain data frame of the columns of a table of any kind.
+#' @noRd
+columns_of <- function(data) {
+  check_data(if (is_survey(data)) data$variables else data, lazy = TRUE)
+}
+
 group_columns <- function(data) {
   if (is_lazy(data)) {
     return(dplyr::group_vars(data))

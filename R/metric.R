@@ -8,10 +8,16 @@
 #' @param better A string: "lower", "higher", "near 1", or `NA`.
 #' @param rows A string that says what `n` counts.
 #' @param binary A flag: is it a share of those rows?
-#' @param needs What the estimate must be: "label", "score" or "probability".
+#' @param needs What the estimate must be: "label", "score", "probability" or
+#'   "amount".
+#' @param root A flag: is it the square root of its ratio?
+#' @param of_amount For a metric of amounts, a function of their range that gives
+#'   a list of the fields that depend on it.
+#' @param of_many A list of the fields that differ where there is a probability
+#'   for each of many labels, and no event.
 #' @param statistic A string, for a metric that reaches the bounds through its
-#'   influence on each row: "ratio", or the name by which `cpp_statistic()`
-#'   knows it. The latter's `num` is its event times its score.
+#'   influence on each row: "ratio"; "pairs", for the AUC of many labels; or the
+#'   name by which `cpp_statistic()` knows it. The last one's `num` is its event times its score.
 #' @param plain A string: its name in a report, if its name in code will not do.
 #' @param complement The name of the error rate that is 1 less it, if any.
 #' @param at_threshold For a metric that depends on the threshold, a function of
@@ -35,25 +41,15 @@ new_metric <- function(
   plain = NULL,
   complement = NULL,
   at_threshold = NULL,
-  unseen = NULL
+  unseen = NULL,
+  root = FALSE,
+  of_amount = NULL,
+  of_many = NULL
 ) {
-  list(
-    words = words,
-    num = substitute(num),
-    among = substitute(among),
-    den = substitute(den),
-    low = low,
-    high = high,
-    better = better,
-    rows = rows,
-    binary = binary,
-    needs = needs,
-    statistic = statistic,
-    plain = plain,
-    complement = complement,
-    at_threshold = at_threshold,
-    unseen = unseen
-  )
+  num <- substitute(num)
+  among <- substitute(among)
+  den <- substitute(den)
+  mget(rlang::fn_fmls_names())
 }
 
 new_share <- function(words, num, among = 1, better, ...) {
@@ -161,7 +157,8 @@ known_metrics <- c(
       "Brier score",
       event + score * (score - 2 * event),
       better = "lower",
-      needs = "probability"
+      needs = "probability",
+      of_many = list(num = quote(pmin((squares + 1) / 2 - true_chance, 1)))
     ),
     oe = new_metric(
       "ratio of observed to expected events",
@@ -170,7 +167,14 @@ known_metrics <- c(
       high = c(1, 0),
       better = "near 1",
       needs = "probability",
-      plain = "observed / expected"
+      plain = "observed / expected",
+      of_amount = function(range) {
+        own <- list(num = quote(actual), words = "ratio of the totals")
+        if (range[[1]] >= 0 && range[[2]] < Inf) {
+          return(c(own, list(low = range, high = rev(range))))
+        }
+        c(own, list(statistic = "ratio", low = c(-Inf, 1), high = c(Inf, 1)))
+      }
     ),
     net_benefit = new_metric(
       "net benefit",
@@ -190,13 +194,16 @@ known_metrics <- c(
     ),
     log_loss = new_metric(
       "log loss",
-      -log(pmax(abs(1 - event - score), 1e-15)),
+      -log(pmax(abs(1 - event - score), 2.220446049250313e-16)),
       high = c(Inf, 1),
       better = "lower",
       needs = "probability",
       plain = "log loss",
       # What a typical row would have lost with the other label.
-      unseen = function(loss) c(0, -log(-expm1(-loss)))
+      unseen = function(loss) c(0, -log(-expm1(-loss))),
+      of_many = list(
+        num = quote(-log(pmax(true_chance, 2.220446049250313e-16)))
+      )
     ),
     auc = new_metric(
       "area under the ROC curve",
@@ -205,7 +212,8 @@ known_metrics <- c(
       needs = "score",
       statistic = "auc",
       # A row of the rarer class may lose every pair, or win every one.
-      unseen = function(auc, rarity = 1) auc + rarity * (0:1 - auc)
+      unseen = function(auc, rarity = 1) auc + rarity * (0:1 - auc),
+      of_many = list(num = quote(label), statistic = "pairs")
     ),
     slope = new_metric(
       "calibration slope",
@@ -215,6 +223,33 @@ known_metrics <- c(
       better = "near 1",
       needs = "probability",
       statistic = "slope"
+    ),
+    mae = new_metric(
+      "mean absolute error",
+      abs(score - actual),
+      high = c(Inf, 1),
+      better = "lower",
+      needs = "amount",
+      of_amount = function(range) list(high = c(diff(range), 1))
+    ),
+    rmse = new_metric(
+      "root mean squared error",
+      (score - actual) * (score - actual),
+      high = c(Inf, 1),
+      better = "lower",
+      needs = "amount",
+      root = TRUE,
+      of_amount = function(range) list(high = c(diff(range)^2, 1))
+    ),
+    bias = new_metric(
+      "bias",
+      score - actual,
+      low = c(-Inf, 1),
+      high = c(Inf, 1),
+      needs = "amount",
+      of_amount = function(range) {
+        list(low = c(-diff(range), 1), high = c(diff(range), 1))
+      }
     )
   )
 )
@@ -288,6 +323,29 @@ metric_words <- function(names) {
   vapply(known_metrics[names], `[[`, "", "words", USE.NAMES = FALSE)
 }
 
+#' @param names A character vector of the names of metrics.
+#' @return Each as a report calls it, where its name in code would not do.
+#' @noRd
+plain_words <- function(names) {
+  plain <- unlist(lapply(known_metrics, `[[`, "plain"))
+  ifelse(names %in% names(plain), plain[names], names)
+}
+
+#' @param roles A named list of expressions.
+#' @return The metric, with those in place of some of its roles.
+#' @noRd
+with_metric_roles <- function(metric, roles) {
+  parts <- c("num", "among", "den")
+  replace(metric, parts, lapply(metric[parts], replace_names, roles))
+}
+
+#' @param x A metric or a tally.
+#' @return A target, on the scale of its units' values.
+#' @noRd
+unit_target <- function(x, target) {
+  if (isTRUE(x$root)) target^2 else target
+}
+
 #' The same rate, where the model answers only from a confidence up
 #'
 #' @param target A string: "answered" counts only the answered rows; "coverage"
@@ -307,7 +365,11 @@ metric_at_cutoff <- function(metric, cutoff, target) {
 #' @noRd
 second_metric <- function(metric) {
   parts <- c("num", "among", "den")
-  replace(metric, parts, lapply(metric[parts], second_roles, but = "event"))
+  replace(
+    metric,
+    parts,
+    lapply(metric[parts], second_roles, but = c("event", "actual"))
+  )
 }
 
 #' The metric that is the first less the second, unit by unit
@@ -320,7 +382,7 @@ second_metric <- function(metric) {
 #' @noRd
 paired_metric <- function(first, second, censored) {
   shared <- c("among", "den")
-  alike <- identical(first[shared], second[shared]) && !censored
+  alike <- identical(first[shared], second[shared]) && !censored && !first$root
   if (first$better %in% "near 1" || (!alike && first$bound != "approximate")) {
     return(NULL)
   }
@@ -338,7 +400,8 @@ paired_metric <- function(first, second, censored) {
         low = c(-width, 1),
         high = c(width, 1),
         binary = FALSE,
-        unseen = NULL
+        unseen = NULL,
+        root = FALSE
       )
     )
   )

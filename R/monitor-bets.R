@@ -39,9 +39,10 @@ is_past_target <- function(limits, claims) {
 #' @noRd
 stakes_for <- function(watch) {
   metric <- watch$metric
+  target <- unit_target(metric, watch$target)
   room <- c(
-    below = watch$target * metric$low[[2]] - metric$low[[1]],
-    above = metric$high[[1]] - watch$target * metric$high[[2]]
+    below = target * metric$low[[2]] - metric$low[[1]],
+    above = metric$high[[1]] - target * metric$high[[2]]
   )
   rate <- room[[if (watch$at_most) "below" else "above"]] / sum(room)
   stakes <- rate * (bet_odds - 1) / (1 + rate * (bet_odds - 1))
@@ -74,7 +75,12 @@ weigh_periods <- function(source, outcome, layers, watches, within, delta) {
       own <- bound_summary(bound_named("exact"), tally, delta)
       tally <- as_histogram(tally)
       wealth <- lapply(stakes_for(watch), function(stake) {
-        cpp_log_wealth(tally, watch$target, watch$at_most, stake)
+        cpp_log_wealth(
+          tally,
+          unit_target(tally, watch$target),
+          watch$at_most,
+          stake
+        )
       })
       vctrs::data_frame(
         own[c("n", "estimate", "lower", "upper")],

@@ -7,11 +7,13 @@ reread.vouch_fit <- function(fit, holdout, na_rm) {
     holdout,
     specs,
     na_rm,
-    has_labels(fit),
+    reads_a_model(fit),
     may_be_empty = TRUE
   )
   values <- value_roles(spec_terms(specs))
-  outcome <- if (has_labels(fit)) {
+  outcome <- if (is_amount(fit)) {
+    amount_outcome(source, fit$columns, values)
+  } else if (has_labels(fit)) {
     outcome_as_fitted(fit, source, values = values)
   } else {
     no_outcome(values)
@@ -51,10 +53,13 @@ watch_list.vouch_region_fit <- function(fit) {
 #' @return A list with a watch for each end of its target.
 #' @noRd
 spec_watches <- function(spec, metric, regions) {
+  name <- spec_titles(list(spec), spec$name)
   c(
     if (is.finite(spec$least)) {
-      list(new_watch(metric, spec$least, regions, FALSE))
+      list(new_watch(metric, spec$least, regions, FALSE, name))
     },
-    if (is.finite(spec$most)) list(new_watch(metric, spec$most, regions))
+    if (is.finite(spec$most)) {
+      list(new_watch(metric, spec$most, regions, TRUE, name))
+    }
   )
 }

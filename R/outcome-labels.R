@@ -7,7 +7,9 @@
 #' * `score`: the estimate, as a number.
 #' * `confidence`: how sure the model is of its label.
 #' * `known` and `followed`, where rows are censored; see [censoring_in()].
-#' * `truth`: with more than two labels, the code of the true one.
+#' * `truth` and `predicted`: with more than two labels, their codes.
+#' * With a probability for each label: `chance_1` and so on; the true `label`'s
+#'   code, and its `true_chance`; and the sum of their `squares`.
 #' @inheritParams new_outcome
 #' @param values A named list of further roles.
 #' @param sure_of "flag" or "clear", if the model cannot make the mistake that
@@ -37,6 +39,8 @@ label_outcome <- function(
     flag = answer$event,
     score = answer$score,
     truth = truth$code,
+    predicted = answer$code,
+    chance_roles(source, truth, labels),
     wrong = if (many) call("!=", truth$code, answer$code),
     stated = if (!is.null(columns$confidence)) {
       score_role(source, columns$confidence, TRUE)
@@ -58,8 +62,64 @@ label_outcome <- function(
     derived,
     threshold,
     probability,
-    cautions
+    cautions,
+    source$recipe
   )
+}
+
+#' @param truth A list from [label_roles()], or `NULL`.
+#' @return The roles of a probability for each label, if there is one.
+#' @noRd
+chance_roles <- function(source, truth, labels) {
+  chances <- chances_of(source)
+  if (is.null(chances) || is.null(truth)) {
+    return(NULL)
+  }
+  own <- match(seq_along(labels$levels), match_labels(chances$labels, labels))
+  columns <- rlang::syms(chance_columns(chances))
+  each <- lapply(own, function(at) {
+    if (is.na(at)) call("*", 0, columns[[1]]) else columns[[at]]
+  })
+  event <- if (is.na(labels$event)) 2L else labels$event
+  code <- truth$code %||%
+    bquote(ifelse(.(truth$event), .(event), .(3L - event)))
+  c(
+    numbered(each, "chance_"),
+    score = if (!is.na(labels$event)) each[[event]],
+    label = code,
+    true_chance = as.call(c(quote(pick_of), code, each)),
+    squares = as.call(c(quote(squares_of), each))
+  )
+}
+
+#' @param chances A list from [find_probabilities()].
+#' @return The names of the columns that are worked out for its labels.
+#' @noRd
+chance_columns <- function(chances) {
+  paste("chance of", chances$labels)
+}
+
+#' @param label A string: one of an outcome's labels.
+#' @return The roles that set it against the rest, in terms of the outcome's own.
+#' @noRd
+one_against_the_rest <- function(outcome, label) {
+  labels <- outcome$labels
+  k <- match(label, labels$levels)
+  roles <- if (length(labels$levels) > 2) {
+    list(event = bquote(truth == .(k)), flag = bquote(predicted == .(k)))
+  } else if (k == (labels$event %|% 2L)) {
+    list(event = quote(event), flag = quote(flag))
+  } else {
+    list(
+      event = quote(1 - event),
+      flag = quote(1 - flag),
+      score = quote(1 - score)
+    )
+  }
+  if (!is.null(chances_of(outcome))) {
+    roles$score <- as.symbol(paste0("chance_", k))
+  }
+  c(roles, wrong = bquote(abs(.(roles$event) - .(roles$flag))))
 }
 
 censoring_roles <- function(columns) {

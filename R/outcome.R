@@ -12,7 +12,8 @@
 #' @param threshold A number, above which the event is predicted; `NA` if the
 #'   predictions are classes; or `NULL` if no label is predicted.
 #' @param probability A flag: are its scores probabilities?
-#' @param cautions A character vector for the fit to keep.
+#' @param cautions,notes Character vectors for the fit to keep.
+#' @param recipe A list from [work_out_roles()], or `NULL`.
 #' @noRd
 new_outcome <- function(
   columns,
@@ -21,7 +22,9 @@ new_outcome <- function(
   derived = list(),
   threshold = NULL,
   probability = TRUE,
-  cautions = NULL
+  cautions = NULL,
+  recipe = NULL,
+  notes = NULL
 ) {
   mget(rlang::fn_fmls_names())
 }
@@ -47,6 +50,27 @@ has_labels <- function(x) {
   length(x$labels$levels) > 0
 }
 
+#' @param x An outcome, a source, a holdout or a fit.
+#' @noRd
+is_amount <- function(x) {
+  inherits(x[["recipe"]]$truth, "vouch_amount")
+}
+
+#' @inheritParams is_amount
+#' @return Its list from [find_probabilities()], if it has a probability for each
+#'   label.
+#' @noRd
+chances_of <- function(x) {
+  x[["recipe"]]$estimates$estimate$chances
+}
+
+#' @param x An outcome, or a fit.
+#' @return A flag: are its truth and its estimate read as a model's?
+#' @noRd
+reads_a_model <- function(x) {
+  has_labels(x) || is_amount(x)
+}
+
 #' An outcome of values alone, such as costs
 #' @noRd
 no_outcome <- function(roles = list()) {
@@ -60,7 +84,8 @@ saved_outcome <- function(fit) {
     fit$columns,
     fit$labels,
     threshold = fit[["threshold"]],
-    probability = fit[["probability"]]
+    probability = fit[["probability"]],
+    recipe = fit[["recipe"]]
   )
 }
 
@@ -87,7 +112,9 @@ pair_outcomes <- function(first, second) {
     ),
     first$threshold,
     first$probability,
-    unique(c(first$cautions, second$cautions))
+    unique(c(first$cautions, second$cautions)),
+    first$recipe,
+    first$notes
   )
 }
 
@@ -151,6 +178,8 @@ role_functions <- rlang::new_environment(
       }
       if (length(values) == 1) x == values else x %in% values
     },
+    pick_of = function(code, ...) cbind(...)[cbind(seq_along(code), code)],
+    squares_of = function(...) Reduce(function(a, b) a + b^2, list(...), 0),
     code_of = function(x, values, codes) {
       found <- cpp_encode(x)
       cpp_recode(found$codes, codes[match(x[found$first], values)])

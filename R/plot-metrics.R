@@ -42,22 +42,24 @@ autoplot.vouch_comparison <- function(object, ..., regions = NULL) {
 #' @noRd
 plot_forest <- function(fit, regions, value, axis) {
   words <- status_levels[1:3]
-  panels <- make.unique(spec_words(fit$specs), " ")
+  specs <- utils::head(fit$specs, length(fit$specs) / count_labels(fit$specs))
+  panels <- make.unique(spec_words(specs), " ")
   table <- fit$table
+  names <- table$region
+  if (!is.null(specs[[1]]$label)) {
+    names <- label_row_names(fit, table)
+  }
   marks <- data.frame(
-    region = factor(table$region, rev(unique(table$region))),
+    region = factor(names, rev(unique(names))),
     value = table[[value]],
     table[c("lower", "upper")],
     status = factor(words[table$status] %|% "no target", c(words, "no target")),
     panel = factor(panels, panels)
   )
-  marks <- marks[marks$region %in% regions_to_draw(fit, regions, most = 60), ]
+  marks <- marks[table$region %in% regions_to_draw(fit, regions, most = 60), ]
   targets <- data.frame(
     panel = factor(panels, panels),
-    at = c(
-      vapply(fit$specs, `[[`, 0, "least"),
-      vapply(fit$specs, `[[`, 0, "most")
-    )
+    at = unlist(spec_targets(specs), use.names = FALSE)
   )
   named <- function(x, more) rlang::set_names(c(x, more), c(words, "no target"))
   ggplot2::ggplot(
@@ -89,7 +91,7 @@ plot_forest <- function(fit, regions, value, axis) {
       values = named(status_colours, "grey20")
     ) +
     ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)) +
-    ggplot2::scale_x_continuous(axis, n.breaks = 4) +
+    ggplot2::scale_x_continuous(axis, n.breaks = 4, labels = number_labels) +
     ggplot2::scale_y_discrete(NULL, labels = function(x) {
       wrap_text(region_words(x), 35)
     }) +

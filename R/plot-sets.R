@@ -20,10 +20,8 @@ autoplot.vouch_set_fit <- function(object, ..., type = c("sizes", "regions")) {
       ggplot2::scale_y_continuous("share of rows", labels = percent_labels)
   } else {
     marks <- first_rows(fit, 100)
-    marks$name <- factor(
-      set_row_names(fit, marks),
-      rev(set_row_names(fit, marks))
-    )
+    names <- if (fit$by_label) label_row_names(fit, marks) else marks$region
+    marks$name <- factor(names, rev(names))
     ggplot2::ggplot(
       marks,
       ggplot2::aes(

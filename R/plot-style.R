@@ -40,6 +40,26 @@ percent_labels <- function(x) {
   format_percent(x, decimals = 4)
 }
 
+number_labels <- function(x) {
+  format(
+    x,
+    big.mark = ",",
+    scientific = FALSE,
+    trim = TRUE,
+    drop0trailing = TRUE
+  )
+}
+
+#' @return A name for each row of a table that has a `label`.
+#' @noRd
+label_row_names <- function(fit, table) {
+  if (is_everywhere(fit$layers)) {
+    table$label
+  } else {
+    paste(table$label, "in", table$region)
+  }
+}
+
 in_order <- function(text) {
   factor(text, unique(text))
 }

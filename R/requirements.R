@@ -23,11 +23,19 @@
 #' | `auc` | pairs where the event scores higher | event and non-event pairs |
 #' | `slope` | the calibration slope, on the scale of log-odds | |
 #'
+#' For an [amount()] there are `mae`, `rmse`, `bias` and `oe`; and with its
+#' `within`, `accuracy` and `error`.
+#'
+#' With a probability for each of many labels, and no `event`, `brier` is half the
+#' sum of the labels' squared errors, so that it lies from 0 to 1. `auc` is then
+#' Hand and Till's: the mean over all pairs of labels, with approximate limits. A
+#' region that lacks a label has none. Both are as in yardstick.
+#'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
 #' counts a tie as a half. The five error rates of [certify_regions()] may be
 #' used too. `slope` and `log_loss` have no bound on what one row can add, so
 #' they are always approximate; so is `auc` with clusters or weights. `log_loss`
-#' takes a probability below 1e-15 for that.
+#' takes a probability below 2.2e-16 for that.
 #'
 #' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
 #'   `between(metric, a, b)`, or a bare metric, which gets limits and no status.
@@ -40,6 +48,10 @@
 #'   [compare_models()].
 #' @return An object of class `vouch_requirements`, or `vouch_metric`.
 #' @references
+#' Hand, D. J. and Till, R. J. (2001). A simple generalisation of the area under
+#' the ROC curve for multiple class classification problems. *Machine Learning*
+#' 45, 171-186.
+#'
 #' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
 #' method for evaluating prediction models. *Medical Decision Making* 26,
 #' 565-574.
@@ -73,12 +85,7 @@ mean_of <- function(x, range, ..., better = c("lower", "higher")) {
       "Give a value and its range, as in {.code mean_of(cost, c(0, 100))}."
     )
   }
-  check_number(
-    range,
-    function(x) length(x) == 2 && x[[1]] < x[[2]],
-    "two rising numbers",
-    several = TRUE
-  )
+  check_range(range)
   quo <- rlang::enquo(x)
   structure(
     list(
@@ -246,6 +253,22 @@ as_specs <- function(metric) {
     check_choice(name, names(known_metrics), arg = "metric")
   }
   unique(unname(Map(as_spec, metric, rlang::names2(metric), "metric")))
+}
+
+#' @return A flag: is one of the metrics only for amounts?
+#' @noRd
+wants_amount <- function(specs) {
+  needs <- lapply(specs, function(spec) {
+    if (is.null(spec$range)) known_metrics[[spec$name]]$needs
+  })
+  "amount" %in% needs
+}
+
+#' @return Each spec's metric in words, with its label if it has one.
+#' @noRd
+spec_titles <- function(specs, names = plain_words(spec_names(specs))) {
+  labels <- vapply(specs, function(spec) spec$label %||% NA_character_, "")
+  ifelse(is.na(labels), names, paste(names, "of", labels))
 }
 
 spec_names <- function(specs) {

@@ -27,7 +27,11 @@ read_database <- function(
   census <- sql_census(
     db,
     union(needed, names(values)),
-    columns,
+    # The values of an amount are not listed, as labels are.
+    columns[
+      !is_amount(list(recipe = recipe)) |
+        names(columns) %in% c("counts", "cluster", "time")
+    ],
     c(also, term_columns(computed))
   )
   specimens <- new_source(census$specimens, db = db)

@@ -53,9 +53,9 @@ answer_query <- function(fit, db, keep, ...) {
 #' @return The SQL of the estimates that a fit's recipe works out, by name.
 #' @noRd
 estimates_sql <- function(fit, db) {
-  readings <- unname(fit[["recipe"]]$estimates)
-  sql <- vapply(readings, function(x) to_sql(risk_of(x, db$frame), db), "")
-  rlang::set_names(sql, vapply(readings, `[[`, "", "name"))
+  table <- new_table(NULL, db$frame, db, NULL)
+  values <- lapply(unname(fit[["recipe"]]$estimates), estimate_values, table)
+  vapply(unlist(values, recursive = FALSE), to_sql, "", db)
 }
 
 #' @param columns A character vector of SQL.

@@ -91,6 +91,9 @@ sql_flag <- function(condition) {
 #' @param results One more than `tests`: the result for the first that is true.
 #' @noRd
 sql_search <- function(tests, results) {
+  differs <- utils::head(results, -1) != results[-1]
+  tests <- tests[differs]
+  results <- results[c(differs, TRUE)]
   if (length(tests) == 0) {
     return(results)
   }

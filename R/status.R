@@ -180,3 +180,18 @@ check_plain_errors <- function(columns, table, alpha, out_of = table$n) {
     alpha
   )
 }
+
+#' @param region An integer vector: each row's.
+#' @param ranked A list from [rank_regions()].
+#' @return A tibble of `.status` and `.region`.
+#' @noRd
+status_columns <- function(region, layers, ranked) {
+  status <- ranked$status[region]
+  if (anyNA(status)) {
+    status[is.na(status)] <- match("outside", ranked$levels)
+  }
+  tibble::tibble(
+    .status = new_factor(status, ranked$levels),
+    .region = new_factor(region, region_names(layers))
+  )
+}

@@ -10,7 +10,12 @@ tally_statistic <- function(source, values, codes, size, metric) {
   mass <- row_masses(source, codes)
   models <- metric$pair %||% list(metric)
   each <- lapply(models, function(model) {
-    work <- if (metric$statistic == "ratio") ratio_influence else rank_influence
+    work <- switch(
+      metric$statistic,
+      ratio = ratio_influence,
+      pairs = pairs_influence,
+      rank_influence
+    )
     work(model, source, values, codes, size, mass)
   })
   less <- function(part) Reduce(`-`, lapply(each, `[[`, part))
@@ -106,12 +111,61 @@ ratio_influence <- function(metric, source, values, codes, size, mass) {
     estimate * metric$low[[2]] - metric$low[[1]]
   ) *
     (parts$heaviest %||% 1)
+  shown <- if (metric$root) sqrt(estimate) else estimate
+  if (metric$root) {
+    scale <- scale * ifelse(shown > 0, 1 / (2 * shown), 0)
+  }
   list(
-    estimate = estimate,
+    estimate = shown,
     n = sum_of(among, source$counts),
     reach = if (is_ranged(metric)) reach * scale else rep(NaN, size),
-    values = estimate[codes] +
+    values = shown[codes] +
       scale[codes] * share * (parts$num - estimate[codes] * parts$den)
+  )
+}
+
+#' Each row's influence on Hand and Till's AUC of many labels
+#'
+#' It is the mean of each label's AUC against the rest, where every label weighs
+#' the same.
+#' @inheritParams rank_influence
+#' @return A list of each cell's `estimate` and the share of its `rarer` class,
+#'   and of each row's `values`.
+#' @noRd
+pairs_influence <- function(metric, source, values, codes, size, mass) {
+  label <- values$label
+  labels <- length(grep("^chance_", ls(values)))
+  class <- (label - 1L) * size + codes
+  masses <- cpp_tally_codes(class, size * labels, mass)
+  even <- (mass %||% 1) / replace(masses, masses == 0, 1)[class] %|% 1
+  total <- 0
+  placed <- 0
+  for (k in seq_len(labels)) {
+    own <- label == k
+    chance <- values[[paste0("chance_", k)]]
+    found <- cpp_statistic(
+      "auc",
+      codes,
+      size,
+      own,
+      chance,
+      even,
+      TRUE,
+      thread_count()
+    )
+    total <- total + found$estimate
+    placed <- placed + found$values / labels^2
+  }
+  by_cell <- matrix(masses, size)
+  # A row moves the estimate by how it differs from the others of its label.
+  centre <- cpp_tally_codes(class, size * labels, placed * even)[class]
+  rarest <- apply(by_cell, 1, min) / rowSums(by_cell)
+  estimate <- ifelse(rarest > 0, total / labels, NaN)
+  list(
+    estimate = estimate,
+    rarer = rarest * labels / 2,
+    values = estimate[codes] +
+      (placed - centre) * (rowSums(by_cell) / masses)[class]
   )
 }
 

@@ -35,6 +35,7 @@ new_tally <- function(
     total = total,
     low = metric$low,
     high = metric$high,
+    root = metric$root,
     # The most rows that one unit counts for.
     scale = sampling$cap * sampling$max_weight,
     sampling = sampling[c("cap", intersect("heaviest", names(sampling)))],
@@ -133,6 +134,9 @@ describe_tally <- function(tally) {
     cpp_describe_units(tally)
   }
   found$estimate <- tally$estimate %||% found$estimate
+  if (isTRUE(tally$root)) {
+    found$estimate <- sqrt(found$estimate)
+  }
   found
 }
 

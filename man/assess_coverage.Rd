@@ -44,7 +44,7 @@ misleads.}
 
 \item{true_prob}{A column of the true probability of the event, where known.}
 
-\item{gamma}{A number from 0 to 1: the widest interval that is of use.}
+\item{gamma}{A number: the widest interval that is of use.}
 
 \item{set}{A column of label sets: text such as \verb{\{a, b\}}, or a list of
 vectors of labels. By default it is \code{.pred_labels}, or else \code{.pred_set}.}
@@ -97,13 +97,14 @@ the sets of one label.
 \code{\link[=trust_report]{trust_report()}} takes it, and \code{autoplot()} draws it.
 }
 \description{
-Judges label sets or probability intervals, from a vouch fit or from any
+Judges label sets, or intervals for a number or for a probability, from a vouch fit or from any
 other package, on fresh labelled rows.
 }
 \details{
 \itemize{
-\item \strong{Validity} is the share of rows whose set holds the true label, or whose
-interval holds the true probability. For intervals it needs \code{true_prob}.
+\item \strong{Validity} is the share of rows whose set or interval holds the truth. For
+intervals of a probability it needs \code{true_prob}. If the truth is whole
+numbers and no interval passes 1, say that it is an \code{\link[=amount]{amount()}}.
 \item \strong{Non-triviality} is the share whose set is one label, or whose interval
 is at most \code{gamma} wide.
 }

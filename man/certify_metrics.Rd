@@ -25,7 +25,8 @@ certify_metrics(
   proxy = NULL,
   unlabelled = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  by_label = FALSE
 )
 
 \method{update}{vouch_metric_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -88,6 +89,9 @@ with \code{FALSE} they are an error.}
 \item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
 the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
 
+\item{by_label}{A flag. \code{TRUE} checks each requirement for each label, set
+against the rest, so that \code{sensitivity} is that label's recall.}
+
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
@@ -109,6 +113,7 @@ would hold them; and the \code{units} that it has now. The AUC's units are the
 rows of the rarer class.
 \item With \code{proxy}, \code{labels_worth}. Then \code{delta}, \code{method} and \code{guarantee}.
 \item \code{on_target}: does the estimate itself meet the requirement?
+\item With \code{by_label}, the \code{label}.
 }
 }
 \description{

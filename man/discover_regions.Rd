@@ -35,7 +35,8 @@ discover_regions(
 Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of predicted classes, or of probabilities of the
-event.}
+event, or of predicted amounts. For many labels it may select a probability
+for each, as in \code{\link[=certify_sets]{certify_sets()}}; the likeliest is then predicted.}
 
 \item{features}{The columns that rules may use, chosen as in
 \code{\link[dplyr:select]{dplyr::select()}}. They may be numbers, factors, text, logicals or dates,

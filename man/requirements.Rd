@@ -52,6 +52,14 @@ within a tolerance.
 }
 
 
+For an \code{\link[=amount]{amount()}} there are \code{mae}, \code{rmse}, \code{bias} and \code{oe}; and with its
+\code{within}, \code{accuracy} and \code{error}.
+
+With a probability for each of many labels, and no \code{event}, \code{brier} is half the
+sum of the labels' squared errors, so that it lies from 0 to 1. \code{auc} is then
+Hand and Till's: the mean over all pairs of labels, with approximate limits. A
+region that lacks a label has none. Both are as in yardstick.
+
 \code{net_benefit} weighs a false flag by the odds of \code{threshold}, and \code{auc}
 counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be
 used too. \code{slope} and \code{log_loss} have no bound on what one row can add, so
@@ -64,6 +72,10 @@ requirements(sensitivity >= 0.8, between(oe, 0.8, 1.25), auc)
 requirements(far = mean_of(abs(price - guess) > 5000, c(0, 1)) <= 0.2)
 }
 \references{
+Hand, D. J. and Till, R. J. (2001). A simple generalisation of the area under
+the ROC curve for multiple class classification problems. \emph{Machine Learning}
+45, 171-186.
+
 Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
 method for evaluating prediction models. \emph{Medical Decision Making} 26,
 565-574.

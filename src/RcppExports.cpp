@@ -526,6 +526,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_scores_of_rank
+std::vector<double> cpp_scores_of_rank(SEXP cell, SEXP score, SEXP counts, SEXP rank, int threads);
+RcppExport SEXP _vouch_cpp_scores_of_rank(SEXP cellSEXP, SEXP scoreSEXP, SEXP countsSEXP, SEXP rankSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scores_of_rank(cell, score, counts, rank, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_label_scores_of
 Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label, bool cumulative);
 RcppExport SEXP _vouch_cpp_label_scores_of(SEXP probabilitiesSEXP, SEXP labelSEXP, SEXP cumulativeSEXP) {
@@ -934,6 +948,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
     {"_vouch_cpp_sweep_scores", (DL_FUNC) &_vouch_cpp_sweep_scores, 6},
     {"_vouch_cpp_count_flags", (DL_FUNC) &_vouch_cpp_count_flags, 2},
+    {"_vouch_cpp_scores_of_rank", (DL_FUNC) &_vouch_cpp_scores_of_rank, 5},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},

@@ -43,3 +43,7 @@ holdout_of <- function(data, roles, regions) {
   given <- list(data = data, roles = roles, regions = regions, cluster_cap = 1)
   open_holdout(given)
 }
+
+label_metrics <- function() {
+  names(Filter(function(metric) metric$needs != "amount", known_metrics))
+}

@@ -183,3 +183,24 @@ newer_makers <- list(
     )
   }
 )
+
+# The kinds whose truth is not a column of labels.
+outcome_fits <- function(people = make_people(600)) {
+  people$guess <- people$age + 10 * people$risk
+  censored <- withr::with_seed(1, followed_rows(300))
+  list(
+    intervals = certify_intervals(people, "age", "guess", regions_by("sex")),
+    amounts = certify_metrics(
+      people,
+      amount("age", within = 3, range = c(0, 120)),
+      "guess",
+      require = requirements("accuracy" >= 0.6, "rmse" <= 20)
+    ),
+    censored = certify_metrics(
+      censored,
+      event_by("time", "status", 1),
+      "risk",
+      require = requirements("brier" <= 0.3, "auc")
+    )
+  )
+}

@@ -365,3 +365,9 @@ test_that("a curve shares delta among its points", {
     )
   }
 })
+
+test_that("intervals share delta among the regions", {
+  rows <- data.frame(y = rep(1:200, each = 3) + 0, guess = 0, g = 1:3)
+  table <- tidy(certify_intervals(rows, y, guess, regions_by(g)))
+  expect_equal(table$cutoff, rep(201 - qbinom(0.05 / 3, 200, 0.1), 3))
+})

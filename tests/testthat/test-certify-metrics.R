@@ -323,3 +323,76 @@ test_that("a backward score, and one with no log-odds, get a note", {
   expect_match(noted(1 - rows$risk), "runs backwards")
   expect_match(noted(replace(rows$risk, 1:3, 0)), "no log-odds.* in 3 rows")
 })
+
+test_that("the metrics of many labels are yardstick's", {
+  skip_if_not_installed("modeldata")
+  jobs <- modeldata::hpc_cv
+  wanted <- requirements(brier, auc, log_loss, accuracy)
+  fit <- certify_metrics(jobs, obs, c(L, M, VF, "F"), require = wanted)
+  # From brier_class(), roc_auc(), mn_log_loss() and accuracy().
+  expect_equal(
+    tidy(fit)$estimate,
+    c(0.210839464, 0.8288674724, 0.8021367509, 0.7086818575)
+  )
+  each <- tidy(certify_metrics(
+    jobs,
+    obs,
+    VF:L,
+    require = requirements(sensitivity >= 0.5, ppv, auc),
+    by_label = TRUE
+  ))
+  # From recall(), precision() and roc_auc(), with estimator = "macro".
+  expect_equal(
+    rowMeans(matrix(each$estimate, 3)),
+    c(0.5603396425, 0.6314220025, 0.8692636277)
+  )
+  expect_equal(each$label, rep(levels(jobs$obs), each = 3))
+  expect_equal(each$lower[[1]], qbeta(0.05 / 12, 1620, 150))
+  trusting <- certify_regions(jobs, obs, VF:L, alpha = 0.4)
+  expect_equal(predict(trusting, jobs)$.pred_class, jobs$pred)
+  lacking <- certify_metrics(
+    jobs[jobs$obs != "L", ],
+    obs,
+    VF:L,
+    require = wanted
+  )
+  expect_true(is.na(tidy(lacking)$estimate[[2]]))
+})
+
+test_that("the AUC of many labels has honest limits", {
+  withr::local_seed(1)
+  draw <- function(n) {
+    y <- sample(3, n, replace = TRUE, prob = c(0.6, 0.3, 0.1))
+    odds <- exp(matrix(rnorm(3 * n), n) + outer(y, 1:3, "=="))
+    data.frame(y = c("X1", "X2", "X3")[y], odds / rowSums(odds), run = 1:200)
+  }
+  auc <- function(...) {
+    tidy(certify_metrics(..., require = requirements(auc), adjust = "none"))
+  }
+  rows <- draw(40000)
+  truth <- auc(rows, y, X1:X3)$estimate
+  table <- auc(rows, y, X1:X3, regions_by(run))
+  expect_valid(table$lower > truth, 0.05)
+  expect_valid(table$upper < truth, 0.05)
+  expect_lt(mean(table$upper - table$lower), 3.6 * 1.645 * sd(table$estimate))
+})
+
+test_that("each of two labels is set against the other, and is watched", {
+  people <- make_people()
+  fit <- certify_metrics(
+    people,
+    died,
+    risk,
+    require = requirements(sensitivity >= 0.4, oe),
+    by_label = TRUE
+  )
+  plain <- tidy(certify_metrics(people, died, risk))
+  expect_equal(tidy(fit)$estimate[c(1, 3, 4)], plain$estimate[c(3, 2, 7)])
+  expect_equal(
+    tidy(fit)$estimate[[2]],
+    sum(!people$died) / sum(1 - people$risk)
+  )
+  expect_draws(autoplot(fit))
+  watch <- tidy(monitor_regions(fit, transform(people, risk = 0, t = 1), t))
+  expect_equal(watch$metric[watch$alarm], "sensitivity of TRUE")
+})

@@ -7,7 +7,7 @@ models <- function(..., data = people) {
 }
 
 test_that("each model's estimate is its own, in any metric", {
-  names <- names(known_metrics)
+  names <- label_metrics()
   own <- function(column) {
     tidy(certify_metrics(
       people,
@@ -202,7 +202,7 @@ test_that("a paired difference holds exactly", {
   upper <- limits_of(tally_of(
     values,
     1,
-    paired_metric(error, second_metric(error))
+    paired_metric(error, second_metric(error), FALSE)
   ))$upper
   rates <- subset(
     expand.grid(worse = 0:40 / 40, better = 0:40 / 40),

@@ -3,6 +3,7 @@ test_that("a print is short, and its table is one block of tidy()'s columns", {
   fits <- c(
     every_fit(),
     later_fits(),
+    outcome_fits(),
     list(
       certify_regions(make_people(), died, risk, by_band()),
       certify_metrics(

@@ -23,7 +23,10 @@ test_that("each metric's range is that of its worst rows", {
       oe = c(0, Inf),
       net_benefit = c(-3, 1),
       log_loss = c(0, Inf),
-      slope = c(-Inf, Inf)
+      slope = c(-Inf, Inf),
+      mae = c(0, Inf),
+      rmse = c(0, Inf),
+      bias = c(-Inf, Inf)
     )
   )
 })
@@ -45,7 +48,10 @@ test_that("each metric has its direction", {
     names(known_metrics),
     vapply(known_metrics, `[[`, "", "better")
   )
-  expect_setequal(better$lower, c(names(error_metrics), "brier", "log_loss"))
+  expect_setequal(
+    better$lower,
+    c(names(error_metrics), "brier", "log_loss", "mae", "rmse")
+  )
   expect_setequal(better$`near 1`, c("oe", "slope"))
   expect_setequal(
     better$higher,
@@ -60,4 +66,14 @@ test_that("each metric has its direction", {
       "auc"
     )
   )
+})
+
+test_that("an amount's range gives each metric that of its worst rows", {
+  corners <- expand.grid(actual = c(2, 5), score = c(2, 5))
+  for (name in c("mae", "rmse", "bias", "oe")) {
+    metric <- known_metrics[[name]]
+    metric <- utils::modifyList(metric, metric$of_amount(c(2, 5)))
+    values <- eval(metric$num, corners) / eval(metric$den, corners)
+    expect_equal(metric_range(metric), range(values), label = name)
+  }
 })

@@ -62,7 +62,8 @@ test_that("a page of every kind of fit stands alone and says what it must", {
       "monotone",
       "bins"
     )],
-    later_fits()
+    later_fits(),
+    outcome_fits()
   )
   fits$coverage <- assess_coverage(augment(fits$sets, make_people(200)), died)
   expect_no_warning(trust_report(
@@ -97,7 +98,7 @@ test_that("a page of every kind of fit stands alone and says what it must", {
   times <- function(words) {
     lengths(regmatches(text, gregexpr(words, text, fixed = TRUE)))
   }
-  expect_equal(times(describe(fits$metrics)$guarantee), 1)
+  expect_equal(times(describe(fits$groups)$guarantee), 1)
   expect_equal(times(holdout_assumption), 1)
   expect_match(text, "Every result but [^:]*coverage[^:]*: The model was not")
   expect_no_match(text, "n_needed|rows_needed|\\bInf\\b|false_positive")

@@ -38,7 +38,7 @@ test_that("a database and memory agree on every metric and sampling", {
   con <- local_database()
   withr::local_seed(1)
   wanted <- requirements(
-    !!!names(known_metrics),
+    !!!label_metrics(),
     cost = mean_of(pmin(.data$x * 3, 2) * .data$y, c(0, 2)) <= 0.9
   )
   for (kind in names(samplings)) {
@@ -125,4 +125,41 @@ test_that("an event by a horizon is the same in the database as in memory", {
       expect_equal(glance(fits[[2]]), glance(fits[[1]]))
     }
   }
+})
+
+test_that("amounts and intervals are the same in the database as in memory", {
+  rows <- transform(warehouse_rows()[-(1:30), ], price = age + 20 * risk)
+  rows <- transform(rows, low = age - visits, high = age + 30 - 12 * visits)
+  table <- upload(local_database(), rows)
+  same <- function(verb, ...) {
+    settings <- rlang::enquos(...)
+    fits <- lapply(list(rows, table), function(data) {
+      rlang::eval_tidy(rlang::quo(verb(data, !!!settings)))
+    })
+    expect_equal(tidy(fits[[2]]), tidy(fits[[1]]), tolerance = 1e-7)
+    same_predictions(fits[[1]], rows, table)
+  }
+  sites <- regions_by(site)
+  wanted <- requirements(mae <= 9, rmse, bias, oe, accuracy)
+  same(certify_metrics, amount(price, within = 1), age, sites, require = wanted)
+  same(certify_metrics, amount(price * 1, range = c(0, 200)), age, cluster = id)
+  same(
+    certify_regions,
+    amount(price, within = 0.1, relative = TRUE),
+    age,
+    regions(age < 60)
+  )
+  same(certify_intervals, price, age, sites, relative = TRUE)
+  same(
+    certify_intervals,
+    price,
+    regions = regions(site < 3),
+    lower = low,
+    upper = high,
+    alpha = 0.6
+  )
+  wanted <- requirements(sensitivity, f1, accuracy >= 0.1)
+  rows$visits <- pmax(rows$visits, 1L)
+  table <- upload(local_database(), rows)
+  same(certify_metrics, site, visits, require = wanted, by_label = TRUE)
 })

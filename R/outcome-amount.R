@@ -1,0 +1,204 @@
+#' An amount
+#'
+#' Give this as the `truth` of a model that predicts a number, such as a price.
+#' Its metrics are `mae`, `rmse`, `bias` (the estimate less the truth) and `oe`
+#' (the total of the truth over that of the estimate). Asking for one of the first
+#' three makes a plain numeric `truth` an amount.
+#'
+#' @details With `within`, each prediction is right or wrong. `error` and
+#'   `accuracy` then have their finite-sample guarantee, in every function that
+#'   takes them.
+#'
+#' One unseen row could move the mean of an unbounded error by any amount, so no
+#' limit on it holds at every sample size. Without `range`, the four metrics are
+#' therefore `approximate`, and with heavy tails their upper limits may be too
+#' low. A wide range gives wide limits: for prices, `within` or
+#' [certify_intervals()] usually says more.
+#' @param x The column of true values, or an expression such as `log(price)`.
+#' @param ... Not used; the arguments after it must be named.
+#' @param within `NULL`, or a number: a prediction that is further off than this
+#'   is wrong.
+#' @param relative A flag: is `within` a share of the truth? A truth of 0 is then
+#'   met only exactly.
+#' @param range `NULL`, or two numbers, known beforehand: the least and the most
+#'   that the truth and the estimate can be. A value outside them is an error.
+#' @return An object for a `truth` argument. `predict()` of the fit gives the
+#'   estimate as `.pred` where it is trusted, with its `.status` and `.region`.
+#' @references
+#' Bahadur, R. R. and Savage, L. J. (1956). The nonexistence of certain
+#' statistical procedures in nonparametric problems. *Annals of Mathematical
+#' Statistics* 27, 1115-1122.
+#' @examples
+#' set.seed(1)
+#' sales <- data.frame(guess = rlnorm(2000, 12, 0.4), area = c("city", "coast"))
+#' sales$price <- sales$guess * rlnorm(2000, 0, c(0.08, 0.2))
+#'
+#' certify_regions(sales, amount(price, within = 0.2, relative = TRUE), guess,
+#'   regions_by(area)
+#' )
+#' certify_metrics(sales, price, guess, require = requirements(mae <= 25000, bias))
+#' @export
+amount <- function(x, ..., within = NULL, relative = FALSE, range = NULL) {
+  local_call()
+  check_no_dots(...)
+  check_flag(relative)
+  if (!is.null(within)) {
+    check_number(within, function(x) x >= 0, "a number of at least 0")
+  } else if (relative) {
+    refuse("argument", "{.arg relative} needs {.arg within}.")
+  }
+  if (!is.null(range)) {
+    check_range(range)
+  }
+  structure(
+    list(
+      quos = list(x = rlang::enquo(x)),
+      within = within,
+      relative = relative,
+      range = as.double(range %||% c(-Inf, Inf))
+    ),
+    class = c("vouch_amount", "vouch_truth")
+  )
+}
+
+#' @param given A list from [shared_arguments()].
+#' @param wanted A flag: must its truth be an amount?
+#' @return `given`, with a plain column declared as one if so.
+#' @noRd
+as_amount <- function(given, wanted = TRUE) {
+  quo <- given$roles$truth
+  if (wanted && !rlang::quo_is_null(quo)) {
+    frame <- columns_of(given$data)
+    if (is.null(declared_truth(quo, frame))) {
+      column <- pick_column(quo, frame, "truth")
+      given$roles$truth <- rlang::quo(!!amount(!!column))
+    }
+  }
+  given
+}
+
+#' @export
+freeze_truth.vouch_amount <- function(truth, table) {
+  truth$term <- freeze_column(truth$quos$x, table$frame, "x")
+  truth$inputs <- names(truth$term$types)
+  truth$quos <- NULL
+  truth
+}
+
+#' @export
+work_out_truth.vouch_amount <- function(truth, table, counts, first) {
+  name <- code_text(truth$term$expr)
+  if (is.call(truth$term$expr)) {
+    values <- rlang::set_names(list(term_column(truth$term, table)), name)
+    table <- with_table_columns(table, values)
+  }
+  list(table = table, columns = list(truth = name), needs = "amount")
+}
+
+#' @export
+describe_truth.vouch_amount <- function(truth, fit) {
+  ranged <- all(is.finite(truth$range))
+  ends <- format_number(truth$range, 15)
+  list(
+    alert = if (!is.null(truth$within)) {
+      say(
+        "A prediction is wrong if it is off by more than {gap}.",
+        gap = if (truth$relative) {
+          say("{format_percent(truth$within, 0, 6)} of the truth")
+        } else {
+          format_number(truth$within, 15)
+        }
+      )
+    },
+    assumes = if (ranged) {
+      say("No truth or estimate can be outside {ends[[1]]} to {ends[[2]]}.")
+    },
+    settings = list(
+      within = truth$within,
+      relative = if (!is.null(truth$within)) truth$relative,
+      range = if (ranged) truth$range
+    )
+  )
+}
+
+#' The outcome of a model that predicts a number
+#'
+#' Its roles are the `actual` value, the `score` that was predicted, and with
+#' `within`, whether that is `wrong`.
+#' @inheritParams label_outcome
+#' @noRd
+amount_outcome <- function(source, columns, values = NULL) {
+  truth <- source$recipe$truth
+  names <- c(actual = columns$truth, score = columns$estimate)
+  for (name in names) {
+    x <- check_finite(read_numbers(source, name), name, source)
+    check_in_range(x, truth$range, name, source)
+  }
+  roles <- rlang::syms(as.list(names))
+  if (!is.null(truth$within) && length(roles) == 2) {
+    gap <- truth$within
+    if (truth$relative) {
+      gap <- bquote(.(gap) * abs(.(roles$actual)))
+    }
+    roles$wrong <- bquote(abs(.(roles$score) - .(roles$actual)) > .(gap))
+  }
+  new_outcome(
+    columns,
+    no_labels,
+    c(roles, values),
+    threshold = NA_real_,
+    probability = FALSE,
+    recipe = source$recipe,
+    notes = scale_note(source, names)
+  )
+}
+
+#' @param names The columns of the truth and of the estimate.
+#' @return A string, if the two are plainly not in the same units.
+#' @noRd
+scale_note <- function(source, names) {
+  sizes <- sum_rows(
+    source,
+    lapply(names, function(x) call("abs", as.symbol(x)))
+  )
+  ends <- vapply(
+    names,
+    function(x) cpp_range(as.double(source$frame[[x]])),
+    c(0, 0)
+  )
+  # A model of little skill predicts near the mean, which may be near 0.
+  apart <- max(ends[1, ]) > min(ends[2, ]) ||
+    (min(ends) >= 0 && max(sizes) > 3 * min(sizes))
+  if (length(names) == 2 && source$n > 0 && apart) {
+    say(
+      "The scales differ: {names[[1]]} is about {size[[1]]} in size, and
+       {names[[2]]} about {size[[2]]}. If the model predicts a log, undo it first.",
+      size = format_number(sizes / source$n, 3)
+    )
+  }
+}
+
+#' @param ranked A list from [rank_regions()].
+#' @return A tibble for `predict()`.
+#' @noRd
+answer_amounts <- function(fit, source, region, ranked) {
+  estimate <- read_numbers(source, fit$columns$estimate)
+  placed <- status_columns(region, fit$layers, ranked)
+  placed$.status[is.na(estimate)] <- "missing"
+  tibble::tibble(
+    .pred = replace(estimate, placed$.status != "trusted", NA),
+    placed
+  )
+}
+
+#' @return The same columns, as SQL.
+#' @noRd
+sql_amounts <- function(fit, db, ranked) {
+  estimate <- sql_score(fit$columns$estimate, db)
+  none <- sql_double("NULL", db)
+  values <- ifelse(ranked$status == 1, estimate$value, none)
+  c(
+    .pred = sql_by_region(values, fit$layers, db, none, estimate$missing),
+    .status = sql_status(ranked, fit$layers, db, estimate$missing)
+  )
+}
