@@ -57,6 +57,14 @@ cpp_exact_limit <- function(k, n, level, upper) {
     .Call(`_vouch_cpp_exact_limit`, k, n, level, upper)
 }
 
+cpp_population_limits <- function(k, n, size, levels) {
+    .Call(`_vouch_cpp_population_limits`, k, n, size, levels)
+}
+
+cpp_draws_for_power <- function(size, events, allowed, level, power) {
+    .Call(`_vouch_cpp_draws_for_power`, size, events, allowed, level, power)
+}
+
 cpp_censoring_weights <- function(rows) {
     .Call(`_vouch_cpp_censoring_weights`, rows)
 }

@@ -3,67 +3,90 @@
 # The weight of the judge's verdicts. It may not be tuned on the labels.
 judge_lambda <- 0.8
 
+# Approximate limits take the best of these.
+tuned_lambdas <- 0:10 / 10
+
 # The judge's values are rounded to this many steps, so that the unlabelled rows
 # make a small histogram. Any function of a verdict is as valid a verdict.
 verdict_steps <- 128
 
 #' @param judge A list from [read_judge()], or `NULL`.
 #' @param outcome The outcome of the true labels.
-#' @param metric A list from [new_metric()].
+#' @param metric A list from [new_metric()], with the name of its `bound`.
 #' @param plans A flag: should the labels needed be planned with no help from
 #'   the judge?
 #' @return A bound for one metric: by the judge, where there is one that can
 #'   help.
 #' @noRd
-bound_with_judge <- function(
-  method,
-  judge,
-  outcome,
-  layers,
-  metric,
-  plans = FALSE
-) {
+bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
   judged <- judge$labelled$outcome
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   helped <- all(roles %in% names(judged$roles)) &&
     !identical(outcome$roles[roles], judged$roles[roles])
-  if (!helped || !is_summed(metric)) {
-    return(bound_named(method))
+  share <- if (helped && is_summed(metric)) {
+    labelled_share(judge$labelled$source, outcome, layers, metric)
+  }
+  if (is.null(share)) {
+    return(bound_named(metric$bound))
   }
   verdict <- lapply(c(num = "num", den = "den"), function(part) {
     rounded_verdict(product_of(metric$among, metric[[part]]), metric, part)
   })
-  residual <- Map(
-    function(part, verdict) {
-      bquote(
-        .(metric$among) *
-          .(metric[[part]]) -
-          .(judge_lambda) * .(second_roles(verdict))
-      )
-    },
-    names(verdict),
-    verdict
-  )
+  residual <- function(lambda) {
+    Map(
+      function(part, verdict) {
+        truth <- product_of(share$role, metric$among, metric[[part]])
+        bquote(.(truth) - .(lambda) * .(second_roles(verdict)))
+      },
+      names(verdict),
+      verdict
+    )
+  }
   count <- function(source, outcome, parts) {
-    over_all <- utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
-    tally_regions(source, outcome, layers, list(over_all))$tallies[[1]]
+    over_all <- lapply(parts, function(parts) {
+      utils::modifyList(metric, c(parts, among = 1, binary = FALSE))
+    })
+    tally_regions(source, outcome, layers, over_all)$tallies
   }
   verdicts <- lapply(judge[c("labelled", "unlabelled")], function(rows) {
-    count(rows$source, rows$outcome, verdict)
+    count(rows$source, rows$outcome, list(verdict))[[1]]
   })
+  tuned <- metric$bound == "approximate"
   bound_named(
-    "judged",
+    if (tuned) "tuned" else "judged",
     plans = plans,
     lopsided = judge$lopsided,
-    unlike = plainly_differ(verdicts$labelled, verdicts$unlabelled),
+    unlike = plainly_differ(
+      verdicts$labelled,
+      verdicts$unlabelled,
+      metric$bound
+    ),
     range = metric_range(metric),
     residuals = count(
       judge$labelled$source,
-      pair_outcomes(outcome, judged),
-      residual
+      pair_outcomes(share$outcome, judged),
+      lapply(if (tuned) tuned_lambdas else judge_lambda, residual)
     ),
     verdicts = verdicts$unlabelled
   )
+}
+
+#' Keep a cluster's cap on the rows that a metric counts
+#'
+#' A residual is summed over all of a cluster's rows, so the truth's part in it
+#' must be scaled back.
+#' @return A list of the `role` to scale it by, and an `outcome` that has it; or
+#'   `NULL` where that cannot be done.
+#' @noRd
+labelled_share <- function(source, outcome, layers, metric) {
+  if (is.null(source$columns$cluster) || identical(metric$among, 1)) {
+    return(list(role = 1, outcome = outcome))
+  }
+  if (is.null(source$db) && length(layers) == 1) {
+    among <- eval(metric$among, role_values(outcome, source$frame))
+    share <- cap_correction(source, locate(layers[[1]], source)$codes, among)
+    list(role = quote(share), outcome = with_roles(outcome, share = share))
+  }
 }
 
 #' @param a,b Tallies of the judge's verdicts in two samples.
@@ -71,10 +94,10 @@ bound_with_judge <- function(
 #'   chance of any is under 1 in 250. It only ever widens a limit, so it takes
 #'   no share of `delta`.
 #' @noRd
-plainly_differ <- function(a, b) {
+plainly_differ <- function(a, b, method) {
   level <- 0.001 / length(a$n)
-  a <- bound_limits(bound_named("exact"), a, level)
-  b <- bound_limits(bound_named("exact"), b, level)
+  a <- bound_limits(bound_named(method), a, level)
+  b <- bound_limits(bound_named(method), b, level)
   (a$lower > b$upper | b$lower > a$upper) %in% TRUE
 }
 
@@ -84,7 +107,7 @@ plainly_differ <- function(a, b) {
 #' @return A character vector from [caution()], or `NULL`.
 #' @noRd
 check_judge_serves <- function(judge, bounds, layers) {
-  bounds <- Filter(function(x) inherits(x, "vouch_judged_bound"), bounds)
+  bounds <- Filter(function(x) !is.null(x$verdicts), bounds)
   if (length(bounds) == 0) {
     return(NULL)
   }
@@ -148,20 +171,27 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
   levels <- judge_levels(level)
   alone <- bound_limits(bound_named("exact"), tally, levels$labels)
   limits <- cpp_judged_limits(
-    bound$residuals,
+    bound$residuals[[1]],
     bound$verdicts,
     judge_lambda,
     alone,
     levels$judge,
     thread_count()
   )
+  where_judge_serves(bound, limits, alone)
+}
+
+#' @param limits,alone Lists of `lower` and `upper`: with the judge, and without.
+#' @return Those that may be used.
+#' @noRd
+where_judge_serves <- function(bound, limits, alone) {
   # Limits that cross have failed, and say nothing.
-  unused <- limits$lower > limits$upper | bound$lopsided
+  unused <- !(limits$lower <= limits$upper) %in% TRUE | bound$lopsided
   Map(
     function(judged, alone, end) {
       ifelse(bound$unlike, end, ifelse(unused, alone, judged))
     },
-    limits,
+    limits[c("lower", "upper")],
     alone,
     bound$range
   )
@@ -171,17 +201,32 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
 # much it did.
 #' @export
 bound_summary.vouch_judged_bound <- function(bound, tally, level) {
-  found <- NextMethod()
+  means <- lapply(c(bound$residuals, list(bound$verdicts)), unit_means)
+  both <- function(part) means[[1]][[part]] + judge_lambda * means[[2]][[part]]
   alone <- bound_limits(bound_named("exact"), tally, level)
+  with_judge_worth(NextMethod(), both("num") / both("den"), alone, bound)
+}
+
+#' @return A list of each cell's `units`, and their mean `num` and `den`.
+#' @noRd
+unit_means <- function(tally) {
+  units <- describe_tally(tally)$units
+  list(
+    units = units,
+    num = sum_part(tally, "num") / units,
+    den = sum_part(tally, "den") / units
+  )
+}
+
+#' @param found A data frame from [bound_summary()].
+#' @param judged A double vector: the estimates with the judge's help.
+#' @param alone A list of the limits without it.
+#' @noRd
+with_judge_worth <- function(found, judged, alone, bound) {
   gain <- ((alone$upper - alone$lower) / (found$upper - found$lower))^2
   gain[!is.finite(gain)] <- 1
-  means <- function(part) {
-    mean_of_part <- function(tally) sum_part(tally, part) / tally$n
-    mean_of_part(bound$residuals) + judge_lambda * mean_of_part(bound$verdicts)
-  }
-  judged <- means("num") / means("den")
   estimate <- ifelse(gain > 1 & is.finite(judged), judged, found$estimate)
   found$estimate <- pmin(pmax(estimate, found$lower), found$upper)
-  found$labels_worth <- round(bound$residuals$n * (gain - 1))
+  found$labels_worth <- round(bound$residuals[[1]]$n * (gain - 1))
   found
 }

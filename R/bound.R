@@ -99,12 +99,13 @@ count_summary <- function(tally) {
 }
 
 #' @param sampling A list from [plan_sampling()].
-#' @return A string: the weaker of the bound's promise and the rows'.
+#' @param own The bound's promise in each cell, if that varies.
+#' @return The weaker of the bound's promise and the rows'.
 #' @noRd
-guarantee_of <- function(bound, sampling) {
+guarantee_of <- function(bound, sampling, own = NULL) {
   if (sampling$out_of_fold || isTRUE(sampling$estimated)) {
     "approximate"
   } else {
-    bound_traits(bound)$guarantee
+    own %||% bound_traits(bound)$guarantee
   }
 }

@@ -32,6 +32,21 @@
 #' together with `1 - 2 delta`, and so does the finding that a target with two
 #' ends is missed.
 #'
+#' @section A known population:
+#' With `population`, the claim is about the rows that the labelled ones were
+#' drawn from, and not about future ones. The limits narrow as the share that is
+#' labelled grows, and a census has no margin.
+#'
+#' * With their *number*, the labelled rows must be a simple random sample of
+#'   them. Every share of rows has finite-sample limits.
+#' * With the *rows*, which include the labelled ones, each region's side of the
+#'   threshold must be a simple random sample, at any rate; [draw_labels()] gives
+#'   such a draw. Every metric of flags has finite-sample limits, and so has `oe`.
+#'
+#' So has a [mean_of()] a logical value. Other metrics are approximate. So is a
+#' region that pools rows which were drawn at different rates: the column
+#' `.weight` shows that, and is then used, so keep it.
+#'
 #' @section A cheap judge:
 #' Where labels are dear, a second model or a rule can stand in for the truth on
 #' many further rows. Name its column as `proxy`, and give those rows as
@@ -40,10 +55,18 @@
 #' useless one widens them by about a seventh. `labels_worth` is the number of
 #' further labelled rows that would have done as much.
 #'
-#' The labelled rows must be a random sample, with no truth missing, and not
-#' among the unlabelled. A
-#' judge needs plain rows and the exact method. It does not help `auc`, `slope`
-#' or `flagged`. In [mean_of()] it takes the place of the `truth` column.
+#' With `method = "approximate"` the judge's weight is tuned on the labels, so a
+#' good one gains more and a poor one costs next to nothing.
+#'
+#' The labelled rows must be a random sample, with no truth missing, and not among
+#' the unlabelled. With `cluster`, no cluster may be in both tables. A judge takes
+#' no weights, and does not help `auc`, `slope`, `log_loss` or `flagged`. In
+#' [mean_of()] it takes the place of the `truth` column, unless that has a `proxy`
+#' of its own.
+#'
+#' Where the judge failed on a row, give that row one fixed verdict, in both
+#' tables. If `na_rm` thins them differently, the judge is not used. If its
+#' verdicts differ plainly between them, nothing that uses it is decided.
 #'
 #' @inheritParams certify_regions
 #' @param truth,estimate The columns of true labels, and of predicted classes or
@@ -105,15 +128,17 @@ certify_metrics <- function(
   unlabelled = NULL,
   na_rm = FALSE,
   adjust = c("all", "regions", "none"),
-  by_label = FALSE
+  by_label = FALSE,
+  population = NULL
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))
   check_requirements(require)
   check_flag(by_label)
   given <- as_amount(given, wants_amount(require))
+  given <- with_population(given, population, method)
   holdout <- open_holdout(given, method, c(any_outcome, "chances"), NULL)
-  check_judge(holdout, unlabelled, method)
+  check_judge(holdout, unlabelled, method, require)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   judged <- judged_specs(specs, holdout)
   priced <- !missing(threshold) && "net_benefit" %in% spec_names(specs)
@@ -132,7 +157,14 @@ certify_metrics <- function(
     na_rm = na_rm
   )
   judge <- read_judge(read, holdout$layers, unlabelled, na_rm, judged)
-  requirement_fit("vouch_metric_fit", read, holdout$layers, choices, judge)
+  requirement_fit(
+    "vouch_metric_fit",
+    read,
+    holdout$layers,
+    choices,
+    judge,
+    read_population(population, read, holdout$layers, na_rm)
+  )
 }
 
 #' @rdname certify_metrics

@@ -36,6 +36,7 @@
 #' is set against the rest.
 #'
 #' @inheritSection certify_metrics What delta protects
+#' @inheritSection certify_metrics A known population
 #' @inheritSection certify_metrics A cheap judge
 #' @inheritParams sampling
 #' @param data A data frame of held-out rows; a dbplyr table, of which only
@@ -72,6 +73,8 @@
 #'   `proxy` but no truth.
 #' @param adjust A string: what `delta` protects. It is `"all"` the limits,
 #'   the trusted `"regions"`, or with `"none"` each limit and the verdict.
+#' @param population `NULL`; the number of rows that the labelled ones were drawn
+#'   from; or those rows, with their estimates, as a data frame or a dbplyr table.
 #' @return A fit of class `vouch_region_fit`; see [vouch_fit] and
 #'   [predict.vouch_region_fit()]. `tidy()` has these columns:
 #'
@@ -132,7 +135,8 @@ certify_regions <- function(
   max_weight = NULL,
   proxy = NULL,
   unlabelled = NULL,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  population = NULL
 ) {
   given <- shared_arguments(...)
   metric <- check_error_metric(metric, several = TRUE)
@@ -148,6 +152,7 @@ certify_regions <- function(
       "That method has no `delta` to share."
     )
   }
+  given <- with_population(given, population, method)
   holdout <- open_holdout(given, method, c(any_outcome, "chances"))
   check_judge(holdout, unlabelled, method)
   choices <- list(
@@ -160,7 +165,14 @@ certify_regions <- function(
   )
   read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)
   judge <- read_judge(read, holdout$layers, unlabelled, na_rm)
-  requirement_fit("vouch_region_fit", read, holdout$layers, choices, judge)
+  requirement_fit(
+    "vouch_region_fit",
+    read,
+    holdout$layers,
+    choices,
+    judge,
+    read_population(population, read, holdout$layers, na_rm)
+  )
 }
 
 #' @rdname certify_regions

@@ -6,6 +6,7 @@
 #' @param read A list from [read_for_metrics()].
 #' @param choices A list of the user's settings, for [fit_specs()].
 #' @param judge A list from [read_judge()], or `NULL`.
+#' @param population A list from [read_population()], or `NULL`.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
 requirement_fit <- function(
@@ -14,19 +15,22 @@ requirement_fit <- function(
   layers,
   choices,
   judge = NULL,
+  population = NULL,
   earlier = NULL
 ) {
   source <- read$source
   outcome <- read$outcome
   of_errors <- class == "vouch_region_fit"
   specs <- fit_specs(choices)
-  metrics <- spec_metrics(
-    specs,
+  # A population's bound has exact limits of its own, and falls back on these.
+  method <- if (is.null(population)) choices$method else "approximate"
+  metrics <- spec_metrics(specs, outcome, method, is_plain(source$columns))
+  batch <- tally_regions(
+    population$weighted %||% source,
     outcome,
-    choices$method,
-    is_plain(source$columns)
+    population$layers %||% layers,
+    metrics
   )
-  batch <- tally_regions(source, outcome, layers, metrics)
   layers <- batch$layers
   memory <- if (choices$method == "anytime") {
     anytime_memory(source, batch, earlier)
@@ -36,9 +40,10 @@ requirement_fit <- function(
     function(spec, metric, tally) {
       bound <- if (metric$bound == "conformal") {
         bound_named("conformal", rows = source$n, alpha = spec$most)
+      } else if (!is.null(population)) {
+        bound_for_population(population, outcome, layers, metric)
       } else {
         bound_with_judge(
-          metric$bound,
           judge,
           outcome,
           layers,
@@ -82,14 +87,18 @@ requirement_fit <- function(
     share_trusted = share_answered(
       ranked,
       layers,
-      source,
-      sizes,
+      population$source %||% source,
+      if (is.null(population$rows)) sizes else rowSums(population$rows),
       memory$patterns
     ),
-    no_skill = !is.null(source$columns$truth) &
-      !is_censored(source$columns) &
-      is.null(labels) &
+    # Plain counts say nothing of skill where the rows are not a plain sample.
+    no_skill = all(
+      !is.null(source$columns$truth),
+      !is_censored(source$columns),
+      is.null(c(labels, population$rows))
+    ) &
       has_no_skill(counts$totals, outcome$labels, required),
+    n_population = population$size,
     n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
     events = batch$events,
@@ -151,7 +160,7 @@ error_table <- function(checks, layers, choices, totals, labels) {
   region_table(
     layers,
     checks,
-    c(choices, guarantee = weakest_guarantee(checks)),
+    c(choices, checks["guarantee"]),
     metric = checks$metric,
     later = c(
       total_columns(totals, labels, length(choices$metric)),

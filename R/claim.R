@@ -64,15 +64,16 @@ check_claim <- function(claim, level, sizes, sampling) {
   status <- found[["status"]] %||% status_within(found, claim$least, claim$most)
   status[is.na(requirement)] <- NA
   needed <- units_needed(claim, found, status %in% "undecided", level)
+  most <- found[["most_rows"]] %||% Inf
   vctrs::data_frame(
     region = seq_along(sizes),
     metric = claim$name,
-    found[names(found) != "status"],
+    found[!names(found) %in% c("status", "guarantee", "most_rows")],
     requirement = requirement,
     status = status,
-    n_needed = needed,
-    rows_needed = rows_for_units(needed, found$units, sizes),
-    guarantee = guarantee_of(claim$bound, sampling),
+    n_needed = pmin(needed, most),
+    rows_needed = pmin(rows_for_units(needed, found$units, sizes), most),
+    guarantee = guarantee_of(claim$bound, sampling, found[["guarantee"]]),
     on_target = is_on_target(found$estimate, claim$least, claim$most)
   )
 }

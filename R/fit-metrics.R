@@ -97,8 +97,8 @@ describe.vouch_metric_fit <- function(fit) {
       adjusted_claim(fit, "each requirement is met")
     ),
     notes = c(
-      common_notes(fit),
       judge_note(fit),
+      common_notes(fit),
       threshold_note(fit),
       price_note(fit$specs[[1]]$threshold),
       if (required) answered_note(fit),

@@ -6,10 +6,10 @@ describe.vouch_region_fit <- function(fit) {
     guarantee = region_guarantee(fit),
     alerts = skill_note(fit),
     notes = c(
+      judge_note(fit),
       common_notes(fit),
       answered_note(fit),
       threshold_note(fit),
-      judge_note(fit),
       limits_note(fit),
       listed_groups_note(fit),
       needed_note(fit)
@@ -21,6 +21,9 @@ describe.vouch_region_fit <- function(fit) {
 }
 
 answered_note <- function(fit, rows = count_of(fit$n, "row")) {
+  if (!is.null(fit[["n_population"]])) {
+    rows <- "rows"
+  }
   say(
     "The model would answer {format_percent(fit$share_trusted)} of the
      {rows}{which}.",

@@ -68,6 +68,13 @@ cluster_note <- function(name, sampling) {
 }
 
 sampling_assumption <- function(fit) {
+  if (!is.null(fit[["n_population"]])) {
+    return(say(
+      "The labelled rows were drawn at random from the population: all at one
+       rate or, where its rows were given, at one rate on each side of the
+       threshold in each region."
+    ))
+  }
   if (isTRUE(fit$sampling$survey)) {
     return(say(
       "The design describes how the rows were drawn from the population
@@ -101,15 +108,15 @@ sampling_assumption <- function(fit) {
 
 judge_note <- function(fit) {
   worth <- later_column(fit$table, "labels_worth")
-  if (is.null(fit$columns$proxy) || all(is.na(worth))) {
+  if (is.null(fit[["n_unlabelled"]]) || all(is.na(worth))) {
     return(NULL)
   }
   worth <- unique(format_count(signif(pmax(range(worth, na.rm = TRUE), 0), 2)))
   say(
-    "The judge, {fit$columns$proxy}, on
+    "The judge, on
      {count_of(fit$n_unlabelled, 'unlabelled row')}, was worth {gain}.",
     gain = if (identical(worth, "0")) {
-      "no labels: allowing for it made the limits a little wider"
+      "no labels"
     } else {
       sentences(
         say("about {paste(worth, collapse = ' to ')} more labelled rows"),
@@ -120,7 +127,7 @@ judge_note <- function(fit) {
 }
 
 judge_assumption <- function(fit) {
-  if (!is.null(fit$columns$proxy)) {
+  if (!is.null(fit[["n_unlabelled"]])) {
     say(
       "The labelled and the unlabelled rows are separate random samples of one
        population, judged in the same way. The judge may be wrong in any way."

@@ -28,12 +28,13 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
   if (guarantee == "approximate") {
     return(say(
       "{guarantee_label(guarantee)}: with roughly {format_confidence(fit$delta)}
-       if the sample is large enough, {claim}."
+       if the sample is large enough, {claim}{population_words(fit)}."
     ))
   }
   say(
     "{guarantee_label(guarantee)}{void}: with {format_confidence(fit$delta)},
-     {claim}{always}{fixed}{capped}.",
+     {claim}{always}{fixed}{capped}{scope}.",
+    scope = population_words(fit),
     fixed = if (!is.null(fit$columns$weights)) {
       ", if the weights were fixed beforehand"
     },
@@ -43,6 +44,15 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
       ", however often rows are added, if each rate stays constant"
     }
   )
+}
+
+population_words <- function(fit) {
+  if (!is.null(fit[["n_population"]])) {
+    say(
+      "; this is about the {count_of(fit$n_population, 'row')} that were drawn
+       from, not future ones"
+    )
+  }
 }
 
 cap_words <- function(cap) {
@@ -212,6 +222,7 @@ list_settings <- function(fit, names) {
       names(fit)
     )],
     list(
+      population = fit[["n_population"]],
       cluster_cap = if (!is.null(fit$columns$cluster)) fit$sampling$cap,
       max_weight = if (!is.null(fit$columns$weights)) fit$sampling$max_weight
     )

@@ -1,45 +1,62 @@
-check_judge <- function(holdout, unlabelled, method) {
+#' @param specs A list of the user's requirements, or `NULL`.
+#' @noRd
+check_judge <- function(holdout, unlabelled, method, specs = NULL) {
   columns <- holdout$columns
-  if (is.null(columns$proxy) != is.null(unlabelled)) {
+  own <- any(lengths(lapply(specs, `[[`, "proxy")) > 0)
+  if ((own || !is.null(columns$proxy)) == is.null(unlabelled)) {
     refuse("argument", "Give {.arg proxy} and {.arg unlabelled} together.")
   }
   if (is.null(unlabelled)) {
     return(invisible())
   }
-  if (is.null(columns$truth)) {
+  if (!is.null(holdout$design) || is_censored(columns)) {
+    refuse_combination(
+      "A judge",
+      "a survey design or censored rows",
+      "It needs a random sample whose labels are all known."
+    )
+  }
+  if (!is.null(columns$proxy) && is.null(columns$truth)) {
     refuse(
       "argument",
       "{.arg proxy} stands in for {.arg truth}, which is absent."
     )
   }
-  if (is_amount(holdout) || !is.null(chances_of(holdout))) {
+  if (
+    !is.null(columns$proxy) &&
+      (is_amount(holdout) || !is.null(chances_of(holdout)))
+  ) {
     refuse_combination(
       "`proxy`",
       "an amount, or a probability for each label",
       "Write the loss with mean_of(), which takes a `proxy` of its own."
     )
   }
-  if (method != "exact" || !is_plain(columns)) {
+  if (!method %in% c("exact", "approximate") || !is.null(columns$weights)) {
     refuse_combination(
       "`proxy`",
-      if (method == "exact") "`cluster` or `weights`" else "this method",
-      "A judge needs independent rows that count alike, and the exact method."
+      if (is.null(columns$weights)) "this method" else "`weights`",
+      "A judge needs units that count alike, and the exact or approximate method."
     )
   }
 }
 
-#' @return The specs of the user's own that use the truth, with the judge in its
-#'   place.
+#' @return The specs of the user's own that a judge can stand in for, with its
+#'   values in their place.
 #' @noRd
 judged_specs <- function(specs, holdout) {
   columns <- holdout$columns
-  if (!is.null(columns$proxy)) {
-    on_truth <- Filter(
-      function(spec) columns$truth %in% names(spec$term$types),
-      specs
-    )
-    swap_specs(on_truth, columns$truth, columns$proxy, holdout$frame)
-  }
+  own <- lengths(lapply(specs, `[[`, "proxy")) > 0
+  on_truth <- Filter(
+    function(spec) isTRUE(columns$truth %in% names(spec$term$types)),
+    specs[!own]
+  )
+  c(
+    lapply(specs[own], function(spec) replace(spec, "term", spec["proxy"])),
+    if (!is.null(columns$proxy)) {
+      swap_specs(on_truth, columns$truth, columns$proxy, holdout$frame)
+    }
+  )
 }
 
 #' Read a judge's verdicts on the labelled rows, and on the unlabelled
@@ -56,12 +73,13 @@ read_judge <- function(read, layers, unlabelled, na_rm, specs = NULL) {
   }
   source <- read$source
   outcome <- read$outcome
-  check_same_screening(source)
+  check_same_screening(source, specs)
   pool <- naming_table(
     "unlabelled",
     read_pool(source, outcome, layers, unlabelled, specs, na_rm)
   )
   check_pool_apart(source, pool)
+  check_clusters_apart(source, pool)
   lopsided <- is_lopsided(source, pool)
   soft <- is_soft(source) || is_soft(pool)
   judged <- function(source) {
@@ -131,17 +149,24 @@ check_pool_counts <- function(source, pool) {
 
 read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
   table <- open_table(unlabelled, "lazy", "unlabelled")
-  table <- work_out_estimates(table, source$recipe)
+  if (!is.null(source$columns$proxy)) {
+    table <- work_out_estimates(table, source$recipe)
+  }
   counted <- isTRUE(source$columns$counts %in% names(table$frame))
   roles <- intersect(
-    c("proxy", "estimate", if (counted) "counts"),
+    c(
+      "proxy",
+      if (!is.null(source$columns$proxy)) "estimate",
+      "cluster",
+      if (counted) "counts"
+    ),
     names(source$columns)
   )
   holdout <- new_holdout(
     table,
     source$columns[roles],
     layers,
-    plain_sampling[c("cap", "max_weight")]
+    source$sampling[c("cap", "max_weight")]
   )
   read_values(holdout, specs, na_rm, has_labels(outcome))
 }
@@ -152,7 +177,7 @@ read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
 #' @noRd
 judge_outcome <- function(source, outcome, specs, soft) {
   values <- value_roles(spec_terms(specs))
-  if (!has_labels(outcome)) {
+  if (!has_labels(outcome) || is.null(source$columns$proxy)) {
     return(no_outcome(values))
   }
   column <- source$columns$proxy
@@ -180,10 +205,13 @@ judge_outcome <- function(source, outcome, specs, soft) {
 
 # The two samples must be of one population, and the unlabelled rows cannot show
 # which of them would have lacked a truth.
-check_same_screening <- function(source) {
+check_same_screening <- function(source, specs) {
   unseen <- setdiff(
     names(source$dropped$by),
-    unlist(source$columns[c("estimate", "proxy")])
+    c(
+      unlist(source$columns[c("estimate", "proxy", "cluster")]),
+      names(by_code(spec_terms(specs)))
+    )
   )
   if (length(unseen) > 0) {
     refuse(
@@ -200,7 +228,7 @@ check_same_screening <- function(source) {
 }
 
 is_soft <- function(source) {
-  x <- source$frame[[source$columns$proxy]]
+  x <- source$frame[[source$columns$proxy %||% ""]]
   is.numeric(x) && has_fractions(x)
 }
 
@@ -216,6 +244,25 @@ check_pool_apart <- function(source, pool) {
         "{.arg unlabelled} holds the rows of {.arg data}.",
         i = "The bound needs separate rows; leave the labelled ones out."
       )
+    )
+  }
+}
+
+check_clusters_apart <- function(source, pool) {
+  name <- source$columns$cluster
+  ids <- lapply(list(source, pool)[!is.null(name)], function(rows) {
+    as_text(distinct_values(rows, name)[[1]])
+  })
+  both <- Reduce(intersect, ids)
+  if (length(both) > 0) {
+    refuse(
+      "cluster",
+      c(
+        "Some clusters of {.field {name}} are in both tables: {.val {shown}}.",
+        i = "Label whole clusters, and leave those out of {.arg unlabelled}."
+      ),
+      name = name,
+      shown = utils::head(both, 5)
     )
   }
 }

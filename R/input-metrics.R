@@ -11,6 +11,7 @@ freeze_specs <- function(specs, frame) {
       check_terms_vary(rlang::set_names(list(spec$term), spec$name))
       spec$role <- paste0("value_", i, "_")
       spec$quo <- NULL
+      spec$proxy <- if (!is.null(spec$proxy)) freeze_term(spec$proxy, frame)
     }
     spec
   })

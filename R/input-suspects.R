@@ -18,9 +18,13 @@ find_suspects <- function(holdout) {
   repeated <- found$name[found$distinct < found$known]
   list(
     out_of_fold = any(found$distinct[found$name %in% folds] > 1),
-    cautions = if (free) check_repeats(intersect(index, repeated)),
+    cautions = c(
+      if (free) check_repeats(intersect(index, repeated)),
+      check_unused_weights(holdout)
+    ),
     notes = c(
-      id_note(intersect(ids, repeated)),
+      # A known population's rows may depend on each other in any way.
+      if (is.null(holdout$columns$drawn)) id_note(intersect(ids, repeated)),
       counts_note(holdout$columns$counts, holdout$frame)
     )
   )
@@ -73,6 +77,20 @@ check_repeats <- function(index) {
              one model's predictions."
       ),
       index = index[[1]]
+    )
+  }
+}
+
+check_unused_weights <- function(holdout) {
+  used <- ".weight" %in% unlist(holdout$columns) || !is.null(holdout$design)
+  if (!used && length(unique(holdout$frame[[".weight"]])) > 1) {
+    caution(
+      "unused_weights",
+      c(
+        "{.field .weight} shows that these rows were drawn at different rates,
+         and it is not used. The rates are biased.",
+        i = "Give {.arg population}, or {.code weights = .weight}."
+      )
     )
   }
 }

@@ -142,6 +142,13 @@ check_watchable <- function(fit) {
       "Certify with `cluster` and `weights`."
     )
   }
+  if (!is.null(fit[["n_population"]])) {
+    refuse_combination(
+      "A monitor",
+      "a fit of a known population",
+      "Its claims are about those rows, and say nothing of later ones."
+    )
+  }
   if (nrow(claims_of(found$watches)) == 0) {
     refuse(
       "nothing_trusted",

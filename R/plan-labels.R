@@ -18,6 +18,10 @@
 #' @param power A numeric vector: the chance of being trusted that you want.
 #' @param delta A numeric vector: the chance that the sample misleads.
 #' @param share A numeric vector: the region's share of the population.
+#' @param population `NULL`, or a vector of whole numbers: the rows that the labels
+#'   will be drawn from, if the claim is to be about those alone. The plan then
+#'   takes each region's size to be known, as it is where [certify_regions()] gets
+#'   the rows and they are drawn evenly.
 #' @return A tibble of the arguments, with `n`, the rows in one region or bin,
 #'   and `total`, the rows to label. For a region `total` holds `n` of its rows
 #'   on average, and both are `Inf` unless `error` is below `alpha`. For bins it
@@ -28,6 +32,7 @@
 #' @examples
 #' plan_labels(alpha = c(0.05, 0.01))
 #' plan_labels(0.1, error = c(0.02, 0.05, 0.08), n_regions = 12, share = 0.05)
+#' plan_labels(0.1, error = 0.08, population = c(1000, 3000, 1e6))
 #' plan_bins(width = c(0.2, 0.1), bins = 10)
 #' @export
 plan_labels <- function(
@@ -37,7 +42,8 @@ plan_labels <- function(
   n_regions = 1,
   power = 0.8,
   delta = 0.05,
-  share = 1
+  share = 1,
+  population = NULL
 ) {
   local_call()
   check_no_dots(...)
@@ -52,22 +58,47 @@ plan_labels <- function(
     "above 0 and at most 1",
     several = TRUE
   )
+  if (!is.null(population)) {
+    check_whole(population, several = TRUE)
+  }
   plan <- recycle_arguments(
     alpha = alpha,
     error = error,
     n_regions = n_regions,
     power = power,
     delta = delta,
-    share = share
+    share = share,
+    population = population
   )
-  plan$n <- mapply(
-    cpp_rows_for_power,
-    plan$alpha,
-    plan$error,
-    level_of_a_row(plan$delta, plan$n_regions),
-    plan$power
-  )
+  level <- level_of_a_row(plan$delta, plan$n_regions)
+  if (is.null(population)) {
+    plan$n <- mapply(
+      cpp_rows_for_power,
+      plan$alpha,
+      plan$error,
+      level,
+      plan$power
+    )
+  } else {
+    size <- pmax(round(plan$population * plan$share), 1)
+    plan$n <- mapply(
+      cpp_draws_for_power,
+      size,
+      round(plan$error * size),
+      floor(signif(plan$alpha * size, 15)),
+      level,
+      plan$power
+    )
+  }
   plan$total <- ceiling(signif(plan$n / plan$share, 15))
+  if (!is.null(population)) {
+    plan$total <- ifelse(
+      is.finite(plan$n),
+      pmin(plan$total, plan$population),
+      Inf
+    )
+    plan <- plan[c(setdiff(names(plan), "population"), "population")]
+  }
   plan
 }
 
@@ -99,7 +130,8 @@ plan_bins <- function(width, bins = 10, ..., n_regions = 1, delta = 0.05) {
 }
 
 recycle_arguments <- function(...) {
-  sizes <- lengths(list(...))
+  given <- Filter(Negate(is.null), list(...))
+  sizes <- lengths(given)
   if (!all(sizes %in% c(1, max(sizes)))) {
     refuse(
       "argument",
@@ -107,5 +139,5 @@ recycle_arguments <- function(...) {
       args = names(sizes)[sizes > 1]
     )
   }
-  tibble::new_tibble(vctrs::df_list(!!!lapply(list(...), unname)))
+  tibble::new_tibble(vctrs::df_list(!!!lapply(given, unname)))
 }

@@ -46,6 +46,10 @@
 #'   can be. A value outside them is an error. A tight range gives tight limits.
 #' @param better A string, `"lower"` or `"higher"`: which way is better, for
 #'   [compare_models()].
+#' @param proxy An expression that stands in for `x`, within the same range, on
+#'   the labelled rows and on the `unlabelled` of [certify_metrics()]: a judge's
+#'   score. For the gap between two systems, write `mean_of(a - b, c(-1, 1),
+#'   proxy = judge_a - judge_b)`.
 #' @return An object of class `vouch_requirements`, or `vouch_metric`.
 #' @references
 #' Hand, D. J. and Till, R. J. (2001). A simple generalisation of the area under
@@ -76,7 +80,13 @@ requirements <- function(...) {
 
 #' @rdname requirements
 #' @export
-mean_of <- function(x, range, ..., better = c("lower", "higher")) {
+mean_of <- function(
+  x,
+  range,
+  ...,
+  better = c("lower", "higher"),
+  proxy = NULL
+) {
   local_call()
   check_no_dots(...)
   if (missing(x) || missing(range)) {
@@ -87,12 +97,14 @@ mean_of <- function(x, range, ..., better = c("lower", "higher")) {
   }
   check_range(range)
   quo <- rlang::enquo(x)
+  proxy <- rlang::enquo(proxy)
   structure(
     list(
       name = code_text(quo),
       quo = quo,
       range = as.double(range),
-      better = check_choice(better, c("lower", "higher"))
+      better = check_choice(better, c("lower", "higher")),
+      proxy = if (!rlang::quo_is_null(proxy)) proxy
     ),
     class = "vouch_metric"
   )

@@ -32,7 +32,7 @@ sim_threshold <- function(n, threshold = 0.5, noise = 0.001) {
   check_rate(threshold, closed = TRUE)
   check_rate(noise, closed = TRUE)
   x <- stats::runif(n)
-  draw_labels(list(x = x), c(noise, 1 - noise)[(x > threshold) + 1])
+  simulate_labels(list(x = x), c(noise, 1 - noise)[(x > threshold) + 1])
 }
 
 #' @rdname sim_threshold
@@ -44,7 +44,7 @@ sim_lipschitz <- function(n, d = 1, lambda = 1.5) {
   check_positive(lambda)
   x <- replicate(d, stats::runif(n), simplify = FALSE)
   names(x) <- paste0("x", if (d > 1) seq_len(d))
-  draw_labels(
+  simulate_labels(
     x,
     stats::plogis(4 * lambda * sqrt(d) * (Reduce(`+`, x) / d - 0.5))
   )
@@ -56,7 +56,7 @@ sim_point <- function(n, p = 0.5) {
   local_call()
   check_whole(n, least = 0)
   check_rate(p, closed = TRUE)
-  draw_labels(list(x = numeric(n)), rep(p, n))
+  simulate_labels(list(x = numeric(n)), rep(p, n))
 }
 
 #' @rdname sim_threshold
@@ -66,10 +66,10 @@ sim_gaussians <- function(n, mu = 1) {
   check_whole(n, least = 0)
   check_positive(mu)
   x <- stats::rnorm(n, sample(c(-mu, mu), n, replace = TRUE))
-  draw_labels(list(x = x), stats::plogis(2 * mu * x))
+  simulate_labels(list(x = x), stats::plogis(2 * mu * x))
 }
 
-draw_labels <- function(x, p) {
+simulate_labels <- function(x, p) {
   tibble::new_tibble(c(
     x,
     list(y = as.integer(stats::runif(length(p)) < p), p = p)

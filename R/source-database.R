@@ -145,3 +145,15 @@ column_range.vouch_database_source <- function(source, name) {
   }
   sql_totals(fill(c("MIN(?)", "MAX(?)"), column), db) %|% c(Inf, -Inf)
 }
+
+#' @export
+count_distinct.vouch_database_source <- function(source, names) {
+  db <- source$db
+  keys <- numbered(vapply(names, sql_id, "", db), "v")
+  groups <- sql_group(
+    sql_keep(names(keys)),
+    sql_select(keys, db$from),
+    names(keys)
+  )
+  sql_totals("COUNT(*)", db, groups)
+}

@@ -122,3 +122,8 @@ sum_rows.vouch_memory_source <- function(source, exprs) {
 column_range.vouch_memory_source <- function(source, name) {
   cpp_range(as.double(source$frame[[name]]))
 }
+
+#' @export
+count_distinct.vouch_memory_source <- function(source, names) {
+  vctrs::vec_unique_count(source$given[names])
+}

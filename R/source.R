@@ -134,6 +134,13 @@ sum_rows <- function(source, exprs) {
   UseMethod("sum_rows")
 }
 
+#' @param names A character vector of the user's columns.
+#' @return The number of their distinct combinations.
+#' @noRd
+count_distinct <- function(source, names) {
+  UseMethod("count_distinct")
+}
+
 #' @return The least and the most value of a column of numbers.
 #' @noRd
 column_range <- function(source, name) {

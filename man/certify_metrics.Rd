@@ -26,7 +26,8 @@ certify_metrics(
   unlabelled = NULL,
   na_rm = FALSE,
   adjust = c("all", "regions", "none"),
-  by_label = FALSE
+  by_label = FALSE,
+  population = NULL
 )
 
 \method{update}{vouch_metric_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -92,6 +93,9 @@ the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
 \item{by_label}{A flag. \code{TRUE} checks each requirement for each label, set
 against the rest, so that \code{sensitivity} is that label's recall.}
 
+\item{population}{\code{NULL}; the number of rows that the labelled ones were drawn
+from; or those rows, with their estimates, as a data frame or a dbplyr table.}
+
 \item{object}{A fit made with \code{method = "anytime"}.}
 
 \item{new_data}{A data frame of further labelled rows. A batch that seems to
@@ -153,6 +157,24 @@ together with \verb{1 - 2 delta}, and so does the finding that a target with two
 ends is missed.
 }
 
+\section{A known population}{
+
+With \code{population}, the claim is about the rows that the labelled ones were
+drawn from, and not about future ones. The limits narrow as the share that is
+labelled grows, and a census has no margin.
+\itemize{
+\item With their \emph{number}, the labelled rows must be a simple random sample of
+them. Every share of rows has finite-sample limits.
+\item With the \emph{rows}, which include the labelled ones, each region's side of the
+threshold must be a simple random sample, at any rate; \code{\link[=draw_labels]{draw_labels()}} gives
+such a draw. Every metric of flags has finite-sample limits, and so has \code{oe}.
+}
+
+So has a \code{\link[=mean_of]{mean_of()}} a logical value. Other metrics are approximate. So is a
+region that pools rows which were drawn at different rates: the column
+\code{.weight} shows that, and is then used, so keep it.
+}
+
 \section{A cheap judge}{
 
 Where labels are dear, a second model or a rule can stand in for the truth on
@@ -162,10 +184,18 @@ errs, so it may be wrong in any way. A good judge narrows the limits, and a
 useless one widens them by about a seventh. \code{labels_worth} is the number of
 further labelled rows that would have done as much.
 
-The labelled rows must be a random sample, with no truth missing, and not
-among the unlabelled. A
-judge needs plain rows and the exact method. It does not help \code{auc}, \code{slope}
-or \code{flagged}. In \code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column.
+With \code{method = "approximate"} the judge's weight is tuned on the labels, so a
+good one gains more and a poor one costs next to nothing.
+
+The labelled rows must be a random sample, with no truth missing, and not among
+the unlabelled. With \code{cluster}, no cluster may be in both tables. A judge takes
+no weights, and does not help \code{auc}, \code{slope}, \code{log_loss} or \code{flagged}. In
+\code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column, unless that has a \code{proxy}
+of its own.
+
+Where the judge failed on a row, give that row one fixed verdict, in both
+tables. If \code{na_rm} thins them differently, the judge is not used. If its
+verdicts differ plainly between them, nothing that uses it is decided.
 }
 
 \examples{

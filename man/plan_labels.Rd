@@ -12,7 +12,8 @@ plan_labels(
   n_regions = 1,
   power = 0.8,
   delta = 0.05,
-  share = 1
+  share = 1,
+  population = NULL
 )
 
 plan_bins(width, bins = 10, ..., n_regions = 1, delta = 0.05)
@@ -32,6 +33,11 @@ together, times the metrics.}
 \item{delta}{A numeric vector: the chance that the sample misleads.}
 
 \item{share}{A numeric vector: the region's share of the population.}
+
+\item{population}{\code{NULL}, or a vector of whole numbers: the rows that the labels
+will be drawn from, if the claim is to be about those alone. The plan then
+takes each region's size to be known, as it is where \code{\link[=certify_regions]{certify_regions()}} gets
+the rows and they are drawn evenly.}
 
 \item{width}{A numeric vector: the widest interval that you tolerate.}
 
@@ -58,6 +64,7 @@ certify a pilot sample and read its \code{n_needed}.
 \examples{
 plan_labels(alpha = c(0.05, 0.01))
 plan_labels(0.1, error = c(0.02, 0.05, 0.08), n_regions = 12, share = 0.05)
+plan_labels(0.1, error = 0.08, population = c(1000, 3000, 1e6))
 plan_bins(width = c(0.2, 0.1), bins = 10)
 }
 \references{

@@ -7,7 +7,7 @@
 \usage{
 requirements(...)
 
-mean_of(x, range, ..., better = c("lower", "higher"))
+mean_of(x, range, ..., better = c("lower", "higher"), proxy = NULL)
 }
 \arguments{
 \item{...}{For \code{requirements()}, each is \code{metric >= x}, \code{metric <= x},
@@ -22,6 +22,10 @@ can be. A value outside them is an error. A tight range gives tight limits.}
 
 \item{better}{A string, \code{"lower"} or \code{"higher"}: which way is better, for
 \code{\link[=compare_models]{compare_models()}}.}
+
+\item{proxy}{An expression that stands in for \code{x}, within the same range, on
+the labelled rows and on the \code{unlabelled} of \code{\link[=certify_metrics]{certify_metrics()}}: a judge's
+score. For the gap between two systems, write \code{mean_of(a - b, c(-1, 1), proxy = judge_a - judge_b)}.}
 }
 \value{
 An object of class \code{vouch_requirements}, or \code{vouch_metric}.
@@ -64,7 +68,7 @@ region that lacks a label has none. Both are as in yardstick.
 counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be
 used too. \code{slope} and \code{log_loss} have no bound on what one row can add, so
 they are always approximate; so is \code{auc} with clusters or weights. \code{log_loss}
-takes a probability below 1e-15 for that.
+takes a probability below 2.2e-16 for that.
 }
 
 \examples{

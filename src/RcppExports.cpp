@@ -184,6 +184,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_population_limits
+Rcpp::List cpp_population_limits(double k, double n, double size, SEXP levels);
+RcppExport SEXP _vouch_cpp_population_limits(SEXP kSEXP, SEXP nSEXP, SEXP sizeSEXP, SEXP levelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type k(kSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_population_limits(k, n, size, levels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draws_for_power
+double cpp_draws_for_power(double size, double events, double allowed, double level, double power);
+RcppExport SEXP _vouch_cpp_draws_for_power(SEXP sizeSEXP, SEXP eventsSEXP, SEXP allowedSEXP, SEXP levelSEXP, SEXP powerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< double >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< double >::type allowed(allowedSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draws_for_power(size, events, allowed, level, power));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_censoring_weights
 std::vector<double> cpp_censoring_weights(const Rcpp::List& rows);
 RcppExport SEXP _vouch_cpp_censoring_weights(SEXP rowsSEXP) {
@@ -923,6 +950,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_rows_for_width", (DL_FUNC) &_vouch_cpp_rows_for_width, 2},
     {"_vouch_cpp_staircase", (DL_FUNC) &_vouch_cpp_staircase, 2},
     {"_vouch_cpp_exact_limit", (DL_FUNC) &_vouch_cpp_exact_limit, 4},
+    {"_vouch_cpp_population_limits", (DL_FUNC) &_vouch_cpp_population_limits, 4},
+    {"_vouch_cpp_draws_for_power", (DL_FUNC) &_vouch_cpp_draws_for_power, 5},
     {"_vouch_cpp_censoring_weights", (DL_FUNC) &_vouch_cpp_censoring_weights, 1},
     {"_vouch_cpp_allow_for_censoring", (DL_FUNC) &_vouch_cpp_allow_for_censoring, 2},
     {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},

@@ -2,6 +2,7 @@
 
 #include "bind.h"
 #include "core/bounds/binomial.h"
+#include "core/bounds/hypergeometric.h"
 #include "core/bounds/planning.h"
 #include "core/bounds/staircase.h"
 #include "core/bounds/stepwise.h"
@@ -95,4 +96,23 @@ std::vector<double> cpp_exact_limit(SEXP k, SEXP n, double level, bool upper) {
     return upper ? vouch::exact_upper(x, rows, level)
                  : vouch::exact_lower(x, rows, level);
   });
+}
+
+// Limits on a population's events, at each of some levels.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_population_limits(double k, double n, double size, SEXP levels) {
+  vouch::require(k >= 0 && k <= n && n <= size, "impossible counts");
+  std::vector<vouch::Limits> limits;
+  for (const double level : bind::doubles(levels)) {
+    limits.push_back({size - vouch::most_events(n - k, n, size, level),
+                      vouch::most_events(k, n, size, level)});
+  }
+  return bind::wrap_limits(limits);
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_draws_for_power(double size, double events, double allowed,
+                           double level, double power) {
+  return vouch::draws_for_power(size, events, allowed, level, power,
+                                bind::monitor());
 }

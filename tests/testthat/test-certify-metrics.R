@@ -297,7 +297,7 @@ test_that("a good judge is worth labels, and is checked like the truth", {
     "unlabelled"
   )
   expect_refusal(
-    job(proxy = judge, unlabelled = pool, cluster = site),
+    job(proxy = judge, unlabelled = pool, weights = site, max_weight = 3),
     "combination"
   )
 })

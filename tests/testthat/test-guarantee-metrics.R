@@ -117,7 +117,12 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
   for (metric in metrics_named(c("error", "false_negative"))) {
     found <- tally_regions(source, outcome, holdout$layers, list(metric))
     limits <- bound_limits(
-      bound_with_judge("exact", judge, outcome, found$layers, metric),
+      bound_with_judge(
+        judge,
+        outcome,
+        found$layers,
+        c(metric, bound = "exact")
+      ),
       found$tallies[[1]],
       0.2
     )

@@ -163,3 +163,31 @@ test_that("amounts and intervals are the same in the database as in memory", {
   table <- upload(local_database(), rows)
   same(certify_metrics, site, visits, require = wanted, by_label = TRUE)
 })
+
+test_that("labels are drawn from a table in a database, and certified on it", {
+  rows <- warehouse_rows()[-(1:30), c("id", "site", "risk", "died")]
+  table <- upload(local_database(), rows)
+  draw <- function(data) {
+    withr::with_seed(
+      1,
+      suppressMessages(draw_labels(data, 120, risk, regions_by(site)))
+    )
+  }
+  drawn <- draw(table)
+  expect_equal(draw(table), drawn)
+  expect_equal(drawn$risk, rows$risk[match(drawn$id, rows$id)])
+  weights <- function(x) tapply(x$.weight, list(x$site, x$risk > 0.5), sum)
+  expect_equal(weights(drawn), weights(draw(rows)))
+  certify <- function(population, sample = drawn) {
+    tidy(certify_metrics(
+      sample,
+      died,
+      risk,
+      regions_by(site),
+      event = "s\u00ed",
+      population = population
+    ))
+  }
+  expect_equal(certify(table), certify(rows))
+  expect_refusal(certify(table, drawn[c(1:120, 1), ]), "population", "repeat")
+})

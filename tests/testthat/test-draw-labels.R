@@ -1,0 +1,123 @@
+alerts <- withr::with_seed(1, {
+  rows <- data.frame(id = 1:6000, risk = rbeta(6000, 0.3, 3))
+  transform(
+    rows,
+    desk = rep(c("s\u00ed", "o'k", "o'k"), 2000),
+    real = runif(6000) < risk
+  )
+})
+population <- alerts[-4]
+desks <- regions_by(desk)
+
+draw <- function(..., from = population) {
+  drawn <- withr::with_seed(1, suppressMessages(draw_labels(from, ...)))
+  as.data.frame(transform(drawn, real = alerts$real[drawn$id]))
+}
+
+judge <- function(rows, regions = desks, ..., from = population) {
+  wanted <- requirements("ppv" >= 0.4, "sensitivity", "brier")
+  tidy(certify_metrics(
+    rows,
+    "real",
+    "risk",
+    regions,
+    require = wanted,
+    population = from,
+    ...
+  ))
+}
+
+test_that("the budget is spread over regions and sides, and weighs it all", {
+  drawn <- draw(400, risk, desks)
+  expect_named(drawn, c(names(population), ".weight", "real"))
+  expect_equal(anyDuplicated(drawn$id), 0)
+  cells <- function(rows, x) tapply(x, list(rows$desk, rows$risk > 0.5), sum)
+  expect_equal(cells(drawn, drawn$.weight), cells(alerts, rep(1, 6000)))
+  expect_gt(mean(drawn$risk > 0.5), 0.2)
+  expect_equal(as.vector(table(drawn$desk)), c(200, 200), tolerance = 0.05)
+  expect_equal(unique(draw(6000, risk, desks)$.weight), 1)
+  expect_equal(nrow(draw(4, risk, desks)), 4)
+  expect_equal(unique(draw(60)$.weight), 100)
+  expect_message(
+    draw_labels(population, 400, risk),
+    "flagged rows: a margin of at most about 0.0[0-9]+ on the PPV"
+  )
+  expect_refusal(draw(3, risk, desks), "argument", "from 4 to 6,000")
+  expect_refusal(draw(30, risk, regions(id > 1, id > 2)), "overlap")
+})
+
+test_that("the rows come back from a spreadsheet in any order", {
+  drawn <- draw(400, risk, desks)
+  expected <- judge(drawn)
+  expect_equal(
+    expected$guarantee,
+    rep(c("finite-sample", "approximate"), 2:1)[c(1:3, 1:3)]
+  )
+  file <- withr::local_tempfile(fileext = ".csv")
+  back <- drawn[order(drawn$risk), ]
+  write.csv(back, file, row.names = FALSE, fileEncoding = "UTF-8")
+  expect_equal(judge(read.csv(file, encoding = "UTF-8")), expected)
+  expect_equal(judge(back, weights = .weight), expected)
+  expect_equal(judge(back[names(back) != ".weight"]), expected)
+  # Semicolons, decimal commas, a byte order mark, and weights as displayed.
+  back <- transform(back, .weight = round(.weight, 2), real = real + 0)
+  lines <- capture.output(write.csv2(back, row.names = FALSE))
+  writeLines(
+    enc2utf8(c(paste0("\ufeff", lines[[1]]), lines[-1])),
+    file,
+    sep = "\r\n",
+    useBytes = TRUE
+  )
+  skip_if_not(l10n_info()[["UTF-8"]])
+  expect_equal(
+    judge(read.csv2(file, fileEncoding = "UTF-8-BOM")),
+    expected,
+    tolerance = 1e-3
+  )
+})
+
+test_that("blank, repeated or foreign rows are errors that count them", {
+  drawn <- draw(400, risk, desks)
+  blank <- transform(drawn, real = replace(real, 1:3, NA))
+  expect_refusal(judge(blank), "missing", "3 rows")
+  expect_refusal(
+    judge(blank, na_rm = TRUE),
+    "missing",
+    "3 rows that were drawn"
+  )
+  expect_refusal(
+    judge(drawn[c(1:400, 5, 9), ]),
+    "population",
+    "2 labelled rows repeat"
+  )
+  expect_refusal(judge(transform(drawn, risk = 0.9)), "population", "only")
+  expect_refusal(
+    judge(transform(drawn, desk = replace(desk, 7, "x"))),
+    "population",
+    "row 7"
+  )
+  expect_refusal(judge(drawn, from = 6000), "population", "different rates")
+  expect_warning(
+    certify_regions(drawn, real, risk),
+    class = "vouch_warning_unused_weights"
+  )
+})
+
+test_that("a region that pools different rates is weighted, and approximate", {
+  drawn <- draw(400, risk, desks)
+  table <- judge(drawn, c(regions(all = TRUE), desks))
+  expect_equal(table$guarantee[c(1, 4)], c("approximate", "finite-sample"))
+  events <- drawn[drawn$real, ]
+  expect_equal(
+    table$estimate[[2]],
+    weighted.mean(events$risk > 0.5, events$.weight)
+  )
+  bare <- drawn[names(drawn) != ".weight"]
+  expect_refusal(
+    judge(bare, c(regions(all = TRUE), desks)),
+    "population",
+    "unevenly"
+  )
+  # A draw that paid the regions no heed is a simple one in each of them.
+  expect_equal(judge(draw(400, risk))$guarantee[1:2], rep("finite-sample", 2))
+})
