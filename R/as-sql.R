@@ -1,26 +1,26 @@
 #' Write a fit as a SQL query
 #'
-#' Gives a `SELECT` that adds the columns of `predict()` to a table, for a system
-#' that has no R. It needs no connection. It takes fits of thresholds, regions,
-#' metrics, rules, cutoffs, bins and intervals, and monitors.
+#' Gives a `SELECT` that adds the columns of `predict()` to a table, for a
+#' system that has no R. It needs no connection. It takes fits of thresholds,
+#' regions, metrics, rules, cutoffs, bins and intervals, and monitors.
 #'
 #' @details The query cannot stop at a bad row, so a probability outside 0 to 1,
 #'   or an unknown label, has the `.status` `missing`. Factors come as text. A
 #'   grouping variable that is worked out, such as a band, is a further column
 #'   unless you give `keep`.
 #'
-#' With no table to look at, it takes each column to have the type that it had in
-#' fitting, and compares text by that column's own collation. In PostgreSQL, cast
-#' a `REAL` score to `DOUBLE PRECISION` before you certify it. `augment()` on a
-#' dbplyr table does look, and allows for both.
+#' With no table to look at, it takes each column to have the type that it had
+#' in fitting, and compares text by that column's own collation. In PostgreSQL,
+#' cast a `REAL` score to `DOUBLE PRECISION` before you certify it. `augment()`
+#' on a dbplyr table does look, and allows for both.
 #' @param fit A fit.
 #' @param dialect A string: `"postgres"`, `"duckdb"`, `"sqlite"` or `"spark"`.
-#' @param table A string: the table's name. Give two for a schema and a table, or
-#'   wrap SQL of your own in [I()].
+#' @param table A string: the table's name. Give two for a schema and a table,
+#'   or wrap SQL of your own in [I()].
 #' @param ... Passed to `predict()`, such as `type` for bins.
 #' @param keep A character vector of the table's columns to keep. By default all
-#'   are; but if the model's own column is named as an answer is, only those that
-#'   the fit uses.
+#'   are; but if the model's own column is named as an answer is, only those
+#'   that the fit uses.
 #' @return A string. `cat()` shows it as it reads.
 #' @examplesIf rlang::is_installed("dbplyr")
 #' set.seed(1)
@@ -63,7 +63,7 @@ fitted_types <- function(fit) {
   numbers <- setdiff(numbers, vapply(readings, `[[`, "", "name"))
   types <- c(
     unlist(unname(lapply(layer_terms(fit[["layers"]]), `[[`, "types")), FALSE),
-    lapply(rlang::set_names(numbers), function(name) double())
+    lapply(rlang::set_names(as.character(numbers)), function(name) double())
   )
   vctrs::new_data_frame(types[!duplicated(names(types))])
 }

@@ -1,10 +1,10 @@
 #' Measure validity and non-triviality
 #'
-#' Judges label sets, or intervals for a number or for a probability, from a vouch fit or from any
-#' other package, on fresh labelled rows.
+#' Judges label sets, or intervals for a number or for a probability, from a
+#' vouch fit or from any other package, on fresh labelled rows.
 #'
-#' * **Validity** is the share of rows whose set or interval holds the truth. For
-#'   intervals of a probability it needs `true_prob`. If the truth is whole
+#' * **Validity** is the share of rows whose set or interval holds the truth.
+#'   For intervals of a probability it needs `true_prob`. If the truth is whole
 #'   numbers and no interval passes 1, say that it is an [amount()].
 #' * **Non-triviality** is the share whose set is one label, or whose interval
 #'   is at most `gamma` wide.
@@ -193,7 +193,8 @@ judge_sets <- function(source, columns, event) {
   judged
 }
 
-#' @return A flag: are the intervals for the truth itself, not for a probability?
+#' @return A flag: are the intervals for the truth itself, not for a
+#'   probability?
 #' @noRd
 of_amounts <- function(source, columns) {
   if (is.null(columns$lower) || !is.null(columns$true_prob)) {

@@ -2,11 +2,12 @@
 
 #' The highest cutoff that passes in each cell
 #'
-#' A row is missed where its score is below the cutoff. The misses only grow with
-#' the cutoff, so trying several costs nothing.
+#' A row is missed where its score is below the cutoff. The misses only grow
+#' with the cutoff, so trying several costs nothing.
 #' @param cell An integer vector: each row's cell, of `size`.
 #' @param choices A list of `alpha` and `method`.
-#' @return A data frame of `n`, the `total` missed, `cutoff`, `error` and `units`.
+#' @return A data frame of `n`, the `total` missed, `cutoff`, `error` and
+#'   `units`.
 #' @noRd
 highest_cutoffs <- function(source, score, cell, size, choices, level) {
   metric <- metric_named("error")

@@ -181,7 +181,8 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
   where_judge_serves(bound, limits, alone)
 }
 
-#' @param limits,alone Lists of `lower` and `upper`: with the judge, and without.
+#' @param limits,alone Lists of `lower` and `upper`: with the judge, and
+#'   without.
 #' @return Those that may be used.
 #' @noRd
 where_judge_serves <- function(bound, limits, alone) {

@@ -69,6 +69,13 @@ judge_levels <- function(level) {
   list(labels = 0.6 * level, judge = 0.4 * level)
 }
 
+#' @param slices A number of slices.
+#' @return A list: the levels of each limit of a `slice`, and of each `overall`.
+#' @noRd
+scan_levels <- function(delta, slices) {
+  list(slice = 0.4 * delta / slices, overall = 0.1 * delta)
+}
+
 #' The shares of a learner from a hypothesis class
 #'
 #' @param regions A number of regions.
@@ -98,8 +105,8 @@ test_in_chains <- function(p_values, chain, shares, delta) {
 
 #' Find where a test stops passing, by bisection in each of some cells
 #'
-#' A test that fails at one step must fail at all later ones. Then only one fixed
-#' step can mislead, so the search takes no share of `delta`.
+#' A test that fails at one step must fail at all later ones. Then only one
+#' fixed step can mislead, so the search takes no share of `delta`.
 #' @param steps Whole numbers: how many each cell has.
 #' @param passes A function of a step for each cell, which gives a logical
 #'   vector. A cell that is done gets its step again, which may be 0.

@@ -13,8 +13,8 @@ bound_for_population <- function(population, outcome, layers, metric) {
   bound_named("population", population = population, counts = counts)
 }
 
-#' @return The name of a metric's one role that only a label can tell, if it is a
-#'   yes or a no; else `NULL`.
+#' @return The name of a metric's one role that only a label can tell, if it is
+#'   a yes or a no; else `NULL`.
 #' @noRd
 hidden_role <- function(metric, outcome, values) {
   roles <- setdiff(
@@ -42,9 +42,10 @@ share_counts <- function(sample, outcome, layers, metric) {
   }
 }
 
-#' @return `NULL` unless a metric is fixed by how many rows on each side have its
-#'   hidden role. Else a list: a matrix of those `seen` among the drawn, and a
-#'   function that gives the metric's `value` in a region from the two numbers.
+#' @return `NULL` unless a metric is fixed by how many rows on each side have
+#'   its hidden role. Else a list: a matrix of those `seen` among the drawn, and
+#'   a function that gives the metric's `value` in a region from the two
+#'   numbers.
 #' @noRd
 hidden_counts <- function(population, outcome, layers, metric) {
   sample <- population$sample

@@ -1,6 +1,6 @@
-# Approximate limits that borrow from a judge, whose weight is tuned on the labels
-# (Angelopoulos, Duchi and Zrnic's PPI++). The bound is from bound_with_judge(),
-# with a tally of `residuals` for each weight.
+# Approximate limits that borrow from a judge, whose weight is tuned on the
+# labels (Angelopoulos, Duchi and Zrnic's PPI++). The bound is from
+# bound_with_judge(), with a tally of `residuals` for each weight.
 
 #' @export
 bound_traits.vouch_tuned_bound <- function(bound) {
@@ -33,8 +33,8 @@ centred_units <- function(tally, ratio) {
 }
 
 #' @param cell The number of a region.
-#' @return A data frame of one row: its `estimate`, `lower` and `upper`, which are
-#'   `NA` where the judge is no help.
+#' @return A data frame of one row: its `estimate`, `lower` and `upper`, which
+#'   are `NA` where the judge is no help.
 #' @noRd
 tuned_cell <- function(cell, bound, level) {
   pool <- slice_tally(bound$verdicts, cell)

@@ -33,8 +33,8 @@
 #' @section Many labels:
 #' `estimate` may select one column of probabilities for each label, as in
 #' [certify_sets()]. The top probability is then calibrated within each
-#' predicted label, or with `by_label = FALSE` over all of them, and the event is
-#' that the top label is right. With `event`, that label's probability is
+#' predicted label, or with `by_label = FALSE` over all of them, and the event
+#' is that the top label is right. With `event`, that label's probability is
 #' calibrated against the rest. These need a data frame.
 #'
 #' @inheritParams certify_regions
@@ -65,8 +65,8 @@
 #'   * `n`, `events`, the calibrated `estimate`, `lower` and `upper`.
 #'   * `delta`, `method`, `guarantee`, `verdict` and `tolerance`.
 #'   * `mean_score`, and for probabilities `oe` with `oe_lower` and `oe_upper`:
-#'     the estimate and its limits over `mean_score`. Then `units`; the verdict as a `status`;
-#'     and `on_target`, which judges the estimate alone.
+#'     the estimate and its limits over `mean_score`. Then `units`; the verdict
+#'     as a `status`; and `on_target`, which judges the estimate alone.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its
 #'   true rate, and `mean_width` is over the rows. `n_on_edge`, `n_outside` and

@@ -39,7 +39,9 @@
 #' people$died <- runif(2000) < people$risk
 #'
 #' autoplot(certify_curve(people, died, risk))
-#' certify_curve(people, died, risk, metric = "net_benefit", thresholds = 1:4 / 10)
+#' certify_curve(people, died, risk, metric = "net_benefit",
+#'   thresholds = 1:4 / 10
+#' )
 #' @export
 certify_curve <- function(
   data,

@@ -36,9 +36,9 @@
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
 #'   region's rows, `errors` its wrong answers, and `error` the certified rate.
 #'   Then come `metric`, `events`, `flagged` and `units`. `n_needed` is `NA`,
-#'   and there is no `rows_needed`: the tests give no estimate of either. Without
-#'   `confidence`, it abstains where the score is between `abstain_from` and
-#'   `abstain_to`.
+#'   and there is no `rows_needed`: the tests give no estimate of either.
+#'   Without `confidence`, it abstains where the score is between `abstain_from`
+#'   and `abstain_to`.
 #' @references
 #' Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
 #' familywise error control. *Annals of Statistics* 38, 3782-3810.

@@ -1,8 +1,8 @@
 #' Intervals for a number, that hold in every region
 #'
 #' Widens any model's prediction into an interval that misses the truth at most
-#' `alpha` of the time, in each region. The usual conformal interval promises that
-#' only over all rows together, and only on average over samples.
+#' `alpha` of the time, in each region. The usual conformal interval promises
+#' that only over all rows together, and only on average over samples.
 #'
 #' @details Each region gets a `cutoff`, and the interval is:
 #'
@@ -16,13 +16,13 @@
 #' cross, the interval is their midpoint.
 #'
 #' With `method = "exact"`, the promise holds in every region at once, with
-#' probability `1 - delta`. `"conformal"` is the usual rank rule in each region: a
-#' little narrower, but true only on average over samples.
+#' probability `1 - delta`. `"conformal"` is the usual rank rule in each region:
+#' a little narrower, but true only on average over samples.
 #'
 #' A region with too few rows is undecided, and its interval is infinite. So is
 #' that of a row in no region. Regions may overlap, and may be bands of the
-#' estimate; a row then takes the widest of their intervals. A database must send
-#' each distinct error, up to four million.
+#' estimate; a row then takes the widest of their intervals. A database must
+#' send each distinct error, up to four million.
 #' @inheritParams certify_sets
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
@@ -36,9 +36,10 @@
 #' @param object A fit from `certify_intervals()`.
 #' @param new_data A data frame with the predictions and the regions' columns.
 #' @return A fit of class `vouch_interval_fit`; see [vouch_fit]. `tidy()` has
-#'   `region`, each `regions_by()` variable, `n`, `cutoff`, `mean_width`, `error`
-#'   (the share of these rows that are missed), `error_upper` and `status`; then
-#'   `units`, `alpha`, `delta`, `method`, `guarantee` and `on_target`.
+#'   `region`, each `regions_by()` variable, `n`, `cutoff`, `mean_width`,
+#'   `error` (the share of these rows that are missed), `error_upper` and
+#'   `status`; then `units`, `alpha`, `delta`, `method`, `guarantee` and
+#'   `on_target`.
 #'
 #'   `predict()` gives `.pred_lower`, `.pred_upper`, `.status` and `.region`.
 #'   `autoplot()` draws the truth against the estimate, with the band, for up to
@@ -51,7 +52,9 @@
 #' sales <- data.frame(guess = rlnorm(2000, 12, 0.4), area = c("city", "coast"))
 #' sales$price <- sales$guess * rlnorm(2000, 0, c(0.08, 0.2))
 #'
-#' fit <- certify_intervals(sales, price, guess, regions_by(area), relative = TRUE)
+#' fit <- certify_intervals(sales, price, guess, regions_by(area),
+#'   relative = TRUE
+#' )
 #' fit
 #' predict(fit, data.frame(guess = 2e5, area = c("city", "coast")))
 #' @export
@@ -82,7 +85,8 @@ certify_intervals <- function(
   if (sum(own) == 1 || (any(own) && relative)) {
     refuse(
       "argument",
-      "Give {.arg lower} and {.arg upper} together, and without {.arg relative}."
+      "Give {.arg lower} and {.arg upper} together, and without
+       {.arg relative}."
     )
   }
   holdout <- open_holdout(
@@ -112,7 +116,8 @@ certify_intervals <- function(
 }
 
 #' @param columns A fit's columns.
-#' @return The names of those that an interval has at its `low` and its `high` end.
+#' @return The names of those that an interval has at its `low` and its `high`
+#'   end.
 #' @noRd
 interval_ends <- function(columns) {
   list(
@@ -121,8 +126,8 @@ interval_ends <- function(columns) {
   )
 }
 
-#' The outcome of an amount, with further roles: the `low` and `high` end of each
-#' interval before it is widened, and the `reach` that would hold the truth
+#' The outcome of an amount, with further roles: the `low` and `high` end of
+#' each interval before it is widened, and the `reach` that would hold the truth
 #' @noRd
 interval_outcome <- function(source, relative) {
   columns <- source$columns

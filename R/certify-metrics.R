@@ -40,8 +40,9 @@
 #' * With their *number*, the labelled rows must be a simple random sample of
 #'   them. Every share of rows has finite-sample limits.
 #' * With the *rows*, which include the labelled ones, each region's side of the
-#'   threshold must be a simple random sample, at any rate; [draw_labels()] gives
-#'   such a draw. Every metric of flags has finite-sample limits, and so has `oe`.
+#'   threshold must be a simple random sample, at any rate; [draw_labels()]
+#'   gives such a draw. Every metric of flags has finite-sample limits, and so
+#'   has `oe`.
 #'
 #' So has a [mean_of()] a logical value. Other metrics are approximate. So is a
 #' region that pools rows which were drawn at different rates: the column
@@ -58,11 +59,11 @@
 #' With `method = "approximate"` the judge's weight is tuned on the labels, so a
 #' good one gains more and a poor one costs next to nothing.
 #'
-#' The labelled rows must be a random sample, with no truth missing, and not among
-#' the unlabelled. With `cluster`, no cluster may be in both tables. A judge takes
-#' no weights, and does not help `auc`, `slope`, `log_loss` or `flagged`. In
-#' [mean_of()] it takes the place of the `truth` column, unless that has a `proxy`
-#' of its own.
+#' The labelled rows must be a random sample, with no truth missing, and not
+#' among the unlabelled. With `cluster`, no cluster may be in both tables. A
+#' judge takes no weights, and does not help `auc`, `slope`, `log_loss` or
+#' `flagged`. In [mean_of()] it takes the place of the `truth` column, unless
+#' that has a `proxy` of its own.
 #'
 #' Where the judge failed on a row, give that row one fixed verdict, in both
 #' tables. If `na_rm` thins them differently, the judge is not used. If its

@@ -73,8 +73,9 @@
 #'   `proxy` but no truth.
 #' @param adjust A string: what `delta` protects. It is `"all"` the limits,
 #'   the trusted `"regions"`, or with `"none"` each limit and the verdict.
-#' @param population `NULL`; the number of rows that the labelled ones were drawn
-#'   from; or those rows, with their estimates, as a data frame or a dbplyr table.
+#' @param population `NULL`; the number of rows that the labelled ones were
+#'   drawn from; or those rows, with their estimates, as a data frame or a
+#'   dbplyr table.
 #' @return A fit of class `vouch_region_fit`; see [vouch_fit] and
 #'   [predict.vouch_region_fit()]. `tidy()` has these columns:
 #'

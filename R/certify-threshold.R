@@ -9,11 +9,11 @@
 #'   own limit in the table.
 #'
 #' Sensitivity, specificity, the share flagged and their complements move one
-#' way with the threshold. The search costs them nothing, and nor does the number
-#' of regions. Requirements that pull in opposite directions share `delta`. The
-#' other metrics, such as `ppv`, are tested along a grid: steps of 0.005 for a
-#' probability. For any other score a tenth of the rows is set aside to place
-#' the grid, unless you give `thresholds`.
+#' way with the threshold. The search costs them nothing, and nor does the
+#' number of regions. Requirements that pull in opposite directions share
+#' `delta`. The other metrics, such as `ppv`, are tested along a grid: steps of
+#' 0.005 for a probability. For any other score a tenth of the rows is set aside
+#' to place the grid, unless you give `thresholds`.
 #'
 #' The table always shows the price: sensitivity, specificity, PPV and the share
 #' flagged. Their limits hold one at a time. Since the same rows chose the
@@ -45,8 +45,8 @@
 #' @return A fit of class `vouch_threshold_fit`, which is a `vouch_metric_fit`.
 #'   `tidy()` has each region's `threshold`, which is `NA` where there is none,
 #'   and then the columns of [certify_metrics()]. `glance()` has the `threshold`
-#'   that the regions share. `predict()` flags by it, and abstains where there is
-#'   none; see [predict.vouch_region_fit()] and [as_sql()].
+#'   that the regions share. `predict()` flags by it, and abstains where there
+#'   is none; see [predict.vouch_region_fit()] and [as_sql()].
 #' @references
 #' Tong, X., Feng, Y. and Li, J. J. (2018). Neyman-Pearson classification
 #' algorithms and NP receiver operating characteristics. *Science Advances* 4.

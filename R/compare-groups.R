@@ -4,12 +4,13 @@
 #' groups are proved to be within a tolerance, and which outside it.
 #'
 #' @details With no `reference`, each group is set against the best of the
-#'   others. Where more is better, `ratio = 0.8` is the four-fifths rule: a group
-#'   is trusted when its rate is proved to be at least 0.8 of every other's; and
-#'   `difference = 0.05` asks that it be at most 0.05 below any other. Where less
-#'   is better, as for an error rate, it may be at most 1 / 0.8 times any other,
-#'   or 0.05 above. Of `flagged`, `prevalence`, `oe` and `slope` the highest is
-#'   taken, so make the event the decision that people want, such as approval.
+#'   others. Where more is better, `ratio = 0.8` is the four-fifths rule: a
+#'   group is trusted when its rate is proved to be at least 0.8 of every
+#'   other's; and `difference = 0.05` asks that it be at most 0.05 below any
+#'   other. Where less is better, as for an error rate, it may be at most 1 /
+#'   0.8 times any other, or 0.05 above. Of `flagged`, `prevalence`, `oe` and
+#'   `slope` the highest is taken, so make the event the decision that people
+#'   want, such as approval.
 #'
 #' With a `reference`, each other group has a row, and the tolerance has two
 #' sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.

@@ -38,7 +38,9 @@
 #' @param features The columns that rules may use, chosen as in
 #'   [dplyr::select()]. They may be numbers, factors, text, logicals or dates,
 #'   and may have missing values. Of a feature's categories, rules can name the
-#'   62 commonest.
+#'   62 commonest. By default they are every other column but ids, free text,
+#'   constants, lists, predictions and copies of the truth, which the fit names.
+#'   Leave out any other that is not known when the model predicts.
 #' @param max_conditions A whole number, up to 8: the most conditions in a rule,
 #'   beside the parts that are cut out of it. Such a part may have one more.
 #' @param max_rules A whole number, up to 8: the most trusted rules, and the
@@ -48,7 +50,9 @@
 #' @param goal A string: `"clean"` or `"largest"`.
 #' @param min_slice `NULL`, or a number from 0.05 to 0.5: the share of a rule
 #'   that each of its slices holds.
-#' @param metric A string: one of the rates of [certify_regions()].
+#' @param metric One of the rates of [certify_regions()], `"brier"`, or a loss
+#'   from [mean_of()]. `alpha` is then the most that it may be, on its own
+#'   scale, and `error` in the table is its mean.
 #' @return A fit of class `vouch_rule_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], counted on the rows that
 #'   tested the rules, and in place of `metric` each `rule` and its `share` of
@@ -75,7 +79,7 @@ discover_regions <- function(
   data,
   truth,
   estimate,
-  features,
+  features = NULL,
   ...,
   alpha = 0.1,
   delta = 0.05,
@@ -98,7 +102,8 @@ discover_regions <- function(
   check_rate(split)
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
-  metric <- check_error_metric(metric)
+  spec <- loss_spec(metric, alpha)
+  given <- as_amount(given, !is.null(spec$range) && seems_amount(given))
   holdout <- open_holdout(given, takes = c("amount", "chances"))
   check_ungrouped(data)
   if (!is.null(holdout$columns$counts)) {
@@ -108,20 +113,27 @@ discover_regions <- function(
       "Give one row a case, so that they can be split."
     )
   }
-  features <- names(
-    pick_features(rlang::enquo(features), holdout$frame, holdout$columns$truth)
+  features <- choose_features(rlang::enquo(features), holdout)
+  specs <- freeze_specs(list(spec), holdout$frame)
+  read <- read_for_metrics(
+    holdout,
+    specs,
+    c(given$use, answers = TRUE),
+    na_rm,
+    also = features$names,
+    notes = features$note
   )
-  use <- c(given$use, needs_event = metric != "error")
-  source <- read_source(holdout, na_rm, also = features)
+  source <- read$source
   rule_fit(
     source,
-    read_outcome(source, use),
-    features,
+    read$outcome,
+    features$names,
     split_rows(source, split, most_searched),
     list(
       alpha = alpha,
       delta = delta,
-      metric = metric,
+      metric = spec$name,
+      specs = specs,
       method = "discovery",
       guarantee = guarantee_of(bound_named("exact"), source$sampling),
       max_conditions = max_conditions,
@@ -130,6 +142,31 @@ discover_regions <- function(
       min_slice = min_slice
     )
   )
+}
+
+#' @param metric The user's argument.
+#' @return A spec of that loss, whose target is `alpha`.
+#' @noRd
+loss_spec <- function(metric, alpha) {
+  if (inherits(metric, "vouch_metric")) {
+    if (metric$better != "lower") {
+      refuse_argument(
+        "metric",
+        "a loss",
+        metric,
+        "Write one for which lower is better."
+      )
+    }
+    range <- metric$range
+    check_number(
+      alpha,
+      function(x) x > range[[1]] & x < range[[2]],
+      "within the metric's range"
+    )
+  } else if (!identical(metric, "brier")) {
+    metric <- check_error_metric(metric)
+  }
+  replace(as_spec(metric, "", "metric"), "most", alpha)
 }
 
 check_search_size <- function(max_conditions, max_rules, min_slice) {
@@ -148,7 +185,7 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 #' @param parts A list from [split_rows()]: the rows to search, and to test on.
 #' @noRd
 rule_fit <- function(source, outcome, features, parts, choices) {
-  metric <- outcome_metric(list(name = choices$metric), outcome)
+  metric <- spec_metrics(choices$specs, outcome, "exact", TRUE)[[1]]
   proposals <- propose_rules(source, outcome, features, parts, metric, choices)
   tested <- tested_rows(source, parts$second, proposals)
   found <- test_rules(tested, outcome, proposals, metric, choices)

@@ -15,7 +15,7 @@ write_rule <- function(conditions, holes, features, frame) {
   })
   code <- join_conditions(c(write_conditions(conditions, features), cut_out))
   list(
-    text = gsub("\n *", " ", deparse1(code, collapse = "\n", backtick = TRUE)),
+    text = rule_text(code),
     term = freeze_term(rlang::new_quosure(code, baseenv()), frame),
     conditions = c(conditions, unlist(holes, recursive = FALSE))
   )
@@ -29,6 +29,10 @@ write_conditions <- function(conditions, features) {
 
 join_conditions <- function(calls) {
   Reduce(function(a, b) call("&", a, b), calls) %||% TRUE
+}
+
+rule_text <- function(code) {
+  gsub("\n *", " ", deparse1(code, collapse = "\n", backtick = TRUE))
 }
 
 rule_texts <- function(rules) {

@@ -4,7 +4,8 @@ most_searched <- 1e5
 #' @inheritParams tally_regions
 #' @return A list: the `trials`, each a rule from [write_rule()] with its
 #'   `chain`, its `share` of delta, its `holes` and its `slices`; the `weak`
-#'   rules; the binned `features`; and any `cautions`.
+#'   rules; the binned `features`; the column of any `loss` of the user's own;
+#'   and any `cautions`.
 #' @noRd
 propose_rules <- function(source, outcome, features, parts, metric, choices) {
   roles <- role_values(outcome, source$frame)
@@ -14,10 +15,14 @@ propose_rules <- function(source, outcome, features, parts, metric, choices) {
   search <- parts$first[seq(1, length(parts$first), by = every)]
   search <- searchable_rows(source, roles, search, metric)
   binned <- lapply(features, bin_feature, source = source, search = search)
-  wrong <- as.logical(eval(metric$num, roles)[search])
+  # The search takes any loss as a share of its range.
+  range <- metric_range(metric)
+  share <- function(loss) (loss - range[[1]]) / diff(range)
+  wrong <- share(eval(metric$num, roles)[search])
   goal <- c(
-    choices[c("alpha", "max_conditions", "max_rules")],
+    choices[c("max_conditions", "max_rules")],
     list(
+      alpha = share(choices$alpha),
       critical = stats::qnorm(choices$delta, lower.tail = FALSE),
       test_ratio = parts$ratio,
       clean = choices$goal == "clean",
@@ -28,8 +33,13 @@ propose_rules <- function(source, outcome, features, parts, metric, choices) {
     cpp_propose_rules(
       binned,
       wrong,
-      expected_errors(roles, outcome$threshold, search, wrong),
-      search_weights(source, search, wrong),
+      expected_errors(
+        roles,
+        if (metric$binary) outcome$threshold,
+        search,
+        wrong
+      ),
+      search_weights(source, search, wrong, metric$binary),
       goal,
       thread_count(),
       progress
@@ -58,6 +68,7 @@ propose_rules <- function(source, outcome, features, parts, metric, choices) {
     features = lapply(binned, function(feature) {
       feature[names(feature) != "bin"]
     }),
+    loss = names(by_code(spec_terms(choices$specs))),
     cautions = unlist(lapply(binned, `[[`, "cautions"))
   )
 }
@@ -83,20 +94,20 @@ searchable_rows <- function(source, roles, search, metric) {
 
 # The chance of an error that each row's confidence suggests, recalibrated.
 expected_errors <- function(roles, threshold, search, wrong) {
-  if (is.na(threshold)) {
+  if (is.na(threshold %||% NA)) {
     return(rep(mean(wrong), length(wrong)))
   }
   margin <- roles$score[search] - threshold
   doubt <- pmax(-abs(margin), -.Machine$double.xmax)
-  curve <- cpp_monotone_band(doubt, wrong, 0.5, 1L)
+  curve <- cpp_monotone_band(doubt, wrong == 1, 0.5, 1L)
   curve$estimate[findInterval(doubt, curve$from)]
 }
 
 #' @return `NULL`, or each row's part in the rate. They sum to the number of
 #'   independent rows that would be as informative.
 #' @noRd
-search_weights <- function(source, search, wrong) {
-  if (is_plain(source$columns)) {
+search_weights <- function(source, search, wrong, binary) {
+  if (is_plain(source$columns) && binary) {
     return(NULL)
   }
   unit <- cpp_encode(source[["unit"]][search] %||% search)$codes
@@ -108,5 +119,8 @@ search_weights <- function(source, search, wrong) {
   rate <- sum(weight * wrong)
   spread <- sum(rowsum(weight * (wrong - rate), unit)^2)
   kish <- 1 / sum(weight^2)
-  weight * if (spread > 0) min(kish, rate * (1 - rate) / spread) else kish
+  # A graded loss varies less than a yes or no, but its limits must still allow
+  # for one unit at its worst.
+  most <- if (binary) kish else 3 * kish
+  weight * if (spread > 0) min(most, rate * (1 - rate) / spread) else kish
 }

@@ -9,6 +9,7 @@ tested_rows <- function(source, test, proposals) {
     used,
     proposals$features[[1]]$name,
     unlist(source$columns[c("truth", "estimate")]),
+    proposals$loss,
     if (!is.null(chances_of(source))) chance_columns(chances_of(source))
   )
   slice_source(source, test, source$frame[unique(used)])
@@ -35,13 +36,18 @@ assess_rules <- function(rules, source, outcome, metric, alpha, level) {
   found <- count_rules(rules, source, outcome, metric)
   tally <- found$tallies[[1]]
   bound <- bound_named("exact")
+  range <- metric_range(metric)
   vctrs::data_frame(
     rule = rules,
     totals = found$totals,
     count_summary(tally),
     p_value = bound_p_values(bound, tally, alpha),
-    lower = if (is.null(level)) 0 else bound_limits(bound, tally, level)$lower,
-    upper = if (is.null(level)) alpha else 1,
+    lower = if (is.null(level)) {
+      range[[1]]
+    } else {
+      bound_limits(bound, tally, level)$lower
+    },
+    upper = if (is.null(level)) alpha else range[[2]],
     worst_slice = NA_character_,
     worst_error = NA_real_
   )

@@ -1,9 +1,9 @@
 #' Choose which rows to label
 #'
-#' Draws `n` rows at random from a known set, spread over the regions and over the
-#' two sides of the threshold. Label them, and give them to [certify_metrics()]
-#' with the same `population`, `regions` and `threshold`. Their order does not
-#' matter then, so they may go through a spreadsheet.
+#' Draws `n` rows at random from a known set, spread over the regions and over
+#' the two sides of the threshold. Label them, and give them to
+#' [certify_metrics()] with the same `population`, `regions` and `threshold`.
+#' Their order does not matter then, so they may go through a spreadsheet.
 #'
 #' @details Each region gets an equal part of the budget. Within it, each side's
 #'   part is midway between a half and its share of the rows. A cell that is too
@@ -13,11 +13,11 @@
 #' Where few rows are flagged, this helps the PPV greatly. It helps sensitivity
 #' little: nothing can rule out events among rows that are seldom drawn.
 #'
-#' The draw uses R's random numbers, so call [set.seed()] to repeat it. Draw once:
-#' to try again after seeing labels voids the guarantee.
+#' The draw uses R's random numbers, so call [set.seed()] to repeat it. Draw
+#' once: to try again after seeing labels voids the guarantee.
 #' @inheritParams certify_regions
-#' @param population A data frame, or a dbplyr table of which only the drawn rows
-#'   are fetched. Its groups, if any, are the regions.
+#' @param population A data frame, or a dbplyr table of which only the drawn
+#'   rows are fetched. Its groups, if any, are the regions.
 #' @param n A whole number: the rows to label.
 #' @param estimate `NULL`, or the column of scores or of predicted classes.
 #' @param regions A set from [regions()] or [regions_by()] that do not overlap.

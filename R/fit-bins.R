@@ -143,7 +143,8 @@ sql_answers.vouch_bin_fit <- function(
 }
 
 #' @param at The places of one region's `edges`.
-#' @param results SQL for each slot, then for a score outside them, and one more.
+#' @param results SQL for each slot, then for a score outside them, and one
+#'   more.
 #' @param score A list from [sql_score()].
 #' @noRd
 sql_slot_search <- function(at, edges, results, score, db) {

@@ -19,10 +19,10 @@
 #' @param ... For `plot()`, passed on to `autoplot()`; else not used.
 #' @return `tidy()` gives a tibble with one row for each region, bin or cell;
 #'   each fitting function lists its columns. `as.data.frame()` gives the same
-#'   as a data frame. `glance()` gives a tibble of one row, whose `status` is the
-#'   verdict; see [assert_trusted()]. `summary()` gives the same tibble, with a
-#'   class that prints the fit in full.
-#'   `plot()` draws what `autoplot()` returns. `print()` returns `x` invisibly.
+#'   as a data frame. `glance()` gives a tibble of one row, whose `status` is
+#'   the verdict; see [assert_trusted()]. `summary()` gives the same tibble,
+#'   with a class that prints the fit in full. `plot()` draws what `autoplot()`
+#'   returns. `print()` returns `x` invisibly.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
 #' fit <- certify_regions(cars, manual, guess, alpha = 0.3)

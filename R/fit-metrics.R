@@ -36,9 +36,14 @@ settings.vouch_metric_fit <- function(fit) {
 }
 
 spec_definitions <- function(fit) {
-  own <- Filter(function(spec) !is.null(spec$term), fit$specs)
-  terms <- rlang::set_names(lapply(own, `[[`, "term"), spec_names(own))
-  definitions(c(layer_terms(fit$layers), terms))
+  definitions(c(layer_terms(fit$layers), by_name(fit$specs)))
+}
+
+#' @return The terms of the user's own metrics, by their names.
+#' @noRd
+by_name <- function(specs) {
+  own <- Filter(function(spec) !is.null(spec$term), specs)
+  rlang::set_names(lapply(own, `[[`, "term"), spec_names(own))
 }
 
 #' @export

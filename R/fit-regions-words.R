@@ -50,7 +50,7 @@ region_guarantee <- function(
 ) {
   claim <- say(
     "{rates} {cli::qty(fit$metric)}{?is/are each} at most
-     {format_alpha(fit$alpha)}"
+     {alpha_words(fit)}"
   )
   if (fit$method == "conformal") {
     say(

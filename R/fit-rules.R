@@ -23,6 +23,7 @@ settings.vouch_rule_fit <- function(fit) {
   slices <- later_column(fit$table, "slices")
   c(
     list_settings(fit, c("alpha", "metric", "threshold", chosen)),
+    definitions(by_name(fit[["specs"]])),
     numbered(
       lapply(slices, paste, collapse = "; ")[lengths(slices) > 0],
       "slices of rule "
@@ -101,7 +102,8 @@ slice_meaning <- function(fit) {
   slices <- later_column(fit$table, "slices")
   if (!is.null(slices)) {
     say(
-      "tidy() lists {count_of(sum(lengths(slices)), 'slice')}: the lowest and the highest {share} by each feature, and the
+      "tidy() lists {count_of(sum(lengths(slices)), 'slice')}: the lowest and
+       the highest {share} by each feature, and the
        categories that held about {share} or more of the searched rows.",
       share = format_percent(fit$min_slice)
     )
@@ -121,8 +123,8 @@ rule_finding <- function(fit) {
       )
     },
     say(
-      "{counts$n_untrusted} weak spot{?s} {?is/are} {proved(fit)} to err more
-       than {format_alpha(fit$alpha, -1)}."
+      "{counts$n_untrusted} weak spot{?s} {?is/are} {proved(fit)} to be over
+       {alpha_words(fit, -1)}."
     ),
     if (counts$n_undecided > 0) {
       say("{counts$n_undecided} more {?is/are} left out as doubtful.")
@@ -132,7 +134,9 @@ rule_finding <- function(fit) {
 
 why_no_rule <- function(fit) {
   best <- fit$nearest
-  needed <- cpp_rows_to_decide(0, 0, fit$alpha, fit$delta, FALSE)
+  range <- spec_range(fit_specs(fit)[[1]])
+  share <- (fit$alpha - range[[1]]) / diff(range)
+  needed <- cpp_rows_to_decide(0, 0, share, fit$delta, FALSE)
   if (fit$n_tested < needed) {
     return(say(
       "No rule is trusted. There are too few rows: {format_count(fit$n_tested)}
@@ -142,15 +146,20 @@ why_no_rule <- function(fit) {
   }
   error <- best[["error"]] %||% rate_of(best$errors, best$n)
   say(
-    "No rule is trusted. The surest candidate, {region_words(best$rule)}, made
-     {count_of(best$errors, 'error')} in {format_count(best$n)} test
-     {known_metrics[[fit$metric]]$rows}{why} {format_alpha(fit$alpha)}. More
-     rows, other features or certify_cutoffs() may help.",
+    "No rule is trusted. The surest candidate, {region_words(best$rule)}, {loss}
+     in {format_count(best$n)} test {rows}{why} {alpha_words(fit)}. More rows,
+     other features or certify_cutoffs() may help.",
+    loss = if (counts_errors(fit)) {
+      say("made {count_of(best$errors, 'error')}")
+    } else {
+      say("had a mean of {format_number(error, 3)}")
+    },
+    rows = known_metrics[[fit$metric]]$rows %||% "rows",
     why = if (isTRUE(error >= fit$alpha)) {
       ", which is not below"
     } else if (isTRUE(!is.na(best$worst_slice))) {
       say(
-        "; with {format_percent(best$worst_error)} in its worst slice,
+        "; with {format_number(best$worst_error, 3)} in its worst slice,
          {best$worst_slice}, not every slice is shown to be at most"
       )
     } else {

@@ -43,14 +43,15 @@ describe.vouch_threshold_curve <- function(fit) {
     title = holdout_title(fit, "Certified curve", fit$method),
     finding = say(
       "Limits on {join_words(plain_words(fit$metric))} at
-       {count_of(length(fit$grid), 'threshold')}, from {count_of(fit$n, 'row')}."
+       {count_of(length(fit$grid), 'threshold')}, from
+       {count_of(fit$n, 'row')}."
     ),
     guarantee = promise(
       fit,
       switch(
         fit$adjust,
         all = "the lower limits all hold at once, and so do the upper",
-        regions = "in any one region the lower limits all hold, as do the upper",
+        regions = "in any one region all lower limits hold, as do all upper",
         none = "each limit holds on its own, not along the whole curve"
       )
     ),

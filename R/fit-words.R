@@ -91,6 +91,22 @@ adjusted_claim <- function(fit, claim, regions = "region") {
   )
 }
 
+#' @param fit A fit with an `alpha`.
+#' @return A flag: is that a share of rows, not the mean of a loss?
+#' @noRd
+counts_errors <- function(fit) {
+  is.null(fit[["specs"]]) ||
+    (is.null(fit$specs[[1]]$range) && known_metrics[[fit$metric]]$binary)
+}
+
+alpha_words <- function(fit, direction = 1) {
+  if (counts_errors(fit)) {
+    format_alpha(fit$alpha, direction)
+  } else {
+    format_number(fit$alpha, 15)
+  }
+}
+
 pair_note <- function(fit) {
   say(
     "Each side of the limits {has} {format_confidence(fit$delta)}; as a pair,

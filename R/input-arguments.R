@@ -37,7 +37,7 @@ dots_hint <- function(given, known) {
     } else if (weighting) {
       "This function takes no weights: its rows must count alike."
     } else if (name %in% c("counts", "cluster")) {
-      "This function does not take it; ?sampling says which do."
+      "This function does not take it; vignette(\"vouch\") says which do."
     } else {
       "Check the spelling against the help page."
     }

@@ -185,7 +185,7 @@ set_aside <- function(source, columns) {
     source$counts,
     source$unit,
     max(source$unit, 0L),
-    ceiling(min(units / 10, 5000))
+    ceiling(min(max(units / 10, 50), units / 4, 5000))
   )
   part <- function(counts) {
     slice_source(

@@ -16,8 +16,8 @@ read_formula <- function(formula, frame) {
     refuse_combination(
       "A formula",
       say("`{function_name(given[[2]])}()`"),
-      "Give a column of labels that are all known. For an event by a horizon, keep
-       the rows whose `follow_up` reaches it, as ?event_by explains."
+      "Give a column of labels that are all known. For an event by a horizon,
+       keep the rows whose `follow_up` reaches it, as ?event_by explains."
     )
   }
   parsed <- tryCatch(
@@ -143,7 +143,7 @@ any_missing <- function(columns) {
 #' @noRd
 pick_features <- function(quo, frame, truth) {
   names <- pick_columns(quo, frame, "features")
-  if (truth %in% names) {
+  if (any(truth %in% names)) {
     refuse(
       "region_on_truth",
       c(
@@ -151,7 +151,7 @@ pick_features <- function(quo, frame, truth) {
          rows have none.",
         i = "Leave it out, as in {.code features = !{truth}}."
       ),
-      truth = truth
+      truth = intersect(truth, names)[[1]]
     )
   }
   if (length(names) == 0) {

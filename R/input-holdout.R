@@ -158,7 +158,8 @@ read_source <- function(
   values = NULL,
   also = NULL,
   unused = NULL,
-  may_be_empty = FALSE
+  may_be_empty = FALSE,
+  notes = NULL
 ) {
   columns <- holdout$columns
   needed <- unique(unlist(columns[setdiff(
@@ -185,7 +186,7 @@ read_source <- function(
       survey = if (!is.null(holdout$design)) TRUE
     ),
     may_be_empty = may_be_empty,
-    notes = c(holdout$notes, suspects$notes),
+    notes = c(holdout$notes, notes, suspects$notes),
     cautions = c(
       holdout$cautions,
       suspects$cautions,

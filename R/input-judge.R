@@ -36,7 +36,8 @@ check_judge <- function(holdout, unlabelled, method, specs = NULL) {
     refuse_combination(
       "`proxy`",
       if (is.null(columns$weights)) "this method" else "`weights`",
-      "A judge needs units that count alike, and the exact or approximate method."
+      "A judge needs units that count alike, and the exact or approximate
+       method."
     )
   }
 }

@@ -37,12 +37,17 @@ value_roles <- function(terms) {
 #'
 #' @param holdout A list from [open_holdout()].
 #' @param specs A list from [freeze_specs()], or `NULL` for the standard panel.
-#' @param use A list for [read_outcome()].
+#' @param use A list for [read_outcome()]; with `answers`, the model is read
+#'   even if no metric needs it.
+#' @param ... Passed to [read_source()].
 #' @param more The specs of a second outcome, whose values the rows need too.
 #' @return A list of the `source` and its `outcome`.
 #' @noRd
-read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL) {
-  roles <- if (is.null(specs)) "wrong" else metric_roles(known_of(specs))
+read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
+  roles <- c(
+    if (is.null(specs) || isTRUE(use$answers)) "wrong",
+    metric_roles(known_of(specs))
+  )
   needed <- c(
     truth = any(c("event", "wrong", "actual") %in% roles),
     estimate = any(c("flag", "wrong", "score") %in% roles)
@@ -55,7 +60,13 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL) {
       role = absent[[1]]
     )
   }
-  source <- read_values(holdout, c(specs, more), na_rm, labelled = any(needed))
+  source <- read_values(
+    holdout,
+    c(specs, more),
+    na_rm,
+    labelled = any(needed),
+    ...
+  )
   values <- value_roles(spec_terms(specs))
   directed <- Filter(
     function(metric) is.null(metric$of_many) || is.null(chances_of(holdout)),

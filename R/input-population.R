@@ -40,9 +40,9 @@ with_population <- function(given, population, method) {
 #' @param read A list from [read_for_metrics()], of the labelled rows.
 #' @return `NULL`, or a list: its `size`; the `layers`; and the labelled rows as
 #'   a `sample` and as a `weighted` source. If its rows are known it also has
-#'   their `source`; each region's total `score`; and matrices with a row for each
-#'   region and a column for each side of the threshold: its `rows`, how many were
-#'   `drawn`, and whether that was done `evenly`.
+#'   their `source`; each region's total `score`; and matrices with a row for
+#'   each region and a column for each side of the threshold: its `rows`, how
+#'   many were `drawn`, and whether that was done `evenly`.
 #' @noRd
 read_population <- function(population, read, layers, na_rm) {
   if (is.null(population)) {
@@ -124,8 +124,8 @@ check_population_size <- function(size, sample, weight) {
     refuse(
       "population",
       c(
-        "These rows were drawn at different rates, so the population's size alone
-         will not do.",
+        "These rows were drawn at different rates, so the population's size
+         alone will not do.",
         i = "Give its rows as {.arg population}."
       )
     )
@@ -170,8 +170,8 @@ count_population <- function(population, read, layers, na_rm) {
   )
 }
 
-#' @return A list: each row's `side`, 2 if it is flagged and else 1; and for each
-#'   layer, its `region` among those of all the layers.
+#' @return A list: each row's `side`, 2 if it is flagged and else 1; and for
+#'   each layer, its `region` among those of all the layers.
 #' @noRd
 side_cells <- function(sample, outcome, layers) {
   sizes <- layer_sizes(layers)

@@ -134,7 +134,7 @@ truth_among <- function(truth, name, labels) {
   absent <- is.na(at) & !is.na(found$text)
   if (any(absent)) {
     refuse(
-      "labels",
+      c("labels", "column"),
       c(
         "{.field {name}} holds {.val {absent}}, for which there is no column of
          probabilities.",
@@ -150,118 +150,44 @@ truth_among <- function(truth, name, labels) {
   at[found$codes]
 }
 
-#' Open a table whose `estimate` is one score, or a probability for each label
-#'
-#' The latter is reduced to one score and one event.
-#' @inheritParams open_holdout
-#' @param by_label A flag: is each predicted label a region of its own?
-#' @return A list of the `holdout`, and any `reduction`.
+#' @param quo A quosure: the user's `estimate`.
+#' @param truth The name of the column of true labels.
+#' @return A list: the `columns` of probabilities; the `labels`, in order; and
+#'   where one column serves two labels, the `event` that it is for.
 #' @noRd
-open_scores <- function(given, method, by_label) {
-  table <- open_table(given$data, c("lazy", "survey"), "data")
-  columns <- pick_probabilities(given$roles$estimate, table$frame)
+find_probabilities <- function(quo, frame, truth, event = NULL) {
+  columns <- pick_probabilities(quo, frame)
   if (is.null(columns)) {
-    return(list(
-      holdout = open_holdout(given, method, "censored", table = table)
-    ))
+    column <- pick_column(quo, frame, "estimate")
+    known <- read_frame(frame, truth, na_rm = TRUE)
+    labels <- two_labels(known, truth, event, column)
+    return(list(columns = column, labels = labels$levels, event = labels$event))
   }
-  holdout <- open_without_estimate(given, method)
-  event <- given$use$event
-  truth <- holdout$columns$truth
-  labels <- names(read_probability_columns(
-    vctrs::vec_slice(holdout$frame, 0),
-    columns
-  ))
-  codes <- truth_among(holdout$frame[[truth]], truth, labels)
-  reduction <- list(
-    columns = columns,
-    labels = labels,
-    truth = truth,
-    event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
+  found <- names(read_probability_columns(vctrs::vec_slice(frame, 0), columns))
+  spelt <- as_text(levels(frame[[truth]]) %||% unique(get_column(frame, truth)))
+  # The truth's own spelling comes back, though a column's name may have changed
+  # it.
+  named <- spelt[match(found, make.names(spelt))]
+  labels <- ifelse(found %in% spelt | is.na(named), found, named)
+  sorted <- order(
+    match(labels, if (is.factor(frame[[truth]])) spelt),
+    labels,
+    method = "radix"
   )
-  frame <- reduce_labels(holdout$frame, reduction)
-  right <- labels[codes] == (reduction$event %||% frame[[".top"]])
-  reduced <- new_holdout(
-    holdout,
-    utils::modifyList(
-      holdout$columns,
-      list(truth = ".right", estimate = ".score")
-    ),
-    if (is.null(event) && by_label) {
-      within_top_labels(holdout$layers, frame)
-    } else {
-      holdout$layers
-    },
-    holdout$sampling,
-    replace(frame, ".right", list(right))
-  )
-  list(holdout = reduced, reduction = reduction)
+  list(columns = columns, labels = labels[sorted], names = found[sorted])
 }
 
-#' @param reduction A list from [open_scores()], or `NULL`.
-#' @return `frame`, with the `.score` to calibrate and any `.top` label.
+#' @param chances A list from [find_probabilities()].
+#' @return A list of double vectors, one for each label.
 #' @noRd
-reduce_labels <- function(frame, reduction) {
-  if (is.null(reduction)) {
-    return(frame)
+label_probabilities <- function(frame, chances) {
+  if (is.null(chances$event)) {
+    return(unname(read_probability_columns(
+      frame,
+      chances$columns,
+      chances$names
+    )))
   }
-  values <- read_probability_columns(frame, reduction$columns, reduction$labels)
-  if (!is.null(reduction$event)) {
-    frame[[".score"]] <- values[[reduction$event]]
-    return(frame)
-  }
-  found <- cpp_label_scores_of(unname(values), NULL, FALSE)
-  frame[c(".score", ".top")] <- list(
-    found$score,
-    new_factor(found$top, reduction$labels)
-  )
-  frame
-}
-
-top_labels <- function(frame, reduction) {
-  if (!is.null(reduction) && is.null(reduction$event)) frame[[".top"]]
-}
-
-# Each region is cut by the predicted label.
-within_top_labels <- function(layers, frame) {
-  top <- list(predicted = freeze_term(rlang::quo(.data$.top), frame))
-  if (is_everywhere(layers)) {
-    return(list(list(kind = "groups", terms = top, drop = TRUE)))
-  }
-  unlist(
-    lapply(layers, function(layer) {
-      if (layer$kind == "groups") {
-        names(layer$terms)[names(layer$terms) == "predicted"] <- "by_predicted"
-        layer$terms <- c(layer$terms, top)
-        return(list(layer))
-      }
-      lapply(levels(frame[[".top"]]), function(label) {
-        term <- layer$terms[[1]]
-        term$expr <- bquote((.(term$expr)) & .top == .(label))
-        term$types <- c(term$types, top$predicted$types)
-        condition_layer(
-          term,
-          paste0(names(layer$terms), ", predicted = ", label)
-        )
-      })
-    }),
-    recursive = FALSE
-  )
-}
-
-reduction_note <- function(reduction) {
-  if (is.null(reduction)) {
-    return(NULL)
-  }
-  if (is.null(reduction$event)) {
-    return(
-      say(
-        "The score is the top probability, and the event is that the top label
-         is right."
-      )
-    )
-  }
-  say(
-    "The event is {reduction$truth} = {reduction$event}, against the rest."
-  )
+  p <- read_probabilities(new_source(frame), chances$columns)
+  list(p, 1 - p)[c(chances$event, 3 - chances$event)]
 }

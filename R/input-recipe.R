@@ -141,7 +141,8 @@ refuse_eval_time <- function(horizon, times) {
   refuse(
     "event_by",
     c(
-      "{.field .eval_time} must hold the horizon, {horizon}, once for each row.",
+      "{.field .eval_time} must hold the horizon, {horizon}, once for each
+       row.",
       i = "It holds {.val {times}}. Predict at the horizon."
     ),
     horizon = horizon,

@@ -48,15 +48,8 @@
 #'
 #' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
 #' and `n_needed` is in units.
-#' @section Which functions take what:
-#' | Functions | `cluster` | `weights` | `counts` |
-#' |---|---|---|---|
-#' | `certify_*()`, `compare_*()`, [monitor_regions()] | yes | yes | yes |
-#' | [calibrate_bins()], [calibrate_online()] | yes | yes | yes |
-#' | [discover_regions()], [assess_coverage()] | yes | yes | no |
-#' | [calibrate_shift()] | no | yes | no |
-#' | [calibrate_venn()] | no | no | yes |
-#' | `learn_*()` | no | no | no |
+#'
+#' `vignette("vouch")` has a table of which functions take what.
 #'
 #' @param cluster A column of ids. Rows with one id may depend on each other;
 #'   see [sampling].

@@ -24,7 +24,8 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
   check_no_dots(..., .verb = rlang::frame_fn(verb))
   value <- function(name) get0(name, verb, inherits = FALSE)
   has <- function(name) rlang::env_has(verb, name)
-  if (has("alpha")) {
+  # The target of a loss of the user's own is on that loss's scale.
+  if (has("alpha") && !inherits(value("metric"), "vouch_metric")) {
     check_rate(value("alpha"), arg = "alpha")
   }
   if (has("delta")) {

@@ -23,8 +23,8 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
     refuse_combination(
       "A survey design",
       "this function",
-      "Give its rows, with `cluster` and `weights`. vignette(\"vouch\") lists the
-       functions that take a design."
+      "Give its rows, with `cluster` and `weights`. vignette(\"vouch\") lists
+       the functions that take a design."
     )
   }
   if (!is.data.frame(data)) {

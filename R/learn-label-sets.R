@@ -26,7 +26,7 @@
 #' factors and of the other values among the labelled rows. Use factors for
 #' groups that may hold no labelled row.
 #'
-#' See `vignette("label-sets")`, and `vignette("guarantees")` for the proofs.
+#' See `vignette("thesis")`, and `vignette("guarantees")` for the proofs.
 #'
 #' @inheritParams certify_regions
 #' @param data A data frame of labelled rows. Its groups, if any, are the

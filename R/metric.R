@@ -11,13 +11,14 @@
 #' @param needs What the estimate must be: "label", "score", "probability" or
 #'   "amount".
 #' @param root A flag: is it the square root of its ratio?
-#' @param of_amount For a metric of amounts, a function of their range that gives
-#'   a list of the fields that depend on it.
+#' @param of_amount For a metric of amounts, a function of their range that
+#'   gives a list of the fields that depend on it.
 #' @param of_many A list of the fields that differ where there is a probability
 #'   for each of many labels, and no event.
 #' @param statistic A string, for a metric that reaches the bounds through its
 #'   influence on each row: "ratio"; "pairs", for the AUC of many labels; or the
-#'   name by which `cpp_statistic()` knows it. The last one's `num` is its event times its score.
+#'   name by which `cpp_statistic()` knows it. The last one's `num` is its event
+#'   times its score.
 #' @param plain A string: its name in a report, if its name in code will not do.
 #' @param complement The name of the error rate that is 1 less it, if any.
 #' @param at_threshold For a metric that depends on the threshold, a function of

@@ -2,8 +2,8 @@
 #'
 #' Give this as the `truth` of a model that predicts a number, such as a price.
 #' Its metrics are `mae`, `rmse`, `bias` (the estimate less the truth) and `oe`
-#' (the total of the truth over that of the estimate). Asking for one of the first
-#' three makes a plain numeric `truth` an amount.
+#' (the total of the truth over that of the estimate). Asking for one of the
+#' first three makes a plain numeric `truth` an amount.
 #'
 #' @details With `within`, each prediction is right or wrong. `error` and
 #'   `accuracy` then have their finite-sample guarantee, in every function that
@@ -18,8 +18,8 @@
 #' @param ... Not used; the arguments after it must be named.
 #' @param within `NULL`, or a number: a prediction that is further off than this
 #'   is wrong.
-#' @param relative A flag: is `within` a share of the truth? A truth of 0 is then
-#'   met only exactly.
+#' @param relative A flag: is `within` a share of the truth? A truth of 0 is
+#'   then met only exactly.
 #' @param range `NULL`, or two numbers, known beforehand: the least and the most
 #'   that the truth and the estimate can be. A value outside them is an error.
 #' @return An object for a `truth` argument. `predict()` of the fit gives the
@@ -36,7 +36,9 @@
 #' certify_regions(sales, amount(price, within = 0.2, relative = TRUE), guess,
 #'   regions_by(area)
 #' )
-#' certify_metrics(sales, price, guess, require = requirements(mae <= 25000, bias))
+#' certify_metrics(sales, price, guess,
+#'   require = requirements(mae <= 25000, bias)
+#' )
 #' @export
 amount <- function(x, ..., within = NULL, relative = FALSE, range = NULL) {
   local_call()
@@ -172,7 +174,8 @@ scale_note <- function(source, names) {
   if (length(names) == 2 && source$n > 0 && apart) {
     say(
       "The scales differ: {names[[1]]} is about {size[[1]]} in size, and
-       {names[[2]]} about {size[[2]]}. If the model predicts a log, undo it first.",
+       {names[[2]]} about {size[[2]]}. If the model predicts a log,
+       undo it first.",
       size = format_number(sizes / source$n, 3)
     )
   }

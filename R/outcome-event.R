@@ -4,8 +4,8 @@
 #' such as a recurrence within five years. `estimate` is the risk of it.
 #'
 #' @section Censoring:
-#' Never drop the rows that were censored early: that keeps every early event and
-#' only some of the survivors. vouch takes one of three ways.
+#' Never drop the rows that were censored early: that keeps every early event
+#' and only some of the survivors. vouch takes one of three ways.
 #'
 #' * If no row is censored before the horizon, the rows are plain.
 #' * With `follow_up`, it keeps the rows that could have been followed to the
@@ -15,10 +15,10 @@
 #' * Otherwise the rows whose outcome is known are weighted to stand for the
 #'   censored. Each risk is then Kaplan-Meier's, or Aalen-Johansen's with
 #'   competing events, and the limits are `approximate`. This assumes that
-#'   censoring says nothing of the outcome within a region; or within its side of
-#'   the threshold, for a metric of flags; or within a bin. One with nobody left
-#'   at the horizon has no estimate. `vignette("vouch")` lists the functions that
-#'   allow it. A database must send each distinct time and score.
+#'   censoring says nothing of the outcome within a region; or within its side
+#'   of the threshold, for a metric of flags; or within a bin. One with nobody
+#'   left at the horizon has no estimate. `vignette("vouch")` lists the
+#'   functions that allow it. A database must send each distinct time and score.
 #'
 #' A competing event is no event. An event at the horizon counts, and a row that
 #' was followed to exactly the horizon is complete. In a table, `n` and `errors`
@@ -29,16 +29,16 @@
 #' and so is the list column `.pred` of a censored regression. Its `.eval_time`
 #' must hold the horizon, once.
 #'
-#' @param time The column of times to the event or to the end of follow-up, or an
-#'   expression such as `days / 365.25`; or a right-censored `Surv` column.
+#' @param time The column of times to the event or to the end of follow-up, or
+#'   an expression such as `days / 365.25`; or a right-censored `Surv` column.
 #' @param status The column that says how follow-up ended. Leave it out with a
 #'   `Surv`.
 #' @param horizon A positive number in the units of `time`, or a `difftime`.
 #' @param ... Not used; the arguments after it must be named.
-#' @param cause,censored The values of `status` that are the event, and that mean
-#'   censored. Any other is a competing event. They are needed unless `status` is
-#'   logical or 0/1, with 1 for the event. For CDISC's `CNSR`, give `cause = 0,
-#'   censored = 1`.
+#' @param cause,censored The values of `status` that are the event, and that
+#'   mean censored. Any other is a competing event. They are needed unless
+#'   `status` is logical or 0/1, with 1 for the event. For CDISC's `CNSR`, give
+#'   `cause = 0, censored = 1`.
 #' @param follow_up A column or an expression: how long each row *could* have
 #'   been followed, such as the time from its entry to the end of the study.
 #' @return An object for a `truth` argument. `glance()` of the fit gains the
@@ -50,7 +50,8 @@
 #' 5381-5397.
 #' @examples
 #' set.seed(1)
-#' loans <- data.frame(hazard = rgamma(3000, 2, 40), on_book = runif(3000, 0, 6))
+#' loans <- data.frame(hazard = rgamma(3000, 2, 40))
+#' loans$on_book <- runif(3000, 0, 6)
 #' default <- rexp(3000, loans$hazard)
 #' loans$years <- pmin(default, loans$on_book)
 #' loans$defaulted <- default <= loans$on_book
@@ -58,8 +59,8 @@
 #'
 #' wanted <- requirements(between(oe, 0.8, 1.25), auc)
 #' certify_metrics(loans, event_by(years, defaulted, 2), risk, require = wanted)
-#' certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book), risk,
-#'   require = wanted
+#' certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book),
+#'   risk, require = wanted
 #' )
 #' @export
 event_by <- function(
@@ -209,7 +210,8 @@ status_values <- function(table) {
 #' Settle which values are the event, and which mean censored
 #'
 #' @param seen A list from [status_values()].
-#' @param aliases A vector of the values that it may have, named by their labels.
+#' @param aliases A vector of the values that it may have, named by their
+#'   labels.
 #' @return The truth, with `cause` and `censored` as text.
 #' @noRd
 settle_codes <- function(truth, seen, aliases) {

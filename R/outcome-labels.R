@@ -100,7 +100,8 @@ chance_columns <- function(chances) {
 }
 
 #' @param label A string: one of an outcome's labels.
-#' @return The roles that set it against the rest, in terms of the outcome's own.
+#' @return The roles that set it against the rest, in terms of the outcome's
+#'   own.
 #' @noRd
 one_against_the_rest <- function(outcome, label) {
   labels <- outcome$labels

@@ -57,8 +57,8 @@ is_amount <- function(x) {
 }
 
 #' @inheritParams is_amount
-#' @return Its list from [find_probabilities()], if it has a probability for each
-#'   label.
+#' @return Its list from [find_probabilities()], if it has a probability for
+#'   each label.
 #' @noRd
 chances_of <- function(x) {
   x[["recipe"]]$estimates$estimate$chances

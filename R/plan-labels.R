@@ -18,10 +18,10 @@
 #' @param power A numeric vector: the chance of being trusted that you want.
 #' @param delta A numeric vector: the chance that the sample misleads.
 #' @param share A numeric vector: the region's share of the population.
-#' @param population `NULL`, or a vector of whole numbers: the rows that the labels
-#'   will be drawn from, if the claim is to be about those alone. The plan then
-#'   takes each region's size to be known, as it is where [certify_regions()] gets
-#'   the rows and they are drawn evenly.
+#' @param population `NULL`, or a vector of whole numbers: the rows that the
+#'   labels will be drawn from, if the claim is to be about those alone. The
+#'   plan then takes each region's size to be known, as it is where
+#'   [certify_regions()] gets the rows and they are drawn evenly.
 #' @return A tibble of the arguments, with `n`, the rows in one region or bin,
 #'   and `total`, the rows to label. For a region `total` holds `n` of its rows
 #'   on average, and both are `Inf` unless `error` is below `alpha`. For bins it

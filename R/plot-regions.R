@@ -33,7 +33,7 @@ plot_region_bounds <- function(fit, regions) {
     region = factor(table$region, rev(unique(table$region))),
     table[c("error", "error_lower", "error_upper", "status")],
     panel = if (several) {
-      in_order(gsub("_", " ", table$metric))
+      in_order(plain_words(table$metric))
     } else {
       ceiling(seq_len(nrow(table)) * columns / nrow(table))
     }
@@ -55,7 +55,7 @@ plot_region_bounds <- function(fit, regions) {
 }
 
 plot_bounds <- function(marks, fit, dense) {
-  rate <- if (length(fit$metric) > 1) "rate" else metric_words(fit$metric)
+  rate <- if (length(fit$metric) > 1) "rate" else spec_words(fit_specs(fit))
   ggplot2::ggplot(
     marks,
     ggplot2::aes(y = .data$region, colour = .data$status)
@@ -72,12 +72,13 @@ plot_bounds <- function(marks, fit, dense) {
       na.rm = TRUE
     ) +
     status_scales() +
-    ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)) +
+    ggplot2::scale_x_continuous(labels = alpha_labels(fit)) +
+    ggplot2::expand_limits(x = 0) +
     ggplot2::scale_y_discrete(labels = function(x) {
       wrap_text(region_words(x), 45)
     }) +
     ggplot2::labs(
-      x = paste0(rate, "; the dashed line is alpha, ", format_alpha(fit$alpha)),
+      x = paste0(rate, "; the dashed line is the target, ", alpha_words(fit)),
       y = NULL,
       caption = wrap_text(sentences(describe(fit)$guarantee, limits_note(fit)))
     ) +
@@ -85,4 +86,8 @@ plot_bounds <- function(marks, fit, dense) {
     ggplot2::theme(
       axis.text.y = ggplot2::element_text(size = if (dense) 6 else 9)
     )
+}
+
+alpha_labels <- function(fit) {
+  if (counts_errors(fit)) percent_labels else number_labels
 }

@@ -22,12 +22,12 @@ autoplot.vouch_rule_fit <- function(object, ..., regions = NULL, type = NULL) {
     y = axes[[length(axes)]]
   )
   levels(tiles$status)[[4]] <- "in no rule"
-  rate <- paste("observed", sub(" [(].*", "", metric_words(fit$metric)))
+  rate <- paste("observed", spec_words(fit_specs(fit)))
   ggplot2::ggplot(tiles, ggplot2::aes(.data$x, fill = .data$status)) +
     (if (length(axes) == 1) {
       rule_bars(fit, rate)
     } else {
-      rule_tiles(names(axes), rate)
+      rule_tiles(names(axes), rate, counts_errors(fit))
     }) +
     ggplot2::scale_fill_manual(
       name = NULL,
@@ -70,11 +70,14 @@ rule_bars <- function(fit, rate) {
       show.legend = FALSE
     ),
     ggplot2::geom_hline(yintercept = fit$alpha, linetype = "dashed"),
-    ggplot2::scale_y_continuous(rate, labels = percent_labels)
+    ggplot2::scale_y_continuous(rate, labels = alpha_labels(fit))
   )
 }
 
-rule_tiles <- function(names, rate) {
+rule_tiles <- function(names, rate, percent) {
+  text <- function(x) {
+    if (percent) paste0(round(100 * x), "%") else format_number(x, 2)
+  }
   list(
     ggplot2::geom_tile(
       ggplot2::aes(y = .data$y, alpha = .data$share),
@@ -86,7 +89,7 @@ rule_tiles <- function(names, rate) {
         label = ifelse(
           is.na(.data$error) | .data$rows < 10,
           "",
-          paste0(round(100 * .data$error), "%")
+          text(.data$error)
         )
       ),
       size = 3

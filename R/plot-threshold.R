@@ -1,8 +1,9 @@
 #' Plot a threshold, or a curve
 #'
 #' A threshold is marked on each region's estimated ROC curve, or on its curve
-#' of precision and recall if it was chosen for its PPV. The dashed lines are the
-#' targets. For a curve, see [certify_curve()]. Each region has a panel, up to 24.
+#' of precision and recall if it was chosen for its PPV. The dashed lines are
+#' the targets. For a curve, see [certify_curve()]. Each region has a panel, up
+#' to 24.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [certify_threshold()] or [certify_curve()].

@@ -26,10 +26,10 @@
 #' For an [amount()] there are `mae`, `rmse`, `bias` and `oe`; and with its
 #' `within`, `accuracy` and `error`.
 #'
-#' With a probability for each of many labels, and no `event`, `brier` is half the
-#' sum of the labels' squared errors, so that it lies from 0 to 1. `auc` is then
-#' Hand and Till's: the mean over all pairs of labels, with approximate limits. A
-#' region that lacks a label has none. Both are as in yardstick.
+#' With a probability for each of many labels, and no `event`, `brier` is half
+#' the sum of the labels' squared errors, so that it lies from 0 to 1. `auc` is
+#' then Hand and Till's: the mean over all pairs of labels, with approximate
+#' limits. A region that lacks a label has none. Both are as in yardstick.
 #'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
 #' counts a tie as a half. The five error rates of [certify_regions()] may be

@@ -50,7 +50,8 @@ is_censored <- function(columns) {
   !is.null(columns$followed)
 }
 
-#' @return A flag: is each row a unit that counts once, and whose truth is known?
+#' @return A flag: is each row a unit that counts once, and whose truth is
+#'   known?
 #' @noRd
 is_counted <- function(source) {
   is.null(source$unit) && is.null(source$weight) && !is_censored(source$columns)

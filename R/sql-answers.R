@@ -1,5 +1,5 @@
-# The pieces of a query that answers as predict() does. An inner query names each
-# row's region, and the answers choose by that name.
+# The pieces of a query that answers as predict() does. An inner query names
+# each row's region, and the answers choose by that name.
 
 most_sql_cases <- 2e4
 
@@ -23,7 +23,8 @@ sql_case_lines <- function(when, then, otherwise) {
 #'
 #' @param values A character vector with SQL for each region.
 #' @param outside SQL for a row in no region.
-#' @param missing A condition: the rows that get `if_missing`, wherever they are.
+#' @param missing A condition: the rows that get `if_missing`, wherever they
+#'   are.
 #' @noRd
 sql_by_region <- function(
   values,
@@ -166,9 +167,9 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
 }
 
 #' @param threshold A double vector with a value for each region.
-#' @return A list: the condition that the model's answer is `missing`; a function
-#'   to `choose` in each region among the SQL of a result for each label; and the
-#'   SQL of its `confidence`.
+#' @return A list: the condition that the model's answer is `missing`; a
+#'   function to `choose` in each region among the SQL of a result for each
+#'   label; and the SQL of its `confidence`.
 #' @noRd
 sql_model <- function(fit, db, threshold) {
   columns <- fit$columns

@@ -81,7 +81,8 @@ region_query <- function(layers, order, db) {
     group_terms(layers[[i]], i, db)
   })
   worked <- unlist(lapply(terms, `[[`, "worked"))
-  # Left to itself, an engine would write each step out again in every use of it.
+  # Left to itself, an engine would write each step out again in every use of
+  # it.
   step <- function(columns, from, nested) {
     query <- sql_step(c(own, columns), from, nested)
     if (length(order) > 8) paste(query, db$dialect$fence) else query
@@ -111,8 +112,8 @@ region_query <- function(layers, order, db) {
 }
 
 #' @param i The layer's number.
-#' @return A list: the `sql` of each of its grouping variables; and of those that
-#'   are `worked` out once, in an earlier step, by their names there.
+#' @return A list: the `sql` of each of its grouping variables; and of those
+#'   that are `worked` out once, in an earlier step, by their names there.
 #' @noRd
 group_terms <- function(layer, i, db) {
   if (layer$kind != "groups") {

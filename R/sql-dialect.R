@@ -120,7 +120,8 @@ backticked <- function(name, con) {
   paste0("`", gsub("`", "``", name, fixed = TRUE), "`")
 }
 
-#' @return The least power of ten over which a whole number is just `x`, or `NA`.
+#' @return The least power of ten over which a whole number is just `x`, or
+#'   `NA`.
 #' @noRd
 decimal_power <- function(x) {
   powers <- 10^(1:9)
@@ -134,8 +135,8 @@ fraction_as_text <- function(x, type) {
 }
 
 # SQLite's reading of decimal text can lose a double's last bit, and a row on an
-# edge would change sides. A division is rounded as R's is, and one by a power of
-# two is exact.
+# edge would change sides. A division is rounded as R's is, and one by a power
+# of two is exact.
 fraction_by_division <- function(x, type) {
   power <- decimal_power(x)
   if (!is.na(power)) {

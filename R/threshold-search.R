@@ -1,13 +1,14 @@
 # Which thresholds can be certified, and which of them to take. Each end of a
 # target is on one of three sides: it sets a "floor" under the threshold, or a
-# "ceiling" over it; or, if its metric is not monotone, it is tested in a "chain".
+# "ceiling" over it; or, if its metric is not monotone, it is tested in a
+# "chain".
 
 #' @param sweep A list from [new_sweep()].
 #' @param choices A list of the settings of [certify_threshold()].
-#' @return A list: the `ends`, from [target_ends()]; the `bound`, and each side's
-#'   `level`; the metric to `maximise`, or else whether to go `high`; the `grid`,
-#'   if there is one, and whether it is of a `probability`; the sweep that is
-#'   `tested` on it; and any `note`.
+#' @return A list: the `ends`, from [target_ends()]; the `bound`, and each
+#'   side's `level`; the metric to `maximise`, or else whether to go `high`; the
+#'   `grid`, if there is one, and whether it is of a `probability`; the sweep
+#'   that is `tested` on it; and any `note`.
 #' @noRd
 plan_search <- function(sweep, choices) {
   ends <- target_ends(choices$specs)
@@ -80,9 +81,9 @@ metric_trend <- function(name) {
 
 #' @return A list. The `cuts` are each region's threshold, or `NA`. The `scopes`
 #'   are the sets of regions that share one. For each region, `floor` is the
-#'   lowest that it allows and `ceiling` the lowest that it forbids, each `NA` if
-#'   none passes. For each scope, the chain's `p_values` and what `passed` are
-#'   matrices with a column for each point of the grid.
+#'   lowest that it allows and `ceiling` the lowest that it forbids, each `NA`
+#'   if none passes. For each scope, the chain's `p_values` and what `passed`
+#'   are matrices with a column for each point of the grid.
 #' @noRd
 search_thresholds <- function(sweep, plan, choices) {
   regions <- seq_along(sweep$rows)

@@ -1,25 +1,6 @@
-#' vouch: certify where a classifier can be trusted
+#' vouch: certify where a model can be trusted
 #'
-#' Start with `vignette("vouch")`.
-#'
-#' @section Words:
-#' * `alpha` is the error rate that you tolerate, and `delta` is the chance that
-#'   the sample misleads.
-#' * A region is **trusted** when its upper error bound is at most `alpha`,
-#'   **untrusted** when its lower bound is above `alpha`, and else
-#'   **undecided**. A row in no region is **outside**. A monitor's alarm makes a
-#'   region **revoked**.
-#' * A **unit** is what was drawn independently: a cluster, or else a row.
-#'
-#' @section Kinds of guarantee:
-#' The `guarantee` column of every table says what its row promises.
-#'
-#' * `finite-sample`: true for all but a share `delta` of samples of this size.
-#' * `anytime`: the same, however often you add rows and look again.
-#' * `on average`: true on average over samples, and perhaps not for yours.
-#' * `approximate`: rests on large samples, or on an estimate; nothing is
-#'   proved.
-#' * `as printed`: a published formula, with a constant that you chose.
+#' Start with `vignette("vouch")`. The [glossary] defines the package's words.
 #'
 #' @section Options:
 #' `vouch.threads` is the most threads that any work uses, 2 by
@@ -40,6 +21,52 @@
 #' @importFrom stats predict update
 #' @keywords internal
 "_PACKAGE"
+
+#' The words that vouch uses
+#'
+#' Metrics have their usual names; see [requirements()]. These words are the
+#' package's own, or have one fixed meaning in it.
+#'
+#' @section What is asked:
+#' * A **region** is a set of rows that is named beforehand, such as a subgroup.
+#'   A **slice** is one that a scan cuts from a single feature, and a **rule**
+#'   one that a search found.
+#' * A **requirement** is a metric with a **target**. A **check** is one
+#'   requirement in one region.
+#' * `alpha` is the error rate that you tolerate, and `delta` is the chance that
+#'   the sample misleads. `adjust` says what `delta` protects.
+#' * A row is **flagged** where its score is above the **threshold**. A
+#'   **cutoff** is where a model starts to **abstain**, or where a set or an
+#'   interval ends.
+#' * A **unit** is what was drawn independently: a cluster, or else a row.
+#' * A **judge**, or `proxy`, is a cheap stand-in for the truth. A `population`
+#'   is a known set of rows, of which some were labelled.
+#'
+#' @section What is found:
+#' * The **limits**, `lower` and `upper`, are one-sided confidence bounds.
+#' * A check is **trusted** when its limits are within the target, **untrusted**
+#'   when they are wholly outside it, and else **undecided**. It is `on_target`
+#'   if its estimate meets the target, which proves nothing.
+#' * The **verdict** on a fit is trusted if all its checks are, untrusted if one
+#'   is, and else undecided.
+#' * A new row in no region is **outside**, and one with no prediction is
+#'   **missing**.
+#' * A monitor's **warning** is about one period. Its **alarm** holds over all
+#'   of them, and makes a region **revoked**.
+#' * A **fingerprint** is a short hash of the rows, to tell one table from
+#'   another.
+#'
+#' @section Kinds of guarantee:
+#' The `guarantee` column of every table says what its row promises.
+#'
+#' * `finite-sample`: true for all but a share `delta` of samples of this size.
+#' * `anytime`: the same, however often you add rows and look again.
+#' * `on average`: true on average over samples, and perhaps not for yours.
+#' * `approximate`: rests on large samples, or on an estimate; nothing is
+#'   proved.
+#' * `as printed`: a published formula, with a constant that you chose.
+#' @name glossary
+NULL
 
 #' @importFrom generics tidy
 #' @export

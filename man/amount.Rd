@@ -14,8 +14,8 @@ amount(x, ..., within = NULL, relative = FALSE, range = NULL)
 \item{within}{\code{NULL}, or a number: a prediction that is further off than this
 is wrong.}
 
-\item{relative}{A flag: is \code{within} a share of the truth? A truth of 0 is then
-met only exactly.}
+\item{relative}{A flag: is \code{within} a share of the truth? A truth of 0 is
+then met only exactly.}
 
 \item{range}{\code{NULL}, or two numbers, known beforehand: the least and the most
 that the truth and the estimate can be. A value outside them is an error.}
@@ -27,8 +27,8 @@ estimate as \code{.pred} where it is trusted, with its \code{.status} and \code{
 \description{
 Give this as the \code{truth} of a model that predicts a number, such as a price.
 Its metrics are \code{mae}, \code{rmse}, \code{bias} (the estimate less the truth) and \code{oe}
-(the total of the truth over that of the estimate). Asking for one of the first
-three makes a plain numeric \code{truth} an amount.
+(the total of the truth over that of the estimate). Asking for one of the
+first three makes a plain numeric \code{truth} an amount.
 }
 \details{
 With \code{within}, each prediction is right or wrong. \code{error} and
@@ -49,7 +49,9 @@ sales$price <- sales$guess * rlnorm(2000, 0, c(0.08, 0.2))
 certify_regions(sales, amount(price, within = 0.2, relative = TRUE), guess,
   regions_by(area)
 )
-certify_metrics(sales, price, guess, require = requirements(mae <= 25000, bias))
+certify_metrics(sales, price, guess,
+  require = requirements(mae <= 25000, bias)
+)
 }
 \references{
 Bahadur, R. R. and Savage, L. J. (1956). The nonexistence of certain

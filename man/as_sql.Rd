@@ -11,22 +11,22 @@ as_sql(fit, dialect, table = "data", ..., keep = NULL)
 
 \item{dialect}{A string: \code{"postgres"}, \code{"duckdb"}, \code{"sqlite"} or \code{"spark"}.}
 
-\item{table}{A string: the table's name. Give two for a schema and a table, or
-wrap SQL of your own in \code{\link[=I]{I()}}.}
+\item{table}{A string: the table's name. Give two for a schema and a table,
+or wrap SQL of your own in \code{\link[=I]{I()}}.}
 
 \item{...}{Passed to \code{predict()}, such as \code{type} for bins.}
 
 \item{keep}{A character vector of the table's columns to keep. By default all
-are; but if the model's own column is named as an answer is, only those that
-the fit uses.}
+are; but if the model's own column is named as an answer is, only those
+that the fit uses.}
 }
 \value{
 A string. \code{cat()} shows it as it reads.
 }
 \description{
-Gives a \code{SELECT} that adds the columns of \code{predict()} to a table, for a system
-that has no R. It needs no connection. It takes fits of thresholds, regions,
-metrics, rules, cutoffs, bins and intervals, and monitors.
+Gives a \code{SELECT} that adds the columns of \code{predict()} to a table, for a
+system that has no R. It needs no connection. It takes fits of thresholds,
+regions, metrics, rules, cutoffs, bins and intervals, and monitors.
 }
 \details{
 The query cannot stop at a bad row, so a probability outside 0 to 1,
@@ -34,10 +34,10 @@ or an unknown label, has the \code{.status} \code{missing}. Factors come as text
 grouping variable that is worked out, such as a band, is a further column
 unless you give \code{keep}.
 
-With no table to look at, it takes each column to have the type that it had in
-fitting, and compares text by that column's own collation. In PostgreSQL, cast
-a \code{REAL} score to \verb{DOUBLE PRECISION} before you certify it. \code{augment()} on a
-dbplyr table does look, and allows for both.
+With no table to look at, it takes each column to have the type that it had
+in fitting, and compares text by that column's own collation. In PostgreSQL,
+cast a \code{REAL} score to \verb{DOUBLE PRECISION} before you certify it. \code{augment()}
+on a dbplyr table does look, and allows for both.
 }
 \examples{
 \dontshow{if (rlang::is_installed("dbplyr")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -97,13 +97,13 @@ the sets of one label.
 \code{\link[=trust_report]{trust_report()}} takes it, and \code{autoplot()} draws it.
 }
 \description{
-Judges label sets, or intervals for a number or for a probability, from a vouch fit or from any
-other package, on fresh labelled rows.
+Judges label sets, or intervals for a number or for a probability, from a
+vouch fit or from any other package, on fresh labelled rows.
 }
 \details{
 \itemize{
-\item \strong{Validity} is the share of rows whose set or interval holds the truth. For
-intervals of a probability it needs \code{true_prob}. If the truth is whole
+\item \strong{Validity} is the share of rows whose set or interval holds the truth.
+For intervals of a probability it needs \code{true_prob}. If the truth is whole
 numbers and no interval passes 1, say that it is an \code{\link[=amount]{amount()}}.
 \item \strong{Non-triviality} is the share whose set is one label, or whose interval
 is at most \code{gamma} wide.

@@ -22,8 +22,9 @@ A ggplot.
 }
 \description{
 A threshold is marked on each region's estimated ROC curve, or on its curve
-of precision and recall if it was chosen for its PPV. The dashed lines are the
-targets. For a curve, see \code{\link[=certify_curve]{certify_curve()}}. Each region has a panel, up to 24.
+of precision and recall if it was chosen for its PPV. The dashed lines are
+the targets. For a curve, see \code{\link[=certify_curve]{certify_curve()}}. Each region has a panel, up
+to 24.
 }
 \examples{
 set.seed(1)

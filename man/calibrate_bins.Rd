@@ -96,8 +96,8 @@ A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
 \item \code{n}, \code{events}, the calibrated \code{estimate}, \code{lower} and \code{upper}.
 \item \code{delta}, \code{method}, \code{guarantee}, \code{verdict} and \code{tolerance}.
 \item \code{mean_score}, and for probabilities \code{oe} with \code{oe_lower} and \code{oe_upper}:
-the estimate and its limits over \code{mean_score}. Then \code{units}; the verdict as a \code{status};
-and \code{on_target}, which judges the estimate alone.
+the estimate and its limits over \code{mean_score}. Then \code{units}; the verdict
+as a \code{status}; and \code{on_target}, which judges the estimate alone.
 }
 
 In \code{glance()}, \code{epsilon} is the furthest that any estimate may be from its
@@ -146,8 +146,8 @@ bin is \code{miscalibrated} where the limits of that are wholly outside 0.8 to
 
 \code{estimate} may select one column of probabilities for each label, as in
 \code{\link[=certify_sets]{certify_sets()}}. The top probability is then calibrated within each
-predicted label, or with \code{by_label = FALSE} over all of them, and the event is
-that the top label is right. With \code{event}, that label's probability is
+predicted label, or with \code{by_label = FALSE} over all of them, and the event
+is that the top label is right. With \code{event}, that label's probability is
 calibrated against the rest. These need a data frame.
 }
 

@@ -113,7 +113,9 @@ people <- data.frame(risk = rbeta(2000, 1, 4))
 people$died <- runif(2000) < people$risk
 
 autoplot(certify_curve(people, died, risk))
-certify_curve(people, died, risk, metric = "net_benefit", thresholds = 1:4 / 10)
+certify_curve(people, died, risk, metric = "net_benefit",
+  thresholds = 1:4 / 10
+)
 }
 \references{
 Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel

@@ -87,9 +87,9 @@ A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
 the \code{cutoff}, \code{n_answered}, \code{share_answered} and \code{target}. \code{n} is the
 region's rows, \code{errors} its wrong answers, and \code{error} the certified rate.
 Then come \code{metric}, \code{events}, \code{flagged} and \code{units}. \code{n_needed} is \code{NA},
-and there is no \code{rows_needed}: the tests give no estimate of either. Without
-\code{confidence}, it abstains where the score is between \code{abstain_from} and
-\code{abstain_to}.
+and there is no \code{rows_needed}: the tests give no estimate of either.
+Without \code{confidence}, it abstains where the score is between \code{abstain_from}
+and \code{abstain_to}.
 }
 \description{
 Finds for each region the lowest confidence at which the model may answer, so

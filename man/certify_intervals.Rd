@@ -81,9 +81,10 @@ with \code{FALSE} they are an error.}
 }
 \value{
 A fit of class \code{vouch_interval_fit}; see \link{vouch_fit}. \code{tidy()} has
-\code{region}, each \code{regions_by()} variable, \code{n}, \code{cutoff}, \code{mean_width}, \code{error}
-(the share of these rows that are missed), \code{error_upper} and \code{status}; then
-\code{units}, \code{alpha}, \code{delta}, \code{method}, \code{guarantee} and \code{on_target}.
+\code{region}, each \code{regions_by()} variable, \code{n}, \code{cutoff}, \code{mean_width},
+\code{error} (the share of these rows that are missed), \code{error_upper} and
+\code{status}; then \code{units}, \code{alpha}, \code{delta}, \code{method}, \code{guarantee} and
+\code{on_target}.
 
 \code{predict()} gives \code{.pred_lower}, \code{.pred_upper}, \code{.status} and \code{.region}.
 \code{autoplot()} draws the truth against the estimate, with the band, for up to
@@ -91,8 +92,8 @@ A fit of class \code{vouch_interval_fit}; see \link{vouch_fit}. \code{tidy()} ha
 }
 \description{
 Widens any model's prediction into an interval that misses the truth at most
-\code{alpha} of the time, in each region. The usual conformal interval promises that
-only over all rows together, and only on average over samples.
+\code{alpha} of the time, in each region. The usual conformal interval promises
+that only over all rows together, and only on average over samples.
 }
 \details{
 Each region gets a \code{cutoff}, and the interval is:\tabular{lll}{
@@ -107,20 +108,22 @@ A quantile model's own interval may so be narrowed too. Where its ends would
 cross, the interval is their midpoint.
 
 With \code{method = "exact"}, the promise holds in every region at once, with
-probability \code{1 - delta}. \code{"conformal"} is the usual rank rule in each region: a
-little narrower, but true only on average over samples.
+probability \code{1 - delta}. \code{"conformal"} is the usual rank rule in each region:
+a little narrower, but true only on average over samples.
 
 A region with too few rows is undecided, and its interval is infinite. So is
 that of a row in no region. Regions may overlap, and may be bands of the
-estimate; a row then takes the widest of their intervals. A database must send
-each distinct error, up to four million.
+estimate; a row then takes the widest of their intervals. A database must
+send each distinct error, up to four million.
 }
 \examples{
 set.seed(1)
 sales <- data.frame(guess = rlnorm(2000, 12, 0.4), area = c("city", "coast"))
 sales$price <- sales$guess * rlnorm(2000, 0, c(0.08, 0.2))
 
-fit <- certify_intervals(sales, price, guess, regions_by(area), relative = TRUE)
+fit <- certify_intervals(sales, price, guess, regions_by(area),
+  relative = TRUE
+)
 fit
 predict(fit, data.frame(guess = 2e5, area = c("city", "coast")))
 }

@@ -96,8 +96,9 @@ probability of the event.}
 \item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
 the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
 
-\item{population}{\code{NULL}; the number of rows that the labelled ones were drawn
-from; or those rows, with their estimates, as a data frame or a dbplyr table.}
+\item{population}{\code{NULL}; the number of rows that the labelled ones were
+drawn from; or those rows, with their estimates, as a data frame or a
+dbplyr table.}
 
 \item{object}{A fit made with \code{method = "anytime"}.}
 
@@ -196,8 +197,9 @@ labelled grows, and a census has no margin.
 \item With their \emph{number}, the labelled rows must be a simple random sample of
 them. Every share of rows has finite-sample limits.
 \item With the \emph{rows}, which include the labelled ones, each region's side of the
-threshold must be a simple random sample, at any rate; \code{\link[=draw_labels]{draw_labels()}} gives
-such a draw. Every metric of flags has finite-sample limits, and so has \code{oe}.
+threshold must be a simple random sample, at any rate; \code{\link[=draw_labels]{draw_labels()}}
+gives such a draw. Every metric of flags has finite-sample limits, and so
+has \code{oe}.
 }
 
 So has a \code{\link[=mean_of]{mean_of()}} a logical value. Other metrics are approximate. So is a
@@ -217,11 +219,11 @@ further labelled rows that would have done as much.
 With \code{method = "approximate"} the judge's weight is tuned on the labels, so a
 good one gains more and a poor one costs next to nothing.
 
-The labelled rows must be a random sample, with no truth missing, and not among
-the unlabelled. With \code{cluster}, no cluster may be in both tables. A judge takes
-no weights, and does not help \code{auc}, \code{slope}, \code{log_loss} or \code{flagged}. In
-\code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column, unless that has a \code{proxy}
-of its own.
+The labelled rows must be a random sample, with no truth missing, and not
+among the unlabelled. With \code{cluster}, no cluster may be in both tables. A
+judge takes no weights, and does not help \code{auc}, \code{slope}, \code{log_loss} or
+\code{flagged}. In \code{\link[=mean_of]{mean_of()}} it takes the place of the \code{truth} column, unless
+that has a \code{proxy} of its own.
 
 Where the judge failed on a row, give that row one fixed verdict, in both
 tables. If \code{na_rm} thins them differently, the judge is not used. If its

@@ -90,8 +90,8 @@ with \code{FALSE} they are an error.}
 A fit of class \code{vouch_threshold_fit}, which is a \code{vouch_metric_fit}.
 \code{tidy()} has each region's \code{threshold}, which is \code{NA} where there is none,
 and then the columns of \code{\link[=certify_metrics]{certify_metrics()}}. \code{glance()} has the \code{threshold}
-that the regions share. \code{predict()} flags by it, and abstains where there is
-none; see \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}} and \code{\link[=as_sql]{as_sql()}}.
+that the regions share. \code{predict()} flags by it, and abstains where there
+is none; see \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}} and \code{\link[=as_sql]{as_sql()}}.
 }
 \description{
 Finds where to cut a score so that your requirements are met, and certifies
@@ -104,11 +104,11 @@ threshold, in every region. The tests prove only that, so a target is its
 own limit in the table.
 
 Sensitivity, specificity, the share flagged and their complements move one
-way with the threshold. The search costs them nothing, and nor does the number
-of regions. Requirements that pull in opposite directions share \code{delta}. The
-other metrics, such as \code{ppv}, are tested along a grid: steps of 0.005 for a
-probability. For any other score a tenth of the rows is set aside to place
-the grid, unless you give \code{thresholds}.
+way with the threshold. The search costs them nothing, and nor does the
+number of regions. Requirements that pull in opposite directions share
+\code{delta}. The other metrics, such as \code{ppv}, are tested along a grid: steps of
+0.005 for a probability. For any other score a tenth of the rows is set aside
+to place the grid, unless you give \code{thresholds}.
 
 The table always shows the price: sensitivity, specificity, PPV and the share
 flagged. Their limits hold one at a time. Since the same rows chose the

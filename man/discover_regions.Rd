@@ -8,7 +8,7 @@ discover_regions(
   data,
   truth,
   estimate,
-  features,
+  features = NULL,
   ...,
   alpha = 0.1,
   delta = 0.05,
@@ -41,7 +41,9 @@ for each, as in \code{\link[=certify_sets]{certify_sets()}}; the likeliest is th
 \item{features}{The columns that rules may use, chosen as in
 \code{\link[dplyr:select]{dplyr::select()}}. They may be numbers, factors, text, logicals or dates,
 and may have missing values. Of a feature's categories, rules can name the
-62 commonest.}
+62 commonest. By default they are every other column but ids, free text,
+constants, lists, predictions and copies of the truth, which the fit names.
+Leave out any other that is not known when the model predicts.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
@@ -73,7 +75,9 @@ with \code{FALSE} they are an error.}
 \item{min_slice}{\code{NULL}, or a number from 0.05 to 0.5: the share of a rule
 that each of its slices holds.}
 
-\item{metric}{A string: one of the rates of \code{\link[=certify_regions]{certify_regions()}}.}
+\item{metric}{One of the rates of \code{\link[=certify_regions]{certify_regions()}}, \code{"brier"}, or a loss
+from \code{\link[=mean_of]{mean_of()}}. \code{alpha} is then the most that it may be, on its own
+scale, and \code{error} in the table is its mean.}
 
 \item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
 scale, such as a marker, and that \code{threshold} is on that scale.}

@@ -4,11 +4,19 @@
 \alias{draw_labels}
 \title{Choose which rows to label}
 \usage{
-draw_labels(x, p)
+draw_labels(
+  population,
+  n,
+  estimate = NULL,
+  regions = NULL,
+  ...,
+  threshold = 0.5,
+  na_rm = FALSE
+)
 }
 \arguments{
-\item{population}{A data frame, or a dbplyr table of which only the drawn rows
-are fetched. Its groups, if any, are the regions.}
+\item{population}{A data frame, or a dbplyr table of which only the drawn
+rows are fetched. Its groups, if any, are the regions.}
 
 \item{n}{A whole number: the rows to label.}
 
@@ -17,18 +25,23 @@ are fetched. Its groups, if any, are the regions.}
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
 Rows in no region are not drawn.}
 
+\item{...}{Not used; the arguments after it must be named.}
+
 \item{threshold}{A number, on the scale of the scores. A row is flagged above
 it.}
+
+\item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
+with \code{FALSE} they are an error.}
 }
 \value{
 A tibble of the drawn rows, in random order, with \code{.weight}: how many
 rows of the population each stands for.
 }
 \description{
-Draws \code{n} rows at random from a known set, spread over the regions and over the
-two sides of the threshold. Label them, and give them to \code{\link[=certify_metrics]{certify_metrics()}}
-with the same \code{population}, \code{regions} and \code{threshold}. Their order does not
-matter then, so they may go through a spreadsheet.
+Draws \code{n} rows at random from a known set, spread over the regions and over
+the two sides of the threshold. Label them, and give them to
+\code{\link[=certify_metrics]{certify_metrics()}} with the same \code{population}, \code{regions} and \code{threshold}.
+Their order does not matter then, so they may go through a spreadsheet.
 }
 \details{
 Each region gets an equal part of the budget. Within it, each side's
@@ -39,8 +52,8 @@ expect.
 Where few rows are flagged, this helps the PPV greatly. It helps sensitivity
 little: nothing can rule out events among rows that are seldom drawn.
 
-The draw uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} to repeat it. Draw once:
-to try again after seeing labels voids the guarantee.
+The draw uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} to repeat it. Draw
+once: to try again after seeing labels voids the guarantee.
 }
 \examples{
 set.seed(1)

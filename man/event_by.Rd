@@ -15,8 +15,8 @@ event_by(
 )
 }
 \arguments{
-\item{time}{The column of times to the event or to the end of follow-up, or an
-expression such as \code{days / 365.25}; or a right-censored \code{Surv} column.}
+\item{time}{The column of times to the event or to the end of follow-up, or
+an expression such as \code{days / 365.25}; or a right-censored \code{Surv} column.}
 
 \item{status}{The column that says how follow-up ended. Leave it out with a
 \code{Surv}.}
@@ -25,9 +25,10 @@ expression such as \code{days / 365.25}; or a right-censored \code{Surv} column.
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{cause, censored}{The values of \code{status} that are the event, and that mean
-censored. Any other is a competing event. They are needed unless \code{status} is
-logical or 0/1, with 1 for the event. For CDISC's \code{CNSR}, give \verb{cause = 0, censored = 1}.}
+\item{cause, censored}{The values of \code{status} that are the event, and that
+mean censored. Any other is a competing event. They are needed unless
+\code{status} is logical or 0/1, with 1 for the event. For CDISC's \code{CNSR}, give
+\verb{cause = 0, censored = 1}.}
 
 \item{follow_up}{A column or an expression: how long each row \emph{could} have
 been followed, such as the time from its entry to the end of the study.}
@@ -42,8 +43,8 @@ such as a recurrence within five years. \code{estimate} is the risk of it.
 }
 \section{Censoring}{
 
-Never drop the rows that were censored early: that keeps every early event and
-only some of the survivors. vouch takes one of three ways.
+Never drop the rows that were censored early: that keeps every early event
+and only some of the survivors. vouch takes one of three ways.
 \itemize{
 \item If no row is censored before the horizon, the rows are plain.
 \item With \code{follow_up}, it keeps the rows that could have been followed to the
@@ -53,10 +54,10 @@ assumes that the date of entry says nothing of the outcome.
 \item Otherwise the rows whose outcome is known are weighted to stand for the
 censored. Each risk is then Kaplan-Meier's, or Aalen-Johansen's with
 competing events, and the limits are \code{approximate}. This assumes that
-censoring says nothing of the outcome within a region; or within its side of
-the threshold, for a metric of flags; or within a bin. One with nobody left
-at the horizon has no estimate. \code{vignette("vouch")} lists the functions that
-allow it. A database must send each distinct time and score.
+censoring says nothing of the outcome within a region; or within its side
+of the threshold, for a metric of flags; or within a bin. One with nobody
+left at the horizon has no estimate. \code{vignette("vouch")} lists the
+functions that allow it. A database must send each distinct time and score.
 }
 
 A competing event is no event. An event at the horizon counts, and a row that
@@ -73,7 +74,8 @@ must hold the horizon, once.
 
 \examples{
 set.seed(1)
-loans <- data.frame(hazard = rgamma(3000, 2, 40), on_book = runif(3000, 0, 6))
+loans <- data.frame(hazard = rgamma(3000, 2, 40))
+loans$on_book <- runif(3000, 0, 6)
 default <- rexp(3000, loans$hazard)
 loans$years <- pmin(default, loans$on_book)
 loans$defaulted <- default <= loans$on_book
@@ -81,8 +83,8 @@ loans$risk <- 1 - exp(-2 * loans$hazard)
 
 wanted <- requirements(between(oe, 0.8, 1.25), auc)
 certify_metrics(loans, event_by(years, defaulted, 2), risk, require = wanted)
-certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book), risk,
-  require = wanted
+certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book),
+  risk, require = wanted
 )
 }
 \references{

@@ -120,7 +120,7 @@ enter the bound, \code{\link[=regions_by]{regions_by()}} lists every combination
 factors and of the other values among the labelled rows. Use factors for
 groups that may hold no labelled row.
 
-See \code{vignette("label-sets")}, and \code{vignette("guarantees")} for the proofs.
+See \code{vignette("thesis")}, and \code{vignette("guarantees")} for the proofs.
 }
 \examples{
 set.seed(1)

@@ -34,10 +34,10 @@ together, times the metrics.}
 
 \item{share}{A numeric vector: the region's share of the population.}
 
-\item{population}{\code{NULL}, or a vector of whole numbers: the rows that the labels
-will be drawn from, if the claim is to be about those alone. The plan then
-takes each region's size to be known, as it is where \code{\link[=certify_regions]{certify_regions()}} gets
-the rows and they are drawn evenly.}
+\item{population}{\code{NULL}, or a vector of whole numbers: the rows that the
+labels will be drawn from, if the claim is to be about those alone. The
+plan then takes each region's size to be known, as it is where
+\code{\link[=certify_regions]{certify_regions()}} gets the rows and they are drawn evenly.}
 
 \item{width}{A numeric vector: the widest interval that you tolerate.}
 

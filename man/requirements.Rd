@@ -59,10 +59,10 @@ within a tolerance.
 For an \code{\link[=amount]{amount()}} there are \code{mae}, \code{rmse}, \code{bias} and \code{oe}; and with its
 \code{within}, \code{accuracy} and \code{error}.
 
-With a probability for each of many labels, and no \code{event}, \code{brier} is half the
-sum of the labels' squared errors, so that it lies from 0 to 1. \code{auc} is then
-Hand and Till's: the mean over all pairs of labels, with approximate limits. A
-region that lacks a label has none. Both are as in yardstick.
+With a probability for each of many labels, and no \code{event}, \code{brier} is half
+the sum of the labels' squared errors, so that it lies from 0 to 1. \code{auc} is
+then Hand and Till's: the mean over all pairs of labels, with approximate
+limits. A region that lacks a label has none. Both are as in yardstick.
 
 \code{net_benefit} weighs a false flag by the odds of \code{threshold}, and \code{auc}
 counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be

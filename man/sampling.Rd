@@ -70,18 +70,8 @@ trained on the other folds, so the rows are not independent.
 
 In a table, \code{n} and \code{errors} stay counts of rows, \code{units} counts the units,
 and \code{n_needed} is in units.
-}
 
-\section{Which functions take what}{
-\tabular{llll}{
-   Functions \tab \code{cluster} \tab \code{weights} \tab \code{counts} \cr
-   \verb{certify_*()}, \verb{compare_*()}, \code{\link[=monitor_regions]{monitor_regions()}} \tab yes \tab yes \tab yes \cr
-   \code{\link[=calibrate_bins]{calibrate_bins()}}, \code{\link[=calibrate_online]{calibrate_online()}} \tab yes \tab yes \tab yes \cr
-   \code{\link[=discover_regions]{discover_regions()}}, \code{\link[=assess_coverage]{assess_coverage()}} \tab yes \tab yes \tab no \cr
-   \code{\link[=calibrate_shift]{calibrate_shift()}} \tab no \tab yes \tab no \cr
-   \code{\link[=calibrate_venn]{calibrate_venn()}} \tab no \tab no \tab yes \cr
-   \verb{learn_*()} \tab no \tab no \tab no \cr
-}
+\code{vignette("vouch")} has a table of which functions take what.
 }
 
 \examples{

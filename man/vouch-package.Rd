@@ -4,36 +4,10 @@
 \name{vouch-package}
 \alias{vouch}
 \alias{vouch-package}
-\title{vouch: certify where a classifier can be trusted}
+\title{vouch: certify where a model can be trusted}
 \description{
-Start with \code{vignette("vouch")}.
+Start with \code{vignette("vouch")}. The \link{glossary} defines the package's words.
 }
-\section{Words}{
-
-\itemize{
-\item \code{alpha} is the error rate that you tolerate, and \code{delta} is the chance that
-the sample misleads.
-\item A region is \strong{trusted} when its upper error bound is at most \code{alpha},
-\strong{untrusted} when its lower bound is above \code{alpha}, and else
-\strong{undecided}. A row in no region is \strong{outside}. A monitor's alarm makes a
-region \strong{revoked}.
-\item A \strong{unit} is what was drawn independently: a cluster, or else a row.
-}
-}
-
-\section{Kinds of guarantee}{
-
-The \code{guarantee} column of every table says what its row promises.
-\itemize{
-\item \code{finite-sample}: true for all but a share \code{delta} of samples of this size.
-\item \code{anytime}: the same, however often you add rows and look again.
-\item \verb{on average}: true on average over samples, and perhaps not for yours.
-\item \code{approximate}: rests on large samples, or on an estimate; nothing is
-proved.
-\item \verb{as printed}: a published formula, with a constant that you chose.
-}
-}
-
 \section{Options}{
 
 \code{vouch.threads} is the most threads that any work uses, 2 by

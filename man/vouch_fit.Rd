@@ -34,10 +34,10 @@
 \value{
 \code{tidy()} gives a tibble with one row for each region, bin or cell;
 each fitting function lists its columns. \code{as.data.frame()} gives the same
-as a data frame. \code{glance()} gives a tibble of one row, whose \code{status} is the
-verdict; see \code{\link[=assert_trusted]{assert_trusted()}}. \code{summary()} gives the same tibble, with a
-class that prints the fit in full.
-\code{plot()} draws what \code{autoplot()} returns. \code{print()} returns \code{x} invisibly.
+as a data frame. \code{glance()} gives a tibble of one row, whose \code{status} is
+the verdict; see \code{\link[=assert_trusted]{assert_trusted()}}. \code{summary()} gives the same tibble,
+with a class that prints the fit in full. \code{plot()} draws what \code{autoplot()}
+returns. \code{print()} returns \code{x} invisibly.
 }
 \description{
 Every fit has these methods, and those in \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}} and

@@ -60,7 +60,7 @@ std::vector<vouch::Feature> read_features(const Rcpp::List& binned) {
 Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong,
                              SEXP expected, SEXP weight, const Rcpp::List& goal,
                              int threads, SEXP progress) {
-  const vouch::Table table(read_features(features), bind::integers(wrong),
+  const vouch::Table table(read_features(features), bind::doubles(wrong),
                            bind::doubles(expected), bind::doubles(weight));
   const auto number = [&](const char* name) {
     return Rcpp::as<double>(goal[name]);

@@ -172,6 +172,9 @@ newer_makers <- list(
       ...
     )
   },
+  scan = function(data, ...) {
+    scan_regions(data, "died", "risk", c("age", "sex"), ...)
+  },
   curve = function(data, ...) {
     certify_curve(
       data,
@@ -186,14 +189,14 @@ newer_makers <- list(
 
 # The kinds whose truth is not a column of labels.
 outcome_fits <- function(people = make_people(600)) {
-  people$guess <- people$age + 10 * people$risk
+  people$aged <- people$age + 10 * people$risk
   censored <- withr::with_seed(1, followed_rows(300))
   list(
-    intervals = certify_intervals(people, "age", "guess", regions_by("sex")),
+    intervals = certify_intervals(people, "age", "aged", regions_by("sex")),
     amounts = certify_metrics(
       people,
       amount("age", within = 3, range = c(0, 120)),
-      "guess",
+      "aged",
       require = requirements("accuracy" >= 0.6, "rmse" <= 20)
     ),
     censored = certify_metrics(

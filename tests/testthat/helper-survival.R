@@ -1,5 +1,5 @@
-# The model of McLernon and others (2023): recurrence or death within five years,
-# fitted in Rotterdam. Returns the German cohort, with its `risk`.
+# The model of McLernon and others (2023): recurrence or death within five
+# years, fitted in Rotterdam. Returns the German cohort, with its `risk`.
 german_cohort <- function() {
   testthat::skip_if_not_installed("survival")
   dutch <- survival::rotterdam

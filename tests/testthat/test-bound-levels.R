@@ -371,3 +371,14 @@ test_that("intervals share delta among the regions", {
   table <- tidy(certify_intervals(rows, y, guess, regions_by(g)))
   expect_equal(table$cutoff, rep(201 - qbinom(0.05 / 3, 200, 0.1), 3))
 })
+
+test_that("a scan shares delta among its slices' limits and the overall ones", {
+  scan <- scan_regions(people, died, risk, c(age, sex))
+  table <- tidy(scan)
+  errors <- round(table$estimate * table$n)
+  expect_equal(table$upper, upper_at(errors, table$n, 0.02 / 7))
+  expect_equal(
+    table$overall_upper[[1]],
+    upper_at(sum(errors) / 2, scan$n_tested, 0.005)
+  )
+})

@@ -4,7 +4,7 @@ noisy <- function(n) {
 }
 rows <- withr::with_seed(1, noisy(1000))
 
-test_that("at small n, the exact chance of too little coverage is under delta", {
+test_that("at small n, the exact chance of poor coverage is under delta", {
   for (n in c(28, 29, 45, 46, 100)) {
     table <- tidy(certify_intervals(
       data.frame(y = 1:n + 0, guess = 0),
@@ -59,7 +59,7 @@ test_that("each kind of interval misses the rows that its table says", {
   expect_true(all(table$cutoff < 0))
 })
 
-test_that("an interval is never reversed, and is infinite where nothing is known", {
+test_that("an interval is never reversed, and is infinite if unknown", {
   rows <- transform(rows, low = guess - 1, high = guess + 1)
   fit <- certify_intervals(
     rows,
@@ -80,7 +80,7 @@ test_that("an interval is never reversed, and is infinite where nothing is known
   expect_refusal(certify_intervals(rows, y, guess, lower = low), "argument")
 })
 
-test_that("under overlap a row takes the widest, and a model's own ends survive", {
+test_that("under overlap the widest is taken; a model's own ends survive", {
   fit <- certify_intervals(rows, y, guess, regions(g == 2, g > 0))
   expect_equal(
     predict(fit, rows[1:2, ])$.pred_upper - rows$guess[1:2],

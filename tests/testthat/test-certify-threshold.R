@@ -74,7 +74,7 @@ test_that("the printed number flags the rows that were tested", {
 
 # Scores are uniform and calibrated, so at t the sensitivity is 1 - t^2, the
 # specificity 2t - t^2 and the PPV (1 + t) / 2.
-test_that("with ties, it fails at most delta of the time; the naive one, more", {
+test_that("with ties, it fails at most delta of the time, unlike the naive", {
   withr::local_seed(1)
   runs <- replicate(25, {
     rows <- transform(calibrated(3000), g = 1:10, p = ceiling(p * 20) / 20)
@@ -175,7 +175,7 @@ test_that("where there is no threshold, it says why, and abstains", {
   fit <- cut_for(rows, sensitivity >= 0.9, specificity >= 0.9)
   expect_match(
     printed(fit),
-    "0.9 collide. sensitivity >= 0.9 needs a threshold below 0.2.*could be shown"
+    "0.9 collide. sensitivity >= 0.9 needs a threshold below 0.2.*be shown"
   )
   expect_equal(glance(fit)$status, "undecided")
   expect_true(all(is.na(c(

@@ -260,18 +260,8 @@ test_that("a frozen term gives a row one region anywhere", {
   db <- open_database(table, check_data(table, lazy = TRUE))
   in_sql <- lapply(layers, function(layer) {
     quietly({
-      region <- region_sql(list(layer), seq_along(layer$names), db)
-      terms <- sql_select(
-        c(
-          placing_sql(list(layer), db),
-          sql_keep(vapply(names(db$frame), sql_name, "", db))
-        ),
-        db$from
-      )
-      found <- as.integer(
-        sql_fetch(paste(sql_select(c(r = region), terms), "ORDER BY id"), db)$r
-      )
-      replace(found, found == 0, NA)
+      query <- region_query(list(layer), seq_along(layer$names), db)
+      match(sql_fetch(paste(query, "ORDER BY id"), db)$.region, layer$names)
     })
   })
   in_sql <- Filter(Negate(is.null), in_sql)

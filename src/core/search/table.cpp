@@ -56,7 +56,7 @@ void sort_by_rate(const Histogram& histogram, std::vector<unsigned>& order) {
 
 }  // namespace
 
-Table::Table(std::vector<Feature> features, View<int> wrong,
+Table::Table(std::vector<Feature> features, View<double> wrong,
              View<double> expected, View<double> weight)
     : features_(std::move(features)) {
   require(expected.size() == wrong.size() &&

@@ -43,9 +43,10 @@ class Table {
  public:
   using Rows = std::vector<unsigned>;
 
-  // An empty `weight` is 1 for each row.
-  Table(std::vector<Feature> features, View<int> wrong, View<double> expected,
-        View<double> weight);
+  // Each row is `wrong` by a share from 0 to 1. An empty `weight` is 1 for
+  // each.
+  Table(std::vector<Feature> features, View<double> wrong,
+        View<double> expected, View<double> weight);
 
   std::size_t features() const { return features_.size(); }
   // The rows of a rule that are in none of its holes.

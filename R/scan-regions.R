@@ -1,0 +1,258 @@
+#' A first look: where is the model weak?
+#'
+#' Cuts each feature into a few slices, and shows those where the model is
+#' provably worse than it is overall, the surest first. It needs no target.
+#'
+#' @details A number is cut into fifths. Of categories, the eight commonest are
+#'   slices, and so are missing values. A tenth of the rows is set aside to
+#'   choose the slices, and the rest test them. The rows themselves seed that
+#'   split, so one table has one answer.
+#'
+#' With probability `1 - delta`, all the limits hold, and so every finding is
+#' true. A slice with no finding may still be worse: these rows do not show it.
+#' Slices of features that go together may be one weakness seen twice.
+#'
+#' **Regions that are chosen from a scan need fresh rows to be certified.** Give
+#' the scan as the `regions` of [certify_regions()] or [certify_metrics()] on
+#' later rows, and it stands for its worse slices. [discover_regions()] searches
+#' for rules of several features, against a target.
+#' @inheritParams discover_regions
+#' @inheritParams certify_regions
+#' @param data A data frame of held-out rows.
+#' @param truth The column of true labels or amounts, or an outcome from
+#'   [event_by()] or [amount()]. Numbers are taken for amounts where they have
+#'   more than two values, and they or the estimates have fractions.
+#' @param metric A metric of [requirements()] that has a better direction, such
+#'   as `"brier"` or `"sensitivity"`, or one from [mean_of()]. By default it is
+#'   `"error"`; or `"mae"`, for an amount with no `within`.
+#' @param method A string: `"exact"` or `"approximate"`.
+#' @param object A fit from `scan_regions()`.
+#' @return A fit of class `vouch_scan`; see [vouch_fit]. `tidy()` has a row for
+#'   each slice, from the most surely worse to the most surely better:
+#'
+#'   * `region`, as R code, and its `feature`.
+#'   * `n`, the tested rows that the metric is out of, and the slice's `share`
+#'     of all the tested rows.
+#'   * `estimate`, `lower` and `upper`; and the estimate `overall`.
+#'   * `finding`: `worse`, `better` or `NA`.
+#'   * `overall_lower`, `overall_upper`, `metric`, `units`, `delta`, `method`
+#'     and `guarantee`.
+#' @examples
+#' set.seed(1)
+#' people <- data.frame(age = runif(3000, 20, 90), site = c("north", "south"))
+#' people$risk <- plogis((people$age - 80) / 8)
+#' people$died <- runif(3000) < people$risk
+#'
+#' scan <- scan_regions(people, died, risk)
+#' scan
+#' autoplot(scan)
+#' @export
+scan_regions <- function(
+  data,
+  truth,
+  estimate,
+  features = NULL,
+  ...,
+  metric = NULL,
+  method = c("exact", "approximate"),
+  delta = 0.05,
+  event = NULL,
+  threshold = 0.5,
+  probability = TRUE,
+  counts = NULL,
+  cluster = NULL,
+  cluster_cap = 1,
+  weights = NULL,
+  max_weight = NULL,
+  na_rm = FALSE
+) {
+  given <- shared_arguments(...)
+  method <- check_choice(method, c("exact", "approximate"))
+  specs <- if (!is.null(metric)) as_specs(metric)
+  check_data(data)
+  check_ungrouped(data, "a scan finds its own regions")
+  given <- as_amount(given, wants_amount(specs) || seems_amount(given))
+  holdout <- open_holdout(given, method, c("censored", "amount", "chances"))
+  unjudged <- is_amount(holdout) && is.null(holdout$recipe$truth$within)
+  specs <- freeze_specs(
+    specs %||% as_specs(if (unjudged) "mae" else "error"),
+    holdout$frame
+  )
+  features <- choose_features(rlang::enquo(features), holdout)
+  read <- read_for_metrics(
+    holdout,
+    specs,
+    given$use,
+    na_rm,
+    also = features$names,
+    notes = features$note
+  )
+  scan_fit(
+    read$source,
+    read$outcome,
+    features$names,
+    list(specs = specs, delta = delta, method = method_for(holdout, method))
+  )
+}
+
+scan_metric <- function(choices, outcome, source) {
+  metrics <- spec_metrics(
+    choices$specs,
+    outcome,
+    choices$method,
+    is_plain(source$columns)
+  )
+  if (length(metrics) > 1 || !metrics[[1]]$better %in% c("lower", "higher")) {
+    refuse_argument(
+      "metric",
+      "one metric for which lower or higher is better",
+      spec_names(choices$specs)
+    )
+  }
+  metrics[[1]]
+}
+
+scan_fit <- function(source, outcome, features, choices) {
+  metric <- scan_metric(choices, outcome, source)
+  values <- role_values(outcome, source$frame)
+  parts <- set_aside(
+    source,
+    c(
+      mget(base_roles(metric_parts(list(metric)), outcome$derived), values),
+      source$frame[features[stable_order(list(features))]]
+    )
+  )
+  cuts <- Filter(Negate(is.null), lapply(features, slice_feature, parts$aside))
+  if (length(cuts) == 0 || parts$rest$n == 0) {
+    refuse("empty", "There are too few rows to cut any feature into slices.")
+  }
+  slices <- unlist(lapply(cuts, `[[`, "slices"), recursive = FALSE)
+  table <- scan_table(parts$rest, outcome, cuts, metric, choices)
+  sorted <- order(!table$finding %in% "worse", -table$surety)
+  table <- tibble::as_tibble(table[sorted, names(table) != "surety"])
+  layers <- lapply(slices[sorted][table$finding %in% "worse"], function(slice) {
+    term <- freeze_term(rlang::new_quosure(slice, baseenv()), source$original)
+    condition_layer(term, rule_text(slice))
+  })
+  new_fit(
+    "vouch_scan",
+    source,
+    outcome,
+    table,
+    !!!choices,
+    threshold = outcome$threshold,
+    guarantee = table$guarantee[[1]],
+    layers = layers,
+    n_slices = nrow(table),
+    n_tested = parts$rest$n,
+    searched = if (length(layers) > 0) searched_digests(source, layers),
+    cautions = unlist(lapply(cuts, `[[`, "cautions"))
+  )
+}
+
+#' Cut a feature into a few slices
+#'
+#' @param aside A source: the rows that may be looked at.
+#' @return `NULL` if it has one value there. Else a list: its `name`; its
+#'   `slices`, as calls; a function to `place` a column's values in them; and
+#'   `cautions`.
+#' @noRd
+slice_feature <- function(name, aside) {
+  rows <- rep(seq_len(nrow(aside$frame)), aside$counts %||% 1)
+  if (length(rows) == 0) {
+    return(NULL)
+  }
+  feature <- bin_feature(name, aside, rows)
+  sizes <- tabulate(as.integer(feature$bin) + 1L, feature$size)
+  slice <- slice_of_bins(sizes, feature$ordered)
+  bins <- unname(split(seq_along(slice) - 1L, slice))
+  gaps <- if (feature$gaps) length(bins) + 1L else NA
+  bins <- c(bins, list(missing_bin)[feature$gaps])
+  if (length(bins) < 2 && sum(sizes, na.rm = TRUE) %in% c(0, length(rows))) {
+    return(NULL)
+  }
+  list(
+    name = name,
+    slices = lapply(bins, function(bins) {
+      join_conditions(write_feature(bins, replace(feature, "gaps", FALSE)))
+    }),
+    place = function(x) {
+      codes <- if (is.null(feature$cuts)) {
+        found <- cpp_encode(x)
+        text <- as_text(x[found$first])
+        cpp_recode(found$codes, slice[match(text, feature$levels)])
+      } else {
+        cuts <- feature$cuts[diff(slice) > 0]
+        findInterval(as.double(x), cuts, left.open = TRUE) + 1L
+      }
+      if (anyNA(x)) replace(codes, is.na(x), gaps) else codes
+    },
+    cautions = feature$cautions
+  )
+}
+
+#' @param sizes The rows in each of a feature's bins.
+#' @return An integer vector: each bin's slice, or `NA`.
+#' @noRd
+slice_of_bins <- function(sizes, ordered) {
+  if (!ordered) {
+    return(match(seq_along(sizes), sort(utils::head(order(-sizes), 8))))
+  }
+  if (length(sizes) <= 6) {
+    return(seq_along(sizes))
+  }
+  # Each bin goes to the fifth that holds its middle.
+  fifth <- floor(5 * (cumsum(sizes) - sizes / 2) / (sum(sizes) + 1e-9))
+  match(fifth, unique(fifth))
+}
+
+#' @param rest A source: the rows that test the slices.
+#' @param cuts A list from [slice_feature()].
+#' @return A data frame for `tidy()`, with each slice's `surety` too.
+#' @noRd
+scan_table <- function(rest, outcome, cuts, metric, choices) {
+  values <- role_values(outcome, rest$frame)
+  sizes <- lengths(lapply(cuts, `[[`, "slices"))
+  levels <- scan_levels(choices$delta, sum(sizes))
+  bound <- bound_named(metric$bound)
+  limits <- function(codes, size, level) {
+    found <- tally_cells(rest, outcome, values, codes, size, list(metric))
+    vctrs::data_frame(
+      bound_summary(bound, found$tallies[[1]], level),
+      share = found$totals$rows / rest$n
+    )
+  }
+  overall <- limits(rep(1L, nrow(rest$frame)), 1L, levels$overall)
+  found <- stack_frames(Map(
+    function(cut, size) {
+      limits(cut$place(rest$frame[[cut$name]]), size, levels$slice)
+    },
+    cuts,
+    sizes
+  ))
+  above <- found$lower > overall$upper
+  below <- found$upper < overall$lower
+  harm <- if (metric$better == "lower") 1 else -1
+  gap <- found$estimate - overall$estimate
+  margin <- ifelse(
+    gap > 0,
+    found$estimate - found$lower,
+    found$upper - found$estimate
+  )
+  vctrs::data_frame(
+    region = unlist(lapply(cuts, function(cut) {
+      vapply(cut$slices, rule_text, "")
+    })),
+    feature = rep(vapply(cuts, `[[`, "", "name"), sizes),
+    found[c("n", "share", "estimate", "lower", "upper")],
+    overall = overall$estimate,
+    finding = factor(harm * (above - below), c(1, -1), c("worse", "better")),
+    overall_lower = overall$lower,
+    overall_upper = overall$upper,
+    metric = metric$name,
+    found["units"],
+    !!!choices[c("delta", "method")],
+    guarantee = guarantee_of(bound, rest$sampling),
+    surety = harm * gap / margin
+  )
+}

@@ -1,0 +1,158 @@
+#' Write a fit's certificate as JSON
+#'
+#' For a model registry, or a service in another language. It holds what the fit
+#' claims and on what terms, and none of its rows.
+#'
+#' @section Layout:
+#' This is version 1. A later release may add fields; one that changed or
+#' removed any would raise `layout_version`. The file is UTF-8, and numbers have
+#' all their digits. `null` stands for a value that is missing, or for an end
+#' that is infinite.
+#'
+#' * `layout` and `layout_version`: `"vouch-certificate"`, and 1.
+#' * `fitted_by`, `kind` and `title`: the version of vouch, and the fit's class
+#'   and name.
+#' * `status`: the verdict, or `null` with no target.
+#' * `guarantee`: its `kind`, `delta`, `method` and `statement`.
+#' * `data`: the `rows`, those `dropped`, the `events` and the `fingerprint`.
+#' * `settings`: the columns and choices, such as the `threshold`, by name.
+#' * `rules`: for each region, its `name` and the `conditions` that all hold in
+#'   it.
+#' * `claims`: for each target, its `region`, `metric`, `least`, `most` and
+#'   `status`, with the `estimate` and its `lower` and `upper` limits.
+#' * `limits`: the rows of `tidy()`.
+#' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
+#'
+#' A condition has an `expression` in R, and the value that it `equals`, as
+#' text. For the same rules in SQL, see [as_sql()].
+#' @param fit A fit.
+#' @param file A string: the path to write. It is replaced only once it is
+#'   complete.
+#' @return `file`, invisibly.
+#' @examplesIf rlang::is_installed("jsonlite")
+#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
+#' file <- tempfile(fileext = ".json")
+#' write_certificate(certify_regions(cars, manual, guess, alpha = 0.3), file)
+#' jsonlite::fromJSON(file)$claims
+#' @export
+write_certificate <- function(fit, file) {
+  local_call()
+  fit <- read_fits(list(if (!missing(fit)) fit))[[1]]
+  check_string(if (!missing(file)) file, "file")
+  rlang::check_installed("jsonlite", "to write a certificate.")
+  draft <- withr::local_tempfile()
+  jsonlite::write_json(
+    with_all_digits(certificate_of(fit)),
+    draft,
+    auto_unbox = TRUE,
+    json_verbatim = TRUE,
+    na = "null",
+    null = "null",
+    pretty = TRUE
+  )
+  replace_file(draft, file)
+  invisible(file)
+}
+
+certificate_of <- function(fit) {
+  words <- words_of(fit)
+  sentences <- function(...) I(unname(as.character(c(...))))
+  checks <- list_checks(fit)
+  claims <- c(
+    "region",
+    "metric",
+    "least",
+    "most",
+    "status",
+    "estimate",
+    "lower",
+    "upper"
+  )
+  if (!is.null(checks) && !inherits(fit, "vouch_monitor")) {
+    checks$metric <- fit$table[["metric"]] %||% checks$metric
+  }
+  list(
+    layout = "vouch-certificate",
+    layout_version = 1L,
+    fitted_by = fit$package_version,
+    kind = class(fit)[[1]],
+    title = words$title,
+    status = verdict_of(fit),
+    guarantee = list(
+      kind = fit$guarantee,
+      delta = fit$delta,
+      method = fit$method,
+      statement = words$guarantee
+    ),
+    data = list(
+      rows = fit$n,
+      dropped = fit$n_dropped,
+      events = fit$n_events,
+      fingerprint = fit$fingerprint
+    ),
+    settings = given_settings(fit),
+    rules = c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE)),
+    claims = checks[!is.na(checks$status), claims] %||% list(),
+    limits = json_table(fit$table),
+    assumptions = sentences(words$assumes),
+    caveats = sentences(words$caveats),
+    warnings = sentences(fit$cautions),
+    notes = sentences(words$alerts, words$notes)
+  )
+}
+
+#' @return A list with the `name` and the `conditions` of each of a layer's
+#'   regions.
+#' @noRd
+layer_rules <- function(layer) {
+  code <- vapply(
+    layer$terms,
+    function(term) code_text(term$expr),
+    "",
+    USE.NAMES = FALSE
+  )
+  lapply(seq_along(layer$names), function(i) {
+    equals <- vapply(
+      layer$keys %||% list("TRUE"),
+      `[[`,
+      "",
+      i,
+      USE.NAMES = FALSE
+    )
+    list(
+      name = layer$names[[i]],
+      conditions = data.frame(expression = code, equals)
+    )
+  })
+}
+
+json_table <- function(table) {
+  vctrs::new_data_frame(lapply(table, function(x) {
+    if (is.list(x)) {
+      lapply(x, I)
+    } else if (is.object(x)) {
+      as_text(x)
+    } else {
+      x
+    }
+  }))
+}
+
+# jsonlite writes 15 digits at most, which could move a threshold past a score.
+with_all_digits <- function(x) {
+  if (is.data.frame(x)) {
+    x <- lapply(seq_len(nrow(x)), function(i) lapply(x, `[[`, i))
+  }
+  if (is.list(x)) {
+    return(lapply(x, with_all_digits))
+  }
+  if (!is.double(x)) {
+    return(x)
+  }
+  digits <- sprintf("%.15g", x)
+  inexact <- which(is.finite(x))
+  inexact <- inexact[as.double(digits[inexact]) != x[inexact]]
+  digits[inexact] <- sprintf("%.17g", x[inexact])
+  numbers <- lapply(ifelse(is.finite(x), digits, "null"), `class<-`, "json")
+  if (length(x) == 1 && !inherits(x, "AsIs")) numbers[[1]] else numbers
+}
