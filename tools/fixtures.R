@@ -8,6 +8,7 @@ for (file in list.files("tests/testthat", "^helper", full.names = TRUE)) {
 
 people <- make_people(600)
 people$guess <- people$risk > 0.4
+people$aged <- people$age + 10 * people$risk
 people$sure <- pmax(people$risk, 1 - people$risk)
 people$day <- as.Date("2020-01-01") + people$age
 people$grade <- cut(people$age, c(0, 40, 70, Inf), ordered_result = TRUE)
@@ -17,7 +18,47 @@ set.seed(1)
 fits <- c(
   every_fit(),
   later_fits(),
+  outcome_fits(),
   list(
+    each = certify_threshold(
+      people,
+      died,
+      risk,
+      regions_by(sex),
+      require = requirements(specificity >= 0.8),
+      per_region = TRUE
+    ),
+    holm = certify_regions(
+      people,
+      died,
+      risk,
+      regions_by(sex),
+      alpha = 0.2,
+      adjust = "regions"
+    ),
+    drawn = certify_metrics(
+      draw_labels(people, 200, risk),
+      died,
+      risk,
+      population = people,
+      require = requirements(ppv >= 0.5, npv)
+    ),
+    audit = certify_regions(people, died, risk, population = 3000, alpha = 0.2),
+    tuned = certify_regions(
+      people[1:200, ],
+      died,
+      risk,
+      proxy = guess,
+      unlabelled = people[201:600, ],
+      method = "approximate"
+    ),
+    labelwise = certify_metrics(
+      people,
+      died,
+      c(`TRUE`, `FALSE`),
+      require = requirements(sensitivity >= 0.3),
+      by_label = TRUE
+    ),
     sliced = discover_regions(
       people,
       died,

@@ -1,4 +1,4 @@
-for (version in 1:2) {
+for (version in 1:3) {
   test_that(
     paste(
       "fits saved in format",
@@ -10,12 +10,13 @@ for (version in 1:2) {
         "fixtures",
         paste0("format-", version, ".rds")
       ))
-      kinds <- names(c(fit_makers, if (version > 1) later_makers))
+      makers <- list(fit_makers, later_makers, newer_makers)
+      kinds <- names(unlist(makers[seq_len(version)]))
       expect_true(all(kinds %in% names(saved$cases)))
       for (name in names(saved$cases)) {
         case <- saved$cases[[name]]
         expect_equal(case$fit$format_version, version)
-        if (name %in% c("metrics", "sliced")) {
+        if (version < 3 && name %in% c("metrics", "sliced")) {
           expect_warning(
             case$fit <- check_fit(case$fit),
             class = "vouch_warning_withdrawn"
@@ -47,11 +48,11 @@ for (version in 1:2) {
             saved$later %||% saved$rows,
             na_rm = TRUE
           ))
-          # Format 1 planned for a power of a half, and both judged a bin
+          # Format 1 planned for a power of a half, and 1 and 2 judged a bin
           # against its ends.
           kept <- setdiff(
             names(case$updated),
-            c("verdict", if (version == 1) "n_needed")
+            c("n_needed", "verdict")[version <= 1:2]
           )
           expect_equal(updated[kept], case$updated[kept], label = name)
         }
