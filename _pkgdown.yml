@@ -4,36 +4,55 @@ template:
   bootstrap: 5
 
 reference:
+  - title: Take a first look
+    contents:
+      - scan_regions
+      - discover_regions
+      - glossary
+  - title: Say what the rows are
+    contents:
+      - event_by
+      - amount
+      - regions
+      - sampling
   - title: Certify a model
     contents:
       - certify_metrics
       - requirements
       - certify_regions
-      - certify_sets
-      - certify_cutoffs
-      - discover_regions
-      - regions
-      - sampling
-  - title: Compare and monitor
-    contents:
       - starts_with("compare_")
-      - monitor_regions
+  - title: Decide what it answers
+    contents:
+      - certify_threshold
+      - certify_curve
+      - certify_cutoffs
+      - certify_sets
+      - certify_intervals
   - title: Calibrate scores
     contents:
       - starts_with("calibrate_")
-  - title: Learn with a guarantee
+  - title: Spend a budget of labels
     contents:
-      - starts_with("learn_")
-      - class_thresholds
+      - plan_labels
+      - draw_labels
+  - title: Sign, ship and watch
+    contents:
+      - assert_trusted
+      - trust_report
+      - as_sql
+      - write_certificate
+      - monitor_regions
   - title: Use a fit
     contents:
       - vouch_fit
       - starts_with("predict.")
-      - matches("^autoplot.*_fit")
-      - trust_report
-  - title: Measure and plan
+      - starts_with("autoplot.")
+  - title: Learn with a guarantee
     contents:
-      - plan_labels
+      - starts_with("learn_")
+      - class_thresholds
+  - title: Measure
+    contents:
       - assess_coverage
       - best_nontriviality
       - measure_success
@@ -41,24 +60,33 @@ reference:
       - reductions
 
 articles:
-  - title: Jobs
+  - title: Begin
     navbar: ~
     contents:
       - vouch
+      - validation
+  - title: Validate a model
+    navbar: Validate a model
+    contents:
       - clinical
       - credit
-      - validation
-      - sampling
-      - judge
+      - prices
       - many-labels
-      - monitoring
       - calibration
+  - title: Get the rows
+    navbar: Get the rows
+    contents:
       - sample-sizes
+      - judge
+      - sampling
+  - title: Ship it
+    navbar: Ship it
+    contents:
+      - threshold
       - databases-and-reports
+      - monitoring
   - title: Theory
     navbar: Theory
     contents:
       - guarantees
-      - intervals
-      - label-sets
-      - learning-costs
+      - thesis
