@@ -10,18 +10,15 @@ model <- glm(unfavourable ~ instit + stage + age, binomial, tumours[train, ])
 holdout <- tumours[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
+print(scan_regions(holdout, unfavourable, risk, c(instit, stage, age)))
+cat("\n")
+
 fit <- certify_metrics(
   holdout,
   unfavourable,
   risk,
   regions_by(study),
-  threshold = 0.1,
-  require = requirements(
-    sensitivity >= 0.6,
-    specificity >= 0.9,
-    between(oe, 0.8, 1.25),
-    auc >= 0.75
-  )
+  require = requirements(specificity >= 0.95, sensitivity >= 0.85)
 )
 print(fit)
 
