@@ -24,7 +24,10 @@ score_profile <- function(source, outcome, layers, earlier) {
   rows <- profiled_rows(source, outcome)
   rate <- list(metric_named("prevalence"))
   tally <- tally_regions(rows, outcome, layers, rate, within)$tallies[[1]]
-  n <- tally$n * source$n / rows$n
+  # A cell counts by its weight. By its rows, a small cell of censored ones
+  # would have too high a rate.
+  n <- if (is.null(rows$weight)) tally$n else sum_part(tally, "den")
+  n <- n * sum(tally$n) / sum(n) * source$n / rows$n
   at <- which(n > 0)
   cells <- vctrs::vec_rbind(
     earlier$profile,
@@ -56,10 +59,12 @@ profiled_rows <- function(source, outcome) {
   )
   weight <- rows$weight
   if (is_censored(rows$columns)) {
-    cell <- rep(1L, nrow(rows$frame))
+    # As with the bins, censoring may depend on the score.
     values <- role_values(outcome, rows$frame)
-    weight <- censoring_in(values, cell, 1L, rows$counts)$weight *
-      (weight %||% 1)
+    thirds <- stats::quantile(values$score, 1:2 / 3, names = FALSE)
+    cell <- findInterval(values$score, thirds) + 1L
+    found <- censoring_in(values, cell, 3L, rows$counts)
+    weight <- replace(found$weight, found$void[cell], 0) * (weight %||% 1)
   }
   new_source(rows$frame, rows$counts, weight, placed = rows$placed)
 }

@@ -258,7 +258,8 @@ autoplot.vouch_interval_fit <- function(object, ..., regions = NULL) {
         "middle of the interval"
       },
       labels = number_labels,
-      n.breaks = 4
+      n.breaks = 4,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::scale_y_continuous(fit$columns$truth, labels = number_labels) +
     region_panels(fit, scales = "free") +

@@ -252,3 +252,15 @@ test_that("the top label's calibration may be pooled over the labels", {
   expect_equal(as.character(predict(pooled, rows)$.pred_class), c("a", "b"))
   expect_equal(nrow(tidy(calibrate_bins(rows, y, a:c, breaks = 0:1))), 2)
 })
+
+test_that("on censored rows, the smooth curve runs through the bins", {
+  fit <- calibrate_bins(
+    german_cohort(),
+    event_by(years, status, 5),
+    risk,
+    breaks = c(0, 0.4, 0.6, 1)
+  )
+  curve <- smooth_profile(fit$profile)
+  at_means <- approx(curve$score, curve$rate, tidy(fit)$mean_score)$y
+  expect_lt(max(abs(at_means - tidy(fit)$estimate)), 0.05)
+})
