@@ -72,7 +72,16 @@ read_population <- function(population, read, layers, na_rm) {
     check_even_across(drawn, known)
     array(TRUE, dim(drawn))
   } else {
-    drawn_evenly(weight, cells, known$layers, known$rows / drawn)
+    # However they came to be drawn, a census's rows stand for themselves.
+    for (region in cells$region) {
+      weight[which((drawn == known$rows)[cbind(region, cells$side)])] <- 1
+    }
+    counts <- sample$counts %||% rep(1, length(weight))
+    found <- drawn_evenly(weight, counts, cells, known, drawn)
+    if (!all(found)) {
+      check_stands_for(weight, counts, cells$side, known$sides)
+    }
+    found
   }
   weight <- weight %||%
     (known$rows / drawn)[cbind(cells$region[[1]], cells$side)] %|%
@@ -132,7 +141,8 @@ check_population_size <- function(size, sample, weight) {
   }
 }
 
-#' @return A list of the population's `source`, `layers`, `rows` and `score`.
+#' @return A list of the population's `source`, `layers`, `rows` and `score`;
+#'   and its rows on the two `sides`, in any region or none.
 #' @noRd
 count_population <- function(population, read, layers, na_rm) {
   sample <- read$source
@@ -162,8 +172,15 @@ count_population <- function(population, read, layers, na_rm) {
   scored <- "score" %in% names(own$roles)
   found <- tally_regions(source, own, layers, bin_metrics()["score"][scored])
   flagged <- found$totals$flagged
+  all <- tally_regions(
+    source,
+    own,
+    freeze_regions(NULL, NULL, source$frame, NULL),
+    list()
+  )$totals
   list(
     source = source,
+    sides = c(all$rows - all$flagged, all$flagged),
     layers = found$layers,
     rows = cbind(found$totals$rows - flagged, flagged, deparse.level = 0),
     score = found$tallies$score$total
@@ -260,24 +277,60 @@ check_no_repeats <- function(sample, population) {
   }
 }
 
-#' @param rate A matrix: each cell's rows over those that were drawn.
-#' @return A logical matrix: was each cell sampled at one rate? It was if all of
-#'   its side was, or if its own rows stand for just the cell.
+#' Refuse weights that stand for other rows than the population's
+#'
+#' Part of a cell was then out of the draw's reach, or all but, and no limit
+#' could allow for that part.
+#' @param side An integer vector: each labelled row's side.
+#' @param sizes The population's rows on each side.
 #' @noRd
-drawn_evenly <- function(weight, cells, layers, rate) {
-  off <- function(region) {
-    gap <- abs(weight - rate[cbind(region, cells$side)])
-    # Two decimals are what a spreadsheet may keep.
-    side_counts(
-      list(side = cells$side, region = list(region)),
-      layers,
-      (gap > 0.0051 + 1e-9 * weight) + 0
+check_stands_for <- function(weight, counts, side, sizes) {
+  total <- cpp_tally_codes(side, 2L, counts * weight)
+  # A draw that paid the threshold no heed adds up only over both sides.
+  blind <- all(weight[side == 2] %in% weight[side == 1])
+  gap <- if (blind) sum(total - sizes) else total - sizes
+  if (any(abs(gap) > 0.0051 * sum(counts))) {
+    refuse(
+      "population",
+      c(
+        "The weights stand for {total[[2]]} flagged and {total[[1]]} other rows,
+         but the population has {sizes[[2]]} and {sizes[[1]]}.",
+        i = "Give the threshold that {.fn draw_labels} had, and just the rows
+             that it could draw."
+      ),
+      total = format_count(round(total)),
+      sizes = format_count(sizes)
     )
   }
-  evenly <- Reduce(`+`, lapply(cells$region, off)) == 0
+}
+
+#' @param drawn A matrix: the labelled rows of each cell.
+#' @return A logical matrix: was each cell sampled at one rate? It was if its
+#'   rows have the weight of a simple draw from the cell, its region, its side,
+#'   or from all the rows.
+#' @noRd
+drawn_evenly <- function(weight, counts, cells, known, drawn) {
+  # Two decimals are what a spreadsheet may keep.
+  unlike <- function(rate) abs(weight - rate) > 0.0051 + 1e-9 * weight
+  misfits <- function(rate) {
+    Reduce(
+      `+`,
+      lapply(cells$region, function(region) {
+        side_counts(
+          list(side = cells$side, region = list(region)),
+          known$layers,
+          unlike(array(rate, dim(drawn))[cbind(region, cells$side)]) + 0
+        )
+      })
+    )
+  }
+  evenly <- misfits(known$rows / drawn) == 0 |
+    rowSums(misfits(rowSums(known$rows) / rowSums(drawn))) == 0
+  sides <- cpp_tally_codes(cells$side, 2L, counts)
+  simple <- !any(unlike(sum(known$sides) / sum(sides)))
   for (side in 1:2) {
-    evenly[, side] <- evenly[, side] |
-      length(unique(weight[cells$side == side])) < 2
+    own <- unlike(known$sides[[side]] / sides[[side]])[cells$side == side]
+    evenly[, side] <- evenly[, side] | simple | !any(own)
   }
   evenly
 }

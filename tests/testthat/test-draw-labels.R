@@ -121,3 +121,53 @@ test_that("a region that pools different rates is weighted, and approximate", {
   # A draw that paid the regions no heed is a simple one in each of them.
   expect_equal(judge(draw(400, risk))$guarantee[1:2], rep("finite-sample", 2))
 })
+
+test_that("a cell that the draw reached only in part is never certified", {
+  rows <- data.frame(
+    id = 1:20000,
+    p = rep(c(0.9, 0.45, 0.1), c(200, 100, 19700))
+  )
+  rows$y <- rows$p > 0.5
+  ppv_of <- function(drawn, ...) {
+    certify_metrics(
+      drawn,
+      y,
+      p,
+      population = rows,
+      require = requirements(ppv >= 0.9),
+      ...
+    )
+  }
+  withr::local_seed(2)
+  drawn <- suppressMessages(draw_labels(rows, 200, p))
+  expect_false(any(drawn$p == 0.45))
+  expect_refusal(
+    ppv_of(drawn, threshold = 0.4),
+    "population",
+    "200 flagged .* has 300"
+  )
+  part <- suppressMessages(draw_labels(
+    rows,
+    200,
+    p,
+    regions(id %in% c(1:100, 301:9000))
+  ))
+  expect_refusal(ppv_of(part), "population", "could draw")
+  # A draw by region alone is a simple one on each side of any threshold.
+  table <- judge(draw(400, NULL, desks), c(regions(all = TRUE), desks))
+  expect_equal(table$guarantee[c(1, 4)], c("approximate", "finite-sample"))
+})
+
+test_that("a census ignores the weights of an earlier draw", {
+  rows <- data.frame(id = 1:200, p = 0.9, y = c(TRUE, FALSE))
+  labelled <- transform(rows, .weight = ifelse(y, 20, 1))
+  found <- tidy(certify_metrics(
+    labelled,
+    y,
+    p,
+    population = rows,
+    require = requirements(ppv, brier)
+  ))
+  expect_equal(found$lower, c(0.5, 0.41))
+  expect_equal(found$upper, c(0.5, 0.41))
+})
