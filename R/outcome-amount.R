@@ -100,7 +100,6 @@ work_out_truth.vouch_amount <- function(truth, table, counts, first) {
 #' @export
 describe_truth.vouch_amount <- function(truth, fit) {
   ranged <- all(is.finite(truth$range))
-  ends <- format_number(truth$range, 15)
   list(
     alert = if (!is.null(truth$within)) {
       say(
@@ -113,7 +112,10 @@ describe_truth.vouch_amount <- function(truth, fit) {
       )
     },
     assumes = if (ranged) {
-      say("No truth or estimate can be outside {ends[[1]]} to {ends[[2]]}.")
+      say(
+        "No truth or estimate can be outside {ends[[1]]} to {ends[[2]]}.",
+        ends = format_number(truth$range, 15)
+      )
     },
     settings = list(
       within = truth$within,
@@ -142,7 +144,11 @@ amount_outcome <- function(source, columns, values = NULL) {
     if (truth$relative) {
       gap <- bquote(.(gap) * abs(.(roles$actual)))
     }
-    roles$wrong <- bquote(abs(.(roles$score) - .(roles$actual)) > .(gap))
+    # In binary, 1.1 - 1 is a rounding more than 0.1.
+    roles$wrong <- bquote(
+      abs(.(roles$score) - .(roles$actual)) - .(gap) >
+        1e-15 * (abs(.(roles$actual)) + .(gap))
+    )
   }
   new_outcome(
     columns,

@@ -161,3 +161,16 @@ test_that("logs, zeros and infinities are not misread", {
   expect_refusal(certify_regions(zeros, truth, guess), "scores", "infinite")
   expect_refusal(amount(y, relative = TRUE), "argument", "within")
 })
+
+test_that("a prediction that is off by just `within`, in decimals, is right", {
+  rows <- data.frame(
+    y = c(1.1, 2.2, 0.3, 5.1, 1),
+    guess = c(1, 2.1, 0.4, 5, 1.1000001)
+  )
+  errors <- function(...) {
+    tidy(certify_regions(rows, amount(y, within = 0.1, ...), guess))$errors
+  }
+  expect_equal(errors(), 1)
+  rows$guess[1:4] <- c(1.21, 1.98, 0.33, 4.59)
+  expect_equal(errors(relative = TRUE), 1)
+})
