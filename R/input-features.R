@@ -59,6 +59,7 @@ why_unusable <- function(frame, name, truth) {
     "a prediction" = grepl("^[.]pred($|_)|^prob[.]", name),
     constant = vctrs::vec_unique_count(x[at]) < 2 &&
       vctrs::vec_unique_count(x) < 2,
+    "a residual" = grepl("^[.](std[.])?resid$", name),
     "like the truth" = mirrors(x[at], truth[at]) && mirrors(x, truth),
     "ids or free text" = names_rows(x[at], name, length(x))
   )
@@ -88,20 +89,23 @@ mirrors <- function(x, truth) {
 names_rows <- function(x, name, n) {
   x <- x[!is.na(x)]
   distinct <- vctrs::vec_unique_count(x)
+  named <- grepl(id_pattern, name, perl = TRUE) | name %in% names(fold_columns)
   if (distinct < 20) {
-    return(FALSE)
+    return(named & distinct == length(x))
   }
-  named <- grepl(id_pattern, name, perl = TRUE) || name %in% names(fold_columns)
   if (is.character(x) || is.factor(x)) {
     return(distinct > length(x) / 2 || (named && distinct > most_cuts))
   }
   if (!is.numeric(x) || has_fractions(x)) {
     return(FALSE)
   }
-  # Serial numbers lie close together, and long codes have one length.
+  named || (distinct == length(x) && is_serial(x, n))
+}
+
+# Serial numbers lie close together, and long codes have one length.
+is_serial <- function(x, n) {
   digits <- nchar(as_text(range(x)))
-  serial <- diff(range(x)) < 20 * n || (digits[[1]] > 6 && diff(digits) == 0)
-  named || (distinct == length(x) && serial)
+  diff(range(x)) < 20 * n || (digits[[1]] > 6 && diff(digits) == 0)
 }
 
 #' @param given A list from [shared_arguments()].

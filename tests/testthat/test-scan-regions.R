@@ -138,3 +138,12 @@ test_that("amounts and losses are scanned, and searched", {
   expect_lt(mean((people$risk * (1 - people$risk))[trusted]), 0.05)
   expect_equal(tidy(monitor_regions(brier, people, site))$metric[[1]], "brier")
 })
+
+test_that("augment()'s residuals and a few rows' ids are no features", {
+  cars <- with(
+    mtcars[1:16, ],
+    data.frame(mpg, wt, row_ids = 1:16, .pred = 37 - 5 * wt)
+  )
+  cars$.resid <- cars$mpg - cars$.pred
+  expect_equal(unique(tidy(scan_regions(cars, mpg, .pred))$feature), "wt")
+})
