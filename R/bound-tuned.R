@@ -47,16 +47,15 @@ tuned_cell <- function(cell, bound, level) {
       ratio <- (means$num + lambda * verdict$num) / den
       own <- centred_units(residuals, ratio)
       borrowed <- lambda^2 * centred_units(pool, ratio)$spread
-      spread <- if (isTRUE(den > 0)) (own$spread + borrowed) / den^2 else NaN
-      mget(c(
-        "residuals",
-        "lambda",
-        "den",
-        "ratio",
-        "own",
-        "borrowed",
-        "spread"
-      ))
+      list(
+        residuals = residuals,
+        lambda = lambda,
+        den = den,
+        ratio = ratio,
+        own = own,
+        borrowed = borrowed,
+        spread = if (isTRUE(den > 0)) (own$spread + borrowed) / den^2 else NaN
+      )
     },
     bound$residuals,
     tuned_lambdas

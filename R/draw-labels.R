@@ -232,9 +232,10 @@ inform_of_margins <- function(cells, drawn, flags) {
     function(side) {
       own <- kind == side
       say(
-        "{format_count(sum(drawn[own]))} of {format_count(sum(cells$rows[own]))}
-         {what}: a margin of at most about {format_rate(max(margin[own]), 1, 3)}
-         on {rate}.",
+        "{n} of {size} {what}: a margin of at most about {most} on {rate}.",
+        n = format_count(sum(drawn[own])),
+        size = format_count(sum(cells$rows[own])),
+        most = format_rate(max(margin[own]), 1, 3),
         what = sub("^all ", "", paste(side, "rows")),
         rate = c(flagged = "the PPV", unflagged = "the NPV", all = "a share")[[
           side

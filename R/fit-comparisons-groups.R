@@ -31,13 +31,15 @@ tolerance_text <- function(fit) {
   each <- vapply(
     fit$specs,
     function(spec) {
-      ends <- format_number(c(spec$least, spec$most))
-      c(
-        NA,
-        say("at least {ends[[1]]}"),
-        say("at most {ends[[2]]}"),
-        say("from {ends[[1]]} to {ends[[2]]}")
-      )[[1 + is.finite(spec$least) + 2 * is.finite(spec$most)]]
+      template <- c(
+        "at least {ends[[1]]}",
+        "at most {ends[[2]]}",
+        "from {ends[[1]]} to {ends[[2]]}"
+      )[is.finite(spec$least) + 2 * is.finite(spec$most)]
+      if (length(template) == 0) {
+        return(NA_character_)
+      }
+      say(template, ends = format_number(c(spec$least, spec$most)))
     },
     ""
   )

@@ -163,8 +163,9 @@ describe.vouch_interval_fit <- function(fit) {
     title = holdout_title(fit, "Certified intervals", fit$method),
     finding = if (is.null(fit$columns$lower)) {
       say(
-        "The interval is {ends$low} give or take the
-         cutoff{if (fit$relative) ', as a share of it'}."
+        "The interval is {middle} give or take the
+         cutoff{if (fit$relative) ', as a share of it'}.",
+        middle = ends$low
       )
     } else {
       say("The interval is {ends$low} to {ends$high}, widened by the cutoff.")

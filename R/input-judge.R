@@ -16,21 +16,8 @@ check_judge <- function(holdout, unlabelled, method, specs = NULL) {
       "It needs a random sample whose labels are all known."
     )
   }
-  if (!is.null(columns$proxy) && is.null(columns$truth)) {
-    refuse(
-      "argument",
-      "{.arg proxy} stands in for {.arg truth}, which is absent."
-    )
-  }
-  if (
-    !is.null(columns$proxy) &&
-      (is_amount(holdout) || !is.null(chances_of(holdout)))
-  ) {
-    refuse_combination(
-      "`proxy`",
-      "an amount, or a probability for each label",
-      "Write the loss with mean_of(), which takes a `proxy` of its own."
-    )
+  if (!is.null(columns$proxy)) {
+    check_proxy_serves(holdout)
   }
   if (!method %in% c("exact", "approximate") || !is.null(columns$weights)) {
     refuse_combination(
@@ -38,6 +25,22 @@ check_judge <- function(holdout, unlabelled, method, specs = NULL) {
       if (is.null(columns$weights)) "this method" else "`weights`",
       "A judge needs units that count alike, and the exact or approximate
        method."
+    )
+  }
+}
+
+check_proxy_serves <- function(holdout) {
+  if (is.null(holdout$columns$truth)) {
+    refuse(
+      "argument",
+      "{.arg proxy} stands in for {.arg truth}, which is absent."
+    )
+  }
+  if (is_amount(holdout) || !is.null(chances_of(holdout))) {
+    refuse_combination(
+      "`proxy`",
+      "an amount, or a probability for each label",
+      "Write the loss with mean_of(), which takes a `proxy` of its own."
     )
   }
 }

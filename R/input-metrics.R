@@ -186,9 +186,8 @@ check_estimate_serves <- function(name, model) {
   }
   scored <- isTRUE(!is.na(model$threshold)) ||
     (!is.null(chances_of(model)) && name != "net_benefit")
-  if (
-    needs != "label" && !(scored && (needs == "score" || model$probability))
-  ) {
+  served <- c("label", if (scored) c("score", needs[isTRUE(model$probability)]))
+  if (!needs %in% served) {
     refuse(
       "scores",
       c(

@@ -353,10 +353,18 @@ check_times <- function(table, part, truth, first) {
       where = where_bad(x < 0, source)
     )
   }
+  if (first && ends[[1]] <= ends[[2]]) {
+    check_horizon(truth, part, name, ends)
+  }
+}
+
+#' @param ends The least and the most of the times.
+#' @noRd
+check_horizon <- function(truth, part, name, ends) {
   horizon <- truth$horizon
   # A horizon in years, against days, is at most 1 / 365 of the longest time.
   early <- part == "time" && (horizon < ends[[1]] || 365 * horizon <= ends[[2]])
-  if (first && ends[[1]] <= ends[[2]] && (early || horizon > ends[[2]])) {
+  if (early || horizon > ends[[2]]) {
     refuse(
       "event_by",
       c(

@@ -50,25 +50,7 @@ side_reach <- function(side, i, sweep, plan, found) {
     what_could_be_had(sweep, plan$bound, ends, regions, at, found$level)
   }
   if (side == "chain") {
-    passed <- plan$grid[found$passed[i, ]]
-    if (length(passed) == 0) {
-      at <- plan$grid[[which.min(found$p_values[i, ])]]
-      return(list(
-        problem = say(
-          "{text} cannot be shown{where}. At {format_number(at)}, its best,
-           {had(at, plan$ends[own, ])}.",
-          where = if (length(regions) == 1) in_region(sweep$layers, regions)
-        )
-      ))
-    }
-    ends <- range(passed)
-    return(list(
-      text = text,
-      offer = say(
-        "{text} is shown from {format_number(ends[[1]])} to
-         {format_number(ends[[2]])}."
-      )
-    ))
+    return(chain_reach(i, sweep, plan, found, had))
   }
   scores <- scores_in(sweep$ranked, regions)
   limits <- found[[side]][regions]
@@ -100,7 +82,37 @@ side_reach <- function(side, i, sweep, plan, found) {
     offer = say(
       "{text} needs a threshold {way} {format_number(at)}{where}{there}.",
       way = if (floor) "of at least" else "below",
-      there = if (!all(own)) say("; there {had(last, plan$ends[!own, ])}")
+      where = where,
+      there = if (!all(own)) paste("; there", had(last, plan$ends[!own, ]))
+    )
+  )
+}
+
+#' @param had A function of a threshold and some ends, that says what they are
+#'   there.
+#' @return As [side_reach()], for the targets that are tested along the grid.
+#' @noRd
+chain_reach <- function(i, sweep, plan, found, had) {
+  regions <- found$scopes[[i]]
+  ends <- plan$ends[plan$ends$side == "chain", ]
+  text <- ends_text(ends)
+  passed <- plan$grid[found$passed[i, ]]
+  if (length(passed) == 0) {
+    at <- plan$grid[[which.min(found$p_values[i, ])]]
+    return(list(
+      problem = say(
+        "{text} cannot be shown{where}. At {format_number(at)}, its best,
+         {there}.",
+        where = if (length(regions) == 1) in_region(sweep$layers, regions),
+        there = had(at, ends)
+      )
+    ))
+  }
+  list(
+    text = text,
+    offer = say(
+      "{text} is shown from {format_number(min(passed))} to
+       {format_number(max(passed))}."
     )
   )
 }

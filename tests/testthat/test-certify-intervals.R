@@ -1,6 +1,6 @@
 noisy <- function(n) {
   rows <- data.frame(guess = runif(n, 1, 3), g = 1:2, id = seq_len(n))
-  transform(rows, y = guess + rnorm(n, 0, 0.1 * g * guess))
+  cbind(rows, y = rows$guess + rnorm(n, 0, 0.1 * rows$g * rows$guess))
 }
 rows <- withr::with_seed(1, noisy(1000))
 

@@ -3,7 +3,7 @@ skip_if_not_installed("survival")
 rows <- withr::with_seed(1, followed_rows(500, competing = 0.2))
 rows$died <- rows$status == 1
 figures <- function(truth, data = rows, estimate = "risk") {
-  tidy(certify_metrics(data, !!truth, !!estimate, require = requirements(oe)))
+  tidy(certify_metrics(data, !!truth, !!estimate, require = requirements("oe")))
 }
 clean <- figures(event_by(time, died, 1))
 
