@@ -3,6 +3,7 @@
 
 source("bench/helpers.R")
 source("tests/testthat/helper-approximate.R")
+source("tests/testthat/helper-survival.R")
 set.seed(1)
 
 for (name in names(approximate_cases)) {
@@ -15,6 +16,10 @@ for (name in names(approximate_cases)) {
     found[["width"]]
   ))
 }
+
+cat("On 200 rows, 40% censored; then with the censored rows dropped\n")
+print(censored_misses(2000))
+print(censored_misses(2000, drop = TRUE))
 
 rows <- function(n = 5000) {
   p <- stats::rbeta(n, 1, 6)

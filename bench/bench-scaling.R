@@ -17,6 +17,7 @@ flat <- function(n) {
 }
 with_predictions <- function(fit, rows) list(fit, predict(fit, rows))
 few <- sim_threshold(100, noise = 0)
+sensitive <- requirements(sensitivity >= 0.9)
 
 # Each job makes just the columns that it uses.
 jobs <- list(
@@ -39,6 +40,33 @@ jobs <- list(
       regions_by("group"),
       require = requirements("sensitivity", "brier", "oe", "auc")
     )
+  }),
+  certify_threshold = list(function(n) flat(n)[-2], function(rows) {
+    certify_threshold(rows, "y", "a", require = sensitive)
+  }),
+  certify_curve = list(function(n) flat(n)[-2], function(rows) {
+    certify_curve(rows, "y", "a")
+  }),
+  censored = list(
+    function(n) cbind(flat(n)[-2], time = stats::rexp(n)),
+    function(rows) {
+      certify_metrics(
+        rows,
+        event_by("time", "y", 1),
+        "a",
+        require = requirements("oe", "brier", "auc")
+      )
+    }
+  ),
+  certify_intervals = list(
+    function(n) transform(scored_rows(n), y = stats::rnorm(n)),
+    function(rows) {
+      fit <- certify_intervals(rows, "y", "p", regions_by("group"))
+      with_predictions(fit, rows)
+    }
+  ),
+  scan_regions = list(wide_rows, function(rows) {
+    scan_regions(rows, "y", "p", 1:20)
   }),
   certify_sets = list(function(n) many_labels(n / 10, 20), function(rows) {
     with_predictions(certify_sets(rows, "y", 1:20), rows)
