@@ -7,9 +7,9 @@ test_that("a written query keeps quotes in names and in values as text", {
     people$risk,
     rep_len(c("o'neil", "a\"b", "c`d;--"), 600)
   )
-  # sparklyr cannot write a backtick in a name.
-  group <- if (engine == "spark") "the 'group'" else "the `group`"
-  names(rows)[2:3] <- c("it's \"risk\"", group)
+  # sparklyr cannot take a backtick in a name, or a quote that is not closed.
+  group <- if (engine == "spark") "the 'group'" else "it's the `group`"
+  names(rows)[2:3] <- c("a 'raw' \"risk\"", group)
   y <- ifelse(people$died, "y'es", "n\\o")
   fit <- certify_threshold(
     cbind(rows, y),
