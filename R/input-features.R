@@ -94,7 +94,7 @@ names_rows <- function(x, name, n) {
     return(named & distinct == length(x))
   }
   if (is.character(x) || is.factor(x)) {
-    return(distinct > length(x) / 2 || (named && distinct > most_cuts))
+    return(distinct > length(x) / 2 | (named & distinct > most_cuts))
   }
   if (!is.numeric(x) || has_fractions(x)) {
     return(FALSE)
