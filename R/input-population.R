@@ -1,5 +1,8 @@
 # The known set of rows that the labelled ones were drawn from.
 
+# A spreadsheet may keep only two decimals of a weight.
+weight_slack <- 0.0051
+
 #' Check what goes with a population, and take the weights of the draw
 #'
 #' @param given A list from [shared_arguments()].
@@ -62,7 +65,7 @@ read_population <- function(population, read, layers, na_rm) {
   }
   known <- naming_table(
     "population",
-    count_population(population, read, layers, na_rm)
+    count_population(population, read, layers, na_rm, !is.null(weight))
   )
   cells <- side_cells(sample, read$outcome, known$layers)
   drawn <- side_counts(cells, known$layers, sample$counts)
@@ -141,10 +144,11 @@ check_population_size <- function(size, sample, weight) {
   }
 }
 
+#' @param weighted A flag: have the labelled rows the weights of their draw?
 #' @return A list of the population's `source`, `layers`, `rows` and `score`;
-#'   and its rows on the two `sides`, in any region or none.
+#'   and if `weighted`, its rows on the two `sides`, in any region or none.
 #' @noRd
-count_population <- function(population, read, layers, na_rm) {
+count_population <- function(population, read, layers, na_rm, weighted) {
   sample <- read$source
   outcome <- read$outcome
   table <- work_out_estimates(
@@ -172,19 +176,19 @@ count_population <- function(population, read, layers, na_rm) {
   scored <- "score" %in% names(own$roles)
   found <- tally_regions(source, own, layers, bin_metrics()["score"][scored])
   flagged <- found$totals$flagged
-  all <- tally_regions(
-    source,
-    own,
-    freeze_regions(NULL, NULL, source$frame, NULL),
-    list()
-  )$totals
   list(
     source = source,
-    sides = c(all$rows - all$flagged, all$flagged),
+    sides = if (weighted) count_sides(source, own),
     layers = found$layers,
     rows = cbind(found$totals$rows - flagged, flagged, deparse.level = 0),
     score = found$tallies$score$total
   )
+}
+
+count_sides <- function(source, outcome) {
+  everywhere <- freeze_regions(NULL, NULL, source$frame, NULL)
+  totals <- tally_regions(source, outcome, everywhere, list())$totals
+  c(totals$rows - totals$flagged, totals$flagged)
 }
 
 #' @return A list: each row's `side`, 2 if it is flagged and else 1; and for
@@ -256,9 +260,7 @@ check_no_repeats <- function(sample, population) {
     function(name) !is_measurement(sample$original[[name]]),
     shared
   )
-  for (names in unique(list(whole, shared))[
-    lengths(unique(list(whole, shared))) > 0
-  ]) {
+  for (names in Filter(length, unique(list(whole, shared)))) {
     repeats <- vctrs::vec_duplicate_id(sample$original[names]) !=
       seq_len(nrow(sample$original))
     if (any(repeats) && count_distinct(population, names) >= population$n) {
@@ -289,7 +291,7 @@ check_stands_for <- function(weight, counts, side, sizes) {
   # A draw that paid the threshold no heed adds up only over both sides.
   blind <- all(weight[side == 2] %in% weight[side == 1])
   gap <- if (blind) sum(total - sizes) else total - sizes
-  if (any(abs(gap) > 0.0051 * sum(counts))) {
+  if (any(abs(gap) > weight_slack * sum(counts))) {
     refuse(
       "population",
       c(
@@ -310,8 +312,7 @@ check_stands_for <- function(weight, counts, side, sizes) {
 #'   or from all the rows.
 #' @noRd
 drawn_evenly <- function(weight, counts, cells, known, drawn) {
-  # Two decimals are what a spreadsheet may keep.
-  unlike <- function(rate) abs(weight - rate) > 0.0051 + 1e-9 * weight
+  unlike <- function(rate) abs(weight - rate) > weight_slack + 1e-9 * weight
   misfits <- function(rate) {
     Reduce(
       `+`,
