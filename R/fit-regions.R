@@ -65,6 +65,7 @@ list_checks.vouch_region_fit <- function(fit) {
   new_checks(
     list(
       region = table$region,
+      metric = fit$metric,
       status = table$status,
       estimate = table$error,
       lower = table$error_lower,

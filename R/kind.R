@@ -121,7 +121,8 @@ watch_list.vouch_fit <- function(fit) {
 #' What a fit holds to a target, with a row for each row of its table
 #'
 #' @param table A list of the `region`'s name, the `status`, the `estimate` and
-#'   its `lower` and `upper` limits; and perhaps the `rows_needed`.
+#'   its `lower` and `upper` limits; and perhaps the `rows_needed`, and the
+#'   `metric` by its name.
 #' @param metric A character vector: what is measured, in words.
 #' @param least,most Double vectors, which are recycled: its targets.
 #' @param why A character vector: where it is not `NA`, it says why a check is
@@ -132,6 +133,7 @@ new_checks <- function(table, metric, least = -Inf, most = Inf, why = NA) {
   size <- length(table$status)
   vctrs::data_frame(
     !!!table[c("region", "status", "estimate", "lower", "upper")],
+    name = rep_len(table[["metric"]] %||% metric, size),
     metric = rep_len(metric, size),
     least = rep_len(least, size),
     most = rep_len(most, size),

@@ -56,21 +56,8 @@ write_certificate <- function(fit, file) {
 
 certificate_of <- function(fit) {
   words <- words_of(fit)
-  sentences <- function(...) I(unname(as.character(c(...))))
-  checks <- list_checks(fit)
-  claims <- c(
-    "region",
-    "metric",
-    "least",
-    "most",
-    "status",
-    "estimate",
-    "lower",
-    "upper"
-  )
-  if (!is.null(checks) && !inherits(fit, "vouch_monitor")) {
-    checks$metric <- fit$table[["metric"]] %||% checks$metric
-  }
+  as_array <- function(...) I(unname(as.character(c(...))))
+
   list(
     layout = "vouch-certificate",
     layout_version = 1L,
@@ -92,12 +79,26 @@ certificate_of <- function(fit) {
     ),
     settings = given_settings(fit),
     rules = c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE)),
-    claims = checks[!is.na(checks$status), claims] %||% list(),
+    claims = certified_claims(list_checks(fit)),
     limits = json_table(fit$table),
-    assumptions = sentences(words$assumes),
-    caveats = sentences(words$caveats),
-    warnings = sentences(fit$cautions),
-    notes = sentences(words$alerts, words$notes)
+    assumptions = as_array(words$assumes),
+    caveats = as_array(words$caveats),
+    warnings = as_array(fit$cautions),
+    notes = as_array(words$alerts, words$notes)
+  )
+}
+
+#' @param checks A data frame from [new_checks()], or `NULL`.
+#' @noRd
+certified_claims <- function(checks) {
+  if (is.null(checks)) {
+    return(list())
+  }
+  checks <- checks[!is.na(checks$status), ]
+  vctrs::data_frame(
+    region = checks$region,
+    metric = checks$name,
+    checks[c("least", "most", "status", "estimate", "lower", "upper")]
   )
 }
 
@@ -149,10 +150,11 @@ with_all_digits <- function(x) {
   if (!is.double(x)) {
     return(x)
   }
-  digits <- sprintf("%.15g", x)
-  inexact <- which(is.finite(x))
-  inexact <- inexact[as.double(digits[inexact]) != x[inexact]]
-  digits[inexact] <- sprintf("%.17g", x[inexact])
-  numbers <- lapply(ifelse(is.finite(x), digits, "null"), `class<-`, "json")
+  text <- replace(
+    rep("null", length(x)),
+    is.finite(x),
+    format_exactly(x[is.finite(x)])
+  )
+  numbers <- lapply(text, `class<-`, "json")
   if (length(x) == 1 && !inherits(x, "AsIs")) numbers[[1]] else numbers
 }
