@@ -18,8 +18,9 @@
 #' * `settings`: the columns and choices, such as the `threshold`, by name.
 #' * `rules`: for each region, its `name` and the `conditions` that all hold in
 #'   it.
-#' * `claims`: for each target, its `region`, `metric`, `least`, `most` and
-#'   `status`, with the `estimate` and its `lower` and `upper` limits.
+#' * `claims`: for each target, its `region` and `metric`; the `measure` that
+#'   must lie from `least` to `most`, in words, such as "change in brier"
+#'   for a comparison; and its `status`, `estimate`, `lower` and `upper`.
 #' * `limits`: the rows of `tidy()`.
 #' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
 #'
@@ -98,6 +99,7 @@ certified_claims <- function(checks) {
   vctrs::data_frame(
     region = checks$region,
     metric = checks$name,
+    measure = checks$metric,
     checks[c("least", "most", "status", "estimate", "lower", "upper")]
   )
 }

@@ -35,8 +35,9 @@ and name.
 \item \code{settings}: the columns and choices, such as the \code{threshold}, by name.
 \item \code{rules}: for each region, its \code{name} and the \code{conditions} that all hold in
 it.
-\item \code{claims}: for each target, its \code{region}, \code{metric}, \code{least}, \code{most} and
-\code{status}, with the \code{estimate} and its \code{lower} and \code{upper} limits.
+\item \code{claims}: for each target, its \code{region} and \code{metric}; the \code{measure} that
+must lie from \code{least} to \code{most}, in words, such as "change in brier"
+for a comparison; and its \code{status}, \code{estimate}, \code{lower} and \code{upper}.
 \item \code{limits}: the rows of \code{tidy()}.
 \item \code{assumptions}, \code{caveats}, \code{warnings} and \code{notes}: sentences.
 }

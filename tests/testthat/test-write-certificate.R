@@ -66,3 +66,10 @@ test_that("numbers keep every digit, and text stays text", {
   )
   expect_refusal(write_certificate(tidy(fit), tempfile()), "argument")
 })
+
+test_that("a claim says what is held to its target", {
+  claims <- written(make_fit("models"))$claims
+  expect_equal(claims$metric[1:2], c("error", "brier"))
+  expect_equal(claims$measure[[2]], "change in brier")
+  expect_equal(written(make_fit("regions"))$claims$metric, rep("error", 2))
+})
