@@ -154,15 +154,7 @@ autoplot.vouch_scan <- function(object, ...) {
       fill = "grey90"
     ) +
     ggplot2::geom_vline(xintercept = marks$overall[[1]], linetype = "dashed") +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
-      linewidth = 0.8
-    ) +
-    ggplot2::geom_point(
-      ggplot2::aes(x = .data$estimate, shape = .data$finding),
-      size = 2.2,
-      na.rm = TRUE
-    ) +
+    range_marks(c("estimate", "lower", "upper"), "finding") +
     status_scales(levels = states) +
     ggplot2::scale_x_continuous(
       say("{spec_words(fit$specs)}; the dashed line and its band are overall"),

@@ -63,7 +63,7 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
       check_overlap = TRUE
     ) +
     profile_layers(fit, drawn, max(marks$upper, 0.05)) +
-    status_scales("original scores", verdict_levels) +
+    status_scales(levels = verdict_levels) +
     ggplot2::scale_y_continuous(
       axes[[2]],
       breaks = function(ends) pretty(c(0, min(ends[[2]], 1))),

@@ -71,15 +71,7 @@ plot_forest <- function(fit, regions, value, axis) {
       data = targets[is.finite(targets$at), ],
       linetype = "dashed"
     ) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
-      linewidth = 0.8
-    ) +
-    ggplot2::geom_point(
-      ggplot2::aes(x = .data$value, shape = .data$status),
-      size = 2.2,
-      na.rm = TRUE
-    ) +
+    range_marks(c("value", "lower", "upper"), "status") +
     ggplot2::facet_wrap(
       "panel",
       ncol = if (length(panels) == 4) 2 else 3,

@@ -45,7 +45,7 @@ autoplot.vouch_monitor <- function(
   }
   joined <- marks[!is.na(marks$value), ]
   joined <- joined[vctrs::vec_duplicate_detect(joined$claim), ]
-  ticks <- unique(round(seq(1, length(fit$periods), length.out = 4)))
+  ticks <- seq(1, length(fit$periods), ceiling(length(fit$periods) / 6))
   ggplot2::ggplot(marks, ggplot2::aes(.data$period, .data$value)) +
     ggplot2::geom_hline(
       ggplot2::aes(yintercept = .data$line),

@@ -61,16 +61,7 @@ plot_bounds <- function(marks, fit, dense) {
     ggplot2::aes(y = .data$region, colour = .data$status)
   ) +
     ggplot2::geom_vline(xintercept = fit$alpha, linetype = "dashed") +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$error_lower, xmax = .data$error_upper),
-      linewidth = if (dense) 0.5 else 0.9,
-      na.rm = TRUE
-    ) +
-    ggplot2::geom_point(
-      ggplot2::aes(x = .data$error, shape = .data$status),
-      size = if (dense) 1.3 else 2.4,
-      na.rm = TRUE
-    ) +
+    range_marks(c("error", "error_lower", "error_upper"), "status", dense) +
     status_scales() +
     ggplot2::scale_x_continuous(labels = alpha_labels(fit)) +
     ggplot2::expand_limits(x = 0) +

@@ -19,6 +19,28 @@ status_scales <- function(name = NULL, levels = names(status_colours)) {
   )
 }
 
+#' Draw each row's estimate and limits across the page
+#'
+#' @param columns The names of three columns: the estimate, and its limits.
+#' @param shape The name of the column that picks each point's shape.
+#' @param dense A flag: are there so many rows that the marks must be small?
+#' @return A list of layers.
+#' @noRd
+range_marks <- function(columns, shape, dense = FALSE) {
+  list(
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data[[columns[[2]]]], xmax = .data[[columns[[3]]]]),
+      linewidth = if (dense) 0.5 else 0.8,
+      na.rm = TRUE
+    ),
+    ggplot2::geom_point(
+      ggplot2::aes(x = .data[[columns[[1]]]], shape = .data[[shape]]),
+      size = if (dense) 1.3 else 2.2,
+      na.rm = TRUE
+    )
+  )
+}
+
 plot_theme <- function() {
   ggplot2::theme_minimal(base_size = 11) +
     ggplot2::theme(
