@@ -158,7 +158,7 @@ margin_note <- function(fit) {
 two_thresholds_note <- function(fit) {
   c(
     threshold_note(fit),
-    if (isTRUE(!is.na(fit$baseline_threshold))) {
+    if (threshold_matters(fit) && isTRUE(!is.na(fit$baseline_threshold))) {
       say(
         "The baseline's threshold is {format_exactly(fit$baseline_threshold)}."
       )

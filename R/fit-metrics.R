@@ -106,7 +106,7 @@ describe.vouch_metric_fit <- function(fit) {
       common_notes(fit),
       threshold_note(fit),
       price_note(fit$specs[[1]]$threshold),
-      if (required) answered_note(fit),
+      if (required && !fit$share_trusted %in% 0:1) answered_note(fit),
       two_sided_note(fit),
       pair_note(fit),
       listed_groups_note(fit)

@@ -176,12 +176,17 @@ count_statuses <- function(status, noun) {
 }
 
 threshold_note <- function(fit) {
-  if (isTRUE(!is.na(fit$threshold))) {
+  if (threshold_matters(fit) && isTRUE(!is.na(fit$threshold))) {
     say(
       "A row is flagged where {fit$columns$estimate} is above
        {format_exactly(fit$threshold)}."
     )
   }
+}
+
+threshold_matters <- function(fit) {
+  metrics <- known_metrics[c(spec_names(fit[["specs"]]), fit[["metric"]])]
+  length(metrics) == 0 || any(vapply(metrics, is_of_flags, NA))
 }
 
 fixed_size_assumption <- "The sample's size was not chosen by its result."

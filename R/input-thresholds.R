@@ -10,10 +10,7 @@ probability_grid <- local({
 #' @param probability A flag: is the score a probability?
 #' @noRd
 check_flag_metrics <- function(names, probability) {
-  offered <- Filter(
-    function(metric) any(c("flag", "wrong") %in% metric_roles(list(metric))),
-    known_metrics
-  )
+  offered <- Filter(is_of_flags, known_metrics)
   for (name in setdiff(names, names(offered))) {
     refuse(
       "requirement",

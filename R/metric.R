@@ -291,6 +291,12 @@ metric_roles <- function(metrics) {
   base_roles(metric_parts(metrics), NULL)
 }
 
+#' @return A flag: does the metric depend on the threshold?
+#' @noRd
+is_of_flags <- function(metric) {
+  any(c("flag", "wrong") %in% metric_roles(list(metric)))
+}
+
 metric_parts <- function(metrics) {
   metrics <- c(metrics, unlist(lapply(metrics, `[[`, "pair"), FALSE))
   unlist(lapply(unname(metrics), `[`, c("num", "among", "den")), FALSE)

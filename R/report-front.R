@@ -8,6 +8,10 @@ front_page <- function(report, titles, words) {
   fits <- unname(report$fits)
   verdicts <- vapply(fits, verdict_of, "")
   worst_first <- order(match(verdicts, status_levels[3:1]))
+  # What holds of every fit is said once.
+  common <- if (length(fits) > 1) {
+    Reduce(intersect, lapply(words, `[[`, "alerts"))
+  }
   section <- function(title, lines) {
     if (length(lines) > 0) c(heading(2, title), lines)
   }
@@ -19,7 +23,10 @@ front_page <- function(report, titles, words) {
       c(
         "::: {.findings}",
         overall_lines(fits, verdicts),
-        unlist(Map(finding_lines, titles, fits, words)[worst_first]),
+        unlist(Map(finding_lines, titles, fits, words, list(common))[
+          worst_first
+        ]),
+        paragraphs(common),
         ":::",
         ""
       )
@@ -63,8 +70,8 @@ overall_lines <- function(fits, verdicts) {
   )
 }
 
-finding_lines <- function(title, fit, words) {
-  text <- sentences(words$finding, words$alerts)
+finding_lines <- function(title, fit, words, common) {
+  text <- sentences(words$finding, setdiff(words$alerts, common))
   c(
     paste("-", bold(paste0(title, ".")), escape_markdown(text)),
     paste0("    ", warning_lines(fit), recycle0 = TRUE),
