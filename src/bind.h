@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "core/base/monitor.h"
@@ -58,6 +59,12 @@ inline vouch::Span<int> output(Rcpp::IntegerVector& x) {
 
 inline vouch::Span<double> output(Rcpp::NumericVector& x) {
   return {x.begin(), length(x)};
+}
+
+// Frees a long vector as soon as R has its copy.
+template <typename Value>
+Rcpp::RObject hand_over(std::vector<Value>& values) {
+  return Rcpp::wrap(std::exchange(values, {}));
 }
 
 // Polls for Ctrl-C, and tells an R function (or NULL) the share that is done.

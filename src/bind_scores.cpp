@@ -91,12 +91,14 @@ Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sweep_scores(SEXP order, SEXP cell, int cells, SEXP event,
                             SEXP score, SEXP mass) {
-  const vouch::Sweep sweep = vouch::sweep_scores(
+  vouch::Sweep sweep = vouch::sweep_scores(
       scored_rows(cell, event, score, mass), bind::integers(order),
       bind::integers(cell), bind::count(cells));
   return Rcpp::List::create(
-      Rcpp::Named("score") = sweep.score, Rcpp::Named("events") = sweep.events,
-      Rcpp::Named("others") = sweep.others, Rcpp::Named("size") = sweep.size);
+      Rcpp::Named("score") = bind::hand_over(sweep.score),
+      Rcpp::Named("events") = bind::hand_over(sweep.events),
+      Rcpp::Named("others") = bind::hand_over(sweep.others),
+      Rcpp::Named("size") = sweep.size);
 }
 
 // [[Rcpp::export(rng = false)]]

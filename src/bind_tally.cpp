@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "bind.h"
@@ -24,12 +23,6 @@ vouch::RowValues row_values(const Rcpp::List& values) {
   return {numbers(values["num"]), numbers(values["den"]),
           numbers(values["among"]), numbers(values["weight"]),
           numbers(values["count"])};
-}
-
-// Frees a long vector as soon as R has its copy.
-template <typename Value>
-Rcpp::RObject hand_over(std::vector<Value>& values) {
-  return Rcpp::wrap(std::exchange(values, {}));
 }
 
 // Each column is a list of its `values`, and `keys` if those are codes.
@@ -79,10 +72,10 @@ Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
   vouch::UnitTally tally = vouch::tally_units(
       bind::integers(cell), bind::count(cells), row_values(values),
       {bind::integers(cluster), bind::count(clusters), cap});
-  return Rcpp::List::create(Rcpp::Named("cell") = hand_over(tally.cell),
-                            Rcpp::Named("num") = hand_over(tally.num),
-                            Rcpp::Named("den") = hand_over(tally.den),
-                            Rcpp::Named("count") = hand_over(tally.count),
+  return Rcpp::List::create(Rcpp::Named("cell") = bind::hand_over(tally.cell),
+                            Rcpp::Named("num") = bind::hand_over(tally.num),
+                            Rcpp::Named("den") = bind::hand_over(tally.den),
+                            Rcpp::Named("count") = bind::hand_over(tally.count),
                             Rcpp::Named("n") = tally.rows,
                             Rcpp::Named("total") = tally.total);
 }
@@ -93,9 +86,10 @@ Rcpp::List cpp_tally_cutoffs(SEXP region, int regions, SEXP confidence,
   vouch::CutoffTally tally = vouch::tally_cutoffs(
       bind::integers(region), bind::count(regions), bind::doubles(confidence),
       bind::doubles(grid), row_values(values));
-  return Rcpp::List::create(Rcpp::Named("n") = hand_over(tally.rows),
-                            Rcpp::Named("among") = hand_over(tally.among),
-                            Rcpp::Named("total") = hand_over(tally.total));
+  return Rcpp::List::create(
+      Rcpp::Named("n") = bind::hand_over(tally.rows),
+      Rcpp::Named("among") = bind::hand_over(tally.among),
+      Rcpp::Named("total") = bind::hand_over(tally.total));
 }
 
 // [[Rcpp::export(rng = false)]]
