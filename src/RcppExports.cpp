@@ -212,7 +212,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_censoring_weights
-std::vector<double> cpp_censoring_weights(const Rcpp::List& rows);
+Rcpp::NumericVector cpp_censoring_weights(const Rcpp::List& rows);
 RcppExport SEXP _vouch_cpp_censoring_weights(SEXP rowsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -222,7 +222,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_allow_for_censoring
-std::vector<double> cpp_allow_for_censoring(const Rcpp::List& rows, SEXP weighted);
+Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows, SEXP weighted);
 RcppExport SEXP _vouch_cpp_allow_for_censoring(SEXP rowsSEXP, SEXP weightedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

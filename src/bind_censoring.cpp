@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "bind.h"
 #include "core/scores/censoring.h"
 
@@ -14,13 +12,17 @@ vouch::FollowedRows followed_rows(const Rcpp::List& rows) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_censoring_weights(const Rcpp::List& rows) {
-  return vouch::censoring_weights(followed_rows(rows));
+Rcpp::NumericVector cpp_censoring_weights(const Rcpp::List& rows) {
+  Rcpp::NumericVector weights(Rf_xlength(rows["cell"]));
+  vouch::censoring_weights(followed_rows(rows), bind::output(weights));
+  return weights;
 }
 
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_allow_for_censoring(const Rcpp::List& rows,
+Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows,
                                             SEXP weighted) {
-  return vouch::allow_for_censoring(followed_rows(rows),
-                                    bind::doubles(weighted));
+  Rcpp::NumericVector values = Rcpp::no_init(Rf_xlength(weighted));
+  vouch::allow_for_censoring(followed_rows(rows), bind::doubles(weighted),
+                             bind::output(values));
+  return values;
 }

@@ -1,96 +1,115 @@
 #include "core/scores/censoring.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <deque>
 
 namespace vouch {
 
 namespace {
 
-// The rows of one cell that share a time: places in the order, and masses.
-struct Moment {
-  std::size_t begin;
-  std::size_t end;
+// A time at which a cell starts, or its curve of censoring falls. The rows of
+// that time have the places from `begin` to `end` in the order.
+struct Step {
+  unsigned begin;
+  unsigned end;
   bool starts_cell;
-  double censored;
-  // The mass of the cell's later rows, and the sum of their values.
-  double later;
-  double later_values;
+  double hazard;
+  // The mean value of the cell's later rows.
+  double mean;
 };
 
 std::size_t row_at(const FollowedRows& rows, std::size_t place) {
   return static_cast<std::size_t>(rows.order[place] - 1);
 }
 
-// Sums run from the latest time back, so the last of a cell's are exactly 0.
-std::vector<Moment> moments_of(const FollowedRows& rows, View<double> values) {
+void check_rows(const FollowedRows& rows, std::size_t values) {
   const std::size_t n = rows.cell.size();
-  require(rows.time.size() == n && rows.known.size() == n &&
-              (rows.mass.empty() || rows.mass.size() == n) &&
-              (values.empty() || values.size() == n),
+  require(rows.time.size() == n && rows.known.size() == n && values == n &&
+              (rows.mass.empty() || rows.mass.size() == n),
           "columns differ in length");
-  std::vector<Moment> moments;
-  double later = 0;
-  double later_values = 0;
-  std::size_t next = 0;
-  for (std::size_t place = rows.order.size(); place-- > 0;) {
-    require(is_code(rows.order[place], n), "a sorted row does not exist");
-    const std::size_t row = row_at(rows, place);
-    const bool other = moments.empty() || rows.cell[row] != rows.cell[next];
-    if (other) later = later_values = 0;
-    if (other || rows.time[row] != rows.time[next]) {
-      if (!other) moments.back().starts_cell = false;
-      moments.push_back({place, place + 1, true, 0, later, later_values});
-    }
-    const double mass = rows.mass.empty() ? 1 : rows.mass[row];
-    moments.back().begin = place;
-    if (rows.known[row] == 0) moments.back().censored += mass;
-    later += mass;
-    if (!values.empty()) later_values += mass * values[row];
-    next = row;
-  }
-  return {moments.rbegin(), moments.rend()};
+  for (const int row : rows.order)
+    require(is_code(row, n), "a sorted row does not exist");
 }
 
-double hazard(const Moment& moment) {
-  return moment.censored > 0
-             ? moment.censored / (moment.censored + moment.later)
-             : 0;
+// Sums run from the latest time back, so the last of a cell's are exactly 0.
+std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
+  std::deque<Step> steps;
+  // The masses and the values of the rows of this time, and of later ones.
+  double censored = 0;
+  double now = 0;
+  double now_values = 0;
+  double later = 0;
+  double later_values = 0;
+  auto end = static_cast<unsigned>(rows.order.size());
+  for (unsigned place = end; place-- > 0;) {
+    const std::size_t row = row_at(rows, place);
+    const double mass = rows.mass.empty() ? 1 : rows.mass[row];
+    if (rows.known[row] == 0) censored += mass;
+    now += mass;
+    if (!values.empty()) now_values += mass * values[row];
+    const std::size_t before = row_at(rows, std::max(place, 1U) - 1);
+    const bool starts = place == 0 || rows.cell[before] != rows.cell[row];
+    if (!starts && rows.time[before] == rows.time[row]) continue;
+    if (starts || censored > 0) {
+      steps.push_front({place, end, starts,
+                        censored > 0 ? censored / (censored + later) : 0,
+                        later > 0 ? later_values / later : 0});
+    }
+    later = starts ? 0 : later + now;
+    later_values = starts ? 0 : later_values + now_values;
+    censored = now = now_values = 0;
+    end = place;
+  }
+  return steps;
+}
+
+// The place at which the step after this one begins.
+std::size_t next_place(const FollowedRows& rows, const std::deque<Step>& steps,
+                       std::size_t step) {
+  return step + 1 < steps.size() ? steps[step + 1].begin : rows.order.size();
 }
 
 }  // namespace
 
-std::vector<double> censoring_weights(const FollowedRows& rows) {
-  std::vector<double> weights(rows.cell.size());
+void censoring_weights(const FollowedRows& rows, Span<double> weights) {
+  check_rows(rows, weights.size());
+  const std::deque<Step> steps = steps_of(rows, {});
   double followed = 1;
-  for (const Moment& moment : moments_of(rows, {})) {
-    if (moment.starts_cell) followed = 1;
-    for (std::size_t place = moment.begin; place < moment.end; ++place) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    const double before = step.starts_cell ? 1 : followed;
+    followed = before * (1 - step.hazard);
+    const std::size_t next = next_place(rows, steps, i);
+    for (std::size_t place = step.begin; place < next; ++place) {
       const std::size_t row = row_at(rows, place);
-      if (rows.known[row] != 0 && followed > 0) weights[row] = 1 / followed;
+      const double chance = place < step.end ? before : followed;
+      if (rows.known[row] != 0 && chance > 0) weights[row] = 1 / chance;
     }
-    followed *= 1 - hazard(moment);
   }
-  return weights;
 }
 
-std::vector<double> allow_for_censoring(const FollowedRows& rows,
-                                        View<double> weighted) {
-  std::vector<double> values(weighted.begin(), weighted.end());
+void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
+                         Span<double> values) {
+  check_rows(rows, weighted.size());
+  std::copy(weighted.begin(), weighted.end(), values.begin());
+  const std::deque<Step> steps = steps_of(rows, weighted);
   double owed = 0;
-  for (const Moment& moment : moments_of(rows, weighted)) {
-    if (moment.starts_cell) owed = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    if (step.starts_cell) owed = 0;
     // A censored row is given the mean of those that went on, and each row that
     // could have been censored pays its share of that.
-    const double mean =
-        moment.later > 0 ? moment.later_values / moment.later : 0;
-    const double share = mean * hazard(moment);
-    for (std::size_t place = moment.begin; place < moment.end; ++place) {
+    const double share = step.mean * step.hazard;
+    for (std::size_t place = step.begin; place < step.end; ++place) {
       const std::size_t row = row_at(rows, place);
-      values[row] += (rows.known[row] == 0 ? mean - share : 0) - owed;
+      values[row] += (rows.known[row] == 0 ? step.mean - share : 0) - owed;
     }
     owed += share;
+    const std::size_t next = next_place(rows, steps, i);
+    for (std::size_t place = step.end; place < next; ++place)
+      values[row_at(rows, place)] -= owed;
   }
-  return values;
 }
 
 }  // namespace vouch

@@ -1,8 +1,6 @@
 #ifndef VOUCH_CORE_SCORES_CENSORING_H
 #define VOUCH_CORE_SCORES_CENSORING_H
 
-#include <vector>
-
 #include "core/base/view.h"
 
 // Inverse-probability weights, from each cell's Kaplan-Meier curve of
@@ -22,14 +20,14 @@ struct FollowedRows {
 };
 
 // One over the chance of being followed until just before a row's time, if its
-// outcome is known; and else 0.
-std::vector<double> censoring_weights(const FollowedRows& rows);
+// outcome is known. The other rows' weights are left as they are.
+void censoring_weights(const FollowedRows& rows, Span<double> weights);
 
 // Adds to each row's weighted value its influence on the cell's sum through the
 // curve of censoring. The sum stays, and the values' variance becomes the
 // estimate's own (Blanche, Dartigues and Jacqmin-Gadda, 2013).
-std::vector<double> allow_for_censoring(const FollowedRows& rows,
-                                        View<double> weighted);
+void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
+                         Span<double> values);
 
 }  // namespace vouch
 
