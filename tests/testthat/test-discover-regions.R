@@ -21,6 +21,8 @@ with_error <- function(rows, rate) {
 }
 
 test_that("each kind of feature gives rules that select exactly their rows", {
+  # Elsewhere R cannot write an accent in a rule's code.
+  skip_if_not(l10n_info()[["UTF-8"]])
   withr::local_seed(1)
   rows <- mixed_rows()
   good <- list(

@@ -47,6 +47,7 @@ test_that("the budget is spread over regions and sides, and weighs it all", {
 })
 
 test_that("the rows come back from a spreadsheet in any order", {
+  skip_if_not(l10n_info()[["UTF-8"]])
   drawn <- draw(400, risk, desks)
   expected <- judge(drawn)
   expect_equal(
