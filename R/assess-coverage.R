@@ -217,7 +217,7 @@ judge_amounts <- function(source, columns, gamma) {
     source = source
   )
   check_finite(x$truth, columns$truth, source)
-  width <- pmax(x$upper - x$lower, 0)
+  width <- pmax(x$upper - as.double(x$lower), 0)
   list(
     covered = x$lower <= x$truth & x$truth <= x$upper,
     width = width,

@@ -134,9 +134,10 @@ interval_outcome <- function(source, relative) {
   for (name in c(columns$lower, columns$upper)) {
     check_finite(read_numbers(source, name), name, source)
   }
-  roles <- c(
-    rlang::syms(interval_ends(columns)),
-    actual = as.symbol(columns$truth)
+  roles <- lapply(
+    c(interval_ends(columns), actual = columns$truth),
+    number_role,
+    source
   )
   reach <- if (is.null(columns$lower)) {
     quote(abs(actual - low))

@@ -138,7 +138,7 @@ amount_outcome <- function(source, columns, values = NULL) {
     x <- check_finite(read_numbers(source, name), name, source)
     check_in_range(x, truth$range, name, source)
   }
-  roles <- rlang::syms(as.list(names))
+  roles <- lapply(names, number_role, source)
   if (!is.null(truth$within) && length(roles) == 2) {
     gap <- truth$within
     if (truth$relative) {
@@ -159,6 +159,14 @@ amount_outcome <- function(source, columns, values = NULL) {
     recipe = source$recipe,
     notes = scale_note(source, names)
   )
+}
+
+#' @return An expression for a column as doubles, since arithmetic on integers
+#'   can overflow.
+#' @noRd
+number_role <- function(name, source) {
+  column <- as.symbol(name)
+  if (is.integer(source$frame[[name]])) call("+", column, 0) else column
 }
 
 #' @param names The columns of the truth and of the estimate.

@@ -15,8 +15,13 @@
 namespace {
 
 vouch::Numbers numbers(SEXP x) {
-  return TYPEOF(x) == REALSXP ? vouch::Numbers(bind::doubles(x))
-                              : vouch::Numbers(bind::integers(x));
+  if (TYPEOF(x) == REALSXP) return vouch::Numbers(bind::doubles(x));
+  // An overflow leaves NA, which would be summed as a large negative number.
+  const vouch::View<int> values = bind::integers(x);
+  vouch::require(TYPEOF(x) == LGLSXP || std::count(values.begin(), values.end(),
+                                                   vouch::kMissing) == 0,
+                 "a value is missing");
+  return vouch::Numbers(values);
 }
 
 vouch::RowValues row_values(const Rcpp::List& values) {

@@ -174,3 +174,17 @@ test_that("a prediction that is off by just `within`, in decimals, is right", {
   rows$guess[1:4] <- c(1.21, 1.98, 0.33, 4.59)
   expect_equal(errors(relative = TRUE), 1)
 })
+
+test_that("integers give what doubles do, where their products overflow", {
+  rows <- data.frame(y = 1:100 * 20000000L, guess = 1:100 * -20000000L)
+  job <- function(rows) {
+    list(
+      tidy(certify_metrics(rows, amount(y, within = 1e9), guess)),
+      tidy(compare_models(rows, y, guess, 0L, metric = "rmse")),
+      tidy(certify_intervals(rows, y, guess)),
+      assess_coverage(rows, y, lower = guess, upper = y)$mean_width
+    )
+  }
+  expect_equal(job(rows), job(rows + 0))
+  expect_equal(job(rows)[[1]]$estimate[[3]], 4e7 * sqrt(mean((1:100)^2)))
+})
