@@ -33,6 +33,21 @@ is_hidden <- function(metric, source) {
     any(grepl("^(event|wrong)", metric_roles(list(metric))))
 }
 
+# The cap falls on a cluster's rows that count toward a metric, and each
+# censored row's part falls on the others, whether they count or not.
+check_uncapped <- function(source, metric, codes) {
+  if (is.null(source$unit) || identical(metric$among, 1)) {
+    return(invisible())
+  }
+  if (any(cap_shrinkage(source, codes, 1)[!is.na(codes)] < 1)) {
+    refuse_combination(
+      say("With censored rows, `{metric$name}`"),
+      "a cap on clusters",
+      "Give `cluster_cap = Inf`, for the rate of a typical row."
+    )
+  }
+}
+
 #' Each row's part in a ratio, under censoring
 #'
 #' For a metric of flags, each side of the threshold has its own curve.
@@ -40,7 +55,8 @@ is_hidden <- function(metric, source) {
 #' @return A list. For each row: its `num` and `den`, and whether it is `among`
 #'   the rows of a region that has an estimate. Also the `heaviest` weight.
 #' @noRd
-censored_parts <- function(metric, values, codes, size, mass) {
+censored_parts <- function(source, metric, values, codes, size, mass) {
+  check_uncapped(source, metric, codes)
   parts <- metric_values(metric, values)
   flags <- grep("^(flag|wrong)", metric_roles(list(metric)), value = TRUE)
   side <- if (length(flags) > 0) values[[sub("wrong", "flag", flags[[1]])]]
@@ -70,7 +86,7 @@ censored_parts <- function(metric, values, codes, size, mass) {
 #' @return A list from [new_tally()]. Its counts are of what was seen.
 #' @noRd
 tally_censored <- function(source, values, codes, size, metric, mass) {
-  parts <- censored_parts(metric, values, codes, size, mass)
+  parts <- censored_parts(source, metric, values, codes, size, mass)
   units <- tally_values(
     source,
     parts[c("num", "den", "among")],

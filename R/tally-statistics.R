@@ -97,7 +97,7 @@ ratio_influence <- function(metric, source, values, codes, size, mass) {
   among <- parts$among
   share <- among * cap_correction(source, codes, among)
   if (is_hidden(metric, source)) {
-    parts <- censored_parts(metric, values, codes, size, mass)
+    parts <- censored_parts(source, metric, values, codes, size, mass)
     share <- parts$among
   }
   sum_of <- function(x, mass) {

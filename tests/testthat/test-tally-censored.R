@@ -164,3 +164,27 @@ test_that("the other verbs allow for censoring as the metrics do", {
   clustered <- estimates(copies, truth, error, with = list(cluster = "id"))
   expect_equal(clustered$upper, table$upper[[1]])
 })
+
+test_that("one censored row does not change what a clustered rate means", {
+  rows <- data.frame(id = rep(1:600, each = 10), visit = 1:10)
+  rows$status <- rows$id %% 2 == 1 | rows$visit == 1
+  rows$time <- ifelse(rows$status, 0.5, 2)
+  rows$risk <- ifelse(rows$status & rows$id %% 4 != 0, 0.9, 0.1)
+  sensitivity <- function(rows, cap) {
+    with <- list(cluster = "id", cluster_cap = cap)
+    estimates(
+      rows,
+      event_by(time, status, 1),
+      "sensitivity",
+      with = with
+    )$estimate
+  }
+  censored <- transform(rows, time = replace(time, 12, 0.9))
+  expect_equal(sensitivity(rows, 1), 0.75)
+  expect_refusal(sensitivity(censored, 1), "combination", "cluster_cap = Inf")
+  expect_equal(
+    sensitivity(censored, Inf),
+    sensitivity(rows, 10),
+    tolerance = 0.001
+  )
+})
