@@ -194,6 +194,7 @@ read_source <- function(
     )
   )
   excluded <- holdout$excluded
+  check_whole_clusters(holdout)
   if (lazy) {
     db <- holdout$db
     if (!is.null(excluded)) {
@@ -208,6 +209,34 @@ read_source <- function(
       design = holdout$design,
       original = holdout$original,
       excluded = eval(excluded %||% FALSE, holdout$frame) %in% TRUE
+    )
+  }
+}
+
+# A large cluster would more often keep a row, so those that were left would be
+# no sample of clusters.
+check_whole_clusters <- function(holdout) {
+  id <- holdout$columns$cluster
+  if (is.null(holdout$excluded) || is.null(id)) {
+    return(invisible())
+  }
+  left <- list(
+    .excluded = bquote(ifelse(
+      is.na(.(holdout$excluded)),
+      0,
+      ifelse(.(holdout$excluded), 1, 0)
+    ))
+  )
+  source <- table_source(with_table_columns(holdout, left))
+  if (count_distinct(source, c(id, ".excluded")) > count_distinct(source, id)) {
+    refuse(
+      "combination",
+      c(
+        "{.arg follow_up} would leave out only some rows of a cluster of
+         {.field {id}}, which favours the large clusters.",
+        i = "Leave {.arg follow_up} out, and the limits allow for the censoring."
+      ),
+      id = id
     )
   }
 }

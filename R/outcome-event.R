@@ -11,7 +11,8 @@
 #' * With `follow_up`, it keeps the rows that could have been followed to the
 #'   horizon, and leaves out the others even if they had the event. The rest are
 #'   plain, so every function takes them, with its finite-sample guarantee. This
-#'   assumes that the date of entry says nothing of the outcome.
+#'   assumes that the date of entry says nothing of the outcome. A `cluster`
+#'   must be kept or left out whole.
 #' * Otherwise the rows whose outcome is known are weighted to stand for the
 #'   censored. Each risk is then Kaplan-Meier's, or Aalen-Johansen's with
 #'   competing events, and the limits are `approximate`. This assumes that
@@ -19,6 +20,8 @@
 #'   of the threshold, for a metric of flags; or within a bin. One with nobody
 #'   left at the horizon has no estimate. `vignette("vouch")` lists the
 #'   functions that allow it. A database must send each distinct time and score.
+#'   With a `cluster`, a metric of some of the rows, such as a sensitivity,
+#'   needs `cluster_cap = Inf`.
 #'
 #' A competing event is no event. An event at the horizon counts, and a row that
 #' was followed to exactly the horizon is complete. In a table, `n` and `errors`
@@ -272,6 +275,9 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   for (part in setdiff(names(parts), "status")) {
     check_times(table, part, truth, first)
   }
+  if (!is.null(parts$follow_up)) {
+    check_follow_up(table, truth)
+  }
   seen <- status_values(table)
   text <- as_zero_one(seen$text)
   kinds <- 2L - text %in% truth$cause + text %in% truth$censored
@@ -382,6 +388,28 @@ check_horizon <- function(truth, part, name, ends) {
   }
 }
 
+# The time that was observed would leave out every early event.
+check_follow_up <- function(table, truth) {
+  rows <- sum_rows(
+    table_source(table),
+    list(
+      early = bquote(.time < .(truth$horizon)),
+      longer = quote(.follow_up > .time)
+    )
+  )
+  if (rows[["early"]] > 0 && rows[["longer"]] == 0) {
+    refuse(
+      "event_by",
+      c(
+        "{.field {name}} is never longer than the time that was observed.",
+        i = "{.arg follow_up} is how long a row could have been followed had it
+             no event, such as from its entry to the end of the study."
+      ),
+      name = truth$names$follow_up
+    )
+  }
+}
+
 check_all_followed <- function(censored, truth) {
   if (censored > 0 && !is.null(truth$terms$follow_up)) {
     refuse(
@@ -450,7 +478,10 @@ describe_truth.vouch_event_by <- function(truth, fit) {
          its side of the threshold, for a metric of flags; or within each bin."
       )
     } else if (!is.null(truth$terms$follow_up)) {
-      "How long a row could be followed says nothing of its outcome."
+      say(
+        "How long a {unit} could be followed says nothing else about it.",
+        unit = if (is.null(fit$columns$cluster)) "row" else "cluster"
+      )
     },
     settings = c(
       list(time = truth$surv),

@@ -141,6 +141,39 @@ test_that("with follow_up the rows are plain, for every verb", {
   expect_refusal(figures(lost), "censored", "ended censored")
 })
 
+test_that("follow_up splits no cluster, and is not the observed time", {
+  truth <- event_by(
+    time,
+    status,
+    1,
+    cause = 1,
+    censored = 0,
+    follow_up = chance
+  )
+  rows$pair <- rep(1:250, each = 2)
+  rows$entry <- match(round(rows$chance, 2), unique(round(rows$chance, 2))) +
+    1e3 * (rows$chance >= 1)
+  tables <- list(rows)
+  if (rlang::is_installed(c("RSQLite", "dbplyr"))) {
+    con <- withr::local_db_connection(DBI::dbConnect(RSQLite::SQLite()))
+    tables[[2]] <- dplyr::copy_to(con, rows, "rows")
+  }
+  for (table in tables) {
+    expect_refusal(
+      certify_regions(table, truth, risk, cluster = pair),
+      "combination",
+      "only some rows"
+    )
+    fit <- certify_regions(table, truth, risk, cluster = entry)
+    expect_equal(tidy(fit)$n, sum(rows$chance >= 1))
+    expect_refusal(
+      certify_regions(table, event_by(time, died, 1, follow_up = time), risk),
+      "event_by",
+      "never longer"
+    )
+  }
+})
+
 test_that("what cannot allow for censoring points to follow_up", {
   truth <- event_by(time, died, 1)
   fit <- certify_regions(rows, truth, risk, alpha = 0.6)
