@@ -122,10 +122,12 @@ describe.vouch_threshold_fit <- function(fit) {
       fit$grid_note,
       listed_groups_note(fit)
     ),
-    guide = say(
-      "The threshold passed a test of each requirement, so each target is its
+    guide = if (any(found)) {
+      say(
+        "A threshold passed a test of each requirement, so each target is its
        own limit. The other rows are the price."
-    ),
+      )
+    },
     assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,

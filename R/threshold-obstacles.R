@@ -83,7 +83,9 @@ side_reach <- function(side, i, sweep, plan, found) {
       "{text} needs a threshold {way} {format_number(at)}{where}{there}.",
       way = if (floor) "of at least" else "below",
       where = where,
-      there = if (!all(own)) paste("; there", had(last, plan$ends[!own, ]))
+      there = if (!all(own)) {
+        paste("; at that threshold,", had(last, plan$ends[!own, ]))
+      }
     )
   )
 }
@@ -145,8 +147,11 @@ what_could_be_had <- function(sweep, bound, ends, regions, at, level) {
       limit <- if (side > 0) found$upper else found$lower
       worst <- which.max(side * limit)
       say(
-        "{plain_words(ends$name[[i]])} is {estimate} (about
+        "{plain_words(ends$name[[i]])}{where} is {estimate} (about
          {format_rate(limit[[worst]], side, 2)} could be shown)",
+        where = if (length(regions) > 1) {
+          in_region(sweep$layers, regions[[worst]])
+        },
         estimate = sub(
           "^$",
           "unknown",
