@@ -172,6 +172,13 @@ threshold_fit <- function(read, sweep, choices) {
     ),
     curve = rough_curves(sweep, choices$grid),
     grid_note = plan$note,
+    cautions = check_plain_means(
+      checks,
+      choices$specs,
+      known_metrics[spec_names(choices$specs)],
+      sweep$layers,
+      read$source$columns
+    ),
     events = count_events(sweep$source, sweep$outcome, sweep$values)
   )
 }

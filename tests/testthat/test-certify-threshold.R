@@ -259,3 +259,22 @@ test_that("clusters and weights reach the tests", {
   expect_lt(with_copies(cluster = "id", method = "approximate"), plain + 1e-9)
   expect_lt(with_copies(), plain)
 })
+
+test_that("a threshold warns where large clusters miss its target", {
+  withr::local_seed(1)
+  rows <- data.frame(
+    id = c(1:500, rep(501:510, each = 200)),
+    y = runif(2500) < 0.5
+  )
+  rows$p <- (runif(2500) + (rows$y & rows$id <= 500)) / 2
+  expect_warning(
+    certify_threshold(
+      rows,
+      y,
+      p,
+      cluster = id,
+      require = requirements(sensitivity >= 0.9)
+    ),
+    class = "vouch_warning_plain_rate"
+  )
+})
