@@ -73,10 +73,8 @@ read_scored_rows <- function(given, method, na_rm) {
 #'   of the rest; and a `note` that says so.
 #' @noRd
 place_grid <- function(sweep) {
-  parts <- set_aside(
-    sweep$source,
-    c(mget(c("score", "event"), sweep$values), sweep$codes)
-  )
+  roles <- c("score", "event", names(censoring_roles(sweep$source$columns)))
+  parts <- set_aside(sweep$source, c(mget(roles, sweep$values), sweep$codes))
   score <- role_values(sweep$outcome, parts$aside$frame)$score
   score <- sort(rep(score, parts$aside$counts %||% 1))
   shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)

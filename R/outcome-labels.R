@@ -45,7 +45,7 @@ label_outcome <- function(
     stated = if (!is.null(columns$confidence)) {
       score_role(source, columns$confidence, TRUE)
     },
-    if (is_censored(source$columns)) censoring_roles(source$columns),
+    censoring_roles(source$columns),
     values
   )
   derived <- c(
@@ -124,6 +124,9 @@ one_against_the_rest <- function(outcome, label) {
 }
 
 censoring_roles <- function(columns) {
+  if (!is_censored(columns)) {
+    return(NULL)
+  }
   list(
     followed = as.symbol(columns$followed),
     known = call("!=", as.symbol(columns$ending), endings[["censored"]])

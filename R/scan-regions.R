@@ -115,10 +115,11 @@ scan_metric <- function(choices, outcome, source) {
 scan_fit <- function(source, outcome, features, choices) {
   metric <- scan_metric(choices, outcome, source)
   values <- role_values(outcome, source$frame)
+  roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   parts <- set_aside(
     source,
     c(
-      mget(base_roles(metric_parts(list(metric)), outcome$derived), values),
+      mget(c(roles, names(censoring_roles(source$columns))), values),
       source$frame[features[stable_order(list(features))]]
     )
   )
@@ -146,8 +147,32 @@ scan_fit <- function(source, outcome, features, choices) {
     n_slices = nrow(table),
     n_tested = parts$rest$n,
     searched = if (length(layers) > 0) searched_digests(source, layers),
-    cautions = unlist(lapply(cuts, `[[`, "cautions"))
+    cautions = c(
+      unlist(lapply(cuts, `[[`, "cautions")),
+      check_split_clusters(table, parts$rest)
+    )
   )
+}
+
+# Large clusters meet more slices, and so weigh more in each than overall.
+check_split_clusters <- function(table, source) {
+  if (is.null(source$unit) || is.infinite(source$sampling$cap)) {
+    return(NULL)
+  }
+  units <- stats::ave(table$units, table$feature, FUN = sum)
+  split <- units > vctrs::vec_unique_count(source$unit) & !is.na(table$finding)
+  if (any(split)) {
+    caution(
+      "split_clusters",
+      c(
+        "{.field {features}} var{?ies/y} within clusters, and a cluster counts in
+         each slice that it meets. A finding there may only show that large
+         clusters differ.",
+        i = "Raise {.arg cluster_cap} to compare typical rows."
+      ),
+      features = unique(table$feature[split])
+    )
+  }
 }
 
 #' Cut a feature into a few slices

@@ -147,3 +147,29 @@ test_that("augment()'s residuals and a few rows' ids are no features", {
   cars$.resid <- cars$mpg - cars$.pred
   expect_equal(unique(tidy(scan_regions(cars, mpg, .pred))$feature), "wt")
 })
+
+test_that("a finding that may come from the clusters' sizes is marked", {
+  rows <- data.frame(id = c(rep(1:1000, each = 2), 1001:2000), u = c("a", "b"))
+  rows <- transform(
+    rows,
+    y = TRUE,
+    guess = id > 1000,
+    half = id %% 2 == 0 & id > 500
+  )
+  expect_warning(
+    scan_regions(rows, y, guess, u, cluster = id),
+    class = "vouch_warning_split_clusters"
+  )
+  expect_equal(
+    glance(scan_regions(rows, y, guess, half, cluster = id))$n_better,
+    1
+  )
+})
+
+test_that("censored rows give one scan, in any order", {
+  rows <- transform(withr::with_seed(1, followed_rows(600)), g = 1:2)
+  scan <- function(rows) {
+    tidy(scan_regions(rows, event_by(time, status, 1), risk, g))
+  }
+  expect_equal(scan(rows[order(rows$time), ]), scan(rows))
+})
