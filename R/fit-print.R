@@ -10,7 +10,12 @@ words_of <- function(fit) {
   words <- describe(fit)
   verdict <- verdict_of(fit)
   words$finding <- sentences(
-    if (!is.na(verdict)) say("Verdict: {verdict}."),
+    if (!is.na(verdict)) {
+      say(
+        "Verdict: {verdict}{why}.",
+        why = if (is_void(fit) && verdict == "undecided") ", given the warning"
+      )
+    },
     words$finding
   )
   truth <- truth_words(fit)

@@ -27,7 +27,7 @@ guarantee_label <- function(guarantee) {
 promise <- function(fit, claim, guarantee = fit$guarantee) {
   if (guarantee == "approximate") {
     return(say(
-      "{guarantee_label(guarantee)}: with roughly {format_confidence(fit$delta)}
+      "{guarantee_label(guarantee)}{void_words(fit)}: with roughly {format_confidence(fit$delta)}
        if the sample is large enough, {claim}{population_words(fit)}."
     ))
   }
@@ -39,11 +39,19 @@ promise <- function(fit, claim, guarantee = fit$guarantee) {
       ", if the weights were fixed beforehand"
     },
     capped = if (!is.null(fit$columns$cluster)) cap_words(fit$sampling$cap),
-    void = if (isTRUE(fit$reused)) ", void if any row was used before",
+    void = void_words(fit),
     always = if (guarantee == "anytime") {
       ", however often rows are added, if each rate stays constant"
     }
   )
+}
+
+void_words <- function(fit) {
+  if (isTRUE(fit[["missampled"]])) {
+    ", void for the reason in the warning"
+  } else if (isTRUE(fit$reused)) {
+    ", void if any row was used before"
+  }
 }
 
 population_words <- function(fit) {

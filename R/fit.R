@@ -39,6 +39,10 @@ new_fit <- function(
     sampling = merge_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
+    missampled = any(
+      c("repeated_rows", "unused_weights") %in% names(cautions)
+    ) ||
+      isTRUE(earlier[["missampled"]]),
     notes = unique(c(
       character(),
       earlier$notes,

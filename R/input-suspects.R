@@ -89,7 +89,8 @@ check_unused_weights <- function(holdout) {
       c(
         "{.field .weight} shows that these rows were drawn at different rates,
          and it is not used. The rates are biased.",
-        i = "Give {.arg population}, or {.code weights = .weight}."
+        i = "Give {.code weights = .weight} with {.arg max_weight}; or, to
+             {.fn certify_metrics}, the {.arg population}."
       )
     )
   }

@@ -150,9 +150,14 @@ verdict_of <- function(fit) {
   if (is.null(status) || (length(status) > 0 && all(is.na(status)))) {
     return(NA_character_)
   }
-  levels(status)[[
-    if (length(status) == 0) 2 else max(unclass(status), na.rm = TRUE)
-  ]]
+  unproved <- length(status) == 0 || is_void(fit)
+  levels(status)[[max(unclass(status), 1 + unproved, na.rm = TRUE)]]
+}
+
+#' @return A flag: has it warned that its rows void its guarantee?
+#' @noRd
+is_void <- function(fit) {
+  isTRUE(fit[["reused"]]) || isTRUE(fit[["missampled"]])
 }
 
 #' One certified claim that a monitor tests

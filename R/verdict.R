@@ -5,9 +5,11 @@
 #' that makes the exit status 1.
 #'
 #' @details A fit's verdict is `glance(fit)$status`. It is `trusted` if all its
-#'   targets are, `untrusted` if one is, and else `undecided`. A monitor is
-#'   `untrusted` once it has raised an alarm; until then its claims stand, which
-#'   is no new certificate.
+#'   targets are, `untrusted` if one is, and else `undecided`. It is never
+#'   `trusted` after a warning that voids the guarantee: of rows that were used
+#'   before, repeated by resampling, or drawn with weights that were not given.
+#'   A monitor is `untrusted` once it has raised an alarm; until then its claims
+#'   stand, which is no new certificate.
 #'
 #' A verdict is only as strong as the fit's `guarantee`. A fit with no target
 #' has no verdict, and is refused.
@@ -42,7 +44,11 @@ assert_trusted <- function(..., allow_undecided = FALSE) {
   if (any(short)) {
     lines <- unlist(Map(
       function(fit, title, verdict) {
-        reasons <- shortfall_sentences(fit, failing) %||% describe(fit)$finding
+        reasons <- c(
+          if (is_void(fit)) fit$cautions,
+          shortfall_sentences(fit, failing)
+        ) %||%
+          describe(fit)$finding
         c("!" = say("{title} is {verdict}."), rlang::set_names(reasons, "x"))
       },
       unname(fits[short]),

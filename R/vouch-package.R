@@ -48,7 +48,8 @@
 #'   when they are wholly outside it, and else **undecided**. It is `on_target`
 #'   if its estimate meets the target, which proves nothing.
 #' * The **verdict** on a fit is trusted if all its checks are, untrusted if one
-#'   is, and else undecided.
+#'   is, and else undecided; see [assert_trusted()]. A monitor's is trusted for
+#'   as long as it has raised no alarm, which proves nothing anew.
 #' * A new row in no region is **outside**, and one with no prediction is
 #'   **missing**.
 #' * A monitor's **warning** is about one period. Its **alarm** holds over all

@@ -55,3 +55,28 @@ test_that("a script's exit status follows the gate", {
   expect_equal(status(fit_with(20)), 0)
   expect_equal(status(fit_with(95)), 1)
 })
+
+test_that("a warning that voids the guarantee keeps a fit from the gate", {
+  rows <- data.frame(
+    y = TRUE,
+    guess = rep(TRUE, 200),
+    row_ids = 1:100,
+    iteration = rep(1:2, each = 100)
+  )
+  drawn <- data.frame(rows[1:2], .weight = 1:2)
+  for (table in list(rows, drawn)) {
+    expect_warning(
+      fit <- certify_regions(table, y, guess),
+      class = "vouch_warning"
+    )
+    expect_equal(as.character(tidy(fit)$status), "trusted")
+    expect_equal(glance(fit)$status, "undecided")
+    expect_match(
+      printed(fit),
+      "undecided, given the warning.*void for the reason"
+    )
+    expect_refusal(assert_trusted(fit), "not_trusted", "too narrow|biased")
+  }
+  mended <- certify_regions(drawn, y, guess, weights = .weight, max_weight = 2)
+  expect_equal(glance(mended)$status, "trusted")
+})
