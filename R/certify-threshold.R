@@ -122,7 +122,7 @@ price_metrics <- c("sensitivity", "specificity", "ppv", "flagged")
 #' @noRd
 threshold_specs <- function(require) {
   check_requirements(require)
-  if (all(is.na(vapply(require, requirement_text, "")))) {
+  if (!any(has_target(require))) {
     refuse(
       "requirement",
       c(

@@ -125,7 +125,8 @@ describe.vouch_monitor <- function(fit) {
     alerts = c(
       warning_words(latest),
       blind_words(fit, latest),
-      if (counts$n_alarms == 0) "No alarm is not a certificate."
+      if (counts$n_alarms == 0) "No alarm is not a certificate.",
+      if (length(unwatched) > 0) say("Unwatched: {join_words(unwatched)}.")
     ),
     guarantee = say(
       "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
@@ -133,7 +134,6 @@ describe.vouch_monitor <- function(fit) {
     ),
     notes = c(
       "The table is of the last period.",
-      if (length(unwatched) > 0) say("Unwatched: {join_words(unwatched)}."),
       say("An alarm needs evidence of {format_count(fit$alarm_at)}."),
       say(
         "A period's limits, and so its warning, hold on their own with
@@ -141,7 +141,9 @@ describe.vouch_monitor <- function(fit) {
       ),
       common_notes(fit)
     ),
-    guide = "Began is the likeliest start of the change, and only an estimate.",
+    guide = if (counts$n_alarms > 0) {
+      "Began is the likeliest start of the change, and only an estimate."
+    },
     assumes = c(
       sampling_assumption(fit),
       holdout_assumption,
@@ -155,7 +157,7 @@ describe.vouch_monitor <- function(fit) {
         "A small change, or one in a small region, may take long to raise an
          alarm."
       ),
-      "It does not watch what the fit did not trust."
+      "It watches only the targets that the fit trusted."
     )
   )
 }

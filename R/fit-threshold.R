@@ -83,7 +83,10 @@ watch_list.vouch_threshold_fit <- function(fit) {
       spec_watches(spec, metric, which(fit$cuts == at))
     })
   })
-  list(watches = unlist(unlist(watches, FALSE), FALSE))
+  list(
+    watches = unlist(unlist(watches, FALSE), FALSE),
+    unwatched = spec_names(fit$specs[!has_target(fit$specs)])
+  )
 }
 
 #' @export

@@ -68,8 +68,8 @@ sql_answers <- function(fit, db, ...) {
   UseMethod("sql_answers")
 }
 
-#' @return A list of the `watches` from [new_watch()], and the names of what is
-#'   trusted but `unwatched`.
+#' @return A list of the `watches` from [new_watch()], and the names of the
+#'   fit's metrics that are `unwatched`.
 #' @noRd
 watch_list <- function(fit) {
   UseMethod("watch_list")

@@ -11,8 +11,8 @@
 #'
 #' It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
 #' intervals, and each requirement that was met, even in a region where another
-#' was not. It cannot watch a rule's slices, or a metric that is no mean of
-#' bounded values, such as `auc`; and it says so.
+#' was not. It cannot watch a rule's slices, a metric with no target, or one
+#' that is no mean of bounded values, such as `auc`; and it says so.
 #'
 #' Each period also has limits of its own, at `delta`. Where they are wholly
 #' past the target, it has a `warning`. That comes sooner than an alarm, and is
@@ -27,7 +27,8 @@
 #'
 #' @inheritParams certify_regions
 #' @param fit A fit from [certify_regions()], [certify_metrics()],
-#'   [certify_cutoffs()], [certify_sets()] or [discover_regions()].
+#'   [certify_threshold()], [certify_intervals()], [certify_cutoffs()],
+#'   [certify_sets()] or [discover_regions()].
 #' @param data,new_data A data frame of later labelled rows, or a dbplyr table,
 #'   with the columns that the fit used. `predict()` needs no truth or time.
 #' @param time The column of periods: numbers, dates, an ordered factor, or text
@@ -155,7 +156,7 @@ check_watchable <- function(fit) {
       c(
         "The fit trusts nothing that can be watched.",
         i = if (length(found$unwatched) > 0) {
-          "A monitor cannot watch {unwatched}."
+          "It cannot watch {unwatched}: it needs a target on a bounded mean."
         }
       ),
       unwatched = found$unwatched

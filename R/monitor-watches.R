@@ -34,10 +34,9 @@ watch_list.vouch_metric_fit <- function(fit) {
   watches <- lapply(which(summed), function(i) {
     spec_watches(specs[[i]], metrics[[i]], which(met[i, ]))
   })
-  required <- !is.na(vapply(specs, requirement_text, ""))
   list(
     watches = unlist(watches, recursive = FALSE),
-    unwatched = spec_names(specs[!summed & required])
+    unwatched = unique(spec_names(specs[!summed | !has_target(specs)]))
   )
 }
 

@@ -51,8 +51,14 @@ overall_lines <- function(fits, verdicts) {
   }
   worst <- max(match(verdicts[judged], status_levels))
   proved <- vapply(fits[judged], `[[`, "", "guarantee") %in% proved_guarantees
+  watching <- vapply(fits, inherits, NA, "vouch_monitor")
   meaning <- c(
-    "Every target is shown to be met.",
+    sentences(
+      if (any(judged & !watching)) "Every target is shown to be met.",
+      if (any(watching)) {
+        "No alarm has been raised since, which does not show that a target is still met."
+      }
+    ),
     "No target is shown to be missed, but not all are shown to be met.",
     "At least one target is shown to be missed."
   )
@@ -63,6 +69,11 @@ overall_lines <- function(fits, verdicts) {
         meaning[[worst]],
         if (!all(proved)) {
           "This rests on limits that are not proved for a sample of this size."
+        },
+        if (!all(judged)) {
+          say(
+            "This leaves out {count_of(sum(!judged), 'result')} below with no target."
+          )
         }
       ))
     ),

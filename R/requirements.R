@@ -283,6 +283,10 @@ spec_titles <- function(specs, names = plain_words(spec_names(specs))) {
   ifelse(is.na(labels), names, paste(names, "of", labels))
 }
 
+has_target <- function(specs) {
+  !is.na(vapply(specs, requirement_text, ""))
+}
+
 spec_names <- function(specs) {
   vapply(specs, `[[`, "", "name")
 }

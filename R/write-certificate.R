@@ -20,7 +20,9 @@
 #'   it.
 #' * `claims`: for each target, its `region` and `metric`; the `measure` that
 #'   must lie from `least` to `most`, in words, such as "change in brier"
-#'   for a comparison; and its `status`, `estimate`, `lower` and `upper`.
+#'   for a comparison; and its `status`, `estimate`, `lower` and `upper`. A
+#'   monitor's claim is `trusted` until it raises an alarm, and its figures are
+#'   the last period's.
 #' * `limits`: the rows of `tidy()`.
 #' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
 #'

@@ -23,9 +23,11 @@ that makes the exit status 1.
 }
 \details{
 A fit's verdict is \code{glance(fit)$status}. It is \code{trusted} if all its
-targets are, \code{untrusted} if one is, and else \code{undecided}. A monitor is
-\code{untrusted} once it has raised an alarm; until then its claims stand, which
-is no new certificate.
+targets are, \code{untrusted} if one is, and else \code{undecided}. It is never
+\code{trusted} after a warning that voids the guarantee: of rows that were used
+before, repeated by resampling, or drawn with weights that were not given.
+A monitor is \code{untrusted} once it has raised an alarm; until then its claims
+stand, which is no new certificate.
 
 A verdict is only as strong as the fit's \code{guarantee}. A fit with no target
 has no verdict, and is refused.

@@ -50,7 +50,8 @@ and only some of the survivors. vouch takes one of three ways.
 \item With \code{follow_up}, it keeps the rows that could have been followed to the
 horizon, and leaves out the others even if they had the event. The rest are
 plain, so every function takes them, with its finite-sample guarantee. This
-assumes that the date of entry says nothing of the outcome.
+assumes that the date of entry says nothing of the outcome. A \code{cluster}
+must be kept or left out whole.
 \item Otherwise the rows whose outcome is known are weighted to stand for the
 censored. Each risk is then Kaplan-Meier's, or Aalen-Johansen's with
 competing events, and the limits are \code{approximate}. This assumes that
@@ -58,6 +59,8 @@ censoring says nothing of the outcome within a region; or within its side
 of the threshold, for a metric of flags; or within a bin. One with nobody
 left at the horizon has no estimate. \code{vignette("vouch")} lists the
 functions that allow it. A database must send each distinct time and score.
+With a \code{cluster}, a metric of some of the rows, such as a sensitivity,
+needs \code{cluster_cap = Inf}.
 }
 
 A competing event is no event. An event at the horizon counts, and a row that

@@ -34,7 +34,8 @@ is a known set of rows, of which some were labelled.
 when they are wholly outside it, and else \strong{undecided}. It is \code{on_target}
 if its estimate meets the target, which proves nothing.
 \item The \strong{verdict} on a fit is trusted if all its checks are, untrusted if one
-is, and else undecided.
+is, and else undecided; see \code{\link[=assert_trusted]{assert_trusted()}}. A monitor's is trusted for
+as long as it has raised no alarm, which proves nothing anew.
 \item A new row in no region is \strong{outside}, and one with no prediction is
 \strong{missing}.
 \item A monitor's \strong{warning} is about one period. Its \strong{alarm} holds over all

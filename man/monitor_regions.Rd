@@ -35,7 +35,8 @@ monitor_regions(
 \item{...}{Not used; the arguments after it must be named.}
 
 \item{fit}{A fit from \code{\link[=certify_regions]{certify_regions()}}, \code{\link[=certify_metrics]{certify_metrics()}},
-\code{\link[=certify_cutoffs]{certify_cutoffs()}}, \code{\link[=certify_sets]{certify_sets()}} or \code{\link[=discover_regions]{discover_regions()}}.}
+\code{\link[=certify_threshold]{certify_threshold()}}, \code{\link[=certify_intervals]{certify_intervals()}}, \code{\link[=certify_cutoffs]{certify_cutoffs()}},
+\code{\link[=certify_sets]{certify_sets()}} or \code{\link[=discover_regions]{discover_regions()}}.}
 
 \item{data, new_data}{A data frame of later labelled rows, or a dbplyr table,
 with the columns that the fit used. \code{predict()} needs no truth or time.}
@@ -85,8 +86,8 @@ certificate}: a small change, or a small region, may take long to show.
 
 It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
 intervals, and each requirement that was met, even in a region where another
-was not. It cannot watch a rule's slices, or a metric that is no mean of
-bounded values, such as \code{auc}; and it says so.
+was not. It cannot watch a rule's slices, a metric with no target, or one
+that is no mean of bounded values, such as \code{auc}; and it says so.
 
 Each period also has limits of its own, at \code{delta}. Where they are wholly
 past the target, it has a \code{warning}. That comes sooner than an alarm, and is

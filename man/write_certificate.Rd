@@ -37,7 +37,9 @@ and name.
 it.
 \item \code{claims}: for each target, its \code{region} and \code{metric}; the \code{measure} that
 must lie from \code{least} to \code{most}, in words, such as "change in brier"
-for a comparison; and its \code{status}, \code{estimate}, \code{lower} and \code{upper}.
+for a comparison; and its \code{status}, \code{estimate}, \code{lower} and \code{upper}. A
+monitor's claim is \code{trusted} until it raises an alarm, and its figures are
+the last period's.
 \item \code{limits}: the rows of \code{tidy()}.
 \item \code{assumptions}, \code{caveats}, \code{warnings} and \code{notes}: sentences.
 }

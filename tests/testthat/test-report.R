@@ -209,3 +209,18 @@ test_that("a fit knits under its guarantee, and the template renders", {
   # The bound for no error in one row is 0.99722.
   expect_equal(unique(texts(page, "(//table)[last()]//td[6]")), "0.9973")
 })
+
+test_that("the verdict says what had no say in it, and what silence is worth", {
+  people <- make_people(600)
+  cut <- make_fit("threshold", people)
+  file <- withr::local_tempfile(fileext = ".html")
+  head_of <- function(...) {
+    trust_report(..., file = file)
+    texts(xml2::read_html(file), "//div[@class='findings']")
+  }
+  watch <- monitor_regions(cut, people, site)
+  expect_match(printed(watch), "Unwatched: specificity and flagged")
+  expect_no_match(head_of(watch), "shown to be met")
+  expect_match(head_of(cut, watch), "shown to be met. No alarm has been raised")
+  expect_match(head_of(cut, make_fit("scan")), "leaves out 1 result below")
+})
