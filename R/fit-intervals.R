@@ -172,8 +172,9 @@ describe.vouch_interval_fit <- function(fit) {
     },
     alerts = if (counts$n_undecided > 0) {
       say(
-        "In {count_of(counts$n_undecided, 'region')} there are too few rows, so
-         the interval is infinite."
+        "In {count_of(counts$n_undecided, 'region')} there are too few rows{zeros}, so
+         the interval is infinite.",
+        zeros = if (fit$relative) ", or too many estimates of 0"
       )
     },
     guarantee = if (fit$method == "exact") {
@@ -198,6 +199,8 @@ describe.vouch_interval_fit <- function(fit) {
 #' @export
 display.vouch_interval_fit <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
+  # An infinite interval never misses, which is nothing to show.
+  idle <- ifelse(table$cutoff < Inf, 0, NA)
   wide <- function(x) format_rate(x, 1, decimals_at(x, 3))
   new_display(
     list(
@@ -206,8 +209,12 @@ display.vouch_interval_fit <- function(fit, most = Inf) {
       units = units_text(fit, table),
       cutoff = wide(table$cutoff),
       mean_width = wide(table$mean_width),
-      error = format_rate(table$error),
-      error_upper = format_rate(table$error_upper, 1, decimals_for(fit$alpha)),
+      error = format_rate(table$error + idle),
+      error_upper = format_rate(
+        table$error_upper + idle,
+        1,
+        decimals_for(fit$alpha)
+      ),
       status = as.character(table$status)
     ),
     nrow(fit$table)

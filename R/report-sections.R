@@ -99,7 +99,7 @@ plain_table <- function(table, in_order = FALSE) {
     table[numbers],
     sub,
     pattern = "^-?Inf$",
-    replacement = "none"
+    replacement = "unbounded"
   )
   known <- names(table) %in% names(column_words)
   names(table)[known] <- column_words[names(table)[known]]

@@ -74,7 +74,7 @@ test_that("an interval is never reversed, and is infinite if unknown", {
   expect_equal(as.character(found$.status), c("trusted", "outside", "missing"))
   few <- certify_intervals(rows[1:20, ], y, guess, relative = TRUE)
   expect_equal(predict(few, data.frame(guess = 0))$.pred_upper, Inf)
-  expect_output(print(few), "interval is infinite")
+  expect_match(printed(few), "interval is infinite")
   expect_equal(glance(few)$status, "undecided")
   expect_draws(autoplot(few))
   expect_refusal(certify_intervals(rows, y, guess, lower = low), "argument")
