@@ -25,12 +25,16 @@
 #'   `.pred_upper`, if there are any.
 #' @param estimate A column of estimated probabilities. By default it is
 #'   `.pred`; the interval's midpoint stands in where there is none.
+#' @param alpha `NULL`, or the share that may be missed. Each region then has a
+#'   `status`, and the whole a verdict, for [assert_trusted()] or a report. Sets
+#'   that only just keep their promise are usually undecided.
 #' @return A tibble with a row for each region, for sets and for intervals:
 #'
 #'   * `region`, each `regions_by()` variable, `kind` and `n`.
 #'   * `validity` and `nontriviality`, each with `_lower` and `_upper`.
 #'   * `mean_width`, for intervals; `gamma` and `delta`.
-#'   * At the end, `mean_size`, for sets; and `units`.
+#'   * At the end, `mean_size`, for sets; `units`; for intervals of a number,
+#'     the share that are `unbounded`; and with `alpha`, the `status`.
 #'
 #'   With `true_prob` it also has:
 #'
@@ -40,7 +44,8 @@
 #'   * `excess_error` over the Bayes classifier: of the midpoint's label, or of
 #'     the sets of one label.
 #'
-#'   [trust_report()] takes it, and `autoplot()` draws it.
+#'   It prints as a fit does, and has `tidy()`, `glance()` and `autoplot()`.
+#'   [trust_report()] takes it.
 #' @references
 #' Ananthakrishnan, N. (2021). *Identifying Regions of Trusted Predictions*.
 #' @examples
@@ -69,7 +74,8 @@ assess_coverage <- function(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  alpha = NULL
 ) {
   given <- shared_arguments(...)
   if (!is.null(gamma)) {
@@ -126,6 +132,10 @@ assess_coverage <- function(
     list(gamma),
     delta
   ))
+  if (!is.null(alpha)) {
+    limits <- list(lower = table$validity_lower, upper = table$validity_upper)
+    table$status <- status_within(limits, 1 - alpha)
+  }
   # The same sets give the same result, however they were written.
   measured <- vctrs::new_data_frame(c(
     source$frame[c(columns$truth, layer_columns(layers))],
@@ -144,7 +154,8 @@ assess_coverage <- function(
     "vouch_coverage_fit",
     about,
     no_outcome(),
-    table = NULL,
+    table,
+    alpha = alpha,
     delta = delta,
     method = "exact",
     guarantee = guarantee_of(bound_named("exact"), source$sampling)
@@ -221,7 +232,8 @@ judge_amounts <- function(source, columns, gamma) {
   list(
     covered = x$lower <= x$truth & x$truth <= x$upper,
     width = width,
-    useful = signif(width, 12) <= (gamma %||% NA)
+    useful = signif(width, 12) <= (gamma %||% NA),
+    unbounded = width == Inf
   )
 }
 
@@ -267,7 +279,7 @@ summarise_coverage <- function(judged, kind, source, layers, gamma, delta) {
       name,
       c(0, if (name %in% c("size", "width")) Inf else 1)
     )
-    metric$binary <- name %in% c("covered", "useful")
+    metric$binary <- name %in% c("covered", "useful", "unbounded")
     metric$among <- as.symbol(paste0("has_", name))
     metric
   })
@@ -307,13 +319,14 @@ summarise_coverage <- function(judged, kind, source, layers, gamma, delta) {
       )
     },
     mean_size = mean_of_rows("size"),
-    units = describe_tally(found$tallies[[1]])$units
+    units = describe_tally(found$tallies[[1]])$units,
+    unbounded = if ("unbounded" %in% known) mean_of_rows("unbounded")
   )
   with_region_columns(
     table,
     found$layers,
     seq_len(size),
-    c("mean_size", "units")
+    c("mean_size", "units", "unbounded")
   )
 }
 

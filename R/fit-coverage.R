@@ -16,6 +16,58 @@ as_fit <- function(x) {
 }
 
 #' @export
+print.vouch_coverage <- function(x, ...) {
+  if (is_only_a_table(x)) {
+    return(NextMethod())
+  }
+  print(as_fit(x), ...)
+  invisible(x)
+}
+
+#' @export
+summary.vouch_coverage <- function(object, ...) {
+  if (is_only_a_table(object)) NextMethod() else summary(as_fit(object), ...)
+}
+
+# A fit's words would hide a column that was added, or a simulation's own.
+is_only_a_table <- function(x) {
+  !identical(c(x), c(attr(x, "about")$table)) || "true_validity" %in% names(x)
+}
+
+#' @export
+tidy.vouch_coverage <- function(x, ...) {
+  tibble::new_tibble(c(x), nrow = nrow(x))
+}
+
+#' @export
+glance.vouch_coverage <- function(x, ...) {
+  glance(as_fit(x), ...)
+}
+
+#' @export
+headline.vouch_coverage_fit <- function(fit) {
+  list(validity = fit$table$validity[[1]], alpha = fit[["alpha"]] %||% NA_real_)
+}
+
+#' @export
+list_checks.vouch_coverage_fit <- function(fit) {
+  table <- fit$table
+  if (!is.null(table[["status"]])) {
+    new_checks(
+      list(
+        region = table$region,
+        status = table$status,
+        estimate = table$validity,
+        lower = table$validity_lower,
+        upper = table$validity_upper
+      ),
+      "validity",
+      least = 1 - fit$alpha
+    )
+  }
+}
+
+#' @export
 is_intact.vouch_coverage_fit <- function(fit) {
   all(
     c(
@@ -55,6 +107,7 @@ describe.vouch_coverage_fit <- function(fit) {
       fit,
       "the coverage lies between its limits in every region at once"
     ),
+    alerts = unbounded_note(fit$table),
     notes = common_notes(fit),
     guide = say(
       "Validity is the share that hold the truth. Nontriviality is the share of
@@ -67,6 +120,15 @@ describe.vouch_coverage_fit <- function(fit) {
     ),
     caveats = c("It is about each region's average.", change_caveat)
   )
+}
+
+unbounded_note <- function(table) {
+  share <- later_column(table, "unbounded")[1]
+  if (isTRUE(share > 0)) {
+    say(
+      "{format_percent(share)} of the intervals are infinite, and hold any truth."
+    )
+  }
 }
 
 #' @export
@@ -87,7 +149,8 @@ display.vouch_coverage_fit <- function(fit, most = Inf) {
         table$mean_width,
         0,
         decimals_at(table$mean_width, 3)
-      )
+      ),
+      status = as.character(table[["status"]] %||% "")
     ),
     nrow(fit$table)
   )
@@ -95,7 +158,7 @@ display.vouch_coverage_fit <- function(fit, most = Inf) {
 
 #' @export
 settings.vouch_coverage_fit <- function(fit) {
-  list_settings(fit, NULL)
+  list_settings(fit, "alpha")
 }
 
 #' @export
@@ -123,7 +186,14 @@ autoplot.vouch_coverage_fit <- function(object, ...) {
     ) +
     ggplot2::geom_point(colour = status_colours[["trusted"]], na.rm = TRUE) +
     list(if (length(unique(marks$kind)) > 1) ggplot2::facet_wrap("kind")) +
-    ggplot2::scale_x_continuous("coverage", labels = percent_labels) +
+    ggplot2::geom_vline(
+      xintercept = 1 - (object[["alpha"]] %||% numeric()),
+      linetype = "dashed"
+    ) +
+    ggplot2::scale_x_continuous(
+      "validity (coverage)",
+      labels = percent_labels
+    ) +
     ggplot2::labs(y = NULL, caption = wrap_text(describe(object)$guarantee)) +
     plot_theme()
 }

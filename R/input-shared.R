@@ -25,7 +25,9 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
   value <- function(name) get0(name, verb, inherits = FALSE)
   has <- function(name) rlang::env_has(verb, name)
   # The target of a loss of the user's own is on that loss's scale.
-  if (has("alpha") && !inherits(value("metric"), "vouch_metric")) {
+  unset <- is.null(value("alpha")) &&
+    is.null(formals(rlang::frame_fn(verb))$alpha)
+  if (!unset && !inherits(value("metric"), "vouch_metric")) {
     check_rate(value("alpha"), arg = "alpha")
   }
   if (has("delta")) {

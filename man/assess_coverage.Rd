@@ -22,7 +22,8 @@ assess_coverage(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  alpha = NULL
 )
 
 \method{autoplot}{vouch_coverage}(object, ...)
@@ -74,6 +75,10 @@ if the column \code{w} was estimated from these rows.}
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
 
+\item{alpha}{\code{NULL}, or the share that may be missed. Each region then has a
+\code{status}, and the whole a verdict, for \code{\link[=assert_trusted]{assert_trusted()}} or a report. Sets
+that only just keep their promise are usually undecided.}
+
 \item{object}{A result of \code{assess_coverage()}.}
 }
 \value{
@@ -82,7 +87,8 @@ A tibble with a row for each region, for sets and for intervals:
 \item \code{region}, each \code{regions_by()} variable, \code{kind} and \code{n}.
 \item \code{validity} and \code{nontriviality}, each with \verb{_lower} and \verb{_upper}.
 \item \code{mean_width}, for intervals; \code{gamma} and \code{delta}.
-\item At the end, \code{mean_size}, for sets; and \code{units}.
+\item At the end, \code{mean_size}, for sets; \code{units}; for intervals of a number,
+the share that are \code{unbounded}; and with \code{alpha}, the \code{status}.
 }
 
 With \code{true_prob} it also has:
@@ -94,7 +100,8 @@ the rows, of the chance of being covered.
 the sets of one label.
 }
 
-\code{\link[=trust_report]{trust_report()}} takes it, and \code{autoplot()} draws it.
+It prints as a fit does, and has \code{tidy()}, \code{glance()} and \code{autoplot()}.
+\code{\link[=trust_report]{trust_report()}} takes it.
 }
 \description{
 Judges label sets, or intervals for a number or for a probability, from a

@@ -142,3 +142,31 @@ test_that("the reductions keep the bounds of their lemmas", {
   large <- estimate_from_densities(sim_gaussians(2e4), y ~ x)
   expect_lt(mean(abs(large$.pred - large$p)), 0.01)
 })
+
+test_that("with alpha, coverage has a verdict, and says what is unbounded", {
+  rows <- data.frame(y = 1:400 + 0.5, g = 1:2, low = 0, high = c(Inf, 100))
+  cover <- function(...) {
+    assess_coverage(rows, y, regions_by(g), lower = low, upper = high, ...)
+  }
+  found <- cover(alpha = 0.1)
+  expect_equal(
+    as.character(found$status),
+    c("untrusted", "trusted", "untrusted")
+  )
+  expect_equal(found$unbounded, c(0.5, 1, 0))
+  expect_equal(glance(found)$status, "untrusted")
+  expect_refusal(
+    assert_trusted(found),
+    "not_trusted",
+    "validity >= 0.9 in g = 2"
+  )
+  expect_match(
+    printed(found),
+    "Verdict: untrusted.*50% of the intervals are infinite"
+  )
+  expect_match(printed(found[2, ]), "A tibble")
+  expect_identical(class(tidy(found)), class(tibble::tibble()))
+  expect_draws(autoplot(found))
+  expect_refusal(assert_trusted(cover()), "no_target", "alpha")
+  expect_refusal(cover(alpha = 10), "argument", "alpha")
+})
