@@ -5,6 +5,11 @@ describe.vouch_bin_fit <- function(fit) {
     title = bin_title(fit),
     finding = bin_finding(fit, counts),
     guarantee = bin_guarantee(fit),
+    alerts = if (fit$probabilities && any(is_gap(fit))) {
+      say(
+        "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside tied scores."
+      )
+    },
     notes = c(
       reduction_note(fit$reduction),
       common_notes(fit),
@@ -54,6 +59,7 @@ bin_title <- function(fit) {
 list_checks.vouch_bin_fit <- function(fit) {
   table <- fit$table
   table$status <- new_factor(as.integer(table$verdict), status_levels[1:3])
+  table$status[is_gap(fit)] <- NA
   mean <- if (is.null(fit$power)) later_column(table, "mean_score")
   target <- bin_targets(fit, mean %||% NA_real_)
   by_ratio <- table$status == "untrusted" &
@@ -69,6 +75,15 @@ list_checks.vouch_bin_fit <- function(fit) {
       ifelse(by_ratio, "its observed over expected is outside 0.8 to 1.25", NA)
     }
   )
+}
+
+#' @return A logical vector: which bins are only the space between tied scores,
+#'   which no rows could settle.
+#' @noRd
+is_gap <- function(fit) {
+  table <- fit$table
+  tied <- table$from == table$to & table$n > 0
+  !fit$fixed & table$n == 0 & table$region %in% table$region[tied]
 }
 
 shows_ratio <- function(fit) {

@@ -80,3 +80,15 @@ test_that("a warning that voids the guarantee keeps a fit from the gate", {
   mended <- certify_regions(drawn, y, guess, weights = .weight, max_weight = 2)
   expect_equal(glance(mended)$status, "trusted")
 })
+
+test_that("the space between tied scores has no say in a verdict", {
+  rows <- data.frame(p = rep(c(0.2, 0.8), each = 1000), y = rep(1:5, 400))
+  rows$y <- rows$y <= 5 * rows$p
+  fit <- calibrate_bins(rows, y, p)
+  expect_equal(glance(fit)$status, "trusted")
+  expect_match(printed(fit), "leaves out 3 empty bins")
+  expect_equal(
+    glance(calibrate_bins(rows, y, p, breaks = 0:4 / 4))$status,
+    "undecided"
+  )
+})
