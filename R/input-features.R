@@ -56,7 +56,9 @@ why_unusable <- function(frame, name, truth) {
   # A few rows settle most columns.
   at <- some_rows(length(x), 2000)
   reasons <- c(
-    "a prediction" = grepl("^[.]pred($|_)|^prob[.]", name),
+    "a prediction" = grepl("^[.]pred($|_)|^prob[.]", name) ||
+      (name == "response" && "row_ids" %in% names(frame)),
+    "a weight" = name == ".weight",
     constant = vctrs::vec_unique_count(x[at]) < 2 &&
       vctrs::vec_unique_count(x) < 2,
     "a residual" = grepl("^[.](std[.])?resid$", name),
