@@ -69,7 +69,7 @@ describe.vouch_group_comparison <- function(fit) {
      {comparison_axis(fit)}"
   )
   list(
-    title = holdout_title(fit, "Group comparison", fit$method),
+    title = holdout_title(fit, "Group comparison", method_words(fit)),
     finding = if (is.null(tolerance)) {
       paste0("These are limits on ", subject, ". No tolerance was set.")
     } else {

@@ -53,7 +53,7 @@ describe.vouch_model_comparison <- function(fit) {
   list(
     title = say(
       "Model comparison: {fit$columns$estimate} against {fit$columns$baseline}
-       ({fit$method})"
+       ({method_words(fit)})"
     ),
     finding = sentences(
       count_statuses(fit$table$status, "comparison"),

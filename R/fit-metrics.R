@@ -90,7 +90,7 @@ describe.vouch_metric_fit <- function(fit) {
   table <- fit$table
   required <- any(!is.na(table$status))
   list(
-    title = holdout_title(fit, "Certified metrics", fit$method),
+    title = holdout_title(fit, "Certified metrics", method_words(fit)),
     finding = if (required) {
       count_statuses(table$status, "check")
     } else {

@@ -59,7 +59,7 @@ predict.vouch_scan <- function(object, ...) {
 describe.vouch_scan <- function(fit) {
   counts <- headline(fit)
   list(
-    title = holdout_title(fit, "Scan", fit$method),
+    title = holdout_title(fit, "Scan", method_words(fit)),
     finding = say(
       "Overall, the {spec_words(fit$specs)} is
        {format_number(counts$overall, 3)}.

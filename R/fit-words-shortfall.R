@@ -166,8 +166,8 @@ full_advice <- function(fit) {
     rows_advice(fit, found$open),
     if (found$hopeful < sum(!is.na(found$open$estimate))) {
       say(
-        "Where an estimate is off target, more rows would probably make the
-         check untrusted. It is the model that must change."
+        "Where an estimate is off target, more rows are likelier to make the
+         check untrusted than trusted."
       )
     },
     if (found$adjustable > 0) {
@@ -224,7 +224,7 @@ narrowing_advice <- function(fit) {
          rows."
       )
     },
-    if (fit$method == "exact" && !is.null(fit[["adjust"]]) && !counted) {
+    if (method_words(fit) == "exact" && !is.null(fit[["adjust"]]) && !counted) {
       say(
         "method = \"approximate\" gives narrower limits, of which nothing is
          proved."

@@ -11,6 +11,17 @@ holdout_title <- function(fit, name, detail = NULL) {
   )
 }
 
+#' @return The method that gave a fit's limits. Some metrics have no exact ones.
+#' @noRd
+method_words <- function(fit) {
+  weak <- fit$table[["guarantee"]] %in% "approximate"
+  if (fit$method == "exact" && length(weak) > 0 && all(weak)) {
+    "approximate"
+  } else {
+    fit$method
+  }
+}
+
 #' @return The words that open a statement of what a fit promises.
 #' @noRd
 guarantee_label <- function(guarantee) {
