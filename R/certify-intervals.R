@@ -99,6 +99,13 @@ certify_intervals <- function(
   if (!is_amount(holdout)) {
     refuse_combination("An interval", "this truth", "Give a column of numbers.")
   }
+  if (!is.null(holdout$recipe$truth$within)) {
+    refuse_combination(
+      "An interval",
+      "`within`",
+      "It finds its own width. To test one that you chose, use certify_regions()."
+    )
+  }
   source <- read_source(holdout, na_rm)
   interval_fit(
     source,

@@ -10,7 +10,7 @@
 #'   other. Where less is better, as for an error rate, it may be at most 1 /
 #'   0.8 times any other, or 0.05 above. Of `flagged`, `prevalence`, `oe` and
 #'   `slope` the highest is taken, so make the event the decision that people
-#'   want, such as approval.
+#'   want, such as approval. `bias` needs a `reference`.
 #'
 #' With a `reference`, each other group has a row, and the tolerance has two
 #' sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.
@@ -97,6 +97,9 @@ compare_groups <- function(
     is.null(reference)
   )
   check_within_range(difference, specs, "difference")
+  if (is.null(reference)) {
+    check_has_best(specs)
+  }
   read <- read_for_metrics(holdout, specs, given$use, na_rm)
   group_comparison(
     read$source,
@@ -129,6 +132,23 @@ with_tolerance <- function(spec, ends, open) {
       best = if (low) "lowest" else "highest"
     )
   )
+}
+
+# An error of either sign is bad, so the highest group would be far from best.
+check_has_best <- function(specs) {
+  for (metric in known_of(specs)) {
+    if (metric$needs == "amount" && is.na(metric$better)) {
+      refuse(
+        "reference",
+        c(
+          "No group's {words} is the best, so there is none to compare with.",
+          i = "Name a {.arg reference}, or bound each group's own with
+               {.fn certify_metrics}."
+        ),
+        words = metric$words
+      )
+    }
+  }
 }
 
 #' @return A list: the `scale`, and the two `ends` of the tolerance.
@@ -224,7 +244,7 @@ check_ratios <- function(metrics, scale) {
     refuse_combination(
       "A ratio",
       paste0("`", signed$name, "`, which can be negative"),
-      "Give `difference`."
+      "Give `difference`; or for `oe`, give amount() a `range` from 0."
     )
   }
 }

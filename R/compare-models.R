@@ -35,7 +35,8 @@
 #' @param baseline The old model's column, of either kind; or one label or
 #'   probability, for a model that always gives it.
 #' @param metric A character vector of the metrics of [requirements()], a result
-#'   of [mean_of()], or a list of them.
+#'   of [mean_of()], or a list of them. For an [amount()] with no `within`, a
+#'   comparison of models takes `"mae"` by default.
 #' @param margin A number, or one for each metric, in order or by name: how much
 #'   worse the new model may be, on the metric's own scale. One point of a rate
 #'   is 0.01.
@@ -91,7 +92,7 @@ compare_models <- function(
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
-  specs <- as_specs(metric)
+  specs <- as_specs(if (missing(metric)) usual_metric(given) else metric)
   margin <- for_each(margin, spec_names(specs), "margin")
   check_number(margin, function(x) x >= 0, "at least 0", several = TRUE)
   check_within_range(margin, specs, "margin")

@@ -36,7 +36,11 @@ dots_hint <- function(given, known) {
       "Sampling weights go in `weights`, and numbers of like rows in `counts`."
     } else if (weighting) {
       "This function takes no weights: its rows must count alike."
-    } else if (name %in% c("counts", "cluster")) {
+    } else if (name == "metric" && "require" %in% known) {
+      "Name the metrics in `require = requirements()`, with any targets."
+    } else if (name == "require" && "metric" %in% known) {
+      "Name the metrics in `metric`. certify_metrics() takes requirements."
+    } else if (name %in% c("counts", "cluster", "population")) {
       "This function does not take it; vignette(\"vouch\") says which do."
     } else {
       "Check the spelling against the help page."

@@ -26,7 +26,11 @@ pick_columns <- function(quo, frame, arg) {
         "column",
         c(
           "{.arg {arg}} must name columns of the data.",
-          i = "To use a computed value, add it to the data first."
+          i = if (rlang::is_call(expr, "Surv")) {
+            "For survival times, write {.code event_by(time, status, horizon)}."
+          } else {
+            "To use a computed value, add it to the data first."
+          }
         ),
         arg = arg,
         .parent = cause

@@ -79,6 +79,15 @@ as_amount <- function(given, wanted = TRUE) {
   given
 }
 
+#' @inheritParams as_amount
+#' @return The name of the metric to use where none is asked for.
+#' @noRd
+usual_metric <- function(given) {
+  truth <- declared_truth(given$roles$truth, columns_of(given$data))
+  unjudged <- inherits(truth, "vouch_amount") && is.null(truth$within)
+  if (unjudged) "mae" else "error"
+}
+
 #' @export
 freeze_truth.vouch_amount <- function(truth, table) {
   truth$term <- freeze_column(truth$quos$x, table$frame, "x")

@@ -73,11 +73,7 @@ scan_regions <- function(
   check_ungrouped(data, "a scan finds its own regions")
   given <- as_amount(given, wants_amount(specs) || seems_amount(given))
   holdout <- open_holdout(given, method, c("censored", "amount", "chances"))
-  unjudged <- is_amount(holdout) && is.null(holdout$recipe$truth$within)
-  specs <- freeze_specs(
-    specs %||% as_specs(if (unjudged) "mae" else "error"),
-    holdout$frame
-  )
+  specs <- freeze_specs(specs %||% as_specs(usual_metric(given)), holdout$frame)
   features <- choose_features(rlang::enquo(features), holdout)
   read <- read_for_metrics(
     holdout,

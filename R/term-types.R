@@ -96,8 +96,11 @@ codes_for_labels <- function(x, codes) {
 refuse_changed_type <- function(name, was, now) {
   refuse(
     "column",
-    "{.field {name}} was {.cls {was}} in fitting and is now {.cls {now}};
-     convert it.",
+    c(
+      "{.field {name}} was {.cls {was}} in the first table and is now {.cls {now}}.",
+      i = "Convert one to match. A file's codes lose their leading zeros unless they are
+       read as text, as with {.code colClasses = \"character\"}."
+    ),
     name = name,
     was = was,
     now = now

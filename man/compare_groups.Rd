@@ -42,7 +42,8 @@ Its groups, if any, are the ones that are compared.}
 \item{...}{Not used; the arguments after it must be named.}
 
 \item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
-of \code{\link[=mean_of]{mean_of()}}, or a list of them.}
+of \code{\link[=mean_of]{mean_of()}}, or a list of them. For an \code{\link[=amount]{amount()}} with no \code{within}, a
+comparison of models takes \code{"mae"} by default.}
 
 \item{reference}{\code{NULL}; or the name of a region, or its group's value.}
 
@@ -109,7 +110,7 @@ other's; and \code{difference = 0.05} asks that it be at most 0.05 below any
 other. Where less is better, as for an error rate, it may be at most 1 /
 0.8 times any other, or 0.05 above. Of \code{flagged}, \code{prevalence}, \code{oe} and
 \code{slope} the highest is taken, so make the event the decision that people
-want, such as approval.
+want, such as approval. \code{bias} needs a \code{reference}.
 
 With a \code{reference}, each other group has a row, and the tolerance has two
 sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.

@@ -46,7 +46,8 @@ its rules, which must then meet fresh rows.}
 \item{...}{Not used; the arguments after it must be named.}
 
 \item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
-of \code{\link[=mean_of]{mean_of()}}, or a list of them.}
+of \code{\link[=mean_of]{mean_of()}}, or a list of them. For an \code{\link[=amount]{amount()}} with no \code{within}, a
+comparison of models takes \code{"mae"} by default.}
 
 \item{margin}{A number, or one for each metric, in order or by name: how much
 worse the new model may be, on the metric's own scale. One point of a rate

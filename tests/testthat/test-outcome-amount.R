@@ -188,3 +188,34 @@ test_that("integers give what doubles do, where their products overflow", {
   expect_equal(job(rows), job(rows + 0))
   expect_equal(job(rows)[[1]]$estimate[[3]], 4e7 * sqrt(mean((1:100)^2)))
 })
+
+test_that("each verb takes an amount in its own way, or says why not", {
+  rows <- data.frame(y = 1:200 + 0.5, guess = 1:200 + c(1, 30), g = 1:2)
+  models <- compare_models(rows, amount(y), guess, 100)
+  expect_equal(tidy(models)$metric, "mae")
+  expect_match(printed(models), "always 100 \\(approximate\\)")
+  bias <- function(...) {
+    compare_groups(
+      rows,
+      y,
+      guess,
+      regions_by(g),
+      metric = "bias",
+      difference = 5,
+      ...
+    )
+  }
+  expect_refusal(bias(), "reference", "No group's bias is the best")
+  expect_equal(tidy(bias(reference = 1))$difference, 29)
+  expect_refusal(
+    certify_intervals(rows, amount(y, within = 1), guess),
+    "combination",
+    "own width"
+  )
+  expect_refusal(
+    certify_metrics(rows, y, guess, metric = "mae"),
+    "argument",
+    "requirements"
+  )
+  expect_refusal(certify_metrics(rows, Surv(y, g), guess), "column", "event_by")
+})
