@@ -248,7 +248,7 @@ rough_curves <- function(sweep, grid) {
   }
   vctrs::data_frame(
     region = rep_len(seq_along(size), length(at)),
-    !!!lapply(rlang::set_names(price_metrics[1:3]), function(name) {
+    !!!lapply(rlang::set_names(price_metrics), function(name) {
       signif(estimate_at(sweep$ranked, name, at), 3)
     })
   )

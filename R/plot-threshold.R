@@ -1,7 +1,8 @@
 #' Plot a threshold, or a curve
 #'
-#' A threshold is marked on each region's estimated ROC curve, or on its curve
-#' of precision and recall if it was chosen for its PPV. The dashed lines are
+#' A threshold is marked on each region's estimated ROC curve; or on its curve
+#' of precision and recall if it was chosen for its PPV, and of events caught
+#' against the share flagged if for a budget. The dashed lines are
 #' the targets. For a curve, see [certify_curve()]. Each region has a panel, up
 #' to 24.
 #'
@@ -29,7 +30,10 @@ autoplot.vouch_threshold_fit <- function(object, ..., regions = NULL) {
     marks[!is.na(marks$region), ]
   }
   ends <- target_ends(fit$specs)
-  axes <- curve_axes(if ("ppv" %in% ends$name) "ppv" else "specificity")
+  axes <- curve_axes(intersect(
+    c("ppv", "flagged", "specificity"),
+    c(ends$name, "specificity")
+  )[[1]])
   chosen <- data.frame(
     region = seq_along(fit$cuts),
     label = paste("threshold", format_number(fit$cuts)),
@@ -72,7 +76,7 @@ autoplot.vouch_threshold_fit <- function(object, ..., regions = NULL) {
     plot_theme()
 }
 
-#' @param other A string: "specificity" or "ppv".
+#' @param other A string: "specificity", "flagged" or "ppv".
 #' @return The metrics along the two axes.
 #' @noRd
 curve_axes <- function(other) {
@@ -154,6 +158,7 @@ plot_by_threshold <- function(marks, fit) {
   decision <- identical(fit$metric, "net_benefit")
   if (decision) {
     marks$line <- "the model"
+    marks[is.na(marks$estimate), c("lower", "upper")] <- NA_real_
   }
   ggplot2::ggplot(marks, ggplot2::aes(.data$threshold, colour = .data$line)) +
     ggplot2::geom_ribbon(
@@ -164,6 +169,7 @@ plot_by_threshold <- function(marks, fit) {
       ),
       alpha = 0.2,
       linewidth = 0,
+      na.rm = TRUE,
       show.legend = FALSE
     ) +
     ggplot2::geom_line(ggplot2::aes(y = .data$estimate), na.rm = TRUE) +
@@ -175,13 +181,14 @@ plot_by_threshold <- function(marks, fit) {
     )
 }
 
-# Treating all falls without end, so it is drawn only as far as the band goes.
+# Net benefit falls without end, and little below treating none is of interest.
 decision_layers <- function(marks) {
-  lowest <- min(marks$lower, -0.2 * max(marks$upper))
+  top <- max(marks[c("estimate", "treat_all")], 0.01, na.rm = TRUE)
   list(
+    ggplot2::coord_cartesian(ylim = c(-0.2, 1.25) * top),
     ggplot2::geom_line(
       ggplot2::aes(y = .data$treat_all, colour = "treat all"),
-      data = marks[which(marks$treat_all >= lowest), ]
+      na.rm = TRUE
     ),
     ggplot2::geom_line(ggplot2::aes(y = 0, colour = "treat none")),
     ggplot2::scale_colour_manual(

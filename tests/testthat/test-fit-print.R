@@ -58,5 +58,8 @@ test_that("a summary is glance()'s row, and says what would help", {
   )
   # No mode would help an estimate that is off target.
   expect_no_match(printed(make_fit("regions")), "adjust|approximate|Fewer")
-  expect_match(printed(make_fit("regions")), "likelier to make the check untrusted")
+  expect_match(
+    printed(make_fit("regions")),
+    "likelier to make the check untrusted"
+  )
 })
