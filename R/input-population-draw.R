@@ -165,3 +165,38 @@ check_even_across <- function(drawn, known) {
     )
   }
 }
+
+#' Refuse a sample whose scores no simple draw from each cell would give
+#'
+#' On each side they lie between known ends, so Hoeffding's bound applies, and
+#' an honest draw is refused less than once in a million.
+#' @noRd
+check_even_within <- function(drawn, known, cells, sample, outcome) {
+  if (is.null(known$flagged_score) || !outcome$probability) {
+    return(invisible())
+  }
+  score <- role_values(outcome, sample$frame)$score * (sample$counts %||% 1)
+  first <- seq_len(layer_sizes(known$layers)[[1]])
+  sum_of <- function(x) colSums(x[first, , drop = FALSE], na.rm = TRUE)
+  totals <- cbind(known$score - known$flagged_score, known$flagged_score)
+  n <- sum_of(drawn)
+  ends <- c(0, outcome$threshold, 1)
+  along <- function(x) {
+    pmin(pmax((sum_of(x) / n - ends[1:2]) / diff(ends), 1e-9), 1 - 1e-9)
+  }
+  seen <- along(side_counts(cells, known$layers, score))
+  due <- along(drawn * totals / known$rows)
+  divergence <- seen *
+    log(seen / due) +
+    (1 - seen) * log((1 - seen) / (1 - due))
+  if (any(n * divergence > log(4e6), na.rm = TRUE)) {
+    refuse(
+      "population",
+      c(
+        "The labelled rows' scores are unlike the population's on their side of the
+         threshold, so they are no simple sample of it.",
+        i = "Give the {.arg threshold} that {.fn draw_labels} had, and keep its column {.field .weight}."
+      )
+    )
+  }
+}

@@ -70,6 +70,7 @@ read_population <- function(population, read, layers, na_rm) {
   check_drawn_from(drawn, known, sample, cells)
   evenly <- if (is.null(weight)) {
     check_even_across(drawn, known)
+    check_even_within(drawn, known, cells, sample, read$outcome)
     array(TRUE, dim(drawn))
   } else {
     # However they came to be drawn, a census's rows stand for themselves.
@@ -143,7 +144,8 @@ check_population_size <- function(size, sample, weight) {
 
 #' @param weighted A flag: have the labelled rows the weights of their draw?
 #' @return A list of the population's `source`, `layers`, `rows` and `score`;
-#'   and if `weighted`, its rows on the two `sides`, in any region or none.
+#'   and if `weighted`, its rows on the two `sides`, in any region or none, or
+#'   else the `flagged_score`.
 #' @noRd
 count_population <- function(population, read, layers, na_rm, weighted) {
   sample <- read$source
@@ -171,14 +173,17 @@ count_population <- function(population, read, layers, na_rm, weighted) {
     no_outcome()
   }
   scored <- "score" %in% names(own$roles)
-  found <- tally_regions(source, own, layers, bin_metrics()["score"][scored])
+  sums <- list(score = bin_metrics()$score)
+  sums$above <- replace(sums$score, "among", list(quote(flag)))
+  found <- tally_regions(source, own, layers, sums[scored & c(TRUE, !weighted)])
   flagged <- found$totals$flagged
   list(
     source = source,
     sides = if (weighted) count_sides(source, own),
     layers = found$layers,
     rows = cbind(found$totals$rows - flagged, flagged, deparse.level = 0),
-    score = found$tallies$score$total
+    score = found$tallies$score$total,
+    flagged_score = found$tallies$above$total
   )
 }
 

@@ -172,3 +172,10 @@ test_that("a census ignores the weights of an earlier draw", {
   expect_equal(found$lower, c(0.5, 0.41))
   expect_equal(found$upper, c(0.5, 0.41))
 })
+
+test_that("a draw at another threshold is refused, even without its weights", {
+  drawn <- draw(500, risk, desks, threshold = 0.3)
+  bare <- drawn[names(drawn) != ".weight"]
+  expect_equal(judge(bare, threshold = 0.3), judge(drawn, threshold = 0.3))
+  expect_refusal(judge(bare), "population", "no simple sample")
+})
