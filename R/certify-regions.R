@@ -58,8 +58,8 @@
 #' @param method A string: `"exact"`, `"anytime"`, `"conformal"` or
 #'   `"approximate"`.
 #' @param event The label that is the event. By default it is the level that a
-#'   column `.pred_<level>` or `<level>` names, else `TRUE` or 1; it is never
-#'   guessed from the order of levels.
+#'   column `.pred_<level>`, `prob.<level>` or `<level>` names, else `TRUE` or
+#'   1; it is never guessed from the order of levels.
 #' @param threshold A number. The event is predicted above it.
 #' @param counts A column of whole numbers: how many rows each row stands for.
 #'   These are not survey weights.

@@ -134,7 +134,7 @@ refuse_watching_average <- function() {
 #'     and then the highest bound.
 #'
 #'   `augment()` adds the columns to `new_data`, in place of any with the same
-#'   names. If that would replace the model's own `.pred_class` or `.pred`, it
+#'   names. If the fit's `estimate` is itself `.pred_class` or `.pred`, that
 #'   is kept as `.pred_class_model` or `.pred_model`.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)

@@ -41,7 +41,7 @@ dots_hint <- function(given, known) {
     } else if (name == "require" && "metric" %in% known) {
       "Name the metrics in `metric`. certify_metrics() takes requirements."
     } else if (name %in% c("counts", "cluster", "population")) {
-      "This function does not take it; vignette(\"vouch\") says which do."
+      "This function does not take it; ?vouch says which do."
     } else {
       "Check the spelling against the help page."
     }

@@ -49,7 +49,7 @@
 #' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
 #' and `n_needed` is in units.
 #'
-#' `vignette("vouch")` has a table of which functions take what.
+#' [vouch-package] lists which functions take what.
 #'
 #' @param cluster A column of ids. Rows with one id may depend on each other;
 #'   see [sampling].

@@ -18,7 +18,7 @@
 #'   competing events, and the limits are `approximate`. This assumes that
 #'   censoring says nothing of the outcome within a region; or within its side
 #'   of the threshold, for a metric of flags; or within a bin. One with nobody
-#'   left at the horizon has no estimate. `vignette("vouch")` lists the
+#'   left at the horizon has no estimate. [vouch-package] lists the
 #'   functions that allow it. A database must send each distinct time and score.
 #'   With a `cluster`, a metric of some of the rows, such as a sensitivity,
 #'   needs `cluster_cap = Inf`.
@@ -64,6 +64,19 @@
 #' certify_metrics(loans, event_by(years, defaulted, 2), risk, require = wanted)
 #' certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book),
 #'   risk, require = wanted
+#' )
+#' @examplesIf rlang::is_installed("survival")
+#'
+#' # A Cox model's risk is one less its curve at the horizon.
+#' library(survival)
+#' dutch <- transform(rotterdam,
+#'   days = ifelse(recur == 1, rtime, dtime), ended = recur | death
+#' )
+#' model <- coxph(Surv(days, ended) ~ log1p(nodes) + grade, dutch)
+#' curves <- survfit(model, gbsg, se.fit = FALSE)
+#' cohort <- cbind(gbsg, risk = 1 - c(summary(curves, times = 1826)$surv))
+#' certify_metrics(cohort, event_by(rfstime, status, 1826), risk,
+#'   require = wanted
 #' )
 #' @export
 event_by <- function(

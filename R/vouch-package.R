@@ -2,6 +2,32 @@
 #'
 #' Start with `vignette("vouch")`. The [glossary] defines the package's words.
 #'
+#' @section From a question to a function:
+#' * Where is the model weak? [scan_regions()]; and where is it safe?
+#'   [discover_regions()].
+#' * Does it meet my targets? [certify_metrics()], or for one error rate,
+#'   [certify_regions()]. Are its probabilities right? [calibrate_bins()].
+#' * Is it as good as the old one, and alike for all? [compare_models()],
+#'   [compare_groups()].
+#' * Where do I cut its score? [certify_threshold()], [certify_curve()].
+#' * How far off may it be? [certify_intervals()], [certify_sets()]; and on
+#'   fresh rows, [assess_coverage()].
+#' * Which rows do I label? [plan_labels()], [draw_labels()].
+#' * How do I sign, ship and watch it? [assert_trusted()], [trust_report()],
+#'   [as_sql()], [write_certificate()], [monitor_regions()].
+#'
+#' @section What goes with what:
+#' Each function takes a column of labels in a data frame, and what is listed
+#' here. *Censored* is an [event_by()] with rows lost before the horizon; for
+#' clusters, weights and surveys, see [sampling].
+#'
+#' ```{r, echo = FALSE, results = "asis"}
+#' offered <- utils::read.csv("inst/manual/verbs.csv", check.names = FALSE)
+#' kinds <- tolower(names(offered))
+#' taken <- apply(offered == "yes", 1, function(x) toString(kinds[x]))
+#' cat(sprintf("* `%s()`: %s.\n", offered$Function, taken), sep = "")
+#' ```
+#'
 #' @section Options:
 #' `vouch.threads` is the most threads that any work uses, 2 by
 #' default. No result depends on it.

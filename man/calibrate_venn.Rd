@@ -38,8 +38,8 @@ Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or
 \item{...}{Not used; the arguments after it must be named.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
-guessed from the order of levels.}
+column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
+1; it is never guessed from the order of levels.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}

@@ -54,8 +54,8 @@ limits then leave out.}
 misleads.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
-guessed from the order of levels.}
+column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
+1; it is never guessed from the order of levels.}
 
 \item{probability}{A flag. \code{FALSE} says that \code{estimate} is a score on any
 scale.}

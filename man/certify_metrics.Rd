@@ -55,8 +55,8 @@ get limits and no status.}
 misleads.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
-guessed from the order of levels.}
+column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
+1; it is never guessed from the order of levels.}
 
 \item{threshold}{A number. The event is predicted above it.}
 

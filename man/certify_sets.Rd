@@ -63,8 +63,8 @@ cases larger sets.}
 misleads.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
-guessed from the order of levels.}
+column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
+1; it is never guessed from the order of levels.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}

@@ -59,8 +59,8 @@ is 0.01.}
 misleads.}
 
 \item{event}{The label that is the event. By default it is the level that a
-column \verb{.pred_<level>} or \verb{<level>} names, else \code{TRUE} or 1; it is never
-guessed from the order of levels.}
+column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
+1; it is never guessed from the order of levels.}
 
 \item{threshold, probability}{As in \code{\link[=certify_regions]{certify_regions()}}; or two values, the
 new model's and then the baseline's. The first \code{threshold} prices a false

@@ -57,7 +57,7 @@ censored. Each risk is then Kaplan-Meier's, or Aalen-Johansen's with
 competing events, and the limits are \code{approximate}. This assumes that
 censoring says nothing of the outcome within a region; or within its side
 of the threshold, for a metric of flags; or within a bin. One with nobody
-left at the horizon has no estimate. \code{vignette("vouch")} lists the
+left at the horizon has no estimate. \link{vouch-package} lists the
 functions that allow it. A database must send each distinct time and score.
 With a \code{cluster}, a metric of some of the rows, such as a sensitivity,
 needs \code{cluster_cap = Inf}.
@@ -89,6 +89,20 @@ certify_metrics(loans, event_by(years, defaulted, 2), risk, require = wanted)
 certify_metrics(loans, event_by(years, defaulted, 2, follow_up = on_book),
   risk, require = wanted
 )
+\dontshow{if (rlang::is_installed("survival")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+
+# A Cox model's risk is one less its curve at the horizon.
+library(survival)
+dutch <- transform(rotterdam,
+  days = ifelse(recur == 1, rtime, dtime), ended = recur | death
+)
+model <- coxph(Surv(days, ended) ~ log1p(nodes) + grade, dutch)
+curves <- survfit(model, gbsg, se.fit = FALSE)
+cohort <- cbind(gbsg, risk = 1 - c(summary(curves, times = 1826)$surv))
+certify_metrics(cohort, event_by(rfstime, status, 1826), risk,
+  require = wanted
+)
+\dontshow{\}) # examplesIf}
 }
 \references{
 Blanche, P., Dartigues, J.-F. and Jacqmin-Gadda, H. (2013). Estimating and

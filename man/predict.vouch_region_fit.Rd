@@ -33,7 +33,7 @@ and then the highest bound.
 }
 
 \code{augment()} adds the columns to \code{new_data}, in place of any with the same
-names. If that would replace the model's own \code{.pred_class} or \code{.pred}, it
+names. If the fit's \code{estimate} is itself \code{.pred_class} or \code{.pred}, that
 is kept as \code{.pred_class_model} or \code{.pred_model}.
 }
 \description{

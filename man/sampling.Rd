@@ -71,7 +71,7 @@ trained on the other folds, so the rows are not independent.
 In a table, \code{n} and \code{errors} stay counts of rows, \code{units} counts the units,
 and \code{n_needed} is in units.
 
-\code{vignette("vouch")} has a table of which functions take what.
+\link{vouch-package} lists which functions take what.
 }
 
 \examples{

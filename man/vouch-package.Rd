@@ -8,6 +8,47 @@
 \description{
 Start with \code{vignette("vouch")}. The \link{glossary} defines the package's words.
 }
+\section{From a question to a function}{
+
+\itemize{
+\item Where is the model weak? \code{\link[=scan_regions]{scan_regions()}}; and where is it safe?
+\code{\link[=discover_regions]{discover_regions()}}.
+\item Does it meet my targets? \code{\link[=certify_metrics]{certify_metrics()}}, or for one error rate,
+\code{\link[=certify_regions]{certify_regions()}}. Are its probabilities right? \code{\link[=calibrate_bins]{calibrate_bins()}}.
+\item Is it as good as the old one, and alike for all? \code{\link[=compare_models]{compare_models()}},
+\code{\link[=compare_groups]{compare_groups()}}.
+\item Where do I cut its score? \code{\link[=certify_threshold]{certify_threshold()}}, \code{\link[=certify_curve]{certify_curve()}}.
+\item How far off may it be? \code{\link[=certify_intervals]{certify_intervals()}}, \code{\link[=certify_sets]{certify_sets()}}; and on
+fresh rows, \code{\link[=assess_coverage]{assess_coverage()}}.
+\item Which rows do I label? \code{\link[=plan_labels]{plan_labels()}}, \code{\link[=draw_labels]{draw_labels()}}.
+\item How do I sign, ship and watch it? \code{\link[=assert_trusted]{assert_trusted()}}, \code{\link[=trust_report]{trust_report()}},
+\code{\link[=as_sql]{as_sql()}}, \code{\link[=write_certificate]{write_certificate()}}, \code{\link[=monitor_regions]{monitor_regions()}}.
+}
+}
+
+\section{What goes with what}{
+
+Each function takes a column of labels in a data frame, and what is listed
+here. \emph{Censored} is an \code{\link[=event_by]{event_by()}} with rows lost before the horizon; for
+clusters, weights and surveys, see \link{sampling}.
+\itemize{
+\item \code{scan_regions()}: censored, amounts, label probabilities, clusters, weights, counts.
+\item \code{discover_regions()}: amounts, label probabilities, clusters, weights.
+\item \code{certify_metrics()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, database.
+\item \code{certify_regions()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, database.
+\item \code{certify_threshold()}: censored, clusters, weights, counts, database.
+\item \code{certify_curve()}: censored, clusters, weights, counts, database.
+\item \code{certify_cutoffs()}: clusters, weights, counts.
+\item \code{certify_sets()}: label probabilities, clusters, weights, counts.
+\item \code{certify_intervals()}: amounts, clusters, weights, counts, database.
+\item \code{compare_models()}: censored, amounts, clusters, weights, counts, survey, database.
+\item \code{compare_groups()}: censored, amounts, clusters, weights, counts, survey, database.
+\item \code{calibrate_bins()}: censored, label probabilities, clusters, weights, counts, survey, database.
+\item \code{calibrate_online()}: clusters, weights, counts, database.
+\item \code{calibrate_venn()}: counts.
+}
+}
+
 \section{Options}{
 
 \code{vouch.threads} is the most threads that any work uses, 2 by
