@@ -79,7 +79,11 @@ number_text_cause <- function(text) {
   if (length(text) == 0 || mean(numeric) < 0.5) {
     return(NULL)
   }
-  if (any(grepl(",", text[numeric], fixed = TRUE))) {
+  commas <- grep(",", text[numeric], fixed = TRUE, value = TRUE)
+  grouped <- grepl("^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+([.][0-9]+)?$", commas)
+  if (length(commas) > 0 && all(grouped)) {
+    "The commas may mark thousands. If so, remove them and use as.numeric()."
+  } else if (length(commas) > 0) {
     "They look like decimal commas: use read.csv2() or dec = \",\"."
   } else if (any(endsWith(text[numeric], "%"))) {
     "They look like percentages: remove the % and divide by 100."

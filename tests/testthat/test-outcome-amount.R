@@ -219,3 +219,8 @@ test_that("each verb takes an amount in its own way, or says why not", {
   )
   expect_refusal(certify_metrics(rows, Surv(y, g), guess), "column", "event_by")
 })
+
+test_that("thousands are not taken for decimal commas", {
+  rows <- data.frame(y = c("250,000", "1,250,000.50", "900"), guess = 1)
+  expect_refusal(certify_intervals(rows, y, guess), "scores", "thousands")
+})
