@@ -39,7 +39,7 @@ digest_column <- function(x) {
     found <- cpp_encode(x)
     x <- new_factor(found$codes, x[found$first])
   }
-  keys <- if (is.factor(x)) cpp_text_keys(enc2utf8(levels(x)))
+  keys <- if (is.factor(x)) cpp_text_keys(one_spelling(enc2utf8(levels(x))))
   list(values = x, keys = keys)
 }
 
