@@ -18,8 +18,11 @@ choose_features <- function(quo, holdout) {
     names(frame),
     c(truths, unlist(c(holdout$columns, estimates)))
   )
-  truth <- get_column(holdout$frame, holdout$columns$truth)
-  reasons <- vapply(others, function(name) why_unusable(frame, name, truth), "")
+  known <- c(
+    list(get_column(holdout$frame, holdout$columns$truth)),
+    plain_columns(frame[holdout$recipe$truth$inputs])
+  )
+  reasons <- vapply(others, function(name) why_unusable(frame, name, known), "")
   left <- split(others, factor(reasons, unique(reasons[!is.na(reasons)])))
   note <- if (length(left) > 0) {
     say(
@@ -41,10 +44,10 @@ choose_features <- function(quo, holdout) {
   list(names = others[is.na(reasons)], note = note)
 }
 
-#' @param truth The column of the truth.
+#' @param truths A list of the truth, and the columns that it comes from.
 #' @return A string that says why a column is no feature, or `NA`.
 #' @noRd
-why_unusable <- function(frame, name, truth) {
+why_unusable <- function(frame, name, truths) {
   x <- frame[[name]]
   if (
     !inherits(x, "POSIXlt") &&
@@ -62,7 +65,11 @@ why_unusable <- function(frame, name, truth) {
     constant = vctrs::vec_unique_count(x[at]) < 2 &&
       vctrs::vec_unique_count(x) < 2,
     "a residual" = grepl("^[.](std[.])?resid$", name),
-    "like the truth" = mirrors(x[at], truth[at]) && mirrors(x, truth),
+    "like the truth" = any(vapply(
+      truths,
+      function(truth) mirrors(x[at], truth[at]) && mirrors(x, truth),
+      NA
+    )),
     "ids or free text" = names_rows(x[at], name, length(x))
   )
   names(which(reasons))[1]

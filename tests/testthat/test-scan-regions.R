@@ -166,10 +166,29 @@ test_that("a finding that may come from the clusters' sizes is marked", {
   )
 })
 
+test_that("accents give one scan, however they are composed", {
+  people <- make_people(600)
+  scan <- function(word) {
+    people$sex <- ifelse(people$sex == "F", word, "M")
+    tidy(scan_regions(people, died, risk))
+  }
+  expect_equal(scan("e\u0301lle"), scan("\u00e9lle"))
+})
+
 test_that("censored rows give one scan, in any order", {
   rows <- transform(withr::with_seed(1, followed_rows(600)), g = 1:2)
   scan <- function(rows) {
     tidy(scan_regions(rows, event_by(time, status, 1), risk, g))
   }
   expect_equal(scan(rows[order(rows$time), ]), scan(rows))
+  copies <- transform(
+    rows,
+    days = 365 * time,
+    ended = status == 1,
+    chance = NULL
+  )
+  expect_match(
+    printed(scan_regions(copies, event_by(time, status, 1), risk)),
+    "days, ended \\(like the truth"
+  )
 })
