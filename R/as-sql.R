@@ -12,7 +12,8 @@
 #' With no table to look at, it takes each column to have the type that it had
 #' in fitting, and compares text by that column's own collation. In PostgreSQL,
 #' cast a `REAL` score to `DOUBLE PRECISION` before you certify it. `augment()`
-#' on a dbplyr table does look, and allows for both.
+#' on a dbplyr table does look, and allows for both. A group that is a fraction
+#' must match in every digit, or its row is `outside`; R allows for the last.
 #' @param fit A fit.
 #' @param dialect A string: `"postgres"`, `"duckdb"`, `"sqlite"` or `"spark"`.
 #' @param table A string: the table's name. Give two for a schema and a table,

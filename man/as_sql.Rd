@@ -37,7 +37,8 @@ unless you give \code{keep}.
 With no table to look at, it takes each column to have the type that it had
 in fitting, and compares text by that column's own collation. In PostgreSQL,
 cast a \code{REAL} score to \verb{DOUBLE PRECISION} before you certify it. \code{augment()}
-on a dbplyr table does look, and allows for both.
+on a dbplyr table does look, and allows for both. A group that is a fraction
+must match in every digit, or its row is \code{outside}; R allows for the last.
 }
 \examples{
 \dontshow{if (rlang::is_installed("dbplyr")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
