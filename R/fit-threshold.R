@@ -106,7 +106,7 @@ describe.vouch_threshold_fit <- function(fit) {
         "Flag where {fit$columns$estimate} > {format_exactly(fit$threshold)}."
       )
     },
-    alerts = utils::head(fit$obstacles, 3),
+    alerts = c(utils::head(fit$obstacles, 3), chance_note(fit)),
     guarantee = if (any(found)) {
       partial_promise(
         fit,
@@ -141,6 +141,20 @@ describe.vouch_threshold_fit <- function(fit) {
       change_caveat
     )
   )
+}
+
+chance_note <- function(fit) {
+  of <- function(name) fit$table$estimate[fit$table$metric == name]
+  worse <- which(of("sensitivity") + of("specificity") < 1)
+  if (length(worse) > 0) {
+    say(
+      "It flags events less often than other rows{where}. If the score runs
+       backwards, as a credit score does, reverse it or check the event.",
+      where = if (!is_everywhere(fit$layers)) {
+        say(" in {name_some(region_names(fit$layers)[worse], 2)}")
+      }
+    )
+  }
 }
 
 #' @export

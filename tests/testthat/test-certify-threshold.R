@@ -278,3 +278,17 @@ test_that("a threshold warns where large clusters miss its target", {
     class = "vouch_warning_plain_rate"
   )
 })
+
+test_that("a threshold says where its score runs backwards", {
+  people <- make_people(600)
+  words <- function(rows) {
+    printed(certify_threshold(
+      rows,
+      died,
+      risk,
+      require = requirements(sensitivity >= 0.7)
+    ))
+  }
+  expect_match(words(transform(people, risk = 1 - risk)), "runs backwards")
+  expect_no_match(words(people), "runs backwards")
+})
