@@ -13,8 +13,7 @@ rows_for_cuts <- 25000
 bin_feature <- function(name, source, search) {
   column <- source$frame[[name]]
   x <- column[search]
-  codes <- value_labels(source$given[[name]])
-  labelled <- length(codes) > 0 && all(is.na(x) | x %in% codes)
+  labelled <- !is.null(category_codes(x, source$given[[name]]))
   feature <- if (is.character(x) || is.factor(x) || is.logical(x) || labelled) {
     bin_categories(x, name)
   } else {
@@ -30,6 +29,15 @@ bin_feature <- function(name, source, search) {
       type = empty_column(x)
     )
   )
+}
+
+#' @param x Some of a column's values.
+#' @param given The column as the user gave it.
+#' @return Its codes, named by their labels, if every value has one.
+#' @noRd
+category_codes <- function(x, given) {
+  codes <- value_labels(given)
+  if (length(codes) > 0 && all(is.na(x) | x %in% codes)) codes
 }
 
 bin_numbers <- function(x) {

@@ -116,7 +116,7 @@ scan_fit <- function(source, outcome, features, choices) {
     source,
     c(
       mget(c(roles, names(censoring_roles(source$columns))), values),
-      source$frame[features[stable_order(list(features))]]
+      lapply(features[stable_order(list(features))], feature_values, source)
     )
   )
   cuts <- Filter(Negate(is.null), lapply(features, slice_feature, parts$aside))
@@ -169,6 +169,13 @@ check_split_clusters <- function(table, source) {
       features = unique(table$feature[split])
     )
   }
+}
+
+# Categories count by their labels, whatever their codes.
+feature_values <- function(name, source) {
+  x <- source$frame[[name]]
+  codes <- category_codes(x, source$given[[name]])
+  if (is.null(codes)) x else new_factor(match(x, codes), names(codes))
 }
 
 #' Cut a feature into a few slices

@@ -166,6 +166,14 @@ test_that("a finding that may come from the clusters' sizes is marked", {
   )
 })
 
+test_that("a labelled feature gives the scan that its factor does", {
+  skip_if_not_installed("haven")
+  people <- make_people(600)
+  people$site <- haven::labelled(people$site, c(a = 1L, b = 2L, c = 3L))
+  scan <- function(rows) tidy(scan_regions(rows, died, risk))[-1]
+  expect_equal(scan(people), scan(haven::as_factor(people)))
+})
+
 test_that("accents give one scan, however they are composed", {
   people <- make_people(600)
   scan <- function(word) {
