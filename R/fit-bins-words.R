@@ -7,7 +7,8 @@ describe.vouch_bin_fit <- function(fit) {
     guarantee = bin_guarantee(fit),
     alerts = if (fit$probabilities && any(is_gap(fit))) {
       say(
-        "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside tied scores."
+        "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside
+         tied scores."
       )
     },
     notes = c(

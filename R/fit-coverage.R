@@ -126,7 +126,8 @@ unbounded_note <- function(table) {
   share <- later_column(table, "unbounded")[1]
   if (isTRUE(share > 0)) {
     say(
-      "{format_percent(share)} of the intervals are infinite, and hold any truth."
+      "{format_percent(share)} of the intervals are infinite, and hold any
+       truth."
     )
   }
 }

@@ -172,8 +172,8 @@ describe.vouch_interval_fit <- function(fit) {
     },
     alerts = if (counts$n_undecided > 0) {
       say(
-        "In {count_of(counts$n_undecided, 'region')} there are too few rows{zeros}, so
-         the interval is infinite.",
+        "In {count_of(counts$n_undecided, 'region')} there are too few
+         rows{zeros}, so the interval is infinite.",
         zeros = if (fit$relative) ", or too many estimates of 0"
       )
     },

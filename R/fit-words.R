@@ -38,8 +38,9 @@ guarantee_label <- function(guarantee) {
 promise <- function(fit, claim, guarantee = fit$guarantee) {
   if (guarantee == "approximate") {
     return(say(
-      "{guarantee_label(guarantee)}{void_words(fit)}: with roughly {format_confidence(fit$delta)}
-       if the sample is large enough, {claim}{population_words(fit)}."
+      "{guarantee_label(guarantee)}{void_words(fit)}: with roughly
+       {format_confidence(fit$delta)} if the sample is large enough,
+       {claim}{population_words(fit)}."
     ))
   }
   say(

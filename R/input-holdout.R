@@ -234,7 +234,8 @@ check_whole_clusters <- function(holdout) {
       c(
         "{.arg follow_up} would leave out only some rows of a cluster of
          {.field {id}}, which favours the large clusters.",
-        i = "Leave {.arg follow_up} out, and the limits allow for the censoring."
+        i = "Leave {.arg follow_up} out, and the limits allow for the
+             censoring."
       ),
       id = id
     )

@@ -193,9 +193,10 @@ check_even_within <- function(drawn, known, cells, sample, outcome) {
     refuse(
       "population",
       c(
-        "The labelled rows' scores are unlike the population's on their side of the
-         threshold, so they are no simple sample of it.",
-        i = "Give the {.arg threshold} that {.fn draw_labels} had, and keep its column {.field .weight}."
+        "The labelled rows' scores are unlike the population's on their side of
+         the threshold, so they are no simple sample of it.",
+        i = "Give the {.arg threshold} that {.fn draw_labels} had, and keep its
+             column {.field .weight}."
       )
     )
   }

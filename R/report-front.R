@@ -56,7 +56,8 @@ overall_lines <- function(fits, verdicts) {
     sentences(
       if (any(judged & !watching)) "Every target is shown to be met.",
       if (any(watching)) {
-        "No alarm has been raised since, which does not show that a target is still met."
+        "No alarm has been raised since, which does not show that a target is
+         still met."
       }
     ),
     "No target is shown to be missed, but not all are shown to be met.",
@@ -72,7 +73,8 @@ overall_lines <- function(fits, verdicts) {
         },
         if (!all(judged)) {
           say(
-            "This leaves out {count_of(sum(!judged), 'result')} below with no target."
+            "This leaves out {count_of(sum(!judged), 'result')} below with no
+             target."
           )
         }
       ))

@@ -161,8 +161,8 @@ check_split_clusters <- function(table, source) {
     caution(
       "split_clusters",
       c(
-        "{.field {features}} var{?ies/y} within clusters, and a cluster counts in
-         each slice that it meets. A finding there may only show that large
+        "{.field {features}} var{?ies/y} within clusters, and a cluster counts
+         in each slice that it meets. A finding there may only show that large
          clusters differ.",
         i = "Raise {.arg cluster_cap} to compare typical rows."
       ),

@@ -97,9 +97,10 @@ refuse_changed_type <- function(name, was, now) {
   refuse(
     "column",
     c(
-      "{.field {name}} was {.cls {was}} in the first table and is now {.cls {now}}.",
-      i = "Convert one to match. A file's codes lose their leading zeros unless they are
-       read as text, as with {.code colClasses = \"character\"}."
+      "{.field {name}} was {.cls {was}} in the first table and is now
+       {.cls {now}}.",
+      i = "Convert one to match. A file's codes lose their leading zeros unless
+           they are read as text, as with {.code colClasses = \"character\"}."
     ),
     name = name,
     was = was,

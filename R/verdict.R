@@ -34,8 +34,8 @@ assert_trusted <- function(..., allow_undecided = FALSE) {
       "no_target",
       c(
         "{.val {title}} has no target, so it has no verdict.",
-        i = "Give it one where it takes one: a {.arg require}, an {.arg alpha}, or
-             a tolerance."
+        i = "Give it one where it takes one: a {.arg require}, an {.arg alpha},
+             or a tolerance."
       ),
       title = fit_titles(fits)[is.na(verdicts)][[1]]
     )
