@@ -77,7 +77,7 @@ certify_intervals <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- as_amount(shared_arguments(...))
+  given <- without_tolerance(as_amount(shared_arguments(...)))
   method <- check_choice(method, c("exact", "conformal"))
   check_flag(relative)
   ends <- rlang::enquos(lower = lower, upper = upper)
@@ -98,13 +98,6 @@ certify_intervals <- function(
   )
   if (!is_amount(holdout)) {
     refuse_combination("An interval", "this truth", "Give a column of numbers.")
-  }
-  if (!is.null(holdout$recipe$truth$within)) {
-    refuse_combination(
-      "An interval",
-      "`within`",
-      "It finds its own width. To test one that you chose, use certify_regions()."
-    )
   }
   source <- read_source(holdout, na_rm)
   interval_fit(

@@ -80,6 +80,17 @@ as_amount <- function(given, wanted = TRUE) {
 }
 
 #' @inheritParams as_amount
+#' @return `given`, with no `within` on its amount: an interval finds its own.
+#' @noRd
+without_tolerance <- function(given) {
+  truth <- declared_truth(given$roles$truth, columns_of(given$data))
+  if (!is.null(truth$within)) {
+    given$roles$truth <- rlang::quo(!!replace(truth, "within", list(NULL)))
+  }
+  given
+}
+
+#' @inheritParams as_amount
 #' @return The name of the metric to use where none is asked for.
 #' @noRd
 usual_metric <- function(given) {

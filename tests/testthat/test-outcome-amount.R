@@ -207,10 +207,9 @@ test_that("each verb takes an amount in its own way, or says why not", {
   }
   expect_refusal(bias(), "reference", "No group's bias is the best")
   expect_equal(tidy(bias(reference = 1))$difference, 29)
-  expect_refusal(
-    certify_intervals(rows, amount(y, within = 1), guess),
-    "combination",
-    "own width"
+  expect_equal(
+    printed(certify_intervals(rows, amount(y, within = 1), guess)),
+    printed(certify_intervals(rows, y, guess))
   )
   expect_refusal(
     certify_metrics(rows, y, guess, metric = "mae"),
