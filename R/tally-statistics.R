@@ -206,35 +206,3 @@ tally_dealt <- function(source, event, scores, codes, rows, estimate, metric) {
     dealings = dealings
   )
 }
-
-#' @return `NULL`, or what each row counts for within its cell.
-#' @noRd
-row_masses <- function(source, codes) {
-  shrink <- if (!is.null(source$unit)) cap_shrinkage(source, codes, 1)
-  Reduce(
-    `*`,
-    Filter(Negate(is.null), list(source$counts, source[["weight"]], shrink))
-  )
-}
-
-#' @param among A vector of 0 and 1: the rows that count toward a metric.
-#' @return The share of itself that each row counts for, under the cap on its
-#'   cluster.
-#' @noRd
-cap_shrinkage <- function(source, codes, among) {
-  pairs <- distinct_rows(list(codes, source$unit))
-  counts <- rep_len(among * (source$counts %||% 1), length(codes))
-  size <- cpp_tally_codes(pairs$codes, length(pairs$first), counts)
-  pmin(1, source$sampling$cap / size)[pairs$codes]
-}
-
-#' @inheritParams cap_shrinkage
-#' @return What each row must be multiplied by, in a sum over all its cluster's
-#'   rows, for the cap to fall on those that count.
-#' @noRd
-cap_correction <- function(source, codes, among) {
-  if (is.null(source$unit) || identical(among, 1)) {
-    return(1)
-  }
-  cap_shrinkage(source, codes, among) / cap_shrinkage(source, codes, 1)
-}
