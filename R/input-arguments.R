@@ -25,27 +25,34 @@ dots_hint <- function(given, known) {
   }
   name <- given[[1]]
   near <- known[utils::adist(name, known) <= min(2, nchar(name) / 2)]
-  weighting <- grepl("weight|^wts?$", name) && !name %in% known
   paste0(
     "Unknown argument: `",
     name,
     "`. ",
     if (length(near) > 0) {
       paste0("Did you mean `", near[[1]], "`?")
-    } else if (weighting && "weights" %in% known) {
-      "Sampling weights go in `weights`, and numbers of like rows in `counts`."
-    } else if (weighting) {
-      "This function takes no weights: its rows must count alike."
-    } else if (name == "metric" && "require" %in% known) {
-      "Name the metrics in `require = requirements()`, with any targets."
-    } else if (name == "require" && "metric" %in% known) {
-      "Name the metrics in `metric`. certify_metrics() takes requirements."
-    } else if (name %in% c("counts", "cluster", "population")) {
-      "This function does not take it; ?vouch says which do."
     } else {
-      "Check the spelling against the help page."
+      sibling_hint(name, known)
     }
   )
+}
+
+# An argument may be right for another function.
+sibling_hint <- function(name, known) {
+  weighting <- grepl("weight|^wts?$", name)
+  if (weighting && "weights" %in% known) {
+    "Sampling weights go in `weights`, and numbers of like rows in `counts`."
+  } else if (weighting) {
+    "This function takes no weights: its rows must count alike."
+  } else if (name == "metric" && "require" %in% known) {
+    "Name the metrics in `require = requirements()`, with any targets."
+  } else if (name == "require" && "metric" %in% known) {
+    "Name the metrics in `metric`. certify_metrics() takes requirements."
+  } else if (name %in% c("counts", "cluster", "population")) {
+    "This function does not take it; ?vouch says which do."
+  } else {
+    "Check the spelling against the help page."
+  }
 }
 
 #' @param x The value given.
