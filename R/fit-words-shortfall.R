@@ -22,7 +22,9 @@ shortfall_table <- function(
   told <- !is.na(checks$why)
   table <- vctrs::data_frame(
     check = paste0(
-      trimws(paste(checks$metric, requirement_text(checks, 4) %|% "")),
+      checks$metric,
+      ifelse(is.finite(checks$least + checks$most), " from", ""),
+      trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
       ifelse(
         checks$region %in% c("all", "TRUE"),
         "",
