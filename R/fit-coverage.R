@@ -52,7 +52,7 @@ headline.vouch_coverage_fit <- function(fit) {
 #' @export
 list_checks.vouch_coverage_fit <- function(fit) {
   table <- fit$table
-  if (!is.null(table[["status"]])) {
+  if (!is.null(fit[["alpha"]]) && !is.null(table[["status"]])) {
     new_checks(
       list(
         region = table$region,

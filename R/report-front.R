@@ -56,8 +56,7 @@ overall_lines <- function(fits, verdicts) {
     sentences(
       if (any(judged & !watching)) "Every target is shown to be met.",
       if (any(watching)) {
-        "No alarm has been raised since, which does not show that a target is
-         still met."
+        "No alarm has been raised, which is no proof that all is well."
       }
     ),
     "No target is shown to be missed, but not all are shown to be met.",
