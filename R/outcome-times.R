@@ -1,0 +1,93 @@
+# Checks of the times of an event_by(), and of its follow-up.
+
+horizon_text <- function(truth) {
+  sentences(format_number(truth$horizon, 7), truth$units)
+}
+
+#' @param part A string: "time" or "follow_up".
+#' @noRd
+check_times <- function(table, part, truth, first) {
+  name <- truth$names[[part]] %||% truth$surv
+  column <- paste0(".", part)
+  x <- table$frame[[column]]
+  if (!is.numeric(x) && !(is.logical(x) && all(is.na(x)))) {
+    refuse_not_numbers(x, name, "Give lengths of time, such as `end - start`.")
+  }
+  source <- table_source(table)
+  ends <- column_range(source, column)
+  if (ends[[1]] < 0) {
+    refuse(
+      "event_by",
+      c(
+        "{.field {name}} is negative {where}.",
+        i = "Time runs from when the prediction was made."
+      ),
+      name = name,
+      where = where_bad(x < 0, source)
+    )
+  }
+  if (first && ends[[1]] <= ends[[2]]) {
+    check_horizon(truth, part, name, ends)
+  }
+}
+
+#' @param ends The least and the most of the times.
+#' @noRd
+check_horizon <- function(truth, part, name, ends) {
+  horizon <- truth$horizon
+  # A horizon in years, against days, is at most 1 / 365 of the longest time.
+  early <- part == "time" && (horizon < ends[[1]] || 365 * horizon <= ends[[2]])
+  if (early || horizon > ends[[2]]) {
+    refuse(
+      "event_by",
+      c(
+        "The horizon is {horizon}, but {.field {name}} runs from {ends[1]} to
+         {ends[2]}.",
+        i = "Give them in the same units, and a horizon within the follow-up.",
+        i = if (early && horizon >= ends[[1]]) {
+          "If it is meant to be so short, cap the times with {.fn pmin}."
+        }
+      ),
+      horizon = horizon_text(truth),
+      name = name,
+      ends = format_number(ends, 6)
+    )
+  }
+}
+
+# The time that was observed would leave out every early event.
+check_follow_up <- function(table, truth) {
+  rows <- sum_rows(
+    table_source(table),
+    list(
+      early = bquote(.time < .(truth$horizon)),
+      longer = quote(.follow_up > .time)
+    )
+  )
+  if (rows[["early"]] > 0 && rows[["longer"]] == 0) {
+    refuse(
+      "event_by",
+      c(
+        "{.field {name}} is never longer than the time that was observed.",
+        i = "{.arg follow_up} is how long a row could have been followed had it
+             no event, such as from its entry to the end of the study."
+      ),
+      name = truth$names$follow_up
+    )
+  }
+}
+
+check_all_followed <- function(censored, truth) {
+  if (censored > 0 && !is.null(truth$terms$follow_up)) {
+    refuse(
+      "censored",
+      c(
+        "{rows} could have been followed to the horizon, but ended censored
+         before it.",
+        i = "{.arg follow_up} serves where nobody is lost. Leave it out, and the
+             limits allow for the censoring."
+      ),
+      rows = count_of(censored, "row")
+    )
+  }
+}
