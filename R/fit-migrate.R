@@ -4,12 +4,20 @@
 #' @param fit A list.
 #' @noRd
 migrate <- function(fit) {
-  steps <- list(from_format_one, from_format_two)
+  steps <- list(from_format_one, from_format_two, from_format_three)
   Reduce(
     function(fit, step) step(fit),
     steps[fit$format_version:length(steps)],
     fit
   )
+}
+
+from_format_three <- function(fit) {
+  fit$format_version <- 4L
+  if (inherits(fit, "vouch_monitor")) {
+    fit$fit <- migrate(fit$fit)
+  }
+  fit
 }
 
 from_format_two <- function(fit) {
@@ -35,7 +43,7 @@ from_format_two <- function(fit) {
     names(fit$counts)[names(fit$counts) == "outcomes"] <- "totals"
   }
   if (inherits(fit, "vouch_monitor")) {
-    fit$fit <- replace(migrate(fit$fit), "whole_regions", TRUE)
+    fit$fit$whole_regions <- TRUE
     # The rows of its earlier periods are gone, so they get no limits.
     fit$history[c("lower", "upper")] <- list(rep(NA_real_, nrow(fit$history)))
   }

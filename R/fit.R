@@ -1,4 +1,4 @@
-format_version <- 3L
+format_version <- 4L
 
 #' Build a fit, whole. It is plain data
 #'
