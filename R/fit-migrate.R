@@ -17,7 +17,26 @@ from_format_three <- function(fit) {
   if (inherits(fit, "vouch_monitor")) {
     fit$fit <- migrate(fit$fit)
   }
+  if (inherits(fit[["recipe"]]$truth, "vouch_event_by")) {
+    fit$recipe$truth <- with_known_codes(fit$recipe$truth, fit$truth_counts)
+  }
   fit
+}
+
+#' @param counts A named vector from [count_truth()].
+#' @return The truth. Its competing events stay unknown if there were any.
+#' @noRd
+with_known_codes <- function(truth, counts) {
+  status <- truth$terms$status
+  type <- if (is.symbol(status$expr)) status$types[[1]]
+  truth$labels <- label_aliases(attr(type, "labels"))
+  if (is.factor(type) || counts[["n_competing"]] == 0) {
+    truth$competing <- setdiff(
+      as_zero_one(c(as_text(levels(type)), truth$labels)),
+      c(truth$cause, truth$censored)
+    )
+  }
+  truth
 }
 
 from_format_two <- function(fit) {

@@ -33,15 +33,18 @@
 #' must hold the horizon, once.
 #'
 #' @param time The column of times to the event or to the end of follow-up, or
-#'   an expression such as `days / 365.25`; or a right-censored `Surv` column.
+#'   an expression such as `days / 365.25`; or a right-censored `Surv`, as a column
+#'   or written inline.
 #' @param status The column that says how follow-up ended. Leave it out with a
 #'   `Surv`.
 #' @param horizon A positive number in the units of `time`, or a `difftime`.
 #' @param ... Not used; the arguments after it must be named.
 #' @param cause,censored The values of `status` that are the event, and that
 #'   mean censored. Any other is a competing event. They are needed unless
-#'   `status` is logical or 0/1, with 1 for the event. For CDISC's `CNSR`, give
-#'   `cause = 0, censored = 1`.
+#'   `status` is logical or 0/1, with 1 for the event, or is coded as `Surv()`
+#'   reads it and given in one. Value labels come before codes. CDISC's `CNSR`
+#'   censors on any positive code, so give the status as `CNSR == 0`. Later rows
+#'   may hold only the values, levels and labels that the first rows had.
 #' @param follow_up A column or an expression: how long each row *could* have
 #'   been followed, such as the time from its entry to the end of the study.
 #' @return An object for a `truth` argument. `glance()` of the fit gains the
@@ -114,7 +117,8 @@ event_by <- function(
   }
   structure(
     c(
-      list(quos = without_surv_call(quos), horizon = horizon),
+      without_surv_call(quos),
+      list(horizon = horizon),
       lapply(codes, function(x) if (!is.null(x)) as_text(x))
     ),
     class = c("vouch_event_by", "vouch_truth")
@@ -139,11 +143,12 @@ freeze_truth.vouch_event_by <- function(truth, table) {
     refuse_argument("horizon", "a number, as the times are", truth$horizon)
   }
   truth$horizon <- in_units(truth$horizon, truth$units)
-  status <- if (is.null(surv)) truth$terms$status$types[[1]] else parts$status
+  truth$labels <- status_labels(truth, frame)
+  table <- with_table_columns(table, list(.status = parts$status))
   settle_codes(
     truth,
-    status_values(with_table_columns(table, list(.status = parts$status))),
-    c(attr(status, "labels"), rlang::set_names(as.character(levels(status))))
+    status_values(table, ".status")$text,
+    as_text(levels(table$frame$.status))
   )
 }
 
@@ -177,17 +182,13 @@ follow_up_parts <- function(truth, table) {
   if (!attr(surv, "type") %in% c("right", "mright")) {
     refuse_surv_type()
   }
-  status <- unclass(surv)[, 2]
-  states <- attr(surv, "states")
-  if (length(states) > 1) {
-    status <- new_factor(as.integer(status) + 1L, c("(censored)", states))
-  }
-  c(list(time = unclass(surv)[, 1], status = status), parts)
+  c(list(time = unclass(surv)[, 1], status = surv_status(surv)), parts)
 }
 
 #' @export
 work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   horizon <- truth$horizon
+  labels <- status_labels(truth, table$frame)
   parts <- lapply(follow_up_parts(truth, table), in_units, truth$units)
   table <- with_table_columns(
     table,
@@ -199,18 +200,13 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   if (!is.null(parts$follow_up)) {
     check_follow_up(table, truth)
   }
-  seen <- status_values(table)
-  text <- as_zero_one(seen$text)
-  kinds <- 2L - text %in% truth$cause + text %in% truth$censored
-  name <- sprintf(
-    "%s by %s",
-    truth$names$status %||% truth$surv,
-    horizon_text(truth)
-  )
+  seen <- status_values(table, ".status")
+  kinds <- status_endings(truth, seen, labels)
+  name <- paste(status_name(truth), "by", horizon_text(truth))
   columns <- list(truth = name, ending = paste(name, "(ending)"))
   table <- with_table_columns(
     table,
-    list(.status = call("code_of", quote(.status), seen$values, kinds))
+    list(.status = call("code_of", quote(.status), seen$values, c(kinds)))
   )
   ending <- bquote(ifelse(
     .status > 0,
@@ -250,7 +246,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
          {count_of(found[['excluded']], 'row')}."
       )
     },
-    cautions = check_competing(seen$text[kinds == 2], any(kinds == 3), truth)
+    cautions = attr(kinds, "cautions")
   )
 }
 

@@ -25,6 +25,7 @@ label_outcome <- function(
   sure_of = NULL,
   cautions = NULL
 ) {
+  check_event_is_cause(source$recipe$truth, columns, labels)
   truth <- label_roles(source, columns$truth, labels)
   answer <- answer_roles(
     source,
@@ -65,6 +66,29 @@ label_outcome <- function(
     cautions,
     source$recipe
   )
+}
+
+#' @return A flag: was an event by a horizon read with the other label for its
+#'   event? Its censored rows would then be read against the wrong ending.
+#' @noRd
+flips_cause <- function(truth, labels) {
+  inherits(truth, "vouch_event_by") && event_label(labels) %in% "FALSE"
+}
+
+check_event_is_cause <- function(truth, columns, labels) {
+  if (flips_cause(truth, labels)) {
+    refuse(
+      "event",
+      c(
+        "{.fn event_by} says that the event is {event}, and neither
+         {.arg event} nor the name of {.field {estimate}} can change that.",
+        i = "Give the risk of that event, which is one less the chance of
+             survival, and leave {.arg event} out."
+      ),
+      event = truth$event,
+      estimate = columns$estimate %||% "a column"
+    )
+  }
 }
 
 #' @param truth A list from [label_roles()], or `NULL`.

@@ -35,3 +35,25 @@ followed_rows <- function(n, loss = 0.65, competing = 0) {
     chance = ends[, 1]
   )
 }
+
+# Rows whose `p` is the true risk by day 100, and that `could` be followed for
+# so many days.
+enrolled_rows <- function(n = 2000, seed = 1) {
+  withr::local_seed(seed)
+  p <- rbeta(n, 1, 2)
+  could <- round(runif(n, 20, 400))
+  event <- rexp(n, -log(1 - p) / 100)
+  data.frame(
+    id = seq_len(n),
+    p,
+    could,
+    time = ceiling(pmin(event, could)),
+    st = as.integer(event <= could),
+    x = runif(n, 20, 90)
+  )
+}
+
+risk_by <- function(rows, truth, ...) {
+  wanted <- requirements("prevalence")
+  tidy(certify_metrics(rows, !!truth, "p", require = wanted, ...))$estimate
+}

@@ -42,9 +42,10 @@ test_that("a status in any coding gives the same, once it is named", {
     figures(event_by(time, text, 1, cause = "x", censored = "Alive"), coded),
     "labels"
   )
-  expect_warning(
+  expect_refusal(
     figures(event_by(time, status, 1, cause = 1, censored = 9)),
-    class = "vouch_warning_competing"
+    "event_by",
+    "never holds"
   )
   expect_refusal(certify_regions(coded, surv, risk), "column", "event_by")
 })
