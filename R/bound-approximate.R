@@ -56,7 +56,8 @@ unseen_size <- function(tally) {
   sampling <- tally$sampling
   if (tally$low[[2]] != 1 || tally$high[[2]] != 1) {
     rows <- pmax(tally$n / describe_tally(tally)$units, 1)
-    return((sampling$heaviest %||% 1) * pmin(rows, sampling$cap, na.rm = TRUE))
+    heaviest <- (sampling$heaviest %||% 1) * (tally$stands_for %||% 1)
+    return(heaviest * pmin(rows, sampling$cap, na.rm = TRUE))
   }
   # A unit's denominator is then its size. Large units make most of the
   # variance, so each counts here as it does there.

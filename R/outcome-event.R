@@ -188,6 +188,7 @@ follow_up_parts <- function(truth, table) {
 #' @export
 work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   horizon <- truth$horizon
+  near <- near_horizon(truth)
   labels <- status_labels(truth, table$frame)
   parts <- lapply(follow_up_parts(truth, table), in_units, truth$units)
   table <- with_table_columns(
@@ -211,14 +212,14 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   ending <- bquote(ifelse(
     .status > 0,
     ifelse(
-      .time > .(horizon) | (.time == .(horizon) & .status == 3),
+      .time > .(near[[2]]) | (.time >= .(near[[1]]) & .status == 3),
       4,
       .status
     ),
     NA
   ))
   if (!is.null(parts$follow_up)) {
-    ending <- bquote(ifelse(.follow_up >= .(horizon), .(ending), 0))
+    ending <- bquote(ifelse(.follow_up >= .(near[[1]]), .(ending), 0))
   }
   table <- with_table_columns(
     table,

@@ -4,6 +4,12 @@ horizon_text <- function(truth) {
   sentences(format_number(truth$horizon, 7), truth$units)
 }
 
+#' @return Two numbers: the least and the most time that is at the horizon.
+#' @noRd
+near_horizon <- function(truth) {
+  truth$horizon * (1 + c(-1, 1) * time_slack)
+}
+
 #' @param part A string: "time" or "follow_up".
 #' @noRd
 check_times <- function(table, part, truth, first) {
@@ -35,9 +41,11 @@ check_times <- function(table, part, truth, first) {
 #' @noRd
 check_horizon <- function(truth, part, name, ends) {
   horizon <- truth$horizon
+  near <- near_horizon(truth)
   # A horizon in years, against days, is at most 1 / 365 of the longest time.
-  early <- part == "time" && (horizon < ends[[1]] || 365 * horizon <= ends[[2]])
-  if (early || horizon > ends[[2]]) {
+  early <- part == "time" &&
+    (near[[2]] < ends[[1]] || 365 * horizon <= ends[[2]])
+  if (early || near[[1]] > ends[[2]]) {
     refuse(
       "event_by",
       c(

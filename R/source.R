@@ -252,3 +252,6 @@ check_counts <- function(counts, column, source) {
   }
   counts
 }
+
+# Times that differ by less than this share are tied, as in survival::survfit().
+time_slack <- sqrt(.Machine$double.eps)

@@ -6,23 +6,32 @@
 #' @param cells An integer vector: each row's cell, of `size`.
 #' @param mass A double vector from [row_masses()], or `NULL`.
 #' @return A list: each row's `weight`; a function to `allow` for the estimate
-#'   in some weighted values; and for each cell, whether it is `void`, with
-#'   nobody left at the horizon to stand for the censored.
+#'   in some weighted values; and for each cell, whether it is `void`: its last
+#'   row is censored, so nobody stands for that one.
 #' @noRd
 censoring_in <- function(values, cells, size, mass) {
+  rows <- followed_in(values, cells, mass)
+  weight <- cpp_censoring_weights(rows)
+  sum_of <- function(x) cpp_tally_codes(cells, size, x)
+  list(
+    weight = weight,
+    allow = function(weighted) cpp_allow_for_censoring(rows, weighted),
+    void = sum_of(weight * (mass %||% 1)) < sum_of(mass) * (1 - 1e-10)
+  )
+}
+
+#' @inheritParams censoring_in
+#' @return A list of the rows' times, as the C++ core takes them.
+#' @noRd
+followed_in <- function(values, cells, mass) {
   time <- as.double(values$followed)
-  rows <- list(
+  list(
     order = order(cells, time, na.last = NA, method = "radix"),
     cell = cells,
     time = time,
     known = values$known,
-    mass = mass
-  )
-  mass_of <- function(x) tally_events(cells, size, x, mass)$events
-  list(
-    weight = cpp_censoring_weights(rows),
-    allow = function(weighted) cpp_allow_for_censoring(rows, weighted),
-    void = mass_of(!values$known) > 0 & mass_of(time == 0) == 0
+    mass = mass,
+    tie = -time_slack * min(time, 0)
   )
 }
 
@@ -53,7 +62,8 @@ check_uncapped <- function(source, metric, codes) {
 #' For a metric of flags, each side of the threshold has its own curve.
 #' @inheritParams censoring_in
 #' @return A list. For each row: its `num` and `den`, and whether it is `among`
-#'   the rows of a region that has an estimate. Also the `heaviest` weight.
+#'   the rows of a region that has an estimate. Also each region's `heaviest`
+#'   weight.
 #' @noRd
 censored_parts <- function(source, metric, values, codes, size, mass) {
   check_uncapped(source, metric, codes)
@@ -79,7 +89,13 @@ censored_parts <- function(source, metric, values, codes, size, mass) {
     num = expected + censoring$allow(weight * parts$num - expected),
     den = den,
     among = !void[codes] %in% c(TRUE, NA),
-    heaviest = max(weight, 1)
+    heaviest = vapply(
+      split(weight, new_factor(codes, as.character(seq_len(size)))),
+      max,
+      0,
+      1,
+      USE.NAMES = FALSE
+    )
   )
 }
 
@@ -99,14 +115,14 @@ tally_censored <- function(source, values, codes, size, metric, mass) {
     rows <- seen$among * x * (source$counts %||% 1)
     cpp_tally_codes(codes, size, rep_len(rows, length(codes)))
   }
-  heaviest <- parts$heaviest * (source$sampling$heaviest %||% 1)
   new_tally(
     count(1),
     count(seen$num * values$known),
     metric,
     units$histogram,
-    replace(source$sampling, "heaviest", heaviest),
+    source$sampling,
     survey = units$survey,
-    unseen = units$unseen
+    unseen = units$unseen,
+    stands_for = parts$heaviest
   )
 }

@@ -16,6 +16,8 @@
 #'   for each cell: how low and how high one could plausibly be, or `NaN`.
 #' @param dealings For an exact AUC, a list with a data frame for each cell: the
 #'   `num` and `count` of each `dealing`. See `core/scores/dealing.h`.
+#' @param stands_for Under censoring, a double vector: the most rows that one
+#'   row of each cell stands for.
 #' @noRd
 new_tally <- function(
   n,
@@ -28,7 +30,8 @@ new_tally <- function(
   unseen = if (!is_ranged(metric)) {
     lapply(total / n, metric$unseen %||% no_guess)
   },
-  dealings = NULL
+  dealings = NULL,
+  stands_for = NULL
 ) {
   list(
     n = n,
@@ -43,13 +46,22 @@ new_tally <- function(
     estimate = estimate,
     survey = survey,
     unseen = unseen,
-    dealings = dealings
+    dealings = dealings,
+    stands_for = stands_for
   )
 }
 
 no_guess <- function(...) c(NaN, NaN)
 
-cell_parts <- c("n", "total", "estimate", "survey", "unseen", "dealings")
+cell_parts <- c(
+  "n",
+  "total",
+  "estimate",
+  "survey",
+  "unseen",
+  "dealings",
+  "stands_for"
+)
 
 #' Count some metrics in each region
 #'

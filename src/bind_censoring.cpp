@@ -5,8 +5,8 @@ namespace {
 
 vouch::FollowedRows followed_rows(const Rcpp::List& rows) {
   return {bind::integers(rows["order"]), bind::integers(rows["cell"]),
-          bind::doubles(rows["time"]), bind::integers(rows["known"]),
-          bind::doubles(rows["mass"])};
+          bind::doubles(rows["time"]),   bind::integers(rows["known"]),
+          bind::doubles(rows["mass"]),   Rcpp::as<double>(rows["tie"])};
 }
 
 }  // namespace

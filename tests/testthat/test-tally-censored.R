@@ -188,3 +188,89 @@ test_that("one censored row does not change what a clustered rate means", {
     tolerance = 0.001
   )
 })
+
+test_that("an estimate exists unless its cell's last row is censored", {
+  rows <- data.frame(
+    time = c(1:20 / 5, rep(c(2, 6), c(10, 90))),
+    st = rep(c(0, 1, 0), c(1, 29, 90)),
+    risk = rep(c(0.9, 0.1), c(20, 100))
+  )
+  truth <- event_by(time, st, 5)
+  table <- estimates(rows, truth, ppv, sensitivity, specificity)
+  expect_equal(table$estimate, c(1, 2 / 3, 1))
+  cut <- certify_threshold(
+    rows,
+    truth,
+    risk,
+    require = requirements(specificity >= 0.8)
+  )
+  expect_equal(tidy(cut)$estimate[1:2], c(1, 2 / 3))
+  rows$st[[20]] <- 0
+  expect_equal(estimates(rows, truth, ppv)$estimate, NA_real_)
+})
+
+test_that("one group's weights are no part of another's limits", {
+  heavy <- transform(
+    enrolled_rows(seed = 2),
+    st = st * (time <= could %% 102),
+    time = pmin(time, could %% 102)
+  )
+  rows <- rbind(cbind(enrolled_rows(), g = "a"), cbind(heavy, g = "b"))
+  rows$risk <- rows$p
+  rows$old <- rows$p / 2
+  limits <- function(rows, by = NULL) {
+    truth <- event_by("time", "st", 100)
+    change <- compare_models(
+      rows,
+      truth,
+      "risk",
+      "old",
+      by,
+      metric = "brier",
+      adjust = "none"
+    )
+    cbind(estimates(rows, truth, "oe", regions = by)$upper, tidy(change)$upper)
+  }
+  alone <- rbind(limits(rows[rows$g == "a", ]), limits(rows[rows$g == "b", ]))
+  expect_equal(limits(rows, regions_by(g)), alone)
+  expect_equal(limits(rows, regions(g == "a", g == "b")), alone)
+})
+
+test_that("the unseen row of an O/E is as heavy as its region's heaviest", {
+  # Nine in ten are censored at once, so each of the rest stands for ten.
+  rows <- data.frame(time = rep(c(0.1, 2), c(900, 100)), st = 0, risk = 0.02)
+  upper <- estimates(rows, event_by(time, st, 1), oe)$upper
+  followed <- estimates(rows[901:1000, ], event_by(time, st, 2), oe)$upper
+  expect_equal(upper, followed, tolerance = 0.05)
+})
+
+test_that("times that differ only by rounding are tied, as in survfit()", {
+  withr::local_seed(1)
+  entry <- round(runif(2000, 20, 80), 1)
+  event <- ceiling(rexp(2000, 0.05) * 10) / 10
+  since_entry <- function(time) round(entry + time, 1) - entry
+  rows <- data.frame(
+    years = since_entry(pmin(event, 5)),
+    st = event <= 5,
+    risk = 0.2
+  )
+  table <- estimates(rows, event_by(years, st, 5), prevalence)
+  expect_equal(table$estimate, mean(event <= 5))
+  expect_equal(table$guarantee, "finite-sample")
+  rows$could <- since_entry(5)
+  expect_equal(
+    estimates(rows, event_by(years, st, 5, follow_up = could), prevalence),
+    table
+  )
+  lost <- ceiling(rexp(2000, 0.3) * 10) / 10
+  rows <- data.frame(
+    years = since_entry(pmin(event, lost)),
+    st = event <= lost,
+    risk = 0.2
+  )
+  curve <- survival::survfit(survival::Surv(years, st) ~ 1, rows)
+  expect_equal(
+    estimates(rows, event_by(years, st, 5), prevalence)$estimate,
+    1 - summary(curve, times = 5.01)$surv
+  )
+})

@@ -50,7 +50,7 @@ std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
     if (!values.empty()) now_values += mass * values[row];
     const std::size_t before = row_at(rows, std::max(place, 1U) - 1);
     const bool starts = place == 0 || rows.cell[before] != rows.cell[row];
-    if (!starts && rows.time[before] == rows.time[row]) continue;
+    if (!starts && rows.time[row] - rows.time[before] <= rows.tie) continue;
     if (starts || censored > 0) {
       steps.push_front({place, end, starts,
                         censored > 0 ? censored / (censored + later) : 0,

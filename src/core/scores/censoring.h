@@ -17,6 +17,8 @@ struct FollowedRows {
   View<int> known;
   // Empty for 1 throughout.
   View<double> mass;
+  // Neighbouring times that differ by no more than this are tied.
+  double tie;
 };
 
 // One over the chance of being followed until just before a row's time, if its
