@@ -48,3 +48,16 @@ test_that("a little jitter moves the limit little", {
   )
   expect_lt(sd(lower), 0.003)
 })
+
+test_that("two models' dealings follow the second's ranks too", {
+  # The first parts the classes, so its ranks are the same in every sample. The
+  # second differs only in the last event, which is dealt a hand of its own.
+  event <- rep(c(FALSE, TRUE), c(60, 20))
+  first_hands <- function(last) {
+    rival <- c(1:60, 3 * 1:19 + 0.5, last)
+    dealt <- cpp_deal(rep(1L, 80), 1L, event, as.double(1:80), rival, NULL, 1L)
+    tapply(dealt$num * dealt$count, dealt$dealing, sum)
+  }
+  # Under one stream, each dealing would move by just that row's whole share.
+  expect_gt(sd(first_hands(0) - first_hands(61)), 0.1)
+})

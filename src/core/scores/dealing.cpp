@@ -41,6 +41,22 @@ std::uint64_t sort_and_hash(Classes& classes) {
   return hash;
 }
 
+// Adds where the events' rival scores fall among the others'. Were the first
+// scores alone hashed, all samples whose classes they part would share a
+// stream.
+std::uint64_t hash_rivals(const Classes& classes, std::uint64_t hash) {
+  std::vector<double> others;
+  others.reserve(classes[0].size());
+  for (const Scores& other : classes[0]) others.push_back(other.second);
+  std::sort(others.begin(), others.end());
+  for (const Scores& event : classes[1]) {
+    const auto below =
+        std::lower_bound(others.begin(), others.end(), event.second);
+    hash = mix(hash + static_cast<std::uint64_t>(below - others.begin()) + 1);
+  }
+  return hash;
+}
+
 // Fisher and Yates's, on the stream of SplitMix64.
 void shuffle(std::vector<Scores>& scores, std::uint64_t& state) {
   for (std::size_t left = scores.size(); left > 1; --left) {
@@ -95,6 +111,7 @@ Dealings deal(const ScoredRows& all, View<double> rival, View<unsigned> rows) {
   Dealings found;
   if (fewer == 0) return found;
   std::uint64_t state = sort_and_hash(classes);
+  if (!rival.empty()) state = hash_rivals(classes, state);
   const std::size_t spare = more % fewer;
   for (int dealing = 1; dealing <= dealings_for(more); ++dealing) {
     for (std::vector<Scores>& scores : classes) shuffle(scores, state);
