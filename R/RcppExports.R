@@ -73,6 +73,10 @@ cpp_allow_for_censoring <- function(rows, weighted) {
     .Call(`_vouch_cpp_allow_for_censoring`, rows, weighted)
 }
 
+cpp_hazard_evidence <- function(rows, mark) {
+    .Call(`_vouch_cpp_hazard_evidence`, rows, mark)
+}
+
 cpp_class_fit <- function(name, x, y, progress) {
     .Call(`_vouch_cpp_class_fit`, name, x, y, progress)
 }

@@ -232,6 +232,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_hazard_evidence
+double cpp_hazard_evidence(const Rcpp::List& rows, SEXP mark);
+RcppExport SEXP _vouch_cpp_hazard_evidence(SEXP rowsSEXP, SEXP markSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mark(markSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hazard_evidence(rows, mark));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_class_fit
 std::vector<double> cpp_class_fit(const std::string& name, const Rcpp::List& x, SEXP y, SEXP progress);
 RcppExport SEXP _vouch_cpp_class_fit(SEXP nameSEXP, SEXP xSEXP, SEXP ySEXP, SEXP progressSEXP) {
@@ -954,6 +965,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_draws_for_power", (DL_FUNC) &_vouch_cpp_draws_for_power, 5},
     {"_vouch_cpp_censoring_weights", (DL_FUNC) &_vouch_cpp_censoring_weights, 1},
     {"_vouch_cpp_allow_for_censoring", (DL_FUNC) &_vouch_cpp_allow_for_censoring, 2},
+    {"_vouch_cpp_hazard_evidence", (DL_FUNC) &_vouch_cpp_hazard_evidence, 2},
     {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},
     {"_vouch_cpp_class_predict", (DL_FUNC) &_vouch_cpp_class_predict, 3},
     {"_vouch_cpp_class_disagreement", (DL_FUNC) &_vouch_cpp_class_disagreement, 11},

@@ -1,5 +1,6 @@
 #include "bind.h"
 #include "core/scores/censoring.h"
+#include "core/scores/hazards.h"
 
 namespace {
 
@@ -25,4 +26,9 @@ Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows,
   vouch::allow_for_censoring(followed_rows(rows), bind::doubles(weighted),
                              bind::output(values));
   return values;
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_hazard_evidence(const Rcpp::List& rows, SEXP mark) {
+  return vouch::hazard_evidence(followed_rows(rows), bind::doubles(mark));
 }

@@ -19,19 +19,6 @@ struct Step {
   double mean;
 };
 
-std::size_t row_at(const FollowedRows& rows, std::size_t place) {
-  return static_cast<std::size_t>(rows.order[place] - 1);
-}
-
-void check_rows(const FollowedRows& rows, std::size_t values) {
-  const std::size_t n = rows.cell.size();
-  require(rows.time.size() == n && rows.known.size() == n && values == n &&
-              (rows.mass.empty() || rows.mass.size() == n),
-          "columns differ in length");
-  for (const int row : rows.order)
-    require(is_code(row, n), "a sorted row does not exist");
-}
-
 // Sums run from the latest time back, so the last of a cell's are exactly 0.
 std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
   std::deque<Step> steps;
@@ -43,14 +30,13 @@ std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
   double later_values = 0;
   auto end = static_cast<unsigned>(rows.order.size());
   for (unsigned place = end; place-- > 0;) {
-    const std::size_t row = row_at(rows, place);
-    const double mass = rows.mass.empty() ? 1 : rows.mass[row];
+    const std::size_t row = rows.at(place);
+    const double mass = rows.mass_of(row);
     if (rows.known[row] == 0) censored += mass;
     now += mass;
     if (!values.empty()) now_values += mass * values[row];
-    const std::size_t before = row_at(rows, std::max(place, 1U) - 1);
-    const bool starts = place == 0 || rows.cell[before] != rows.cell[row];
-    if (!starts && rows.time[row] - rows.time[before] <= rows.tie) continue;
+    if (rows.is_tied(place)) continue;
+    const bool starts = rows.starts_cell(place);
     if (starts || censored > 0) {
       steps.push_front({place, end, starts,
                         censored > 0 ? censored / (censored + later) : 0,
@@ -72,8 +58,17 @@ std::size_t next_place(const FollowedRows& rows, const std::deque<Step>& steps,
 
 }  // namespace
 
+void check_followed(const FollowedRows& rows, std::size_t values) {
+  const std::size_t n = rows.cell.size();
+  require(rows.time.size() == n && rows.known.size() == n && values == n &&
+              (rows.mass.empty() || rows.mass.size() == n),
+          "columns differ in length");
+  for (const int row : rows.order)
+    require(is_code(row, n), "a sorted row does not exist");
+}
+
 void censoring_weights(const FollowedRows& rows, Span<double> weights) {
-  check_rows(rows, weights.size());
+  check_followed(rows, weights.size());
   const std::deque<Step> steps = steps_of(rows, {});
   double followed = 1;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -82,7 +77,7 @@ void censoring_weights(const FollowedRows& rows, Span<double> weights) {
     followed = before * (1 - step.hazard);
     const std::size_t next = next_place(rows, steps, i);
     for (std::size_t place = step.begin; place < next; ++place) {
-      const std::size_t row = row_at(rows, place);
+      const std::size_t row = rows.at(place);
       const double chance = place < step.end ? before : followed;
       if (rows.known[row] != 0 && chance > 0) weights[row] = 1 / chance;
     }
@@ -91,7 +86,7 @@ void censoring_weights(const FollowedRows& rows, Span<double> weights) {
 
 void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
                          Span<double> values) {
-  check_rows(rows, weighted.size());
+  check_followed(rows, weighted.size());
   std::copy(weighted.begin(), weighted.end(), values.begin());
   const std::deque<Step> steps = steps_of(rows, weighted);
   double owed = 0;
@@ -102,13 +97,13 @@ void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
     // could have been censored pays its share of that.
     const double share = step.mean * step.hazard;
     for (std::size_t place = step.begin; place < step.end; ++place) {
-      const std::size_t row = row_at(rows, place);
+      const std::size_t row = rows.at(place);
       values[row] += (rows.known[row] == 0 ? step.mean - share : 0) - owed;
     }
     owed += share;
     const std::size_t next = next_place(rows, steps, i);
     for (std::size_t place = step.end; place < next; ++place)
-      values[row_at(rows, place)] -= owed;
+      values[rows.at(place)] -= owed;
   }
 }
 

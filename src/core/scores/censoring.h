@@ -1,6 +1,8 @@
 #ifndef VOUCH_CORE_SCORES_CENSORING_H
 #define VOUCH_CORE_SCORES_CENSORING_H
 
+#include <cstddef>
+
 #include "core/base/view.h"
 
 // Inverse-probability weights, from each cell's Kaplan-Meier curve of
@@ -19,7 +21,23 @@ struct FollowedRows {
   View<double> mass;
   // Neighbouring times that differ by no more than this are tied.
   double tie;
+
+  // The row, from 0, at a place in the order.
+  std::size_t at(std::size_t place) const {
+    return static_cast<std::size_t>(order[place] - 1);
+  }
+  double mass_of(std::size_t row) const { return mass.empty() ? 1 : mass[row]; }
+  bool starts_cell(std::size_t place) const {
+    return place == 0 || cell[at(place - 1)] != cell[at(place)];
+  }
+  // Has it the cell and the time of the place before?
+  bool is_tied(std::size_t place) const {
+    return !starts_cell(place) && time[at(place)] - time[at(place - 1)] <= tie;
+  }
 };
+
+// Throws unless the columns, and another of `values` rows, fit together.
+void check_followed(const FollowedRows& rows, std::size_t values);
 
 // One over the chance of being followed until just before a row's time, if its
 // outcome is known. The other rows' weights are left as they are.
