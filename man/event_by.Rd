@@ -16,7 +16,8 @@ event_by(
 }
 \arguments{
 \item{time}{The column of times to the event or to the end of follow-up, or
-an expression such as \code{days / 365.25}; or a right-censored \code{Surv} column.}
+an expression such as \code{days / 365.25}; or a right-censored \code{Surv}, as a column
+or written inline.}
 
 \item{status}{The column that says how follow-up ended. Leave it out with a
 \code{Surv}.}
@@ -27,8 +28,10 @@ an expression such as \code{days / 365.25}; or a right-censored \code{Surv} colu
 
 \item{cause, censored}{The values of \code{status} that are the event, and that
 mean censored. Any other is a competing event. They are needed unless
-\code{status} is logical or 0/1, with 1 for the event. For CDISC's \code{CNSR}, give
-\verb{cause = 0, censored = 1}.}
+\code{status} is logical or 0/1, with 1 for the event, or is coded as \code{Surv()}
+reads it and given in one. Value labels come before codes. CDISC's \code{CNSR}
+censors on any positive code, so give the status as \code{CNSR == 0}. Later rows
+may hold only the values, levels and labels that the first rows had.}
 
 \item{follow_up}{A column or an expression: how long each row \emph{could} have
 been followed, such as the time from its entry to the end of the study.}
