@@ -5,7 +5,8 @@
 #' regions, metrics, rules, cutoffs, bins and intervals, and monitors.
 #'
 #' @details The query cannot stop at a bad row, so a probability outside 0 to 1,
-#'   or an unknown label, has the `.status` `missing`. Factors come as text. A
+#'   or an unknown label, has the `.status` `missing`. So has a prediction of
+#'   survival for another `.eval_time` than the horizon. Factors come as text. A
 #'   grouping variable that is worked out, such as a band, is a further column
 #'   unless you give `keep`.
 #'
@@ -14,14 +15,21 @@
 #' cast a `REAL` score to `DOUBLE PRECISION` before you certify it. `augment()`
 #' on a dbplyr table does look, and allows for both. A group that is a fraction
 #' must match in every digit, or its row is `outside`; R allows for the last.
+#'
+#' A table that was scored before has columns named as the answers are, such as
+#' `.status`. They are never read as the answers, and the query gives each name
+#' once. With `keep` they are replaced. Without it, SQLite and DuckDB keep them
+#' under other names, and PostgreSQL and Spark stop at the ambiguous name. If
+#' `augment()` set the model's own column aside, as `.pred_model`, name that in
+#' `keep`, and it is read.
 #' @param fit A fit.
 #' @param dialect A string: `"postgres"`, `"duckdb"`, `"sqlite"` or `"spark"`.
 #' @param table A string: the table's name. Give two for a schema and a table,
-#'   or wrap SQL of your own in [I()].
+#'   or wrap SQL of your own in [I()]. A name that is quoted stays as it is.
 #' @param ... Passed to `predict()`, such as `type` for bins.
 #' @param keep A character vector of the table's columns to keep. By default all
-#'   are; but if the model's own column is named as an answer is, only those
-#'   that the fit uses.
+#'   are; but if the fit reads a column that is named as an answer is, only those
+#'   that it reads.
 #' @return A string. `cat()` shows it as it reads.
 #' @examplesIf rlang::is_installed("dbplyr")
 #' set.seed(1)
@@ -45,26 +53,48 @@ as_sql <- function(fit, dialect, table = "data", ..., keep = NULL) {
   }
   check_text(keep, "keep")
   con <- DBI::ANSI()
-  if (!inherits(table, c("AsIs", "sql"))) {
-    table <- paste(dialect$quote_name(table, con), collapse = ".")
-  }
-  frame <- fitted_types(fit)
-  db <- new_db(con, dialect, frame, as.character(table), "?", blind = TRUE)
-  answer_query(fit, db, keep, ...)
+  from <- paste("SELECT * FROM", table_sql(table, dialect, con))
+  db <- new_db(con, dialect, fitted_types(fit, keep), from, "?", blind = TRUE)
+  answer_query(fit, db, unique(keep), ...)
 }
 
-#' @return A data frame, without rows, of the columns that a fit answers from.
+#' @param table A character vector: the parts of a table's name, or SQL.
+#' @return A string of SQL. A name that is in quotes already has them once.
 #' @noRd
-fitted_types <- function(fit) {
+table_sql <- function(table, dialect, con) {
+  if (inherits(table, c("AsIs", "sql", "SQL", "ident_q"))) {
+    return(as.character(table))
+  }
+  bare <- sub("^([\"`])([^\"`]+)\\1$", "\\2", table)
+  paste(dialect$quote_name(bare, con), collapse = ".")
+}
+
+#' @param keep A character vector: the names of other columns, or `NULL`.
+#' @return A data frame, without rows, of those and the columns that a fit
+#'   answers from.
+#' @noRd
+fitted_types <- function(fit, keep) {
   readings <- fit[["recipe"]]$estimates
   numbers <- c(
     unlist(fit$columns[c("estimate", "confidence", "lower", "upper")]),
-    unlist(lapply(readings, `[[`, "column"))
+    unlist(lapply(readings, `[[`, "column")),
+    if (
+      isTRUE(readings$estimate$timed) ||
+        (length(readings) > 0 && ".eval_time" %in% keep)
+    ) {
+      ".eval_time"
+    }
   )
   numbers <- setdiff(numbers, vapply(readings, `[[`, "", "name"))
   types <- c(
     unlist(unname(lapply(layer_terms(fit[["layers"]]), `[[`, "types")), FALSE),
     lapply(rlang::set_names(as.character(numbers)), function(name) double())
   )
+  # What augment() set aside has the type of the column that it came from.
+  aside <- fit[["aside"]] %||% aside_names(fit)
+  others <- lapply(rlang::set_names(as.character(keep)), function(name) {
+    types[[names(aside)[match(name, aside)] %|% name]] %||% logical()
+  })
+  types <- c(types, others)
   vctrs::new_data_frame(types[!duplicated(names(types))])
 }

@@ -158,7 +158,14 @@ assess_coverage <- function(
     alpha = alpha,
     delta = delta,
     method = "exact",
-    guarantee = guarantee_of(bound_named("exact"), source$sampling)
+    guarantee = guarantee_of(bound_named("exact"), source$sampling),
+    notes = if (!is.null(columns$lower)) {
+      swapped_note(
+        source$frame[[columns$lower]],
+        source$frame[[columns$upper]],
+        columns
+      )
+    }
   )
   structure(table, class = c("vouch_coverage", class(table)), about = fit)
 }

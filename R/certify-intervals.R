@@ -29,7 +29,8 @@
 #'   any, are the regions.
 #' @param truth The column of true values, or an [amount()].
 #' @param estimate The column of predictions. It is not needed with `lower` and
-#'   `upper`.
+#'   `upper`. parsnip's `.pred_quantile` stands for both of those: its lowest
+#'   quantile and its highest.
 #' @param relative A flag: is the cutoff a share of the estimate's size? That
 #'   suits errors that grow with it, as those of prices do.
 #' @param lower,upper Columns: the ends of the model's own interval.
@@ -81,6 +82,15 @@ certify_intervals <- function(
   method <- check_choice(method, c("exact", "conformal"))
   check_flag(relative)
   ends <- rlang::enquos(lower = lower, upper = upper)
+  frame <- columns_of(data)
+  point <- pick_column(given$roles$estimate, frame, "estimate", optional = TRUE)
+  if (
+    all(vapply(ends, rlang::quo_is_null, NA)) &&
+      is_quantiles(frame[[point %||% ""]])
+  ) {
+    ends[] <- given$roles["estimate"]
+    given$roles$estimate <- rlang::quo(NULL)
+  }
   own <- !vapply(ends, rlang::quo_is_null, NA)
   if (sum(own) == 1 || (any(own) && relative)) {
     refuse(
@@ -209,6 +219,7 @@ interval_fit <- function(source, outcome, layers, choices) {
     !!!choices,
     layers = layers,
     points = interval_points(rows, layers, found$cutoff),
+    notes = swapped_note(values$low, values$high, source$columns),
     cautions = check_plain_rates(
       source$columns,
       region_names(layers),

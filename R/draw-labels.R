@@ -125,7 +125,7 @@ database_cells <- function(source, layers, side) {
   names <- region_names(layers)
   own <- sql_name(names(db$frame), db)
   keys <- c(
-    vouch_region = sql_name(".region", db),
+    vouch_region = region_sql(db),
     vouch_side = if (is.symbol(side)) to_sql(side, db) else number_sql(side, db)
   )
   keyed <- sql_select(

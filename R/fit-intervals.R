@@ -21,7 +21,7 @@ predict.vouch_interval_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data), standing(fit))
+  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
 }
 
 #' @return The cutoff that each region answers with, now.

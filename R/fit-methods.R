@@ -98,12 +98,13 @@ augment.vouch_fit <- function(x, new_data, ...) {
   if (!missing(new_data) && is_lazy(new_data)) {
     return(augment_lazily(fit, new_data, ...))
   }
-  frame <- check_data(new_data, arg = "new_data")
-  own <- unname(model_columns(fit))
-  aside <- own[kept_name(own) %in% names(frame)]
-  frame[aside] <- frame[kept_name(aside)]
+  aside <- fit[["aside"]] %||% aside_names(fit)
+  frame <- with_inputs_restored(
+    open_table(new_data, NULL, "new_data"),
+    aside
+  )$frame
   added <- predict(fit, frame, ...)
-  displaced <- intersect(own, names(added))
-  frame[kept_name(displaced)] <- frame[displaced]
+  aside <- aside[names(aside) %in% intersect(names(frame), names(added))]
+  frame[aside] <- frame[names(aside)]
   add_columns(frame, added, new_data)
 }

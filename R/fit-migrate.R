@@ -19,6 +19,10 @@ from_format_three <- function(fit) {
   }
   if (inherits(fit[["recipe"]]$truth, "vouch_event_by")) {
     fit$recipe$truth <- with_known_codes(fit$recipe$truth, fit$truth_counts)
+    # tidymodels gives every chance of survival its time.
+    for (role in names(fit$recipe$estimates)) {
+      fit$recipe$estimates[[role]]$timed <- TRUE
+    }
   }
   fit
 }

@@ -134,8 +134,8 @@ refuse_watching_average <- function() {
 #'     and then the highest bound.
 #'
 #'   `augment()` adds the columns to `new_data`, in place of any with the same
-#'   names. If the fit's `estimate` is itself `.pred_class` or `.pred`, that
-#'   is kept as `.pred_class_model` or `.pred_model`.
+#'   names. If the fit reads such a column, as it may tidymodels' `.pred_class`,
+#'   that is kept as `.pred_class_model`, and the fit reads it from there.
 #' @examples
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)

@@ -291,3 +291,14 @@ spec_checks <- function(fit, limits = fit$table, words = "{names}") {
     targets$most
   )
 }
+
+#' @param lower,upper Double vectors: the ends of a model's own intervals.
+#' @param columns A list with the names of the `lower` and the `upper`.
+#' @noRd
+swapped_note <- function(lower, upper, columns) {
+  if (any(lower > upper) && all(lower >= upper)) {
+    say(
+      "{columns$lower} is above {columns$upper} in every row. Are they swapped?"
+    )
+  }
+}

@@ -57,6 +57,8 @@ new_fit <- function(
   if (!is.null(counted)) {
     shared$truth_counts <- counted + (earlier$truth_counts %||% 0)
   }
+  shared$aside <- (earlier %||% own[["fit"]])[["aside"]] %||%
+    aside_names(c(shared, own), names(source$given))
   structure(c(shared, own), class = c(class, "vouch_fit"))
 }
 

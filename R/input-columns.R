@@ -206,22 +206,6 @@ refuse_survival_times <- function(name) {
   )
 }
 
-# tidymodels names its predictions as vouch does, and they must not be lost.
-kept_name <- function(column) {
-  sprintf("%s_model", column)
-}
-
-#' @return The names of those of a fit's inputs that its answers could replace,
-#'   named by their roles.
-#' @noRd
-model_columns <- function(fit) {
-  columns <- c(
-    character(),
-    unlist(fit$columns[c("estimate", "lower", "upper")])
-  )
-  columns[columns %in% c(".pred", ".pred_class", ".pred_lower", ".pred_upper")]
-}
-
 # Past 2^53 a double cannot tell one whole number from the next.
 check_exact_ids <- function(ids, name) {
   if (rlang::is_bare_double(ids) && any(abs(ids) >= 2^53 & is.finite(ids))) {

@@ -111,6 +111,7 @@ reopen_holdout <- function(fit, data, roles = list()) {
 #' @return A holdout of later rows, worked out by a fit's recipe.
 #' @noRd
 later_holdout <- function(fit, table, columns, sampling) {
+  table <- with_inputs_restored(table, fit[["aside"]])
   if (!is.null(fit[["recipe"]])) {
     table <- follow_recipe(fit$recipe, table, columns$counts, "amount")$table
   }
@@ -221,14 +222,17 @@ check_whole_clusters <- function(holdout) {
     return(invisible())
   }
   left <- list(
-    .excluded = bquote(ifelse(
+    .vouch_excluded = bquote(ifelse(
       is.na(.(holdout$excluded)),
       0,
       ifelse(.(holdout$excluded), 1, 0)
     ))
   )
   source <- table_source(with_table_columns(holdout, left))
-  if (count_distinct(source, c(id, ".excluded")) > count_distinct(source, id)) {
+  if (
+    count_distinct(source, c(id, ".vouch_excluded")) >
+      count_distinct(source, id)
+  ) {
     refuse(
       "combination",
       c(

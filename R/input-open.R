@@ -61,7 +61,7 @@ with_table_columns <- function(table, exprs) {
     names(added) <- vapply(names(added), sql_name, "", db)
     frame <- frame[c(names(own), names(exprs))]
     from <- sql_select(c(sql_keep(unname(own)), added), db$from)
-    db <- new_db(db$con, db$dialect, frame, from, db$bytewise)
+    db <- new_db(db$con, db$dialect, frame, from, db$bytewise, blind = db$blind)
   }
   new_table(table$data, frame, db, table$design, table$original)
 }

@@ -13,7 +13,8 @@ work_out_roles <- function(table, roles, takes) {
     truth <- freeze_truth(truth, table)
     list(
       truth = truth,
-      estimates = survival_readings(roles, table$frame, truth$horizon)
+      estimates = survival_readings(roles, table$frame, truth$horizon) %||%
+        quantile_readings(roles, table$frame)
     )
   } else if ("chances" %in% takes) {
     chances_recipe(roles, table)
@@ -35,7 +36,7 @@ work_out_roles <- function(table, roles, takes) {
 #' @return A list of the `table`, the worked-out `columns` and the `recipe`.
 #' @noRd
 follow_recipe <- function(recipe, table, counts, takes, first = FALSE) {
-  table <- at_horizon(table, recipe$estimates)
+  table <- at_horizon(table, recipe)
   found <- if (!is.null(recipe$truth)) {
     work_out_truth(recipe$truth, table, counts, first)
   }
@@ -111,62 +112,6 @@ refuse_outcome <- function(need, what = "This function") {
   )
 }
 
-#' @return For each model that predicts survival, a list of its `column`, the
-#'   `horizon` and the `name` of its risk; or `NULL`.
-#' @noRd
-survival_readings <- function(roles, frame, horizon) {
-  models <- roles[
-    names(roles) %in% c("estimate", "baseline") & !is.null(horizon)
-  ]
-  readings <- Map(
-    function(quo, role) {
-      column <- pick_column(quo, frame, role, optional = TRUE)
-      listed <- !is.null(column) && is.list(frame[[column]])
-      if (listed || isTRUE(startsWith(column %||% "", ".pred_survival"))) {
-        list(column = column, horizon = horizon, name = paste("1 -", column))
-      }
-    },
-    models,
-    names(models)
-  )
-  readings <- Filter(Negate(is.null), readings)
-  if (length(readings) > 0) readings
-}
-
-is_horizon <- function(time, horizon) {
-  bquote(abs(.(time) - .(horizon)) <= .(1e-8 * horizon))
-}
-
-refuse_eval_time <- function(horizon, times) {
-  refuse(
-    "event_by",
-    c(
-      "{.field .eval_time} must hold the horizon, {horizon}, once for each
-       row.",
-      i = "It holds {.val {times}}. Predict at the horizon."
-    ),
-    horizon = horizon,
-    times = utils::head(times, 8)
-  )
-}
-
-#' @return The rows of a table that predict at the horizon, if it has a row for
-#'   each of several times.
-#' @noRd
-at_horizon <- function(table, readings) {
-  horizon <- unlist(lapply(readings, `[[`, "horizon"))[1]
-  if (is.null(horizon) || !".eval_time" %in% names(table$frame)) {
-    return(table)
-  }
-  times <- distinct_values(table_source(table), ".eval_time")[[1]]
-  if (
-    length(times) > 0 && !any(eval(is_horizon(times, horizon)), na.rm = TRUE)
-  ) {
-    refuse_eval_time(horizon, times)
-  }
-  filter_table(table, is_horizon(quote(.eval_time), horizon))
-}
-
 #' @return The table, with the estimates of a recipe worked out.
 #' @noRd
 work_out_estimates <- function(table, recipe) {
@@ -179,32 +124,11 @@ work_out_estimates <- function(table, recipe) {
 #' @return A named list for [with_table_columns()].
 #' @noRd
 estimate_values <- function(reading, table) {
-  if (is.null(reading$chances)) {
-    rlang::set_names(list(risk_of(reading, table$frame)), reading$name)
-  } else {
-    chance_values(reading, table)
+  if (!is.null(reading$chances)) {
+    return(chance_values(reading, table))
   }
-}
-
-#' @return What [with_table_columns()] takes for one less a chance of survival.
-#' @noRd
-risk_of <- function(reading, frame) {
-  x <- frame[[reading$column]]
-  if (!is.list(x)) {
-    read_probabilities(new_source(frame), reading$column)
-    risk <- call("-", 1, as.symbol(reading$column))
-    timely <- is_horizon(quote(.eval_time), reading$horizon)
-    timed <- ".eval_time" %in% names(frame)
-    return(if (timed) call("ifelse", timely, risk, NA) else risk)
-  }
-  time <- lapply(x, `[[`, ".eval_time")
-  survival <- unlist(lapply(x, `[[`, ".pred_survival"))
-  at <- which(eval(is_horizon(unlist(time), reading$horizon)))
-  row <- rep(seq_along(x), lengths(time))[at]
-  if (!identical(row, unname(which(lengths(x) > 0)))) {
-    refuse_eval_time(reading$horizon, time[[1]])
-  }
-  replace(rep(NA_real_, length(x)), row, 1 - survival[at])
+  read <- if (is.null(reading$quantile)) risk_of else quantile_of
+  rlang::set_names(list(read(reading, table)), reading$name)
 }
 
 #' The rows that `predict()` is given
@@ -218,6 +142,9 @@ new_data_source <- function(new_data, fit = NULL) {
       "For most fits, augment() scores in the database."
     )
   }
-  table <- open_table(new_data, NULL, "new_data")
+  table <- with_inputs_restored(
+    open_table(new_data, NULL, "new_data"),
+    fit[["aside"]]
+  )
   new_source(work_out_estimates(table, fit[["recipe"]])$frame)
 }

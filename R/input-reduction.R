@@ -29,6 +29,10 @@ open_scores <- function(given, method, by_label) {
     truth = truth,
     event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
   )
+  check_names_free(
+    c(unlist(holdout$columns), layer_columns(holdout$layers)),
+    c(".score", ".top", ".right")
+  )
   frame <- reduce_labels(holdout$frame, reduction)
   right <- labels[codes] == (reduction$event %||% frame[[".top"]])
   reduced <- new_holdout(

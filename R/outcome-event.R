@@ -30,7 +30,8 @@
 #' @section tidymodels:
 #' An `estimate` or a `baseline` named `.pred_survival` is read as one less it,
 #' and so is the list column `.pred` of a censored regression. Its `.eval_time`
-#' must hold the horizon, once.
+#' must hold the horizon, once. A row that lacks its time or its chance is
+#' missing. A hazard is refused.
 #'
 #' @param time The column of times to the event or to the end of follow-up, or
 #'   an expression such as `days / 365.25`; or a right-censored `Surv`, as a column
@@ -144,11 +145,11 @@ freeze_truth.vouch_event_by <- function(truth, table) {
   }
   truth$horizon <- in_units(truth$horizon, truth$units)
   truth$labels <- status_labels(truth, frame)
-  table <- with_table_columns(table, list(.status = parts$status))
+  table <- with_table_columns(table, list(.vouch_status = parts$status))
   settle_codes(
     truth,
-    status_values(table, ".status")$text,
-    as_text(levels(table$frame$.status))
+    status_values(table, ".vouch_status")$text,
+    as_text(levels(table$frame$.vouch_status))
   )
 }
 
@@ -193,7 +194,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   parts <- lapply(follow_up_parts(truth, table), in_units, truth$units)
   table <- with_table_columns(
     table,
-    rlang::set_names(parts, paste0(".", names(parts)))
+    rlang::set_names(parts, paste0(".vouch_", names(parts)))
   )
   for (part in setdiff(names(parts), "status")) {
     check_times(table, part, truth, first)
@@ -201,25 +202,33 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   if (!is.null(parts$follow_up)) {
     check_follow_up(table, truth)
   }
-  seen <- status_values(table, ".status")
+  seen <- status_values(table, ".vouch_status")
   kinds <- status_endings(truth, seen, labels)
   name <- paste(status_name(truth), "by", horizon_text(truth))
   columns <- list(truth = name, ending = paste(name, "(ending)"))
   table <- with_table_columns(
     table,
-    list(.status = call("code_of", quote(.status), seen$values, c(kinds)))
+    list(
+      .vouch_status = call(
+        "code_of",
+        quote(.vouch_status),
+        seen$values,
+        c(kinds)
+      )
+    )
   )
   ending <- bquote(ifelse(
-    .status > 0,
+    .vouch_status > 0,
     ifelse(
-      .time > .(near[[2]]) | (.time >= .(near[[1]]) & .status == 3),
+      .vouch_time > .(near[[2]]) |
+        (.vouch_time >= .(near[[1]]) & .vouch_status == 3),
       4,
-      .status
+      .vouch_status
     ),
     NA
   ))
   if (!is.null(parts$follow_up)) {
-    ending <- bquote(ifelse(.follow_up >= .(near[[1]]), .(ending), 0))
+    ending <- bquote(ifelse(.vouch_follow_up >= .(near[[1]]), .(ending), 0))
   }
   table <- with_table_columns(
     table,
@@ -232,7 +241,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   )
   check_all_followed(found[["censored"]], truth)
   columns$followed <- if (found[["censored"]] > 0) paste(name, "(time)")
-  added <- list(is("event"), bquote(pmin(.time - .(horizon), 0)))
+  added <- list(is("event"), bquote(pmin(.vouch_time - .(horizon), 0)))
   list(
     table = with_table_columns(
       table,

@@ -26,6 +26,9 @@ label_outcome <- function(
   cautions = NULL
 ) {
   check_event_is_cause(source$recipe$truth, columns, labels)
+  if (probability) {
+    check_not_hazard(source$recipe$truth, columns$estimate)
+  }
   truth <- label_roles(source, columns$truth, labels)
   answer <- answer_roles(
     source,

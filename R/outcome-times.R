@@ -14,7 +14,7 @@ near_horizon <- function(truth) {
 #' @noRd
 check_times <- function(table, part, truth, first) {
   name <- truth$names[[part]] %||% truth$surv
-  column <- paste0(".", part)
+  column <- paste0(".vouch_", part)
   x <- table$frame[[column]]
   if (!is.numeric(x) && !(is.logical(x) && all(is.na(x)))) {
     refuse_not_numbers(x, name, "Give lengths of time, such as `end - start`.")
@@ -68,8 +68,8 @@ check_follow_up <- function(table, truth) {
   rows <- sum_rows(
     table_source(table),
     list(
-      early = bquote(.time < .(truth$horizon)),
-      longer = quote(.follow_up > .time)
+      early = bquote(.vouch_time < .(truth$horizon)),
+      longer = quote(.vouch_follow_up > .vouch_time)
     )
   )
   if (rows[["early"]] > 0 && rows[["longer"]] == 0) {

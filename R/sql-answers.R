@@ -9,6 +9,12 @@ check_case_count <- function(count) {
   }
 }
 
+# A table may have a `.region` of its own.
+region_sql <- function(db) {
+  taken <- ".region" %in% tolower(names(db$frame))
+  if (taken) "vouch_region" else sql_name(".region", db)
+}
+
 #' A CASE with a line for each branch
 #' @noRd
 sql_case_lines <- function(when, then, otherwise) {
@@ -43,7 +49,7 @@ sql_by_region <- function(
     split(names, factor(values, shared)),
     sql_is_in,
     "",
-    sql = sql_name(".region", db),
+    sql = region_sql(db),
     db = db
   )
   sql_case_lines(

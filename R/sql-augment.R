@@ -7,46 +7,38 @@ augment_lazily <- function(fit, data, ...) {
 
 #' The query that adds a fit's answers to a table
 #'
-#' @param db A list from [new_db()]. If it is `blind`, its `from` is a table's
-#'   name.
-#' @param keep The names of the table's columns to keep, or `NULL` for all.
+#' @param db A list from [new_db()].
+#' @param keep The names of the table's columns to keep; or `NULL` for all, of
+#'   a table that is not seen.
 #' @param ... The further arguments of `predict()`.
 #' @noRd
 answer_query <- function(fit, db, keep, ...) {
+  aside <- fit[["aside"]] %||% aside_names(fit)
   own <- names(db$frame)
-  inputs <- model_columns(fit)
-  # A table that was scored before has the model's own answers set aside.
-  aside <- vapply(inputs, kept_name, "") %in% own
-  fit$columns[names(inputs)[aside]] <- lapply(inputs[aside], kept_name)
+  db <- with_inputs_restored(new_table(NULL, db$frame, db, NULL), aside)$db
   db <- with_sql_columns(db, estimates_sql(fit, db))
   answers <- sql_answers(fit, db, ...)
-  columns <- answers$columns
-  names(columns) <- sql_name(names(columns), db)
-  region <- sql_name(".region", db)
-  displaced <- intersect(inputs[!aside], names(answers$columns))
-  if (length(displaced) > 0) {
-    keep <- keep %||% own
-    columns <- c(
-      columns,
-      rlang::set_names(
-        sql_name(displaced, db),
-        sql_name(vapply(displaced, kept_name, ""), db)
-      )
-    )
+  ours <- c(names(answers$columns), if (!isTRUE(answers$unnamed)) ".region")
+  aside <- aside[names(aside) %in% own & !aside %in% own]
+  if (is.null(keep) && any(tolower(own) %in% c(ours, ".region"))) {
+    keep <- own
   }
-  kept <- if (is.null(keep)) {
-    "*"
-  } else {
-    named <- if (!isTRUE(answers$unnamed)) ".region"
-    sql_name(setdiff(keep, c(names(answers$columns), named)), db)
+  aside <- aside[names(aside) %in% ours]
+  named <- function(sql, names) {
+    paste(sql, "AS", sql_name(names, db), recycle0 = TRUE)
   }
+  # Most engines take two names that differ only in case for one.
+  kept <- keep[!tolower(keep) %in% c(ours, group_aliases(fit$layers))]
   sql_step(
     c(
-      kept,
-      paste(columns, "AS", names(columns)),
-      if (!is.null(keep) && !isTRUE(answers$unnamed)) region
+      if (is.null(keep)) "*" else sql_name(kept, db),
+      named(answers$columns, names(answers$columns)),
+      named(sql_name(names(aside), db), aside),
+      if (!is.null(keep) && ".region" %in% ours) {
+        named(region_sql(db), ".region")
+      }
     ),
-    region_query(fit$layers, answers$order, db)
+    region_query(fit$layers, answers$order, db, if (is.null(keep)) ours)
   )
 }
 
@@ -59,37 +51,47 @@ estimates_sql <- function(fit, db) {
 }
 
 #' @param columns A character vector of SQL.
-#' @param from A query; or with `nested = FALSE`, a table's name.
+#' @param from A query.
 #' @return A query with a line for each column.
 #' @noRd
-sql_step <- function(columns, from, nested = TRUE) {
+sql_step <- function(columns, from) {
   paste0(
     "SELECT\n  ",
     paste(columns, collapse = ",\n  "),
-    "\nFROM ",
-    if (nested) paste0("(\n", from, "\n) AS q") else from
+    "\nFROM (\n",
+    from,
+    "\n) AS q"
   )
 }
 
 #' @param order The regions, from the one that a row takes first.
-#' @return A query of a table's columns, and of each row's `.region`.
+#' @param added To take all the columns of a table that is not seen: the names
+#'   of those that will be added to them. Else `NULL`.
+#' @return A query of a table's columns, and of each row's region.
 #' @noRd
-region_query <- function(layers, order, db) {
-  own <- setdiff(names(db$frame), c(".region", names(db$computed)))
-  own <- if (db$blind) "*" else sql_name(own, db)
+region_query <- function(layers, order, db, added = NULL) {
+  aliases <- group_aliases(layers)
+  own <- sql_name(setdiff(names(db$frame), c(aliases, names(db$computed))), db)
+  from <- db$from
+  if (!is.null(added)) {
+    own <- "*"
+    from <- db$dialect$without(
+      from,
+      sql_name(union(added, c(".region", aliases)), db)
+    )
+  }
   terms <- lapply(seq_along(layers), function(i) {
     group_terms(layers[[i]], i, db)
   })
   worked <- unlist(lapply(terms, `[[`, "worked"))
   # Left to itself, an engine would write each step out again in every use of
   # it.
-  step <- function(columns, from, nested) {
-    query <- sql_step(c(own, columns), from, nested)
+  step <- function(columns, from) {
+    query <- sql_step(c(own, columns), from)
     if (length(order) > 8) paste(query, db$dialect$fence) else query
   }
-  from <- db$from
   if (length(worked) > 0) {
-    from <- step(paste(worked, "AS", names(worked)), from, !db$blind)
+    from <- step(paste(worked, "AS", names(worked)), from)
   }
   holds <- unlist(Map(region_tests, layers, terms, list(db)))
   names <- sql_values(region_names(layers), db)
@@ -104,11 +106,21 @@ region_query <- function(layers, order, db) {
       sql_text("NULL", db)
     )
   }
-  step(
-    paste(region, "AS", sql_name(".region", db)),
-    from,
-    !db$blind || length(worked) > 0
-  )
+  step(paste(region, "AS", region_sql(db)), from)
+}
+
+#' @param i The layer's number.
+#' @return A character vector: the name under which a query works out each of a
+#'   layer's grouping variables, or `NA` for one that is a column.
+#' @noRd
+group_alias <- function(layer, i) {
+  long <- vapply(layer$terms, function(term) is.call(term$expr), NA)
+  aliases <- sprintf("vouch_%d_%d", i, seq_along(long))
+  replace(aliases, !long | layer$kind != "groups", NA)
+}
+
+group_aliases <- function(layers) {
+  setdiff(unlist(Map(group_alias, layers, seq_along(layers))), NA)
 }
 
 #' @param i The layer's number.
@@ -120,11 +132,10 @@ group_terms <- function(layer, i, db) {
     return(NULL)
   }
   sql <- vapply(layer$terms, term_sql, "", db)
-  long <- vapply(layer$terms, function(term) is.call(term$expr), NA)
-  aliases <- sprintf("vouch_%d_%d", i, seq_along(sql))
+  aliases <- group_alias(layer, i)
   list(
-    sql = ifelse(long, aliases, sql),
-    worked = rlang::set_names(sql, aliases)[long]
+    sql = aliases %|% unname(sql),
+    worked = rlang::set_names(sql[!is.na(aliases)], aliases[!is.na(aliases)])
   )
 }
 

@@ -21,6 +21,8 @@
 #'   identifier.
 #' @param quote_text A function of a character vector and the connection, which
 #'   gives SQL literals.
+#' @param without A function of a query and some quoted names, which gives a
+#'   query of all its columns, of which none has one of those names.
 #' @param pitfall A string to add where a query fails, or `NULL`.
 #' @param loose A flag: may a column hold values of any type, with dates as
 #'   numbers?
@@ -43,6 +45,7 @@ new_dialect <- function(
   fraction = fraction_as_text,
   quote_name = function(name, con) sql_quote(dbplyr::ident(name), con),
   quote_text = sql_quote,
+  without = refusing_names,
   pitfall = NULL,
   loose = FALSE,
   peek = function(con) 0
@@ -72,6 +75,7 @@ dialects <- function() {
       infinity = "9e999",
       fraction = fraction_by_division,
       quote_name = backticked,
+      without = sqlite_without,
       fence = "LIMIT -1 OFFSET 0",
       loose = TRUE
     ),
@@ -89,6 +93,7 @@ dialects <- function() {
       "duckdb_connection",
       double = "DOUBLE",
       bytewise = function(con, query) "(CAST(? AS TEXT) COLLATE \"C\")",
+      without = duckdb_without,
       # It would sum integers in 128 bits, which is slow.
       number = "CAST(? AS DOUBLE)"
     ),
@@ -117,7 +122,42 @@ sql_quote <- function(value, con) {
 }
 
 backticked <- function(name, con) {
-  paste0("`", gsub("`", "``", name, fixed = TRUE), "`")
+  sprintf("`%s`", gsub("`", "``", name, fixed = TRUE))
+}
+
+placeholders <- function(names) {
+  toString(fill("1 AS ?", names))
+}
+
+# SQLite renames the later of two like columns in a nested join, as `.status:1`.
+sqlite_without <- function(query, names) {
+  sprintf(
+    "SELECT t.* FROM (SELECT 1), ((SELECT %s),\n(%s) AS t)",
+    placeholders(names),
+    query
+  )
+}
+
+# DuckDB does so in a subquery, as `.status_1`.
+duckdb_without <- function(query, names) {
+  sprintf(
+    "SELECT * EXCLUDE (%s)\nFROM (SELECT %s, * FROM (%s))",
+    toString(names),
+    placeholders(names),
+    query
+  )
+}
+
+# Standard SQL cannot leave a column out of `*`. Here a name that the table has
+# too is ambiguous, so the engine stops.
+refusing_names <- function(query, names) {
+  sprintf(
+    "/* If a name is ambiguous, give as_sql() `keep`. */
+SELECT t.* FROM (%s) AS t\nCROSS JOIN (SELECT %s) AS a\nWHERE %s > 0",
+    query,
+    placeholders(names),
+    paste(names, collapse = " + ")
+  )
 }
 
 #' @return The least power of ten over which a whole number is just `x`, or

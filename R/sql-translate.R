@@ -269,7 +269,10 @@ sql_cut <- function(expr, db) {
   right <- call$right %||% TRUE
   # Each break lies in the piece that it closes, so R can label the pieces.
   call$x <- c(NA, breaks, NA)
-  labels <- sql_values(eval(call, baseenv()), db)
+  labels <- withr::with_options(
+    term_options,
+    sql_values(eval(call, baseenv()), db)
+  )
   if (length(breaks) > most_sql_breaks) {
     refuse_size(length(breaks), most_sql_breaks, "breaks in one query")
   }

@@ -46,15 +46,13 @@ term_inputs <- function(term, frame) {
   Map(conform_column, names(term$types), term$types, list(frame))
 }
 
+# The options that would change how a term spells a value.
+term_options <- list(scipen = 0, OutDec = ".", digits.secs = NULL)
+
 #' Set aside all that R's options and the locale would change, for a while
 #' @noRd
 local_term_settings <- function(term, frame = rlang::caller_env()) {
-  rlang::local_options(
-    scipen = 0,
-    OutDec = ".",
-    digits.secs = NULL,
-    .frame = frame
-  )
+  rlang::local_options(!!!term_options, .frame = frame)
   wanted <- c(
     LC_TIME = if (spells_names(term)) term$locale %||% "C",
     LC_CTYPE = if (!l10n_info()[["UTF-8"]]) "C.UTF-8"

@@ -69,13 +69,9 @@ same_predictions <- function(fit, rows, table, ...) {
     if (is.factor(x)) as.character(x) else x
   })
   testthat::expect_equal(names(found), c(names(rows), names(expected)))
-  engine <- Filter(
-    function(x) inherits(dbplyr::remote_con(table), x$classes),
-    dialects()
-  )
   query <- as_sql(
     fit,
-    names(engine),
+    engine_of(dbplyr::remote_con(table)),
     I(paste0("(", dbplyr::sql_render(table), ") AS t")),
     ...
   )
@@ -91,4 +87,18 @@ same_predictions <- function(fit, rows, table, ...) {
       tolerance = 1e-14
     )
   }
+}
+
+engine_of <- function(con) {
+  names(Filter(function(x) inherits(con, x$classes), dialects()))
+}
+
+# Runs a fit's written query on some rows.
+run_written <- function(con, fit, rows, ...) {
+  table <- paste0("(", dbplyr::sql_render(upload(con, rows)), ") AS given")
+  query <- as_sql(fit, engine_of(con), I(table), ...)
+  # One driver warns in place of an error.
+  withCallingHandlers(DBI::dbGetQuery(con, query), warning = function(w) {
+    stop(conditionMessage(w))
+  })
 }

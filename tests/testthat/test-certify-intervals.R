@@ -116,3 +116,35 @@ test_that("a monitor notices when the intervals stop holding", {
     c(FALSE, TRUE)
   )
 })
+
+test_that("parsnip's quantiles are an interval, and swapped ends get a note", {
+  rows <- withr::with_seed(1, data.frame(mid = rnorm(400), noise = rnorm(400)))
+  rows <- transform(rows, y = mid + noise, low = mid - 1, high = mid + 2)
+  expected <- certify_intervals(rows, y, lower = low, upper = high)
+  values <- cbind(rows$low, rows$mid, rows$high)
+  rows$.pred_quantile <- if (
+    rlang::is_installed("hardhat", version = "1.4.1")
+  ) {
+    hardhat::quantile_pred(values, c(0.05, 0.5, 0.95))
+  } else {
+    vctrs::new_vctr(
+      asplit(values, 1),
+      quantile_levels = c(0.05, 0.5, 0.95),
+      class = "quantile_pred"
+    )
+  }
+  fit <- certify_intervals(rows, y, .pred_quantile)
+  expect_equal(tidy(fit), tidy(expected))
+  expect_equal(predict(fit, rows[".pred_quantile"]), predict(expected, rows))
+  attr(rows$.pred_quantile, "quantile_levels") <- c(0.1, 0.5, 0.9)
+  expect_refusal(predict(fit, rows), "column", "quantile 0.05")
+  expect_no_match(printed(expected), "swapped")
+  expect_match(
+    printed(certify_intervals(rows, y, lower = high, upper = low)),
+    "high is above low in every row"
+  )
+  expect_output(
+    print(assess_coverage(rows, y, lower = high, upper = low)),
+    "swapped"
+  )
+})

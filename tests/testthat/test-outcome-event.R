@@ -214,3 +214,33 @@ test_that("tidymodels' predictions of survival are read as they come", {
   rows$.pred[[2]]$.eval_time <- 1
   expect_refusal(figures(truth, rows, ".pred"), "event_by", "once")
 })
+
+test_that("each row has its own prediction of survival, or is missing", {
+  truth <- event_by(time, died, 1)
+  rows$.pred <- lapply(rows$risk, function(risk) {
+    data.frame(.eval_time = c(0.5, 1), .pred_survival = c(1, 1 - risk))
+  })
+  long <- cbind(rows[rep(1:500, each = 2), 1:5], do.call(rbind, rows$.pred))
+  rows$.pred[[2]]$.pred_survival <- NULL
+  rows$.pred[[3]]$.eval_time <- NULL
+  rows$.pred[[4]]$.eval_time[[2]] <- NA
+  long$.eval_time[2 * 2:4] <- NA
+  expected <- certify_regions(rows[-(2:4), ], truth, risk)
+  for (case in list(list(rows, ".pred"), list(long, ".pred_survival"))) {
+    expect_refusal(
+      certify_regions(case[[1]], truth, !!case[[2]]),
+      "missing",
+      "3 rows"
+    )
+    fit <- certify_regions(case[[1]], truth, !!case[[2]], na_rm = TRUE)
+    expect_equal(tidy(fit), tidy(expected))
+    expect_equal(glance(fit)$n_dropped, 3)
+  }
+  expect_refusal(figures(truth, long), "event_by", "once for each row")
+  rows$.pred_hazard <- rows$risk
+  rows$.pred <- lapply(rows$risk, function(x) {
+    data.frame(.eval_time = 1, .pred_hazard = x)
+  })
+  expect_refusal(figures(truth, rows, ".pred"), "event_by", "not a risk")
+  expect_refusal(figures(truth, rows, ".pred_hazard"), "event_by", "not a risk")
+})
