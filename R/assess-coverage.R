@@ -167,7 +167,7 @@ assess_coverage <- function(
       )
     }
   )
-  structure(table, class = c("vouch_coverage", class(table)), about = fit)
+  structure(fit$table, class = c("vouch_coverage", class(table)), about = fit)
 }
 
 with_domain <- function(layers, frame) {

@@ -6,7 +6,7 @@ is_intact.vouch_cutoff_fit <- function(fit) {
 }
 
 #' @export
-standing.vouch_cutoff_fit <- function(fit) {
+ranking.vouch_cutoff_fit <- function(fit) {
   table <- fit$table
   rank_regions(table$status, 1, table$error_upper, table$cutoff)
 }

@@ -7,11 +7,11 @@ is_intact.vouch_interval_fit <- function(fit) {
     alpha = is_number
   ) &&
     identical(fit$table$region, region_names(fit$layers)) &&
-    identical(fit$table$status == "trusted", fit$table$cutoff < Inf)
+    identical(passed_rows(fit), fit$table$cutoff < Inf)
 }
 
 #' @export
-standing.vouch_interval_fit <- function(fit) {
+ranking.vouch_interval_fit <- function(fit) {
   rank_intervals(fit$table$cutoff)
 }
 

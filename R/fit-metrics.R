@@ -17,7 +17,7 @@ is_intact.vouch_metric_fit <- function(fit) {
 }
 
 #' @export
-standing.vouch_metric_fit <- function(fit) {
+ranking.vouch_metric_fit <- function(fit) {
   rank_regions(fit$table$status, length(fit$specs))
 }
 

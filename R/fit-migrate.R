@@ -16,6 +16,10 @@ from_format_three <- function(fit) {
   fit$format_version <- 4L
   if (inherits(fit, "vouch_monitor")) {
     fit$fit <- migrate(fit$fit)
+    if (is_void(fit$fit)) {
+      fit$missampled <- TRUE
+      fit$cautions <- union(fit$fit$cautions, fit$cautions)
+    }
   }
   if (inherits(fit[["recipe"]]$truth, "vouch_event_by")) {
     fit$recipe$truth <- with_known_codes(fit$recipe$truth, fit$truth_counts)
@@ -24,7 +28,7 @@ from_format_three <- function(fit) {
       fit$recipe$estimates[[role]]$timed <- TRUE
     }
   }
-  fit
+  without_void_trust(fit)
 }
 
 #' @param counts A named vector from [count_truth()].

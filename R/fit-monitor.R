@@ -24,7 +24,7 @@ monitor_claims <- function(monitor) {
 }
 
 #' @export
-standing.vouch_monitor <- function(fit) {
+ranking.vouch_monitor <- function(fit) {
   ranked <- standing(fit$fit)
   ranked$levels <- c(ranked$levels, "revoked")
   revoked <- monitor_claims(fit)$region[!is.na(fit$state$began)]
@@ -165,7 +165,10 @@ describe.vouch_monitor <- function(fit) {
 #' @export
 list_checks.vouch_monitor <- function(fit) {
   latest <- latest_claims(fit)
-  latest$status <- new_factor(3L - 2L * is.na(latest$alarm), status_levels[1:3])
+  latest$status <- new_factor(
+    ifelse(is.na(latest$alarm), 1L + is_void(fit), 3L),
+    status_levels[1:3]
+  )
   new_checks(
     latest,
     plain_words(latest$metric),

@@ -9,6 +9,10 @@ most_printed_lines <- 8
 words_of <- function(fit) {
   words <- describe(fit)
   verdict <- verdict_of(fit)
+  if (is_void(fit)) {
+    words[c("finding", "guarantee")] <- list("Nothing is trusted.", void_words)
+    words[c("alerts", "notes", "guide")] <- list(NULL, common_notes(fit), NULL)
+  }
   words$finding <- sentences(
     if (!is.na(verdict)) {
       say(

@@ -94,6 +94,11 @@ predict.vouch_probability_fit <- function(
 }
 
 shape_intervals <- function(fit, limits, type, alpha) {
+  # A class is only a guess, so a void fit may still give it.
+  if (is_void(fit) && type != "class") {
+    limits$lower[] <- 0
+    limits$upper[] <- 1
+  }
   if (!is.null(limits$top)) {
     return(top_label_columns(limits, type, alpha))
   }

@@ -1,7 +1,15 @@
 #' @return A list from [rank_regions()].
 #' @noRd
 standing <- function(fit) {
-  UseMethod("standing")
+  ranked <- ranking(fit)
+  ranked$status[ranked$status == 1 & is_void(fit)] <- 2L
+  ranked
+}
+
+#' @return What [standing()] gives, were the fit not void.
+#' @noRd
+ranking <- function(fit) {
+  UseMethod("ranking")
 }
 
 #' @return A list of the model's `labels` on new rows, as codes, and perhaps its
@@ -18,7 +26,7 @@ takes_first <- function(fit) {
 }
 
 #' @export
-standing.vouch_region_fit <- function(fit) {
+ranking.vouch_region_fit <- function(fit) {
   rank_regions(fit$table$status, length(fit$metric), fit$table$error_upper)
 }
 

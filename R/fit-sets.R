@@ -18,14 +18,14 @@ is_intact.vouch_set_fit <- function(fit) {
         rep(region_names(fit$layers), each = cutoffs_a_region(fit))
       ),
       identical(fit$source$labels, fit$labels$levels),
-      identical(fit$table$status == "trusted", fit$table$cutoff > -Inf),
+      identical(passed_rows(fit), fit$table$cutoff > -Inf),
       fit$table$cutoff <= 1
     )
 }
 
 # A label with too few rows is in every set, so the others' cutoffs still serve.
 #' @export
-standing.vouch_set_fit <- function(fit) {
+ranking.vouch_set_fit <- function(fit) {
   certified <- colSums(matrix(
     is.finite(fit$table$cutoff),
     cutoffs_a_region(fit)

@@ -2,7 +2,7 @@
 is_intact.vouch_threshold_fit <- function(fit) {
   has_fields(fit, cuts = is.double, per_region = rlang::is_bool) &&
     identical(fit$table$threshold, rep(fit$cuts, each = length(fit$specs))) &&
-    identical(standing(fit)$status == 1, !is.na(fit$cuts)) &&
+    identical(standing(fit)$status == 1, !is.na(fit$cuts) & !is_void(fit)) &&
     NextMethod()
 }
 
@@ -30,6 +30,11 @@ list_checks.vouch_threshold_fit <- function(fit) {
   checks <- NextMethod()
   checks$why <- rep("no threshold could be certified", nrow(checks))
   checks
+}
+
+#' @export
+barred_by.vouch_threshold_fit <- function(fit) {
+  if (all(is.na(fit$cuts))) "It has no threshold to use." else NextMethod()
 }
 
 #' @export

@@ -6,7 +6,7 @@
 #' @noRd
 open_checks <- function(fit) {
   checks <- list_checks(fit)
-  open <- if (!is.null(checks)) {
+  open <- if (!is.null(checks) && !is_void(fit)) {
     checks[checks$status %in% "undecided" & is.na(checks$why), ]
   }
   hopeful <- is_on_target(open$estimate, open$least, open$most) %in% TRUE

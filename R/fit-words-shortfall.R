@@ -11,7 +11,8 @@ shortfall_table <- function(
   most = 8
 ) {
   checks <- list_checks(fit)
-  at <- which(checks$status %in% statuses)
+  # The warning is the reason for all that a void fit leaves undecided.
+  at <- which(checks$status %in% setdiff(statuses, "undecided"[is_void(fit)]))
   if (length(at) == 0) {
     return(NULL)
   }

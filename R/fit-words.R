@@ -36,35 +36,32 @@ guarantee_label <- function(guarantee) {
 #' @return A sentence that says how sure that is.
 #' @noRd
 promise <- function(fit, claim, guarantee = fit$guarantee) {
+  if (is_void(fit)) {
+    return(void_words)
+  }
   if (guarantee == "approximate") {
     return(say(
-      "{guarantee_label(guarantee)}{void_words(fit)}: with roughly
+      "{guarantee_label(guarantee)}: with roughly
        {format_confidence(fit$delta)} if the sample is large enough,
        {claim}{population_words(fit)}."
     ))
   }
   say(
-    "{guarantee_label(guarantee)}{void}: with {format_confidence(fit$delta)},
+    "{guarantee_label(guarantee)}: with {format_confidence(fit$delta)},
      {claim}{always}{fixed}{capped}{scope}.",
     scope = population_words(fit),
     fixed = if (!is.null(fit$columns$weights)) {
       ", if the weights were fixed beforehand"
     },
     capped = if (!is.null(fit$columns$cluster)) cap_words(fit$sampling$cap),
-    void = void_words(fit),
+
     always = if (guarantee == "anytime") {
       ", however often rows are added, if each rate stays constant"
     }
   )
 }
 
-void_words <- function(fit) {
-  if (isTRUE(fit[["missampled"]])) {
-    ", void for the reason in the warning"
-  } else if (isTRUE(fit$reused)) {
-    ", void if any row was used before"
-  }
-}
+void_words <- "There is no guarantee, for the reason in the warning."
 
 population_words <- function(fit) {
   if (!is.null(fit[["n_population"]])) {

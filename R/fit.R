@@ -25,6 +25,11 @@ new_fit <- function(
 ) {
   own <- rlang::list2(...)
   cautions <- c(earlier$cautions, outcome$cautions, source$cautions, cautions)
+  # A monitor is void where the fit that it watches is.
+  before <- earlier %||% own[["fit"]]
+  if (is.null(earlier) && is_void(before)) {
+    cautions <- c(before$cautions, cautions)
+  }
   has_event <- !is.na(outcome$labels$event) && !is.null(outcome$columns$truth)
   shared <- list(
     format_version = format_version,
@@ -38,11 +43,11 @@ new_fit <- function(
     labels = outcome$labels,
     sampling = merge_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
-    reused = "reused_rows" %in% names(cautions) || isTRUE(earlier$reused),
+    reused = "reused_rows" %in% names(cautions) || isTRUE(before$reused),
     missampled = any(
-      c("repeated_rows", "unused_weights") %in% names(cautions)
+      missampled_kinds %in% names(cautions)
     ) ||
-      isTRUE(earlier[["missampled"]]),
+      isTRUE(before[["missampled"]]),
     notes = unique(c(
       character(),
       earlier$notes,
@@ -57,9 +62,9 @@ new_fit <- function(
   if (!is.null(counted)) {
     shared$truth_counts <- counted + (earlier$truth_counts %||% 0)
   }
-  shared$aside <- (earlier %||% own[["fit"]])[["aside"]] %||%
+  shared$aside <- before[["aside"]] %||%
     aside_names(c(shared, own), names(source$given))
-  structure(c(shared, own), class = c(class, "vouch_fit"))
+  without_void_trust(structure(c(shared, own), class = c(class, "vouch_fit")))
 }
 
 merge_sampling <- function(now, before) {

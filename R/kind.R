@@ -52,6 +52,19 @@ list_checks <- function(fit) {
   UseMethod("list_checks")
 }
 
+#' @param status An integer vector: the codes of a fit's checks' statuses.
+#' @return Those of them that make its verdict, as they count toward it.
+#' @noRd
+verdict_status <- function(fit, status) {
+  UseMethod("verdict_status")
+}
+
+#' @return A string: why no gate may pass a fit, whatever its verdict; or `NULL`.
+#' @noRd
+barred_by <- function(fit) {
+  UseMethod("barred_by")
+}
+
 #' @return A number of inches, for a plot 7 wide.
 #' @noRd
 figure_height <- function(fit) {
@@ -91,6 +104,16 @@ is_intact.vouch_fit <- function(fit) {
 #' @export
 list_checks.vouch_fit <- function(fit) {
   NULL
+}
+
+#' @export
+verdict_status.vouch_fit <- function(fit, status) {
+  status
+}
+
+#' @export
+barred_by.vouch_fit <- function(fit) {
+  if (is_void(fit)) "Its guarantee is void, so nothing in it is trusted."
 }
 
 #' @export
@@ -143,21 +166,16 @@ new_checks <- function(table, metric, least = -Inf, most = Inf, why = NA) {
   )
 }
 
-#' @return A string: the status of a fit as a whole, or `NA` with no target.
+#' @return A string: the fit's verdict, or `NA` if it has no target.
 #' @noRd
 verdict_of <- function(fit) {
-  status <- list_checks(fit)$status
-  if (is.null(status) || (length(status) > 0 && all(is.na(status)))) {
+  checks <- list_checks(fit)
+  status <- as.integer(checks$status)
+  if (is.null(checks) || (length(status) > 0 && all(is.na(status)))) {
     return(NA_character_)
   }
-  unproved <- length(status) == 0 || is_void(fit)
-  levels(status)[[max(unclass(status), 1 + unproved, na.rm = TRUE)]]
-}
-
-#' @return A flag: has it warned that its rows void its guarantee?
-#' @noRd
-is_void <- function(fit) {
-  isTRUE(fit[["reused"]]) || isTRUE(fit[["missampled"]])
+  status <- verdict_status(fit, status[!is.na(status)])
+  status_levels[[max(status, 1 + (length(status) == 0 || is_void(fit)))]]
 }
 
 #' One certified claim that a monitor tests

@@ -26,10 +26,10 @@ watch_list.vouch_metric_fit <- function(fit) {
   specs <- fit_specs(fit)
   metrics <- spec_metrics(specs, saved_outcome(fit), "exact", TRUE)
   summed <- vapply(metrics, is_summed, NA)
-  met <- matrix(fit$table$status %in% "trusted", length(specs))
+  met <- matrix(passed_rows(fit), length(specs))
   # A monitor that was begun before format 3 keeps the claims that it had.
   if (isTRUE(fit$whole_regions)) {
-    met[, standing(fit)$status != 1] <- FALSE
+    met[, colSums(!met & has_target(specs)) > 0] <- FALSE
   }
   watches <- lapply(which(summed), function(i) {
     spec_watches(specs[[i]], metrics[[i]], which(met[i, ]))

@@ -84,7 +84,8 @@ joint_confidence <- function(fits) {
   delta <- sum(vapply(fits, `[[`, 0, "delta"))
   proved <- all(
     vapply(fits, `[[`, "", "guarantee") %in% proved_guarantees,
-    !"none" %in% lapply(fits, `[[`, "adjust")
+    !"none" %in% lapply(fits, `[[`, "adjust"),
+    !vapply(fits, is_void, NA)
   )
   sentences(
     "Each guarantee stands on its own.",

@@ -22,7 +22,7 @@ front_page <- function(report, titles, words) {
       "Verdict",
       c(
         "::: {.findings}",
-        overall_lines(fits, verdicts),
+        overall_lines(fits, verdicts, titles),
         unlist(Map(finding_lines, titles, fits, words, list(common))[
           worst_first
         ]),
@@ -44,7 +44,7 @@ model_lines <- function(model) {
   }
 }
 
-overall_lines <- function(fits, verdicts) {
+overall_lines <- function(fits, verdicts, titles) {
   judged <- !is.na(verdicts)
   if (!any(judged)) {
     return(paragraphs("No target was set, so there is no verdict."))
@@ -70,6 +70,15 @@ overall_lines <- function(fits, verdicts) {
         if (!all(proved)) {
           "This rests on limits that are not proved for a sample of this size."
         },
+        unique(unlist(Map(
+          function(fit, title) {
+            if (!is.null(barred_by(fit))) {
+              say("{title} cannot be signed. {barred_by(fit)}")
+            }
+          },
+          fits,
+          titles
+        ))),
         if (!all(judged)) {
           say(
             "This leaves out {count_of(sum(!judged), 'result')} below with no

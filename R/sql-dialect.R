@@ -152,7 +152,7 @@ duckdb_without <- function(query, names) {
 # too is ambiguous, so the engine stops.
 refusing_names <- function(query, names) {
   sprintf(
-    "/* If a name is ambiguous, give as_sql() `keep`. */
+    "/* If this is ambiguous, give `keep`. */
 SELECT t.* FROM (%s) AS t\nCROSS JOIN (SELECT %s) AS a\nWHERE %s > 0",
     query,
     placeholders(names),

@@ -41,11 +41,12 @@ assert_trusted <- function(..., allow_undecided = FALSE) {
     )
   }
   failing <- c("untrusted", if (!allow_undecided) "undecided")
-  short <- verdicts %in% failing
+  short <- verdicts %in% failing | lengths(lapply(fits, barred_by)) > 0
   if (any(short)) {
     lines <- unlist(Map(
       function(fit, title, verdict) {
         reasons <- c(
+          barred_by(fit),
           if (is_void(fit)) fit$cautions,
           shortfall_sentences(fit, failing)
         ) %||%

@@ -12,13 +12,13 @@ as_sql(fit, dialect, table = "data", ..., keep = NULL)
 \item{dialect}{A string: \code{"postgres"}, \code{"duckdb"}, \code{"sqlite"} or \code{"spark"}.}
 
 \item{table}{A string: the table's name. Give two for a schema and a table,
-or wrap SQL of your own in \code{\link[=I]{I()}}.}
+or wrap SQL of your own in \code{\link[=I]{I()}}. A name that is quoted stays as it is.}
 
 \item{...}{Passed to \code{predict()}, such as \code{type} for bins.}
 
 \item{keep}{A character vector of the table's columns to keep. By default all
-are; but if the model's own column is named as an answer is, only those
-that the fit uses.}
+are; but if the fit reads a column that is named as an answer is, only those
+that it reads.}
 }
 \value{
 A string. \code{cat()} shows it as it reads.
@@ -30,7 +30,8 @@ regions, metrics, rules, cutoffs, bins and intervals, and monitors.
 }
 \details{
 The query cannot stop at a bad row, so a probability outside 0 to 1,
-or an unknown label, has the \code{.status} \code{missing}. Factors come as text. A
+or an unknown label, has the \code{.status} \code{missing}. So has a prediction of
+survival for another \code{.eval_time} than the horizon. Factors come as text. A
 grouping variable that is worked out, such as a band, is a further column
 unless you give \code{keep}.
 
@@ -39,6 +40,13 @@ in fitting, and compares text by that column's own collation. In PostgreSQL,
 cast a \code{REAL} score to \verb{DOUBLE PRECISION} before you certify it. \code{augment()}
 on a dbplyr table does look, and allows for both. A group that is a fraction
 must match in every digit, or its row is \code{outside}; R allows for the last.
+
+A table that was scored before has columns named as the answers are, such as
+\code{.status}. They are never read as the answers, and the query gives each name
+once. With \code{keep} they are replaced. Without it, SQLite and DuckDB keep them
+under other names, and PostgreSQL and Spark stop at the ambiguous name. If
+\code{augment()} set the model's own column aside, as \code{.pred_model}, name that in
+\code{keep}, and it is read.
 }
 \examples{
 \dontshow{if (rlang::is_installed("dbplyr")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -37,7 +37,8 @@ any, are the regions.}
 \item{truth}{The column of true values, or an \code{\link[=amount]{amount()}}.}
 
 \item{estimate}{The column of predictions. It is not needed with \code{lower} and
-\code{upper}.}
+\code{upper}. parsnip's \code{.pred_quantile} stands for both of those: its lowest
+quantile and its highest.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
 domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for

@@ -33,8 +33,8 @@ and then the highest bound.
 }
 
 \code{augment()} adds the columns to \code{new_data}, in place of any with the same
-names. If the fit's \code{estimate} is itself \code{.pred_class} or \code{.pred}, that
-is kept as \code{.pred_class_model} or \code{.pred_model}.
+names. If the fit reads such a column, as it may tidymodels' \code{.pred_class},
+that is kept as \code{.pred_class_model}, and the fit reads it from there.
 }
 \description{
 A row gets the model's label only where every region that holds it is

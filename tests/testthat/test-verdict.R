@@ -69,11 +69,11 @@ test_that("a warning that voids the guarantee keeps a fit from the gate", {
       fit <- certify_regions(table, y, guess),
       class = "vouch_warning"
     )
-    expect_equal(as.character(tidy(fit)$status), "trusted")
+    expect_equal(as.character(tidy(fit)$status), "undecided")
     expect_equal(glance(fit)$status, "undecided")
     expect_match(
       printed(fit),
-      "undecided, given the warning.*void for the reason"
+      "undecided, given the warning.*no guarantee, for the reason"
     )
     expect_refusal(assert_trusted(fit), "not_trusted", "too narrow|biased")
   }
