@@ -82,6 +82,7 @@ requirement_fit <- function(
     },
     !!!choices,
     !!!outcome[c("threshold", "probability")],
+    !!!attr(checks, "verdict"),
     guarantee = weakest_guarantee(checks),
     layers = layers,
     share_trusted = share_answered(

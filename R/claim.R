@@ -20,7 +20,8 @@ new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
 #' @return A data frame of checks, with a row for each claim in each region in
 #'   turn. It has the `region`'s number, the `metric`, the columns of
 #'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`,
-#'   `guarantee` and `on_target`.
+#'   `guarantee` and `on_target`. Its attribute `verdict` is from
+#'   [verdict_parts()].
 #' @noRd
 certify_claims <- function(
   claims,
@@ -30,6 +31,7 @@ certify_claims <- function(
   regions = seq_along(sizes)
 ) {
   each <- length(claims)
+  checked <- regions
   settled <- NULL
   # Holm's step-down: a region that is trusted hands its share to the rest.
   repeat {
@@ -53,23 +55,68 @@ certify_claims <- function(
     regions <- regions[!passed]
   }
   checks <- vctrs::vec_rbind(settled, checks)
-  vctrs::vec_slice(checks, order(checks$region))
+  structure(
+    vctrs::vec_slice(checks, order(checks$region)),
+    verdict = verdict_parts(checks, claims, checked, choices)
+  )
+}
+
+#' What a verdict needs beyond the statuses of its checks
+#'
+#' @param checks A data frame of all the checks.
+#' @inheritParams certify_claims
+#' @return A list of two flags. A target is `shown_missed` if its check is
+#'   untrusted at an equal share of `delta`: at the whole, one of many would be
+#'   so by chance. And would the verdict be `trusted_unadjusted`?
+#' @noRd
+verdict_parts <- function(checks, claims, regions, choices) {
+  statuses_under <- function(adjust) {
+    if (adjust == choices$adjust) {
+      return(checks$status)
+    }
+    level <- level_of_a_check(
+      choices$delta,
+      adjust,
+      length(regions),
+      length(claims)
+    )
+    unlist(lapply(claims, function(claim) {
+      claim_status(claim, bound_summary(claim$bound, claim$tally, level))[
+        regions
+      ]
+    }))
+  }
+  open <- checks$status %in% c("undecided", "untrusted")
+  list(
+    shown_missed = "untrusted" %in%
+      checks$status &&
+      "untrusted" %in% statuses_under("all"),
+    trusted_unadjusted = any(open) &&
+      all(checks$on_target[open] %in% TRUE) &&
+      all(statuses_under("none") %in% c("trusted", NA))
+  )
+}
+
+#' @param found A data frame from [bound_summary()].
+#' @return A factor: the claim's status in each region, or `NA` with no target.
+#' @noRd
+claim_status <- function(claim, found) {
+  status <- found[["status"]] %||% status_within(found, claim$least, claim$most)
+  replace(status, is.na(requirement_text(claim)), NA)
 }
 
 #' @return The checks of one claim, with a row for each region.
 #' @noRd
 check_claim <- function(claim, level, sizes, sampling) {
   found <- bound_summary(claim$bound, claim$tally, level)
-  requirement <- requirement_text(claim)
-  status <- found[["status"]] %||% status_within(found, claim$least, claim$most)
-  status[is.na(requirement)] <- NA
+  status <- claim_status(claim, found)
   needed <- units_needed(claim, found, status %in% "undecided", level)
   most <- found[["most_rows"]] %||% Inf
   vctrs::data_frame(
     region = seq_along(sizes),
     metric = claim$name,
     found[!names(found) %in% c("status", "guarantee", "most_rows")],
-    requirement = requirement,
+    requirement = requirement_text(claim),
     status = status,
     n_needed = pmin(needed, most),
     rows_needed = pmin(rows_for_units(needed, found$units, sizes), most),

@@ -232,6 +232,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     !!!choices,
     reference = if (!is.null(reference)) names[[reference]],
     threshold = outcome$threshold,
+    !!!attr(checks, "verdict"),
     guarantee = weakest_guarantee(checks),
     layers = found$layers,
     events = found$events

@@ -307,6 +307,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     scale = "difference",
     threshold = outcome$threshold,
     baseline_threshold = outcomes[[2]]$threshold,
+    !!!attr(checks, "verdict"),
     guarantee = weakest_guarantee(checks),
     layers = found$layers,
     events = found$events

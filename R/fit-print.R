@@ -23,7 +23,13 @@ words_of <- function(fit) {
     words$finding
   )
   truth <- truth_words(fit)
-  words$alerts <- c(truth$alert, words$alerts, dropped_note(fit), fit$notes)
+  words$alerts <- c(
+    truth$alert,
+    by_chance_note(fit),
+    words$alerts,
+    dropped_note(fit),
+    fit$notes
+  )
   words$assumes <- c(words$assumes, truth$assumes)
   words
 }

@@ -17,6 +17,12 @@ headline.vouch_rule_fit <- function(fit) {
   c(NextMethod(), fit["n_tested"])
 }
 
+# A weak spot is never answered, so it has no say beside a trusted rule.
+#' @export
+verdict_status.vouch_rule_fit <- function(fit, status) {
+  if (1L %in% status) 1L else status
+}
+
 #' @export
 settings.vouch_rule_fit <- function(fit) {
   chosen <- c("goal", "min_slice", "max_conditions", "max_rules")

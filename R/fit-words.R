@@ -148,10 +148,28 @@ two_sided_note <- function(fit) {
   }
 }
 
-#' @return A string: the verb for what a fit's limits establish.
+#' @return A flag: does each of a fit's checks with a target have a proof?
 #' @noRd
+has_proved_verdict <- function(fit) {
+  table <- fit$table
+  judged <- table[["guarantee"]][!is.na(table[["status"]])]
+  all(
+    (if (length(judged) > 0) judged else fit$guarantee) %in% proved_guarantees
+  )
+}
+
 proved <- function(fit) {
-  if (fit$guarantee == "approximate") "found" else "proved"
+  if (has_proved_verdict(fit)) "proved" else "found"
+}
+
+by_chance_note <- function(fit) {
+  status <- fit$table[["status"]]
+  if (isFALSE(fit[["shown_missed"]]) && "untrusted" %in% status) {
+    say(
+      "What is untrusted here could be so by chance among
+       {count_of(sum(!is.na(status)), 'check')}, so the verdict is not."
+    )
+  }
 }
 
 common_notes <- function(fit) {

@@ -108,7 +108,7 @@ list_checks.vouch_fit <- function(fit) {
 
 #' @export
 verdict_status.vouch_fit <- function(fit, status) {
-  status
+  if (isFALSE(fit[["shown_missed"]])) pmin(status, 2L) else status
 }
 
 #' @export

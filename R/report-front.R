@@ -50,11 +50,20 @@ overall_lines <- function(fits, verdicts, titles) {
     return(paragraphs("No target was set, so there is no verdict."))
   }
   worst <- max(match(verdicts[judged], status_levels))
-  proved <- vapply(fits[judged], `[[`, "", "guarantee") %in% proved_guarantees
+  proved <- vapply(fits[judged], has_proved_verdict, NA)
   watching <- vapply(fits, inherits, NA, "vouch_monitor")
+  partial <- any(
+    unlist(lapply(fits, function(fit) list_checks(fit)$status != "trusted")),
+    na.rm = TRUE
+  )
   meaning <- c(
     sentences(
-      if (any(judged & !watching)) "Every target is shown to be met.",
+      if (any(judged & !watching)) {
+        say(
+          "Every target is shown to be met{where}.",
+          where = if (partial) " in the rows that the model answers"
+        )
+      },
       if (any(watching)) {
         "No alarm has been raised, which is no proof that all is well."
       }

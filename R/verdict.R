@@ -5,17 +5,25 @@
 #' that makes the exit status 1.
 #'
 #' @details A fit's verdict is `glance(fit)$status`. It is `trusted` if all its
-#'   targets are, `untrusted` if one is, and else `undecided`. It is never
-#'   `trusted` after a warning that voids the guarantee: of rows that were used
-#'   before, repeated by resampling, or drawn with weights that were not given.
-#'   A monitor is `untrusted` once it has raised an alarm; until then its claims
-#'   stand, which is no new certificate.
+#'   targets are, `untrusted` if one is shown to be missed, and else
+#'   `undecided`. Under any `adjust`, a miss counts only if it is shown at an
+#'   equal share of `delta`, since one of many checks may look bad by chance.
+#'   The verdict of [discover_regions()] is of the rows that it answers, so it
+#'   is `trusted` if a rule is. A monitor is `untrusted` once it has raised an
+#'   alarm; until then its claims stand, which is no new certificate.
+#'
+#' Two kinds of fit never pass: a search that found no threshold, and a fit
+#' whose guarantee a warning has voided. That happens where rows were used
+#' before, repeated by resampling, or drawn with weights that were not given;
+#' where days depend on each other; and where censoring follows the score. A
+#' void fit trusts nothing in its table, its predictions, its query or its
+#' certificate, and its monitor is void too.
 #'
 #' A verdict is only as strong as the fit's `guarantee`. A fit with no target
 #' has no verdict, and is refused.
 #' @param ... One or more fits. A name is used in the message.
-#' @param allow_undecided A flag. `TRUE` stops only for what is `untrusted`, so
-#'   a fit with too few rows to show anything then passes.
+#' @param allow_undecided A flag. `TRUE` lets an `undecided` verdict pass, such
+#'   as that of a fit with too few rows to show anything.
 #' @return The first fit, invisibly. The error has the class
 #'   `vouch_error_not_trusted`.
 #' @examples

@@ -9,8 +9,8 @@ assert_trusted(..., allow_undecided = FALSE)
 \arguments{
 \item{...}{One or more fits. A name is used in the message.}
 
-\item{allow_undecided}{A flag. \code{TRUE} stops only for what is \code{untrusted}, so
-a fit with too few rows to show anything then passes.}
+\item{allow_undecided}{A flag. \code{TRUE} lets an \code{undecided} verdict pass, such
+as that of a fit with too few rows to show anything.}
 }
 \value{
 The first fit, invisibly. The error has the class
@@ -23,11 +23,19 @@ that makes the exit status 1.
 }
 \details{
 A fit's verdict is \code{glance(fit)$status}. It is \code{trusted} if all its
-targets are, \code{untrusted} if one is, and else \code{undecided}. It is never
-\code{trusted} after a warning that voids the guarantee: of rows that were used
-before, repeated by resampling, or drawn with weights that were not given.
-A monitor is \code{untrusted} once it has raised an alarm; until then its claims
-stand, which is no new certificate.
+targets are, \code{untrusted} if one is shown to be missed, and else
+\code{undecided}. Under any \code{adjust}, a miss counts only if it is shown at an
+equal share of \code{delta}, since one of many checks may look bad by chance.
+The verdict of \code{\link[=discover_regions]{discover_regions()}} is of the rows that it answers, so it
+is \code{trusted} if a rule is. A monitor is \code{untrusted} once it has raised an
+alarm; until then its claims stand, which is no new certificate.
+
+Two kinds of fit never pass: a search that found no threshold, and a fit
+whose guarantee a warning has voided. That happens where rows were used
+before, repeated by resampling, or drawn with weights that were not given;
+where days depend on each other; and where censoring follows the score. A
+void fit trusts nothing in its table, its predictions, its query or its
+certificate, and its monitor is void too.
 
 A verdict is only as strong as the fit's \code{guarantee}. A fit with no target
 has no verdict, and is refused.

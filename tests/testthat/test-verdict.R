@@ -9,7 +9,7 @@ test_that("the verdict is the worst status, in the table's own words", {
   )
   for (fit in c(every_fit(), later_fits())) {
     status <- tidy(fit)[["status"]]
-    if (!all(is.na(status))) {
+    if (!all(is.na(status)) && !inherits(fit, "vouch_rule_fit")) {
       expect_equal(
         glance(fit)$status,
         levels(status)[[max(as.integer(status), na.rm = TRUE)]]
@@ -91,4 +91,51 @@ test_that("the space between tied scores has no say in a verdict", {
     glance(calibrate_bins(rows, y, p, breaks = 0:4 / 4))$status,
     "undecided"
   )
+})
+
+test_that("a verdict of untrusted has delta shared out, under every adjust", {
+  fit_at <- function(k, adjust) {
+    errors <- c(k, rep(99, 39))
+    rows <- data.frame(
+      g = 1:40,
+      y = TRUE,
+      guess = rep(c(FALSE, TRUE), each = 40),
+      n = c(errors, 1000 - errors)
+    )
+    certify_regions(rows, y, guess, regions_by(g), counts = n, adjust = adjust)
+  }
+  # The fewest errors whose lower limit is above alpha at delta / 40.
+  fewest <- qbinom(0.05 / 40, 1000, 0.1, lower.tail = FALSE) + 1
+  for (adjust in c("all", "regions", "none")) {
+    expect_equal(glance(fit_at(fewest, adjust))$status, "untrusted")
+    expect_equal(glance(fit_at(fewest - 1, adjust))$status, "undecided")
+  }
+  lone <- fit_at(120, "none")
+  expect_equal(as.character(tidy(lone)$status[[1]]), "untrusted")
+  expect_match(printed(lone), "by chance among 40 checks")
+  expect_no_error(assert_trusted(lone, allow_undecided = TRUE))
+})
+
+test_that("the verdict of rules is of the rows that they answer", {
+  fit <- make_fit("rules", make_people(4000))
+  expect_true(all(c("trusted", "untrusted") %in% tidy(fit)$status))
+  expect_no_error(assert_trusted(fit))
+  expect_match(
+    overall_lines(list(fit), "trusted", "")[[1]],
+    "in the rows that the model answers"
+  )
+})
+
+test_that("a report calls a verdict unproved only if a target's check is", {
+  opening <- function(...) {
+    fit <- certify_metrics(
+      make_people(),
+      died,
+      risk,
+      require = requirements(...)
+    )
+    overall_lines(list(fit), verdict_of(fit), "")[[1]]
+  }
+  expect_no_match(opening(accuracy >= 0.7, slope), "not proved")
+  expect_match(opening(accuracy, slope >= 0.5), "not proved")
 })
