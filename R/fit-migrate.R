@@ -14,8 +14,12 @@ migrate <- function(fit) {
 
 from_format_three <- function(fit) {
   fit$format_version <- 4L
+  if (inherits(fit, "vouch_rule_fit")) {
+    # Its verdict stays as it was signed.
+    fit$judges_weak_spots <- TRUE
+  }
   if (inherits(fit, "vouch_monitor")) {
-    fit$fit <- migrate(fit$fit)
+    fit$fit <- replace(migrate(fit$fit), "only_trusted", TRUE)
     if (is_void(fit$fit)) {
       fit$missampled <- TRUE
       fit$cautions <- union(fit$fit$cautions, fit$cautions)

@@ -108,7 +108,7 @@ figure_height.vouch_monitor <- function(fit) {
 describe.vouch_monitor <- function(fit) {
   counts <- headline(fit)
   latest <- latest_claims(fit)
-  unwatched <- watch_list(fit$fit)$unwatched
+
   list(
     title = holdout_title(fit, "Monitor"),
     finding = sentences(
@@ -120,13 +120,13 @@ describe.vouch_monitor <- function(fit) {
          {cli::qty(counts$n_alarms)}{?has/have} raised an alarm.",
         last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1))
       ),
-      if (counts$n_alarms > 0) "The certificate is revoked there."
+      if (counts$n_alarms > 0) "Any certificate is revoked there."
     ),
     alerts = c(
       warning_words(latest),
       blind_words(fit, latest),
       if (counts$n_alarms == 0) "No alarm is not a certificate.",
-      if (length(unwatched) > 0) say("Unwatched: {join_words(unwatched)}.")
+      unwatched_words(fit)
     ),
     guarantee = say(
       "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
@@ -157,7 +157,7 @@ describe.vouch_monitor <- function(fit) {
         "A small change, or one in a small region, may take long to raise an
          alarm."
       ),
-      "It watches only the targets that the fit trusted."
+      "A claim with no alarm is no better proved than the fit left it."
     )
   )
 }
@@ -190,6 +190,33 @@ warning_words <- function(latest) {
       names = paste(plain_words(warned$metric), "in", warned$region)
     )
   }
+}
+
+#' @return Sentences on what a monitor leaves out of its fit, and on what it
+#'   watches although the fit did not trust it.
+#' @noRd
+unwatched_words <- function(fit) {
+  found <- watch_list(fit$fit)
+  claims <- claims_of(found$watches)
+  names <- region_words(region_names(fit$layers))
+  doubted <- !passed_rows(fit$fit) & !is.na(fit$fit$table$status)
+  every <- identical(class(fit$fit)[[1]], "vouch_metric_fit") &&
+    !isTRUE(fit$fit$only_trusted)
+  regions <- unique(region_words(fit$fit$table$region[doubted]))
+  whole <- setdiff(names, names[claims$region])
+  left <- c(
+    found$unwatched,
+    if (length(whole) > 0) name_some(whole, 3),
+    if (!every && !all(regions %in% whole)) {
+      say("what was not trusted in {name_some(setdiff(regions, whole), 3)}")
+    }
+  )
+  c(
+    if (length(left) > 0) say("Unwatched: {join_words(left)}."),
+    if (every && any(doubted)) {
+      say("The fit did not trust every requirement in {name_some(regions, 3)}.")
+    }
+  )
 }
 
 # Silence may only mean that no rows came.

@@ -20,7 +20,7 @@ headline.vouch_rule_fit <- function(fit) {
 # A weak spot is never answered, so it has no say beside a trusted rule.
 #' @export
 verdict_status.vouch_rule_fit <- function(fit, status) {
-  if (1L %in% status) 1L else status
+  if (1L %in% status && !isTRUE(fit$judges_weak_spots)) 1L else status
 }
 
 #' @export

@@ -1,6 +1,6 @@
 #' Learn when a certificate stops holding
 #'
-#' Watches all that a fit trusts, period by period, and raises an alarm where
+#' Watches a fit's claims, period by period, and raises an alarm where
 #' the new labels show that it no longer holds. Add each period with `update()`.
 #'
 #' @details While every watched claim holds in every period, the chance of any
@@ -9,10 +9,11 @@
 #'   so a good past does not hide a bad present. **No alarm is not a
 #'   certificate**: a small change, or a small region, may take long to show.
 #'
-#' It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
-#' intervals, and each requirement that was met, even in a region where another
-#' was not. It cannot watch a rule's slices, a metric with no target, or one
-#' that is no mean of bounded values, such as `auc`; and it says so.
+#' A monitor of [certify_metrics()] watches every requirement, whatever its
+#' status, so one that was undecided can still raise an alarm. One of any other
+#' fit watches where that fit is trusted, and names the regions that it leaves
+#' out. None can watch a rule's slices, a metric with no target, or one that is
+#' no mean of bounded values, such as `auc`; and it says so.
 #'
 #' Each period also has limits of its own, at `delta`. Where they are wholly
 #' past the target, it has a `warning`. That comes sooner than an alarm, and is
@@ -103,7 +104,7 @@ monitor_regions <- function(
     max_weight %||% if (known_weight) fit$sampling$max_weight,
     "exact"
   )
-  fit[c("counts", "seen", "patterns")] <- NULL
+  fit[c("counts", "seen", "patterns", "only_trusted", "whole_regions")] <- NULL
   watch_periods(
     fit,
     later_holdout(
@@ -154,7 +155,7 @@ check_watchable <- function(fit) {
     refuse(
       "nothing_trusted",
       c(
-        "The fit trusts nothing that can be watched.",
+        "The fit claims nothing that can be watched.",
         i = if (length(found$unwatched) > 0) {
           "It cannot watch {unwatched}: it needs a target on a bounded mean."
         }

@@ -23,11 +23,19 @@ reread.vouch_fit <- function(fit, holdout, na_rm) {
 
 #' @export
 watch_list.vouch_metric_fit <- function(fit) {
+  # A monitor that was begun before format 4 keeps the claims that it had.
+  watch_specs(fit, !isTRUE(fit$only_trusted))
+}
+
+#' @param every A flag: is each requirement watched, or only where it was met?
+#' @return What [watch_list()] gives.
+#' @noRd
+watch_specs <- function(fit, every) {
   specs <- fit_specs(fit)
   metrics <- spec_metrics(specs, saved_outcome(fit), "exact", TRUE)
   summed <- vapply(metrics, is_summed, NA)
-  met <- matrix(passed_rows(fit), length(specs))
-  # A monitor that was begun before format 3 keeps the claims that it had.
+  met <- matrix(every | passed_rows(fit), length(specs))
+  # And before format 3, those were of the regions that met every one.
   if (isTRUE(fit$whole_regions)) {
     met[, colSums(!met & has_target(specs)) > 0] <- FALSE
   }
@@ -45,10 +53,10 @@ watch_list.vouch_region_fit <- function(fit) {
   if (fit$method == "conformal") {
     refuse_watching_average()
   }
-  watch_list.vouch_metric_fit(fit)
+  watch_specs(fit, every = FALSE)
 }
 
-#' @param regions The numbers of the regions in which a requirement is met.
+#' @param regions The numbers of the regions in which a requirement is watched.
 #' @return A list with a watch for each end of its target.
 #' @noRd
 spec_watches <- function(spec, metric, regions) {

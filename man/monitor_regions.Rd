@@ -74,7 +74,7 @@ and \code{upper} limits, its \code{warning}, and whether it is \code{on_target}.
 raised an alarm, with the \code{.status} \code{revoked}.
 }
 \description{
-Watches all that a fit trusts, period by period, and raises an alarm where
+Watches a fit's claims, period by period, and raises an alarm where
 the new labels show that it no longer holds. Add each period with \code{update()}.
 }
 \details{
@@ -84,10 +84,11 @@ alarm at all, over all the regions and the whole \code{horizon}, is at most
 so a good past does not hide a bad present. \strong{No alarm is not a
 certificate}: a small change, or a small region, may take long to show.
 
-It watches all that is trusted: regions, rules, thresholds, cutoffs, sets and
-intervals, and each requirement that was met, even in a region where another
-was not. It cannot watch a rule's slices, a metric with no target, or one
-that is no mean of bounded values, such as \code{auc}; and it says so.
+A monitor of \code{\link[=certify_metrics]{certify_metrics()}} watches every requirement, whatever its
+status, so one that was undecided can still raise an alarm. One of any other
+fit watches where that fit is trusted, and names the regions that it leaves
+out. None can watch a rule's slices, a metric with no target, or one that is
+no mean of bounded values, such as \code{auc}; and it says so.
 
 Each period also has limits of its own, at \code{delta}. Where they are wholly
 past the target, it has a \code{warning}. That comes sooner than an alarm, and is

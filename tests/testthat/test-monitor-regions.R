@@ -217,11 +217,39 @@ test_that("a requirement is watched even where another was not met", {
     require = requirements(specificity >= 0.9, sensitivity >= 0.99)
   )
   table <- tidy(monitor_regions(half, transform(people, risk = 0.9), site))
-  expect_equal(unique(table$metric), "specificity")
-  expect_true(all(table$alarm))
-  # One that was saved in format 2 goes on with the claims that it had.
+  expect_true(all(table$alarm[table$metric == "specificity"]))
+  # One that was saved earlier goes on with the claims that it had.
+  half$only_trusted <- TRUE
+  expect_equal(claims_of(watch_list(half)$watches)$metric, "specificity")
   half$whole_regions <- TRUE
   expect_equal(nrow(claims_of(watch_list(half)$watches)), 0)
   saved <- readRDS(test_path("fixtures", "format-2.rds"))$cases$monitor$fit
   expect_true(check_fit(saved)$fit$whole_regions)
+})
+
+test_that("every requirement is watched, and a monitor names what is not", {
+  grade <- function(g, n, k) {
+    data.frame(g, p = 0.05, y = seq_len(n) <= k, year = 1)
+  }
+  first <- rbind(grade("A", 5000, 200), grade("B", 300, 15))
+  later <- rbind(grade("A", 5000, 200), grade("B", 5000, 2500))
+  fit <- certify_metrics(
+    first,
+    y,
+    p,
+    regions_by(g),
+    require = requirements(oe <= 1.25)
+  )
+  expect_equal(as.character(tidy(fit)$status), c("trusted", "undecided"))
+  watch <- monitor_regions(fit, later, year)
+  expect_equal(tidy(watch)$alarm, c(FALSE, TRUE))
+  expect_equal(tidy(watch)$alarm_at, rep(2 / 0.05, 2))
+  expect_refusal(assert_trusted(watch), "not_trusted", "g = B")
+  quiet <- monitor_regions(fit, first, year)
+  expect_match(printed(quiet), "did not trust every requirement in g = B")
+  expect_equal(predict(quiet, first), predict(fit, first), ignore_attr = TRUE)
+  abstains <- certify_regions(first, y, p, regions_by(g), alpha = 0.06)
+  watch <- monitor_regions(abstains, later, year)
+  expect_equal(tidy(watch)$region, "g = A")
+  expect_match(printed(watch), "Unwatched: g = B")
 })

@@ -88,7 +88,7 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     )
   )
   expect_match(texts(page, "//*[@id='purpose']"), "To *triage*.", fixed = TRUE)
-  expect_match(texts(page, "//*[@id='verdict']"), "^ ?Verdict Untrusted")
+  expect_match(texts(page, "//*[@id='verdict']"), "^ ?Verdict Undecided")
   expect_match(
     xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src"),
     "^data:"
