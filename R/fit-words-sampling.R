@@ -81,11 +81,12 @@ sampling_assumption <- function(fit) {
                 of use."
     ))
   }
-  units <- if (is.null(fit$columns$cluster)) "rows" else "clusters"
+  units <- unit_name(fit)
   if (is.null(fit$columns$weights)) {
     return(say(
       "The {units} are independent, and come from the population in which the
-       result will be used.",
+       result will be used. They were not chosen by their outcome, as in a
+       case-control study.",
       units = units
     ))
   }
@@ -111,18 +112,26 @@ judge_note <- function(fit) {
   if (is.null(fit[["n_unlabelled"]]) || all(is.na(worth))) {
     return(NULL)
   }
-  worth <- unique(format_count(signif(pmax(range(worth, na.rm = TRUE), 0), 2)))
+  ends <- signif(range(worth, na.rm = TRUE), 2)
+  about <- function(x) {
+    paste(unique(format_count(sort(abs(x)))), collapse = " to ")
+  }
   say(
-    "The judge, on
-     {count_of(fit$n_unlabelled, 'unlabelled row')}, was worth {gain}.",
-    gain = if (identical(worth, "0")) {
-      "no labels"
+    "The judge, on {count_of(fit$n_unlabelled, 'unlabelled row')},
+     {effect}{where}.",
+    effect = if (all(ends == 0)) {
+      "was worth no labels"
+    } else if (ends[[1]] >= 0) {
+      say("was worth about {about(ends)} more labelled rows")
+    } else if (ends[[2]] <= 0) {
+      say("widened the limits, at a cost of about {about(ends)} labelled rows")
     } else {
-      sentences(
-        say("about {paste(worth, collapse = ' to ')} more labelled rows"),
-        if (nrow(fit$table) > 1) "in a row of the table"
+      say(
+        "was worth about {about(ends[[2]])} more labelled rows at best, and cost
+         about {about(ends[[1]])} at worst"
       )
-    }
+    },
+    where = if (nrow(fit$table) > 1) " in a row of the table"
   )
 }
 
@@ -137,4 +146,18 @@ judge_assumption <- function(fit) {
 
 units_text <- function(fit, table) {
   if (!is.null(fit$columns$cluster)) format_count(later_column(table, "units"))
+}
+
+#' @param metric A character vector of names.
+#' @return What `n_needed` counts for each.
+#' @noRd
+counted_units <- function(fit, metric) {
+  rows <- vapply(metric, function(x) known_metrics[[x]]$rows %||% "rows", "")
+  if (is_censored(fit$columns)) {
+    rows[] <- "rows"
+  }
+  if (is.null(fit$columns$cluster)) {
+    return(unname(rows))
+  }
+  ifelse(rows == "rows", "clusters", paste("clusters with", rows))
 }

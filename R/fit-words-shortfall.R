@@ -40,9 +40,25 @@ shortfall_table <- function(
       ""
     ),
     shown = ifelse(told, checks$why, limits_text(checks, decimals)),
-    rows_needed = format_count(checks$rows_needed)
+    needed = needed_text(fit, checks, shown)
   )
   structure(table, size = length(at), told = told)
+}
+
+#' @param checks A data frame of some of a fit's checks.
+#' @param at An integer vector: their rows in its table.
+#' @return A character vector: the sample that would settle each. More rows from
+#'   the same clusters would not, so where there are clusters it counts those.
+#' @noRd
+needed_text <- function(fit, checks, at) {
+  needed <- checks$rows_needed
+  units <- "rows"
+  if (!is.null(fit$columns$cluster) && !all(is.na(needed))) {
+    needed <- later_column(fit$table, "n_needed")[at]
+    units <- counted_units(fit, checks$name)
+  }
+  count <- sub("Inf", "no number of", format_needed(needed, fit), fixed = TRUE)
+  ifelse(is.na(needed), "", paste(count, units))
 }
 
 digits_of_targets <- function(checks) {
@@ -100,10 +116,10 @@ shortfall_sentence <- function(row, told, fit) {
       say("The estimate, {row$estimate}, is on target.")
     },
     if (nzchar(row$shown)) say("It is {proved(fit)} to be {row$shown}."),
-    if (row$rows_needed == "Inf") {
-      "No number of rows would settle it."
-    } else if (nzchar(row$rows_needed)) {
-      say("About {row$rows_needed} rows would settle it.")
+    if (startsWith(row$needed, "no ")) {
+      say("No number of {unit_name(fit)} would settle it.")
+    } else if (nzchar(row$needed)) {
+      say("About {row$needed} would settle it.")
     }
   )
 }

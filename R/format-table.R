@@ -127,12 +127,18 @@ display_limits <- function(table, decimals = 4) {
 #' @return A list of the columns that say how some checks came out.
 #' @noRd
 display_status <- function(fit, table) {
+  clustered <- !is.null(fit$columns$cluster)
   list(
     status = as.character(table$status) %|% "",
     on_target = if ("undecided" %in% table$status) {
       as.character(later_column(table, "on_target")) %|% ""
     },
-    rows_needed = format_count(later_column(table, "rows_needed"))
+    n_needed = if (clustered) {
+      format_needed(later_column(table, "n_needed") %||% numeric(), fit)
+    },
+    rows_needed = if (!clustered) {
+      format_needed(later_column(table, "rows_needed") %||% numeric(), fit)
+    }
   )
 }
 
@@ -141,4 +147,18 @@ display_status <- function(fit, table) {
 #' @noRd
 later_column <- function(table, name) {
   table[[paste0(".", name)]] %||% table[[name]]
+}
+
+unit_name <- function(fit) {
+  if (is.null(fit$columns$cluster)) "rows" else "clusters"
+}
+
+#' @param needed A double vector of rows or of clusters.
+#' @return Them as text, rounded up to two figures, since they are only a guess.
+#'   A known population has just so many rows, so its are left whole.
+#' @noRd
+format_needed <- function(needed, fit) {
+  step <- 10^pmax(floor(log10(needed)) - 1, 0)
+  step[!is.finite(step) | !is.null(fit[["n_population"]])] <- 1
+  format_count(ceiling(needed / step) * step)
 }

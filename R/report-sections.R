@@ -70,7 +70,7 @@ column_words <- c(
   n_answered = "rows answered",
   to = "score",
   shown = "what the limits show",
-  rows_needed = "rows to settle it",
+  needed = "needed to settle it",
   oe = "observed / expected",
   oe_lower = "its lower limit",
   oe_upper = "its upper limit",

@@ -49,9 +49,9 @@ test_that("a summary is glance()'s row, and says what would help", {
   expect_output(print(summary(fit)["n"]), "tibble")
   expect_match(
     printed(fit),
-    "0.833, is on target. It is proved to be at least 0.696. About 123 rows"
+    "0.833, is on target. It is proved to be at least 0.696. About 130 rows"
   )
-  expect_match(printed(fit), "With adjust = \"none\", about 1 more")
+  expect_match(printed(fit), "With adjust = \"none\", every check would")
   expect_equal(
     glance(make_fit("metrics", make_people(150), adjust = "none"))$status,
     "trusted"
@@ -62,4 +62,39 @@ test_that("a summary is glance()'s row, and says what would help", {
     printed(make_fit("regions")),
     "likelier to make the check untrusted"
   )
+})
+
+test_that("advice is given only where it would help this sample", {
+  # One region would pass at the whole of delta, but the other would not.
+  rows <- cbind(
+    g = rep(1:2, each = 2),
+    rbind(with_errors(84, 1000), with_errors(99, 1000))
+  )
+  fit <- certify_regions(rows, y, guess, regions_by(g), counts = rows)
+  unadjusted <- certify_regions(
+    rows,
+    y,
+    guess,
+    regions_by(g),
+    counts = rows,
+    adjust = "none"
+  )
+  expect_equal(as.character(tidy(unadjusted)$status), c("trusted", "undecided"))
+  expect_no_match(printed(fit), "adjust =")
+
+  people <- make_people(400)
+  people$ward <- 1:400 %/% 4
+  fit <- certify_regions(people, died, risk, alpha = 0.16, cluster = ward)
+  expect_match(printed(fit), "About [0-9,]+0 clusters would settle it")
+  expect_no_match(printed(fit), "rows would settle|approximate")
+})
+
+test_that("a judge that widened the limits is said to have cost labels", {
+  fit <- list(
+    n_unlabelled = 900,
+    table = data.frame(labels_worth = c(-155, 958))
+  )
+  expect_match(judge_note(fit), "960 more labelled rows at best.*160 at worst")
+  fit$table <- fit$table[1, , drop = FALSE]
+  expect_match(judge_note(fit), "widened the limits, at a cost of about 160")
 })
