@@ -148,14 +148,13 @@ bin_guarantee <- function(fit) {
      once",
     where = if (shifted) " in the target population"
   )
-  if (shifted && fit$guarantee == "approximate") {
-    return(say(
-      "{guarantee_label(fit$guarantee)}: the weights came from these rows, and
-       so nothing is proved even if they are right. The aim is that with
-       {format_confidence(fit$delta)}, {claim}."
-    ))
+  if (!shifted) {
+    return(promise(fit, claim))
   }
-  promise(fit, claim)
+  sentences(
+    promise(fit, claim, given = "the weights are right"),
+    if (fit$guarantee == "approximate") "The weights came from these rows."
+  )
 }
 
 bin_notes <- function(counts) {

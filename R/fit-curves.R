@@ -125,10 +125,10 @@ describe.vouch_curve_fit <- function(fit) {
          {format_rate(fit$mean_width, 1, 3)} wide on average."
       )
     },
-    guarantee = say(
-      "Guarantee (finite-sample): with {format_confidence(fit$delta)}, the
-       probability of the event lies in its interval at every point at once,
-       provided that {words$assumption}."
+    guarantee = promise(
+      fit,
+      "it lies in its interval at every point at once",
+      given = sub("^it", "the probability of the event", words$assumption)
     ),
     notes = c(
       common_notes(fit),

@@ -177,14 +177,7 @@ describe.vouch_interval_fit <- function(fit) {
         zeros = if (fit$relative) ", or too many estimates of 0"
       )
     },
-    guarantee = if (fit$method == "exact") {
-      promise(fit, paste(claim, "at once"))
-    } else {
-      say(
-        "{guarantee_label(fit$guarantee)}: on average over samples, {claim}. For
-         this sample it may miss more."
-      )
-    },
+    guarantee = coverage_promise(fit, claim),
     notes = c(
       "It does not say that the intervals are narrow enough to be of use.",
       common_notes(fit),

@@ -128,9 +128,13 @@ describe.vouch_monitor <- function(fit) {
       if (counts$n_alarms == 0) "No alarm is not a certificate.",
       unwatched_words(fit)
     ),
-    guarantee = say(
-      "{guarantee_label(fit$guarantee)}: while every claim holds, the chance
-       of any alarm in the whole horizon is at most {format_alpha(fit$delta)}."
+    guarantee = promise(
+      fit,
+      say(
+        "the chance of any false alarm in the whole horizon is at most {format_alpha(fit$delta)}"
+      ),
+      sure = NULL,
+      given = NULL
     ),
     notes = c(
       "The table is of the last period.",

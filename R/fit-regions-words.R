@@ -53,15 +53,19 @@ region_guarantee <- function(
      {alpha_words(fit)}"
   )
   if (fit$method == "conformal") {
-    say(
-      "{guarantee_label(fit$guarantee)}: counting an abstention as no mistake,
-       {claim} in each region, on average over samples. For this sample it may
-       be higher, so there are no error bounds."
+    sentences(
+      promise(
+        fit,
+        say("{claim} in each region, counting an abstention as no mistake"),
+        sure = "on average over samples"
+      ),
+      "For this sample it may be higher, so there are no error bounds."
     )
   } else if (fit$guarantee == "as printed") {
-    say(
-      "{guarantee_label(fit$guarantee)}: by the published formula with your
-       constant, {claim} in every trusted region."
+    promise(
+      fit,
+      sentences(claim, "in every trusted region"),
+      sure = "by the published formula with your constant"
     )
   } else if (identical(fit[["adjust"]], "none")) {
     promise(fit, adjusted_claim(fit, claim))
@@ -85,20 +89,6 @@ needed_note <- function(fit) {
       "n_needed counts {join_words(unique(counted_units(fit, fit$metric)))}."
     )
   }
-}
-
-#' @param metric A character vector of names.
-#' @return What `n_needed` counts for each.
-#' @noRd
-counted_units <- function(fit, metric) {
-  rows <- vapply(metric, function(x) known_metrics[[x]]$rows %||% "rows", "")
-  if (is_censored(fit$columns)) {
-    rows[] <- "rows"
-  }
-  if (is.null(fit$columns$cluster)) {
-    return(unname(rows))
-  }
-  ifelse(rows == "rows", "clusters", paste("clusters with", rows))
 }
 
 region_guide <- function(fit) {
@@ -182,7 +172,7 @@ region_text <- function(fit, table) {
     error_upper = format_rate(table$error_upper, 1, decimals),
     status = as.character(table$status),
     on_target = display_status(fit, table)$on_target,
-    n_needed = format_count(table$n_needed),
+    n_needed = format_needed(table$n_needed, fit),
     rows_needed = if (any(counted_units(fit, fit$metric) != "rows")) {
       if (is.null(fit$power)) display_status(fit, table)$rows_needed
     }

@@ -195,14 +195,7 @@ describe.vouch_set_fit <- function(fit) {
         )
       }
     ),
-    guarantee = if (fit$method == "exact") {
-      promise(fit, paste(claim, "at once"))
-    } else {
-      say(
-        "{guarantee_label(fit$guarantee)}: on average over samples, {claim}. For
-         this sample it may miss more."
-      )
-    },
+    guarantee = coverage_promise(fit, claim),
     notes = c(
       common_notes(fit),
       listed_groups_note(fit),

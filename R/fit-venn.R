@@ -100,9 +100,10 @@ describe.vouch_venn_fit <- function(fit) {
        {format_rate(counts$mean_gap, 0, 3)} apart on average.",
       counts = headline(fit)
     ),
-    guarantee = say(
-      "{guarantee_label(fit$guarantee)}: of a row's two probabilities, the one
-       that goes with its true label is calibrated, on average over samples."
+    guarantee = promise(
+      fit,
+      "whichever of a row's two probabilities goes with its true label is calibrated",
+      sure = "on average over samples"
     ),
     alerts = say(
       "The pair is not a confidence interval: the true probability is often

@@ -22,92 +22,6 @@ method_words <- function(fit) {
   }
 }
 
-#' @return The words that open a statement of what a fit promises.
-#' @noRd
-guarantee_label <- function(guarantee) {
-  if (guarantee %in% c("approximate", "as printed")) {
-    say("No proved guarantee ({guarantee})")
-  } else {
-    say("Guarantee ({guarantee})")
-  }
-}
-
-#' @param claim A string: what holds.
-#' @return A sentence that says how sure that is.
-#' @noRd
-promise <- function(fit, claim, guarantee = fit$guarantee) {
-  if (is_void(fit)) {
-    return(void_words)
-  }
-  if (guarantee == "approximate") {
-    return(say(
-      "{guarantee_label(guarantee)}: with roughly
-       {format_confidence(fit$delta)} if the sample is large enough,
-       {claim}{population_words(fit)}."
-    ))
-  }
-  say(
-    "{guarantee_label(guarantee)}: with {format_confidence(fit$delta)},
-     {claim}{always}{fixed}{capped}{scope}.",
-    scope = population_words(fit),
-    fixed = if (!is.null(fit$columns$weights)) {
-      ", if the weights were fixed beforehand"
-    },
-    capped = if (!is.null(fit$columns$cluster)) cap_words(fit$sampling$cap),
-
-    always = if (guarantee == "anytime") {
-      ", however often rows are added, if each rate stays constant"
-    }
-  )
-}
-
-void_words <- "There is no guarantee, for the reason in the warning."
-
-population_words <- function(fit) {
-  if (!is.null(fit[["n_population"]])) {
-    say(
-      "; this is about the {count_of(fit$n_population, 'row')} that were drawn
-       from, not future ones"
-    )
-  }
-}
-
-cap_words <- function(cap) {
-  if (cap == 1) {
-    "; rates are of a typical cluster"
-  } else {
-    say("; a cluster counts for at most {format_number(cap, 15)} rows")
-  }
-}
-
-#' @param claim A string: what holds of a trusted check.
-#' @param regions What the regions are called.
-#' @return A string: what `delta` protects, under the fit's `adjust`.
-#' @noRd
-adjusted_claim <- function(fit, claim, regions = "region") {
-  if (all(is.na(fit$table$status))) {
-    return(
-      if (fit$adjust == "all") {
-        "all the lower limits hold at once, and so do all the upper"
-      } else {
-        "each limit holds on its own, not all at once"
-      }
-    )
-  }
-  switch(
-    fit$adjust,
-    all = say("{claim} wherever it is trusted, all at once"),
-    regions = say(
-      "{claim} in every {regions} whose checks are all trusted; the rest hold
-       one at a time"
-    ),
-    none = say(
-      "each limit holds on its own, not all at once; if the verdict is trusted,
-       {claim} throughout"
-    )
-  )
-}
-
 #' @param fit A fit with an `alpha`.
 #' @return A flag: is that a share of rows, not the mean of a loss?
 #' @noRd
@@ -226,7 +140,10 @@ threshold_matters <- function(fit) {
 
 fixed_size_assumption <- "The sample's size was not chosen by its result."
 
-holdout_assumption <- "The model was not trained or tuned on these rows."
+holdout_assumption <- paste(
+  "The model was not trained or tuned on these rows, as the models of a",
+  "cross-validation are."
+)
 
 holdout_assumptions <- function(fit) {
   c(

@@ -277,15 +277,17 @@ describe_truth.vouch_event_by <- function(truth, fit) {
   counts <- fit$truth_counts
   censored <- counts[["n_censored"]] > 0
   list(
-    alert = sentences(
-      say(
-        "The event is {truth$event} by {horizon_text(truth)}:
+    alert = say(
+      "The event is {truth$event} by {horizon_text(truth)}:
          {count_of(counts[[1]], 'event')}, {n[[2]]} competing, {n[[3]]} censored
          sooner, {n[[4]]} still followed.",
-        n = format_count(counts)
-      ),
-      if (censored) "Censoring is assumed independent."
+      n = format_count(counts)
     ),
+    condition = if (censored) {
+      "censoring says nothing of the outcome"
+    } else if (!is.null(truth$terms$follow_up)) {
+      "the length of follow-up says nothing of the outcome"
+    },
     assumes = if (censored) {
       say(
         "Censoring is independent of the outcome within each region; or within

@@ -111,7 +111,7 @@ test_that("estimated weights recover a shift, and are marked approximate", {
   fit <- shift(target[c("place", "z")])
   expect_equal(tidy(fit)$estimate, mean(target$y), tolerance = 0.03)
   expect_equal(tidy(fit)$guarantee, "approximate")
-  expect_match(printed(fit), "No proved guarantee.*effective sample size")
+  expect_match(printed(fit), "no proved guarantee.*effective sample size")
   expect_warning(shift(draw(2000, 0.2, 4)), class = "vouch_warning_overlap")
   expect_warning(shift(transform(target, place = "sea")), "unlike")
 })

@@ -286,7 +286,7 @@ test_that("nothing approximate is called proved, and two ends cost twice", {
   )
   for (fit in fits) {
     words <- paste(unlist(describe(fit)), collapse = " ")
-    expect_no_match(gsub("No proved|nothing is proved", "", words), "[Pp]roved")
+    expect_no_match(gsub("no proved|nothing is proved", "", words), "[Pp]roved")
   }
   notes <- lapply(fits, function(fit) {
     paste(describe(fit)$notes, collapse = " ")

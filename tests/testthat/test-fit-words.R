@@ -44,3 +44,25 @@ test_that("the plots of cutoffs, bins and bands have the fits' values", {
     predict(band, data.frame(risk = drawn$value))$.pred_upper
   )
 })
+
+test_that("every guarantee begins with what it rests on", {
+  for (fit in c(every_fit(), later_fits(), outcome_fits())) {
+    line <- describe(fit)$guarantee
+    if (!is.null(line)) {
+      expect_match(line, "^If these [a-z -]+ (are|were) .*, then ")
+    }
+  }
+  rows <- make_people(600)
+  rows$ward <- 1:600 %/% 3
+  line <- function(...) {
+    describe(certify_regions(rows, died, risk, ...))$guarantee
+  }
+  expect_match(
+    line(),
+    paste(
+      "^If these rows are independent draws that the model never saw,",
+      "then with 95% confidence"
+    )
+  )
+  expect_match(line(cluster = ward), "^If these clusters are independent")
+})

@@ -228,7 +228,7 @@ test_that("approximate limits are near the survey package's, and say so", {
     limits,
     tolerance = 0.02
   )
-  expect_match(printed(fit), "No proved guarantee \\(approximate\\)")
+  expect_match(printed(fit), "approximate: no proved guarantee")
 })
 
 test_that("a survey design gives its own limits", {
@@ -356,6 +356,6 @@ test_that("weights that come from the sample have no guarantee", {
   expect_equal(shifted(weights = scaled), "approximate")
   expect_match(
     printed(certify(weights = odds, max_weight = 4, data = visits)),
-    "if the weights were fixed beforehand"
+    "and the weights were fixed beforehand, then"
   )
 })

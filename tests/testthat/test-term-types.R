@@ -329,7 +329,7 @@ test_that("batches that agree by chance are not called repeats", {
   fit <- certify_regions(first, y, ok, method = "anytime")
   expect_no_warning(update(fit, batch()))
   expect_warning(fit <- update(fit, first), class = "vouch_warning_reused_rows")
-  expect_match(describe(update(fit, batch()))$guarantee, "void if any row")
+  expect_match(describe(update(fit, batch()))$guarantee, "no guarantee")
 })
 
 test_that("SQLite's days, seconds and serial numbers are told apart", {
