@@ -123,3 +123,14 @@ last_passing <- function(steps, passes) {
   }
   low
 }
+
+#' @param tests The number of tests that look for one sign that the rows are not
+#'   the sample that was claimed.
+#' @param look A whole number, for a fit that is tested again with each batch of
+#'   rows: which time this is.
+#' @return The level of each. Together they mislead once in 1,000 fits.
+#' @noRd
+level_of_a_sign <- function(tests = 1, look = NULL) {
+  level <- 0.001 / tests
+  if (is.null(look)) level else level / (look * (look + 1))
+}

@@ -63,7 +63,7 @@ profiled_rows <- function(source, outcome) {
     values <- role_values(outcome, rows$frame)
     thirds <- stats::quantile(values$score, 1:2 / 3, names = FALSE)
     cell <- findInterval(values$score, thirds) + 1L
-    found <- censoring_in(values, cell, 3L, rows$counts)
+    found <- censoring_in(rows, values, cell, 3L, rows$counts)
     weight <- replace(found$weight, found$void[cell], 0) * (weight %||% 1)
   }
   new_source(rows$frame, rows$counts, weight, placed = rows$placed)

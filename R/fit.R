@@ -10,6 +10,8 @@ format_version <- 4L
 #' @param events The number of rows that are events.
 #' @param cautions A character vector: warnings that the fit repeats.
 #' @param earlier The fit that these rows are added to, or `NULL`.
+#' @param fixed_layers The layers of the regions that were fixed beforehand,
+#'   within which the rows' assumptions are checked; or `NULL`.
 #' @noRd
 new_fit <- function(
   class,
@@ -21,10 +23,17 @@ new_fit <- function(
   n_dropped = source$dropped$n,
   cautions = NULL,
   notes = NULL,
-  earlier = NULL
+  earlier = NULL,
+  fixed_layers = rlang::list2(...)[["layers"]]
 ) {
   own <- rlang::list2(...)
-  cautions <- c(earlier$cautions, outcome$cautions, source$cautions, cautions)
+  cautions <- c(
+    earlier$cautions,
+    outcome$cautions,
+    source$cautions,
+    cautions,
+    check_censoring(source, outcome, fixed_layers, own[["edges"]])
+  )
   # A monitor is void where the fit that it watches is.
   before <- earlier %||% own[["fit"]]
   if (is.null(earlier) && is_void(before)) {

@@ -57,6 +57,7 @@ open_holdout <- function(
   }
   if (is_censored(columns)) {
     check_censored_method(columns, method)
+    check_bandable(table$recipe$truth, columns)
     method <- "approximate"
   }
   truth <- c(columns$truth, table$recipe$truth$inputs)
@@ -135,6 +136,16 @@ check_censored_method <- function(columns, method) {
   }
 }
 
+check_bandable <- function(truth, columns) {
+  if (identical(truth$censoring, "score") && is.null(columns$estimate)) {
+    refuse_combination(
+      "`censoring = \"score\"`",
+      "no `estimate`",
+      "Give the estimate that censoring depends on."
+    )
+  }
+}
+
 check_survey_roles <- function(columns, method) {
   given <- intersect(c("cluster", "weights", "counts", "proxy"), names(columns))
   if (length(given) > 0 || method %in% c("anytime", "conformal")) {
@@ -194,9 +205,49 @@ read_source <- function(
       if (!lazy) check_fresh_rows(holdout$layers, holdout$frame)
     )
   )
-  excluded <- holdout$excluded
-  check_whole_clusters(holdout)
-  if (lazy) {
+  if (!is.null(holdout$excluded)) {
+    check_whole_clusters(holdout)
+    check_left_out(
+      read_with_left_out(holdout),
+      holdout$excluded,
+      holdout$layers
+    )
+  }
+  read_rows(holdout, arguments, holdout$excluded)
+}
+
+#' @return A source of all the rows whose follow-up is known, kept or not.
+#' @noRd
+read_with_left_out <- function(holdout) {
+  columns <- holdout$columns
+  columns <- columns[
+    intersect(
+      names(columns),
+      c("ending", "counts", "cluster", "weights", "time")
+    )
+  ]
+  read_rows(
+    holdout,
+    list(
+      needed = unlist(columns[names(columns) != "counts"], use.names = FALSE),
+      na_rm = TRUE,
+      values = NULL,
+      also = c(layer_columns(holdout$layers), ".vouch_time", ".vouch_status"),
+      recipe = holdout$recipe,
+      columns = columns,
+      sampling = holdout$sampling,
+      may_be_empty = FALSE,
+      notes = NULL,
+      cautions = NULL
+    )
+  )
+}
+
+#' @param arguments A list for [read_frame()] or [read_database()].
+#' @param excluded An expression: the rows to leave out; or `NULL`.
+#' @noRd
+read_rows <- function(holdout, arguments, excluded = NULL) {
+  if (!is.null(holdout$db)) {
     db <- holdout$db
     if (!is.null(excluded)) {
       db <- sql_filter(db, paste(sql_flag(to_sql(excluded, db)), "= 0"))
@@ -218,7 +269,7 @@ read_source <- function(
 # no sample of clusters.
 check_whole_clusters <- function(holdout) {
   id <- holdout$columns$cluster
-  if (is.null(holdout$excluded) || is.null(id)) {
+  if (is.null(id)) {
     return(invisible())
   }
   left <- list(

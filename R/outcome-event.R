@@ -23,6 +23,12 @@
 #'   With a `cluster`, a metric of some of the rows, such as a sensitivity,
 #'   needs `cluster_cap = Inf`.
 #'
+#' What the rows can show of these assumptions is tested, and a sound sample
+#' fails at most once in 1,000 fits. A `follow_up` is refused if the rows that it
+#' leaves out fare otherwise than the rest, as they do with the time to death or
+#' to last contact. If rows with high or low estimates are censored sooner, the
+#' fit warns and trusts nothing; give `censoring = "score"`.
+#'
 #' A competing event is no event. An event at the horizon counts, and a row that
 #' was followed to exactly the horizon is complete. In a table, `n` and `errors`
 #' count what was seen.
@@ -48,6 +54,9 @@
 #'   may hold only the values, levels and labels that the first rows had.
 #' @param follow_up A column or an expression: how long each row *could* have
 #'   been followed, such as the time from its entry to the end of the study.
+#' @param censoring A string. With `"pooled"`, one curve of censoring serves all
+#'   the rows of a region. With `"score"` it may depend on the `estimate`, and
+#'   each band of the estimates has its own.
 #' @return An object for a `truth` argument. `glance()` of the fit gains the
 #'   `horizon`, `n_events`, `n_competing`, `n_censored` and `n_followed`.
 #' @references
@@ -90,7 +99,8 @@ event_by <- function(
   ...,
   cause = NULL,
   censored = NULL,
-  follow_up = NULL
+  follow_up = NULL,
+  censoring = c("pooled", "score")
 ) {
   local_call()
   check_no_dots(...)
@@ -119,7 +129,10 @@ event_by <- function(
   structure(
     c(
       without_surv_call(quos),
-      list(horizon = horizon),
+      list(
+        horizon = horizon,
+        censoring = check_choice(censoring, c("pooled", "score"))
+      ),
       lapply(codes, function(x) if (!is.null(x)) as_text(x))
     ),
     class = c("vouch_event_by", "vouch_truth")
@@ -199,9 +212,6 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
   for (part in setdiff(names(parts), "status")) {
     check_times(table, part, truth, first)
   }
-  if (!is.null(parts$follow_up)) {
-    check_follow_up(table, truth)
-  }
   seen <- status_values(table, ".vouch_status")
   kinds <- status_endings(truth, seen, labels)
   name <- paste(status_name(truth), "by", horizon_text(truth))
@@ -228,6 +238,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
     NA
   ))
   if (!is.null(parts$follow_up)) {
+    check_follow_up(table, truth)
     ending <- bquote(ifelse(.vouch_follow_up >= .(near[[1]]), .(ending), 0))
   }
   table <- with_table_columns(
@@ -239,7 +250,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
     table_source(table, counts),
     lapply(rlang::set_names(names(endings)), is)
   )
-  check_all_followed(found[["censored"]], truth)
+  check_all_followed(found, truth)
   columns$followed <- if (found[["censored"]] > 0) paste(name, "(time)")
   added <- list(is("event"), bquote(pmin(.vouch_time - .(horizon), 0)))
   list(
@@ -283,12 +294,16 @@ describe_truth.vouch_event_by <- function(truth, fit) {
          sooner, {n[[4]]} still followed.",
       n = format_count(counts)
     ),
-    condition = if (censored) {
+    condition = if (is_banded(fit)) {
+      "censoring depends on the estimate alone"
+    } else if (censored) {
       "censoring says nothing of the outcome"
     } else if (!is.null(truth$terms$follow_up)) {
       "the length of follow-up says nothing of the outcome"
     },
-    assumes = if (censored) {
+    assumes = if (is_banded(fit)) {
+      "Among rows with like estimates, censoring is independent of the outcome."
+    } else if (censored) {
       say(
         "Censoring is independent of the outcome within each region; or within
          its side of the threshold, for a metric of flags; or within each bin."
@@ -303,7 +318,8 @@ describe_truth.vouch_event_by <- function(truth, fit) {
       list(time = truth$surv),
       truth$names,
       list(event = truth$event, horizon = horizon_text(truth)),
-      truth["censored"]
+      truth["censored"],
+      if (is_banded(fit)) truth["censoring"]
     )
   )
 }

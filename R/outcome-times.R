@@ -63,29 +63,61 @@ check_horizon <- function(truth, part, name, ends) {
   }
 }
 
-# The time that was observed would leave out every early event.
 check_follow_up <- function(table, truth) {
+  near <- near_horizon(truth)
+  # One that was cut off at the horizon says all that is needed.
+  short <- bquote(
+    .vouch_follow_up < .vouch_time * .(1 - time_slack) &
+      (.vouch_follow_up < .(near[[1]]) | .vouch_follow_up > .(near[[2]]))
+  )
+  source <- table_source(table)
   rows <- sum_rows(
-    table_source(table),
+    source,
     list(
-      early = bquote(.vouch_time < .(truth$horizon)),
-      longer = quote(.vouch_follow_up > .vouch_time)
+      early = bquote(
+        .vouch_time < .(near[[1]]) & .vouch_status != .(endings[["censored"]])
+      ),
+      longer = bquote(.vouch_follow_up > .vouch_time * .(1 + time_slack)),
+      short = short
     )
   )
-  if (rows[["early"]] > 0 && rows[["longer"]] == 0) {
+  # The time that was observed would leave out every early event.
+  observed <- rows[["early"]] > 0 && rows[["longer"]] == 0
+  if (observed || rows[["short"]] > 0) {
     refuse(
       "event_by",
       c(
-        "{.field {name}} is never longer than the time that was observed.",
+        if (rows[["short"]] > 0) {
+          "{.field {name}} is shorter than the time that was observed, {where}."
+        } else {
+          "{.field {name}} is never longer than the time that was observed."
+        },
         i = "{.arg follow_up} is how long a row could have been followed had it
-             no event, such as from its entry to the end of the study."
+             no event, such as from its entry to the end of the study. Give it
+             in the units of the times, and rounded as they are."
       ),
-      name = truth$names$follow_up
+      name = truth$names$follow_up,
+      where = where_bad(eval(short, table$frame), source)
     )
   }
 }
 
-check_all_followed <- function(censored, truth) {
+#' @param found A named double vector: the rows with each of the `endings`.
+#' @noRd
+check_all_followed <- function(found, truth) {
+  if (found[["excluded"]] > 0 && found[["excluded"]] == sum(found)) {
+    refuse(
+      "event_by",
+      c(
+        "By {.field {name}}, none of these rows could have been followed to the
+         horizon, {horizon}.",
+        i = "Give them when they could, and in the units of the first rows."
+      ),
+      name = truth$names$follow_up,
+      horizon = horizon_text(truth)
+    )
+  }
+  censored <- found[["censored"]]
   if (censored > 0 && !is.null(truth$terms$follow_up)) {
     refuse(
       "censored",

@@ -140,6 +140,7 @@ scan_fit <- function(source, outcome, features, choices) {
     threshold = outcome$threshold,
     guarantee = table$guarantee[[1]],
     layers = layers,
+    fixed_layers = NULL,
     n_slices = nrow(table),
     n_tested = parts$rest$n,
     searched = if (length(layers) > 0) searched_digests(source, layers),

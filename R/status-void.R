@@ -1,7 +1,11 @@
 # A warning can void a fit's guarantee. Such a fit trusts nothing, at any door.
 
 # The kinds of warning that show the rows not to be the sample that was claimed.
-missampled_kinds <- c("repeated_rows", "unused_weights")
+missampled_kinds <- c(
+  "repeated_rows",
+  "unused_weights",
+  "informative_censoring"
+)
 
 is_void <- function(fit) {
   isTRUE(fit[["reused"]]) || isTRUE(fit[["missampled"]])

@@ -9,8 +9,8 @@
 #'   in some weighted values; and for each cell, whether it is `void`: its last
 #'   row is censored, so nobody stands for that one.
 #' @noRd
-censoring_in <- function(values, cells, size, mass) {
-  rows <- followed_in(values, cells, mass)
+censoring_in <- function(source, values, cells, size, mass) {
+  rows <- followed_in(values, censoring_cells(source, values, cells), mass)
   weight <- cpp_censoring_weights(rows)
   sum_of <- function(x) cpp_tally_codes(cells, size, x)
   list(
@@ -33,6 +33,74 @@ followed_in <- function(values, cells, mass) {
     mass = mass,
     tie = -time_slack * min(time, 0)
   )
+}
+
+#' @param x A source or a fit.
+#' @return A flag: may censoring depend on the estimate?
+#' @noRd
+is_banded <- function(x) {
+  is_censored(x$columns) && identical(x$recipe$truth$censoring, "score")
+}
+
+#' @return The names of the roles that the curves of censoring rest on.
+#' @noRd
+curve_roles <- function(source, outcome) {
+  estimate <- intersect(c("score", "flag"), names(outcome$roles))
+  c(
+    if (is_censored(source$columns)) c("followed", "known"),
+    if (is_banded(source)) estimate[1]
+  )
+}
+
+#' @inheritParams censoring_in
+#' @return An integer vector. Rows with one code share a curve of censoring.
+#' @noRd
+censoring_cells <- function(source, values, cells) {
+  if (!is_banded(source)) {
+    return(cells)
+  }
+  score <- values$score %||% values$flag
+  counts <- source$counts %||% rep(1, length(cells))
+  followed <- counts * (values$followed == 0 & values$known)
+  used <- 0L
+  for (at in split(seq_along(cells), cells)) {
+    cells[at] <- used + risk_bands(score[at], counts[at], followed[at])
+    used <- max(cells[at])
+  }
+  cells
+}
+
+#' Cut one cell into as many bands of its scores as its rows allow
+#'
+#' More bands leave less bias, but each needs a curve that lasts to the horizon.
+#' So from the highest down, bands are joined until five rows reach it.
+#' @param followed A double vector: the rows that were followed to the horizon.
+#' @return An integer vector: each row's band.
+#' @noRd
+risk_bands <- function(score, counts, followed) {
+  size <- max(1, floor(min(sum(counts) / 50, sum(counts)^(1 / 3))))
+  band <- quantile_bands(-score, counts, size)
+  reached <- cpp_tally_codes(band, size, followed)
+  joined <- rep(1L, size)
+  held <- 0
+  for (i in seq_len(size - 1)) {
+    held <- held + reached[[i]]
+    closes <- held >= 5 && sum(reached[-seq_len(i)]) >= 5
+    joined[[i + 1]] <- joined[[i]] + closes
+    held <- if (closes) 0 else held
+  }
+  joined[band]
+}
+
+#' @param counts A double vector, or `NULL`.
+#' @return An integer vector: which of `size` equal parts each value is in. Tied
+#'   values stay together.
+#' @noRd
+quantile_bands <- function(x, counts, size) {
+  rank <- vctrs::vec_rank(x, ties = "dense")
+  tied <- cpp_tally_codes(rank, max(rank), counts)
+  middle <- (cumsum(tied) - tied / 2) / sum(tied)
+  as.integer(ceiling(size * middle))[rank]
 }
 
 #' @return A flag: does censoring hide some of what a metric counts?
@@ -74,7 +142,7 @@ censored_parts <- function(source, metric, values, codes, size, mass) {
   if (!"event" %in% all.vars(metric$among)) {
     cells[parts$among == 0] <- NA
   }
-  censoring <- censoring_in(values, cells, 2L * size, mass)
+  censoring <- censoring_in(source, values, cells, 2L * size, mass)
   weight <- censoring$weight * parts$among
   # A sum of scores is known for every row, and so is the number of rows.
   weighed <- is_ranged(metric) &&

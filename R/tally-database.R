@@ -16,7 +16,7 @@ tally_regions.vouch_database_source <- function(
       c(
         total_roles(outcome),
         metric_parts(metrics),
-        if (censored) quote(followed + known)
+        rlang::syms(curve_roles(source, outcome))
       ),
       outcome$derived
     )

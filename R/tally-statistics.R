@@ -59,7 +59,7 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
   event <- as.logical(eval(metric$num[[2]], values))
   score <- as.double(eval(metric$num[[3]], values))
   censoring <- if (is_censored(source$columns)) {
-    censoring_in(values, codes, size, mass)
+    censoring_in(source, values, codes, size, mass)
   }
   if (!is.null(censoring)) {
     mass <- censoring$weight * (mass %||% 1)

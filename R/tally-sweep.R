@@ -45,7 +45,8 @@ rank_scores <- function(source, values, codes, size) {
   }
   mass <- row_masses(source, codes)
   if (is_censored(source$columns)) {
-    mass <- censoring_in(values, codes, size, mass)$weight * (mass %||% 1)
+    weight <- censoring_in(source, values, codes, size, mass)$weight
+    mass <- weight * (mass %||% 1)
   }
   cpp_sweep_scores(sorted, codes, size, values$event, score, mass)
 }
@@ -55,7 +56,7 @@ rank_scores <- function(source, values, codes, size) {
 #' @noRd
 fetch_scores <- function(source, outcome, layers, grid) {
   roles <- setdiff(names(outcome$roles), "flag")
-  if (is.null(grid)) {
+  if (is.null(grid) || is_banded(source)) {
     return(fetch_rows(source, outcome, layers, roles))
   }
   slot <- call("cut", outcome$roles$score, c(-Inf, grid, Inf), labels = FALSE)

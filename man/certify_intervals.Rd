@@ -110,7 +110,8 @@ cross, the interval is their midpoint.
 
 With \code{method = "exact"}, the promise holds in every region at once, with
 probability \code{1 - delta}. \code{"conformal"} is the usual rank rule in each region:
-a little narrower, but true only on average over samples.
+true only on average over samples. It is narrower, and in a small region may
+be half as wide.
 
 A region with too few rows is undecided, and its interval is infinite. So is
 that of a row in no region. Regions may overlap, and may be bands of the

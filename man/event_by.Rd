@@ -11,7 +11,8 @@ event_by(
   ...,
   cause = NULL,
   censored = NULL,
-  follow_up = NULL
+  follow_up = NULL,
+  censoring = c("pooled", "score")
 )
 }
 \arguments{
@@ -35,6 +36,10 @@ may hold only the values, levels and labels that the first rows had.}
 
 \item{follow_up}{A column or an expression: how long each row \emph{could} have
 been followed, such as the time from its entry to the end of the study.}
+
+\item{censoring}{A string. With \code{"pooled"}, one curve of censoring serves all
+the rows of a region. With \code{"score"} it may depend on the \code{estimate}, and
+each band of the estimates has its own.}
 }
 \value{
 An object for a \code{truth} argument. \code{glance()} of the fit gains the
@@ -65,6 +70,12 @@ functions that allow it. A database must send each distinct time and score.
 With a \code{cluster}, a metric of some of the rows, such as a sensitivity,
 needs \code{cluster_cap = Inf}.
 }
+
+What the rows can show of these assumptions is tested, and a sound sample
+fails at most once in 1,000 fits. A \code{follow_up} is refused if the rows that it
+leaves out fare otherwise than the rest, as they do with the time to death or
+to last contact. If rows with high or low estimates are censored sooner, the
+fit warns and trusts nothing; give \code{censoring = "score"}.
 
 A competing event is no event. An event at the horizon counts, and a row that
 was followed to exactly the horizon is complete. In a table, \code{n} and \code{errors}

@@ -28,6 +28,10 @@ upload <- function(con, rows) {
   dplyr::tbl(con, name)
 }
 
+local_table <- function(rows, env = parent.frame()) {
+  upload(local_database(env), rows)
+}
+
 warehouse_rows <- function(n = 1500) {
   rows <- make_people(n)[c("age", "site", "risk")] # nolint
   withr::local_seed(1)

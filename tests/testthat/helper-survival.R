@@ -57,3 +57,16 @@ risk_by <- function(rows, truth, ...) {
   wanted <- requirements("prevalence")
   tidy(certify_metrics(rows, !!truth, "p", require = wanted, ...))$estimate
 }
+
+# Rows whose O/E by time 1 is 1.35. The riskiest leave soonest, as much more so
+# as `pull` says.
+leaving_rows <- function(n, pull = 1) {
+  p <- 0.9 * rbeta(n, 1.2, 4) + 0.001
+  event <- rexp(n, -log(1 - p))
+  left <- rexp(n, (p / mean(p))^pull)
+  data.frame(
+    time = pmin(event, left, 9),
+    st = event <= pmin(left, 9),
+    risk = p / 1.35
+  )
+}

@@ -382,3 +382,14 @@ test_that("a scan shares delta among its slices' limits and the overall ones", {
     upper_at(sum(errors) / 2, scan$n_tested, 0.005)
   )
 })
+
+test_that("the checks of a sample share one chance in 1,000", {
+  expect_equal(level_of_a_sign(4), 0.001 / 4)
+  expect_equal(sum(level_of_a_sign(2, 1:1e5)), 0.001 / 2, tolerance = 1e-4)
+  rows <- new_source(data.frame(x = 1:2))
+  layers <- freeze_regions(regions(x > 0, x > 1), NULL, rows$frame, NULL)
+  evident <- function(most) {
+    is_evident(function(codes) most * anyNA(codes), layers, rows)
+  }
+  expect_equal(c(evident(1990), evident(2010)), c(FALSE, TRUE))
+})

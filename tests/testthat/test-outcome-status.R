@@ -75,7 +75,10 @@ test_that("value labels come before codes, at first and in later rows", {
     expect_equal(risk_by(forwards, truth), clean)
   }
   expect_warning(
-    risk_by(labelled(rows, 0, Tot = 0, Lebend = 1), truth),
+    suppressWarnings(
+      risk_by(labelled(rows, 0, Tot = 0, Lebend = 1), truth),
+      "vouch_warning_informative_censoring"
+    ),
     "Lebend",
     class = "vouch_warning_event_by"
   )

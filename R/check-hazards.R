@@ -1,0 +1,190 @@
+# Checks of what follow-up takes for granted. Each is a log-rank test whose
+# level holds at any sample size; see `core/scores/hazards.h`.
+
+#' @param roles The names of the roles that are wanted.
+#' @return A list of a `source` in memory, and the `values` of its roles.
+#' @noRd
+rows_to_test <- function(source, outcome, layers, roles) {
+  rows <- if (is.null(source$db)) {
+    list(source = source, outcome = outcome)
+  } else {
+    fetch_rows(source, outcome, layers, roles)
+  }
+  list(
+    source = rows$source,
+    values = role_values(rows$outcome, rows$source$frame)
+  )
+}
+
+#' The evidence that rows end sooner or later according to a mark
+#'
+#' A cluster's rows may end together. So clusters are compared as though each
+#' were one row, and then the rows within each. Weights thin the rows.
+#' @param values A list of `followed` and `known`, as for [followed_in()].
+#' @param mark A double vector, from 0 to 1.
+#' @param cells An integer vector. Only rows of one cell are compared.
+#' @return A number, whose mean is at most 1 if the mark does not matter.
+#' @noRd
+hazard_evidence <- function(source, values, mark, cells) {
+  counts <- source$counts %||% rep(1, length(mark))
+  weight <- source$weight %||% 1
+  mass <- counts * weight / max(weight)
+  within <- function(cells, mass) {
+    cpp_hazard_evidence(followed_in(values, cells, mass), as.double(mark))
+  }
+  unit <- source$unit %||% sampled_units(source)
+  if (is.null(unit)) {
+    return(within(cells, mass))
+  }
+  size <- cpp_tally_codes(unit, max(unit), counts)[unit]
+  mean(c(within(cells, mass / size), within(cut_cells(cells, unit), mass)))
+}
+
+#' @return The code of each row's first-stage unit in a survey, or `NULL`.
+#' @noRd
+sampled_units <- function(source) {
+  units <- source$design$cluster[[1]]
+  if (!is.null(units)) vctrs::vec_group_id(units[source$kept %||% TRUE])
+}
+
+#' @param cells An integer vector, which is `NA` for a row in no cell.
+#' @param by A vector that cuts them further, or `NULL`.
+#' @noRd
+cut_cells <- function(cells, by) {
+  if (is.null(by)) {
+    return(cells)
+  }
+  replace(distinct_rows(list(cells, by))$codes, is.na(cells), NA)
+}
+
+#' @param evidence A function of a layer's codes.
+#' @return A flag: is its mean over the layers too great for chance?
+#' @noRd
+is_evident <- function(evidence, layers, source) {
+  each <- visit_layers(
+    layers,
+    source,
+    function(codes, size) evidence(codes),
+    unlist
+  )
+  mean(each$results) * level_of_a_sign() >= 1
+}
+
+#' Refuse a `follow_up` that leaves out rows unlike those that it keeps
+#'
+#' @param source A list from [new_source()] of both kinds of row, with the
+#'   columns of [work_out_truth()].
+#' @param excluded An expression: the rows that are left out.
+#' @noRd
+check_left_out <- function(source, excluded, layers) {
+  truth <- source$recipe$truth
+  # On a grid of times, a database sends few rows.
+  steps <- c(-Inf, near_horizon(truth)[[2]] * seq_len(200) / 200, Inf)
+  roles <- list(
+    step = call("cut", quote(.vouch_time), steps, labels = FALSE),
+    status = quote(.vouch_status),
+    left = excluded
+  )
+  time <- source$columns$time
+  if (!is.null(time)) {
+    periods <- distinct_values(source, time)[[1]]
+    roles$period <- call(
+      "code_of",
+      as.symbol(time),
+      periods,
+      seq_along(periods)
+    )
+  }
+  rows <- rows_to_test(source, no_outcome(roles), layers, names(roles))
+  values <- rows$values
+  evidence <- function(codes) {
+    mean(vapply(
+      endings[c("event", "competing")],
+      function(ending) {
+        hazard_evidence(
+          rows$source,
+          list(
+            followed = values$step,
+            known = values$status != ending | values$step > 200
+          ),
+          values$left,
+          cut_cells(codes, values$period)
+        )
+      },
+      0
+    ))
+  }
+  if (is_evident(evidence, layers, rows$source)) {
+    refuse(
+      "event_by",
+      c(
+        "{.field {name}} tells of the outcome: up to the horizon, the rows that
+         it leaves out do not fare as the rest do.",
+        i = "{.arg follow_up} is how long a row could have been followed,
+             whatever became of it. The time to death or to last contact is not
+             that.",
+        i = "Leave {.arg follow_up} out, and the limits allow for the
+             censoring."
+      ),
+      name = truth$names$follow_up
+    )
+  }
+}
+
+#' Warn of censoring that depends on the estimate
+#'
+#' @param edges For bins, their edges. Each bin has a curve of its own.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+check_censoring <- function(source, outcome, layers, edges = NULL) {
+  estimates <- intersect(c("score", "score2"), names(outcome$roles))
+  if (length(estimates) == 0) {
+    estimates <- intersect(c("flag", "flag2"), names(outcome$roles))
+  }
+  replicated <- inherits(source$design, "svyrep.design")
+  if (!is_censored(source$columns) || length(estimates) == 0 || replicated) {
+    return(NULL)
+  }
+  layers <- layers %||% freeze_regions(NULL, NULL, source$frame, NULL)
+  rows <- rows_to_test(
+    source,
+    outcome,
+    layers,
+    c(estimates, "followed", "known")
+  )
+  values <- rows$values
+  counts <- rows$source$counts
+  bins <- if (!is.null(edges)) {
+    region <- first_region(layers, rows$source)
+    score_slots(edges, as.double(values$score), region)
+  }
+  evidence <- function(codes) {
+    cells <- censoring_cells(rows$source, values, cut_cells(codes, bins))
+    mean(vapply(
+      mget(estimates, values),
+      function(score) {
+        tenth <- quantile_bands(score, counts, 10)
+        mark <- (tenth - min(tenth)) / max(diff(range(tenth)), 1)
+        hazard_evidence(rows$source, values, mark, cells)
+      },
+      0
+    ))
+  }
+  if (is_evident(evidence, layers, rows$source)) {
+    caution(
+      "informative_censoring",
+      c(
+        "Rows are censored sooner or later according to their predicted risk,
+         which biases every metric.",
+        i = if (is_banded(source)) {
+          "That is so even within bands of {.field {name}}. Choose an earlier
+           horizon, or regions within which it is not."
+        } else {
+          "Give {.fn event_by} {.code censoring = \"score\"}, which allows for
+           that."
+        }
+      ),
+      name = source$columns$estimate
+    )
+  }
+}
