@@ -151,7 +151,7 @@ set_fit <- function(read, layers, choices) {
   new_fit(
     "vouch_set_fit",
     source,
-    set_outcome(read, choices$source),
+    set_outcome(read, choices$source, true_chance = read$score),
     !!!choices,
     layers = layers,
     table = with_region_columns(

@@ -27,12 +27,17 @@ new_fit <- function(
   fixed_layers = rlang::list2(...)[["layers"]]
 ) {
   own <- rlang::list2(...)
+  # A design, or a draw from known rows, holds however those depend on each other.
+  days <- if (is.null(c(own[["n_population"]], source$sampling$survey))) {
+    check_days(source, outcome, fixed_layers, earlier[["day_sums"]])
+  }
   cautions <- c(
     earlier$cautions,
     outcome$cautions,
     source$cautions,
     cautions,
-    check_censoring(source, outcome, fixed_layers, own[["edges"]])
+    check_censoring(source, outcome, fixed_layers, own[["edges"]]),
+    days$cautions
   )
   # A monitor is void where the fit that it watches is.
   before <- earlier %||% own[["fit"]]
@@ -67,6 +72,7 @@ new_fit <- function(
     table = table
   )
   shared$recipe <- source$recipe
+  shared$day_sums <- days[c("sums", "looks")]
   counted <- count_truth(source$recipe$truth, source)
   if (!is.null(counted)) {
     shared$truth_counts <- counted + (earlier$truth_counts %||% 0)

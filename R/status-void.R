@@ -4,7 +4,8 @@
 missampled_kinds <- c(
   "repeated_rows",
   "unused_weights",
-  "informative_censoring"
+  "informative_censoring",
+  "dependent_days"
 )
 
 is_void <- function(fit) {

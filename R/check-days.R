@@ -1,0 +1,166 @@
+# Rows of neighbouring dates may depend on each other, as in a daily series. The
+# mean loss of each short run of dates is set against those of the runs on its
+# two sides. A smooth trend cancels in that contrast, and dependence does not.
+
+# The runs that are tried: so many `steps` of a day or of a week. A weekly
+# pattern shows between adjacent days and a quick trend between like weekdays,
+# so those two are one `test`, which both must fail.
+day_runs <- data.frame(
+  series = c("days", "weekdays", "weeks", "weeks", "weeks"),
+  steps = c(1, 1, 1, 3, 9),
+  test = c(1, 1, 2, 3, 4)
+)
+
+#' @param layers A list of layers, or `NULL`.
+#' @param earlier The `day_sums` of the rows so far, or `NULL`.
+#' @return `NULL` where nothing can be tested. Else a list of the `sums` of all
+#'   the rows, and of any `cautions`.
+#' @noRd
+check_days <- function(source, outcome, layers, earlier) {
+  # Rows that are compared only within a date need not be alike across dates.
+  grouped <- Filter(is.symbol, lapply(layer_terms(layers), `[[`, "expr"))
+  names <- setdiff(
+    date_columns(source),
+    c(vapply(grouped, rlang::as_string, ""), source$recipe$truth$inputs)
+  )
+  losses <- if (length(names) > 0) dated_losses(outcome)
+  if (length(losses) == 0) {
+    return(earlier)
+  }
+  sums <- stack_frames(c(
+    list(earlier$sums),
+    lapply(names, function(name) {
+      days <- sum_days(source, outcome, name, losses)
+      vctrs::data_frame(name = name, day_contrasts(days, names(losses)))
+    })
+  ))
+  keys <- sums[c("name", "loss", "run")]
+  sums <- vctrs::data_frame(
+    vctrs::vec_unique(keys),
+    rowsum(sums[setdiff(names(sums), names(keys))], vctrs::vec_group_id(keys))
+  )
+  looks <- sum(earlier$looks, 1)
+  list(sums = sums, looks = looks, cautions = judge_days(sums, looks))
+}
+
+#' @return A named list of expressions in the roles that an outcome has.
+#' @noRd
+dated_losses <- function(outcome) {
+  roles <- role_names(outcome)
+  known <- function(exprs) {
+    Filter(
+      function(x) all(base_roles(list(x), outcome$derived) %in% roles),
+      exprs
+    )
+  }
+  losses <- known(c(
+    rlang::exprs(
+      wrong,
+      event - score,
+      actual - score,
+      abs(actual - score),
+      true_chance,
+      missed
+    ),
+    rlang::syms(grep("^value_", roles, value = TRUE))
+  ))
+  if (length(losses) == 0) {
+    losses <- known(rlang::exprs(event, flag))
+  }
+  rlang::set_names(losses, vapply(losses, code_text, ""))
+}
+
+#' @param days A list from [sum_days()].
+#' @param losses A character vector: their names.
+#' @return A data frame with a row for each `loss` and `run` of `day_runs`. It
+#'   has the `total` of so many squared `contrasts`, and the `dates` and `units`.
+#' @noRd
+day_contrasts <- function(days, losses) {
+  series <- list(
+    days = days,
+    weekdays = pool_days(days, 7 * days$period + days$day %% 7, days$day),
+    weeks = pool_days(days, days$period, (days$day + 3) %/% 7)
+  )[day_runs$series]
+  run <- rep(seq_along(series), each = length(losses))
+  loss <- rep_len(seq_along(losses), length(run))
+  squares <- unname(Map(
+    squared_contrasts,
+    series[run],
+    loss,
+    day_runs$steps[run]
+  ))
+  vctrs::data_frame(
+    loss = losses[loss],
+    run = run,
+    total = vapply(squares, sum, 0),
+    contrasts = lengths(squares) + 0,
+    dates = unname(lengths(lapply(series, `[[`, "n")))[run] + 0,
+    units = sum(days$n)
+  )
+}
+
+#' The squared contrast of every three runs in a row, over its variance
+#'
+#' The variance is that of shuffling the three runs' units, so for independent
+#' units each has a mean of 1, whatever their distribution. It is capped at 9,
+#' so that one odd day or one sudden change cannot decide the test.
+#' @param loss,steps Whole numbers: which loss, and the dates in a run.
+#' @noRd
+squared_contrasts <- function(days, loss, steps) {
+  first <- seq_len(max(length(days$n) - 3 * steps + 1, 0))
+  first <- first[days$period[first] == days$period[first + 3 * steps - 1]]
+  edges <- outer(first, steps * 0:3, `+`)
+  by_run <- function(x) {
+    total <- c(0, cumsum(x))
+    matrix(total[edges[, -1]] - total[edges[, -4]], ncol = 3)
+  }
+  n <- by_run(days$n)
+  sums <- by_run(days$sums[[loss]])
+  squares <- days$squares[[loss]]
+  spread <- rowSums(by_run(squares)) - rowSums(sums)^2 / rowSums(n)
+  contrast <- (sums / n) %*% c(1, -2, 1)
+  variance <- (1 / n) %*% c(1, 4, 1) * spread / (rowSums(n) - 1)
+  pmin(contrast^2 / variance, 9)[which(spread > 1e-12 * sum(squares))]
+}
+
+#' @param sums A data frame from [day_contrasts()], with each column's `name`.
+#' @param looks A whole number: how many batches they have been tested on.
+#' @return A string from [caution()], or `NULL`.
+#' @noRd
+judge_days <- function(sums, looks) {
+  steps <- day_runs$steps[sums$run]
+  # A trend bends within a long run, and the more rows, the more that shows.
+  short <- sums$dates >= 4 * steps * sums$units^(1 / 5) &
+    (steps == 1 | steps * sums$units <= 30 * sums$dates)
+  ratio <- sums$total / pmax(sums$contrasts, 1)
+  # Contrasts share runs, and so have fewer degrees of freedom (Satterthwaite).
+  freedom <- sums$contrasts / vapply(steps, contrast_overlap, 0)
+  p <- stats::pchisq(ratio * freedom, freedom, lower.tail = FALSE)
+  test <- distinct_rows(list(
+    sums$name,
+    sums$loss,
+    day_runs$test[sums$run]
+  ))$codes
+  level <- level_of_a_sign(length(unique(test[short])), looks)
+  evident <- which(!test %in% test[!(short & ratio > 1.3 & p < level)])
+  if (length(evident) > 0) {
+    caution(
+      "dependent_days",
+      c(
+        "The model does better on some days than on the next, by more than
+         independent rows allow. Rows that are close in {.field {name}} depend
+         on each other, so the limits are too narrow.",
+        i = "Give as {.arg cluster} a span of time that outlasts such a spell,
+             such as the month."
+      ),
+      name = sums$name[[evident[[1]]]]
+    )
+  }
+}
+
+#' @return The sum of a contrast's squared correlations with all the contrasts.
+#' @noRd
+contrast_overlap <- function(steps) {
+  weights <- rep(c(1, -2, 1), each = steps)
+  sum(stats::convolve(weights, weights, type = "open")^2) / sum(weights^2)^2
+}

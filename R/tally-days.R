@@ -1,0 +1,181 @@
+# Sums of losses by date, from whichever columns of a table hold dates.
+
+iso_day <- "^[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}($|[ T])"
+
+#' @return The names of the user's columns that hold dates or times, or text
+#'   that begins with one, year first.
+#' @noRd
+date_columns <- function(source) {
+  db <- source$db
+  frame <- source$given
+  frame <- frame[
+    nzchar(names(frame)) & !vctrs::vec_duplicate_detect(names(frame))
+  ]
+  text <- vapply(frame, function(x) is.character(x) || is.factor(x), NA)
+  if (!is.null(db) && is.null(db$dialect$classes)) {
+    return(NULL)
+  }
+  first <- if (is.null(db)) {
+    lapply(frame[text], utils::head, 100)
+  } else if (any(text)) {
+    columns <- numbered(sql_name(names(frame)[text], db), "v")
+    sql_fetch(sql_select(columns, db$from), db, 99)
+  }
+  dated <- vapply(frame, inherits, NA, c("Date", "POSIXt"))
+  dated[text] <- vapply(
+    first,
+    function(x) any(grepl(iso_day, x, useBytes = TRUE)),
+    NA
+  )
+  names(frame)[dated]
+}
+
+#' @param x A column that [date_columns()] found, or a database's days.
+#' @return A double vector: each value's day, or `NA`.
+#' @noRd
+day_numbers <- function(x) {
+  if (inherits(x, "POSIXt")) {
+    x <- as.POSIXct(x)
+    zone <- if (has_zone(x)) attr(x, "tzone")[[1]] else "UTC"
+    # Every zone's day begins on a quarter of an hour.
+    x <- floor(as.double(x) / 900) * 900
+    read <- function(x) as.Date(.POSIXct(x), tz = zone)
+  } else if (is.character(x) || is.factor(x)) {
+    read <- function(x) {
+      x <- replace(as.character(x), !grepl(iso_day, x, useBytes = TRUE), NA)
+      as.Date(gsub("/", "-", x, useBytes = TRUE), "%Y-%m-%d")
+    }
+  } else {
+    return(floor(as.double(x)))
+  }
+  found <- cpp_encode(x)
+  as.double(read(x[found$first]))[found$codes]
+}
+
+#' Sum some losses over the units of each date
+#'
+#' A cluster is one unit, with its mean loss, on its first date.
+#' @param name A string: the column of dates.
+#' @param losses A list of expressions in roles.
+#' @return A list from [pool_days()].
+#' @noRd
+sum_days <- function(source, outcome, name, losses) {
+  find <- if (is.null(source$db)) units_by_day else query_days
+  found <- find(source, outcome, name, losses)
+  period <- if (is.null(found$period)) 1L else cpp_encode(found$period)$codes
+  pool_days(found, period, found$day)
+}
+
+#' @param found A list from [units_by_day()].
+#' @param period,day Vectors: the keys to pool them by.
+#' @return The same, with one entry for each period and day, in that order.
+#' @noRd
+pool_days <- function(found, period, day) {
+  keys <- vctrs::data_frame(period = period, day = day)
+  date <- vctrs::vec_rank(keys, ties = "dense")
+  date[!is.finite(day) | found$n == 0] <- NA
+  held <- sort(unique(date))
+  total <- function(x) cpp_tally_codes(date, max(held, 0L), x)[held]
+  c(
+    vctrs::vec_slice(keys, match(held, date)),
+    list(n = total(found$n)),
+    lapply(found[c("sums", "squares")], lapply, total)
+  )
+}
+
+#' @return A list of the `day`, any `period` and the count `n` of some units;
+#'   and lists of their `sums` and `squares` of each loss.
+#' @noRd
+units_by_day <- function(source, outcome, name, losses) {
+  day <- day_numbers(source$given[[name]])[source$kept %||% TRUE]
+  period <- if (!is.null(source$columns$time)) {
+    source$frame[[source$columns$time]]
+  }
+  each <- lapply(losses, eval, role_values(outcome, source$frame))
+  n <- source$counts %||% rep(1, length(day))
+  unit <- source$unit
+  if (!is.null(unit)) {
+    sum_of <- function(x) cpp_tally_codes(unit, max(unit), x * n)
+    each <- lapply(each, function(x) sum_of(x) / sum_of(1))
+    sorted <- order(unit, day)
+    first <- sorted[!duplicated(unit[sorted])]
+    day <- day[first]
+    period <- period[first]
+    n <- rep(1, length(first))
+  }
+  list(
+    day = day,
+    period = period,
+    n = n,
+    sums = lapply(each, `*`, n),
+    squares = lapply(each, function(x) n * x^2)
+  )
+}
+
+#' @inherit units_by_day
+#' @noRd
+query_days <- function(source, outcome, name, losses) {
+  db <- source$db
+  time <- source$columns$time
+  keys <- c(
+    k1 = day_sql(name, db),
+    k2 = if (!is.null(time)) sql_id(time, db)
+  )
+  table <- role_table(
+    source,
+    outcome,
+    keys,
+    base_roles(losses, outcome$derived)
+  )
+  each <- vapply(
+    losses,
+    function(x) number_sql(expand_roles(x, outcome$derived), table),
+    ""
+  )
+  each <- numbered(sql_double(each, db), "x")
+  units <- if (is.null(source$columns$cluster)) {
+    sql_select(c(sql_keep(c(names(keys), "w")), each), table$from)
+  } else {
+    means <- rlang::set_names(fill("SUM(w * ?) / SUM(w)", each), names(each))
+    kept <- names(keys)[-1]
+    sql_group(
+      c(k1 = "MIN(k1)", sql_keep(kept), w = "1", means),
+      table$from,
+      c("id", kept)
+    )
+  }
+  sums <- numbered(fill("SUM(w * ?)", names(each)), "s")
+  squares <- numbered(fill("SUM(w * ? * ?)", names(each)), "q")
+  totals <- c(
+    sql_keep(names(keys)),
+    n = sql_double("SUM(w)", db),
+    sums,
+    squares
+  )
+  found <- sql_fetch_groups(sql_group(totals, units, names(keys)), db)
+  list(
+    day = day_numbers(found$k1),
+    period = found[["k2"]],
+    n = as.double(found$n),
+    sums = lapply(found[names(sums)], as.double),
+    squares = lapply(found[names(squares)], as.double)
+  )
+}
+
+#' @return SQL for the day of a column, as text.
+#' @noRd
+day_sql <- function(name, db) {
+  column <- sql_name(name, db)
+  text <- sprintf("SUBSTR(CAST(%s AS %s), 1, 10)", column, db$dialect$text)
+  type <- db$frame[[name]]
+  if (!db$dialect$loose || !inherits(type, c("Date", "POSIXt"))) {
+    return(text)
+  }
+  # SQLite may hold a date as text or as days, and a time as seconds.
+  seconds <- paste(column, if (inherits(type, "Date")) "* 86400")
+  sql_case(
+    fill("TYPEOF(?) = 'text'", column),
+    text,
+    fill("DATE(?, 'unixepoch')", seconds)
+  )
+}

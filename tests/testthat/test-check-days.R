@@ -1,0 +1,145 @@
+expect_dependent <- function(code) {
+  testthat::expect_warning(fit <- code, class = "vouch_warning_dependent_days")
+  fit
+}
+
+test_that("a daily series voids each verb, and clusters of months mend it", {
+  withr::local_seed(1)
+  rows <- daily_rows(730)
+  fit <- expect_dependent(certify_intervals(rows, y, guess))
+  expect_match(printed(fit), "close in day depend on each other.*cluster")
+  expect_error(
+    assert_trusted(fit, allow_undecided = TRUE),
+    class = "vouch_error"
+  )
+  expect_no_warning(certify_intervals(rows, y, guess, cluster = month))
+  expect_no_warning(certify_intervals(
+    transform(rows, day = sample(day)),
+    y,
+    guess
+  ))
+  expect_dependent(certify_metrics(
+    rows,
+    y,
+    guess,
+    require = requirements(mae <= 2)
+  ))
+
+  rows <- transform(
+    daily_rows(200, each = 20),
+    g = 1:2,
+    risk = runif(4000, 0.2, 0.4),
+    old = 0.3
+  )
+  rows <- transform(rows, y = y - guess > 0.5, guess = NULL)
+  rows$cost <- rows$y * 5
+  expect_dependent(certify_regions(rows, y, risk, regions_by(g)))
+  expect_dependent(certify_metrics(
+    rows,
+    require = requirements(mean_of(cost, range = c(0, 5)) <= 3)
+  ))
+  expect_dependent(certify_threshold(
+    rows,
+    y,
+    risk,
+    require = requirements(sensitivity >= 0.5)
+  ))
+  expect_dependent(certify_curve(rows, y, risk, thresholds = 0.3))
+  expect_dependent(certify_cutoffs(rows, y, risk))
+  expect_dependent(certify_sets(rows, y, risk))
+  expect_dependent(compare_models(rows, y, risk, old))
+  expect_dependent(compare_groups(
+    rows,
+    y,
+    risk,
+    regions_by(g),
+    metric = "error"
+  ))
+  expect_dependent(calibrate_bins(rows, y, risk))
+  expect_dependent(calibrate_venn(rows, y, risk))
+  expect_dependent(scan_regions(rows, y, risk, g))
+  expect_dependent(discover_regions(rows, y, risk, g))
+  expect_dependent(learn_monotone(rows, y ~ risk))
+  expect_no_warning(certify_regions(rows, y, risk, regions_by(day)))
+})
+
+test_that("dates give one result however they are kept", {
+  withr::local_seed(1)
+  rows <- transform(daily_rows(150, each = 6), pair = rep(1:450, each = 2))
+  rows$day[1:2] <- NA
+  sums <- function(data, ...) {
+    suppressWarnings(certify_regions(
+      data,
+      amount(y, within = 1),
+      guess,
+      ...
+    ))$day_sums
+  }
+  plain <- sums(rows)
+  expect_equal(max(plain$sums$dates), 150)
+  text <- transform(rows, day = format(day, "%Y/%m/%d 09:30"))
+  midnight <- as.POSIXct(format(rows$day), tz = "Europe/London")
+  expect_equal(sums(text), plain)
+  expect_equal(sums(transform(text, day = factor(day))), plain)
+  expect_equal(sums(transform(rows, day = midnight)), plain)
+  expect_equal(sums(rows[sample(900), ]), plain)
+  table <- local_table(transform(rows, day = format(day)))
+  expect_equal(sums(table), plain)
+  expect_equal(sums(table, cluster = pair), sums(rows, cluster = pair))
+  rows$k <- 1:3
+  expect_equal(sums(rows, counts = k), sums(rows[rep(1:900, rows$k), ]))
+
+  con <- getOption("vouch.test_connection") %||%
+    withr::local_db_connection(DBI::dbConnect(
+      RSQLite::SQLite(),
+      extended_types = TRUE
+    ))
+  expect_equal(sums(upload(con, rows)), plain)
+})
+
+test_that("a trend, a season, a weekday or a date of birth is no dependence", {
+  withr::local_seed(1)
+  rows <- daily_rows(1095, rho = 0)[rep(1:1095, 20), ]
+  day <- as.double(rows$day)
+  noisy <- function(mean, noise = rnorm(nrow(rows))) {
+    certify_intervals(transform(rows, y = guess + mean + noise), y, guess)
+  }
+  expect_no_warning(noisy((day - mean(day)) / 200))
+  expect_no_warning(noisy(sin(day / 58) + (day %% 7 < 2)))
+  expect_no_warning(noisy(2 * (day > mean(day))))
+  expect_no_warning(noisy(0, exp(2 * rnorm(nrow(rows)))))
+  people <- make_people(20000)
+  people$born <- as.Date("2026-01-01") -
+    365 * people$age +
+    sample(365, 20000, TRUE)
+  expect_no_warning(certify_regions(people, died, risk))
+})
+
+test_that("each contrast has a mean of 1 over the shuffles of its units", {
+  values <- c(0, 0, 1, 4, 2)
+  orders <- as.matrix(expand.grid(rep(list(1:5), 5)))
+  orders <- orders[apply(orders, 1, anyDuplicated) == 0, ]
+  squares <- apply(orders, 1, function(order) {
+    x <- values[order]
+    units <- list(n = rep(1, 5), sums = list(x), squares = list(x^2))
+    squared_contrasts(pool_days(units, 1, c(1, 1, 2, 3, 3)), 1, 1)
+  })
+  expect_equal(mean(squares), 1)
+  expect_equal(contrast_overlap(1), 1 + 2 * (4 / 6)^2 + 2 * (1 / 6)^2)
+})
+
+test_that("a monitor gathers the sign over its periods, and not between them", {
+  withr::local_seed(1)
+  fit <- certify_intervals(daily_rows(500, rho = 0), y, guess)
+  later <- daily_rows(1095)
+  months <- split(later, later$month)
+  whole <- expect_dependent(monitor_regions(fit, later, month))
+  expect_error(assert_trusted(whole), class = "vouch_error")
+  expect_no_warning(first <- monitor_regions(fit, months[[1]], month))
+  expect_true(is_void(suppressWarnings(Reduce(update, months[-1], first))))
+
+  steps <- daily_rows(360, rho = 0, each = 20)
+  steps$week <- (as.double(steps$day) + 3) %/% 7
+  steps$y <- steps$y + steps$week %% 2
+  expect_no_warning(monitor_regions(fit, steps, week))
+})
