@@ -5,10 +5,10 @@
 #' @param metric A list from [new_metric()].
 #' @noRd
 bound_for_population <- function(population, outcome, layers, metric) {
-  counts <- if (is.null(population$rows)) {
-    share_counts(population$sample, outcome, layers, metric)
-  } else {
+  counts <- if (!is.null(population$rows)) {
     hidden_counts(population, outcome, layers, metric)
+  } else if (!population$pooled) {
+    share_counts(population$sample, outcome, layers, metric)
   }
   bound_named("population", population = population, counts = counts)
 }

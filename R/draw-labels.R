@@ -13,6 +13,11 @@
 #' Where few rows are flagged, this helps the PPV greatly. It helps sensitivity
 #' little: nothing can rule out events among rows that are seldom drawn.
 #'
+#' Limits for a region that pools several of the draw's regions are approximate.
+#' Rows that come back without `.weight` are refused if a column that they share
+#' with the population shows that they are no simple sample. So are scores that
+#' were rounded, where that may have moved a row across the threshold.
+#'
 #' The draw uses R's random numbers, so call [set.seed()] to repeat it. Draw
 #' once: to try again after seeing labels voids the guarantee.
 #' @inheritParams certify_regions
@@ -25,7 +30,8 @@
 #' @param threshold A number, on the scale of the scores. A row is flagged above
 #'   it.
 #' @return A tibble of the drawn rows, in random order, with `.weight`: how many
-#'   rows of the population each stands for.
+#'   rows of the population each stands for. Where two cells were drawn at one
+#'   rate, `.stratum` numbers the cells. Keep both columns with the labels.
 #' @examples
 #' set.seed(1)
 #' alerts <- data.frame(id = 1:20000, risk = rbeta(20000, 0.2, 3))
@@ -73,9 +79,13 @@ draw_labels <- function(
   rows <- cells$fetch(Map(sample.int, cells$rows, drawn))
   inform_of_margins(cells, drawn, is.call(side))
   shuffled <- sample.int(sum(drawn))
+  cell <- rep(seq_along(drawn), drawn)[shuffled]
+  weight <- cells$rows / drawn
+  # Where the weights cannot tell two cells apart, their numbers must.
+  alike <- any(diff(sort(weight[weight > 1])) <= 4 * weight_slack)
   add_columns(
     vctrs::vec_slice(rows, shuffled),
-    list(.weight = rep(cells$rows / drawn, drawn)[shuffled]),
+    c(list(.weight = weight[cell]), if (alike) list(.stratum = cell)),
     if (is_lazy(population)) rows else population
   )
 }

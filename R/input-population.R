@@ -39,8 +39,9 @@ with_population <- function(given, population, method) {
 #' @param population The user's argument.
 #' @param read A list from [read_for_metrics()], of the labelled rows.
 #' @return `NULL`, or a list: its `size`; the `layers`; and the labelled rows as
-#'   a `sample` and as a `weighted` source. If its rows are known it also has
-#'   their `source`; each region's total `score`; and matrices with a row for
+#'   a `sample` and as a `weighted` source. If only its size is known, it says
+#'   whether strata were `pooled`. Otherwise it has its rows'
+#'   `source`; each region's total `score`; and matrices with a row for
 #'   each region and a column for each side of the threshold: its `rows`, how
 #'   many were `drawn`, and whether that was done `evenly`.
 #' @noRd
@@ -57,7 +58,8 @@ read_population <- function(population, read, layers, na_rm) {
       size = population,
       layers = layers,
       sample = sample,
-      weighted = sample
+      weighted = sample,
+      pooled = length(unique(sample$original[[".stratum"]])) > 1
     ))
   }
   known <- naming_table(
@@ -67,10 +69,16 @@ read_population <- function(population, read, layers, na_rm) {
   cells <- side_cells(sample, read$outcome, known$layers)
   drawn <- side_counts(cells, known$layers, sample$counts)
   check_no_repeats(sample, known$source)
+  own_rate <- (known$rows / drawn)[cbind(cells$region[[1]], cells$side)]
+  sure <- (abs((weight %||% NA) - own_rate) <= weight_slack) %in% TRUE
+  check_rounded_scores(sample, read$outcome, known$source, sure)
   check_drawn_from(drawn, known, sample, cells)
+  values <- count_shared_values(sample, known, cells)
+  layer <- rep(rep(seq_along(known$layers), layer_sizes(known$layers)), 2)
   evenly <- if (is.null(weight)) {
     check_even_across(drawn, known)
     check_even_within(drawn, known, cells, sample, read$outcome)
+    check_simple_draw(values, layer)
     array(TRUE, dim(drawn))
   } else {
     # However they came to be drawn, a census's rows stand for themselves.
@@ -84,9 +92,9 @@ read_population <- function(population, read, layers, na_rm) {
     }
     found
   }
-  weight <- weight %||%
-    (known$rows / drawn)[cbind(cells$region[[1]], cells$side)] %|%
-    1
+  pooled <- pools_strata(sample, cells, known$layers) |
+    is_too_even(values, layer)
+  weight <- weight %||% own_rate %|% 1
   weighted <- utils::modifyList(
     unclass(sample),
     list(weight = weight, sampling = list(heaviest = max(weight)))
@@ -98,7 +106,7 @@ read_population <- function(population, read, layers, na_rm) {
       sample = sample,
       weighted = do.call(new_source, weighted, quote = TRUE),
       drawn = drawn,
-      evenly = evenly
+      evenly = evenly & !pooled
     )
   )
 }
@@ -143,8 +151,8 @@ check_population_size <- function(size, sample, weight) {
 }
 
 #' @param weighted A flag: have the labelled rows the weights of their draw?
-#' @return A list of the population's `source`, `layers`, `rows` and `score`;
-#'   and if `weighted`, its rows on the two `sides`, in any region or none, or
+#' @return A list of the population's `source`, `outcome`, `layers`, `rows` and
+#'   `score`; and if `weighted`, its rows on the two `sides`, in any region or none, or
 #'   else the `flagged_score`.
 #' @noRd
 count_population <- function(population, read, layers, na_rm, weighted) {
@@ -159,7 +167,8 @@ count_population <- function(population, read, layers, na_rm, weighted) {
   roles <- c(if (sided) "estimate", if (counted) "counts")
   source <- read_source(
     new_holdout(table, sample$columns[roles], layers, plain_sampling[1:2]),
-    na_rm
+    na_rm,
+    also = shared_columns(sample, table$frame)
   )
   own <- if (sided) {
     label_outcome(
@@ -179,6 +188,7 @@ count_population <- function(population, read, layers, na_rm, weighted) {
   flagged <- found$totals$flagged
   list(
     source = source,
+    outcome = own,
     sides = if (weighted) count_sides(source, own),
     layers = found$layers,
     rows = cbind(found$totals$rows - flagged, flagged, deparse.level = 0),
