@@ -20,6 +20,11 @@
 #' threshold, they are approximate, except for the class that had no say in it,
 #' and for the PPV of a budget such as `flagged <= 0.05`.
 #'
+#' A threshold that is taken at the best estimate of a metric such as `ppv` or
+#' `f1` owes part of that to luck. Metrics with no target then have no limits:
+#' give them one, or certify the threshold on fresh rows. `net_benefit` can be
+#' neither required nor maximised, since its price changes with the threshold.
+#'
 #' Where no threshold can be certified, the fit is undecided and says why. One
 #' that would flag every row, or none, does not count.
 #' @inheritParams certify_metrics
@@ -94,6 +99,7 @@ certify_threshold <- function(
     check_choice(maximise, names(known_metrics))
   }
   check_flag_metrics(c(spec_names(specs), maximise), probability)
+  check_one_price(c(spec_names(specs[has_target(specs)]), maximise), thresholds)
   read <- read_scored_rows(given, method, na_rm)
   sweep <- new_sweep(read$source, read$outcome, read$holdout$layers, thresholds)
   if (per_region) {
@@ -139,6 +145,21 @@ threshold_specs <- function(require) {
   c(unclass(require), if (length(price) > 0) as_specs(price))
 }
 
+# A search would lower the price of a false flag until even noise was worth it.
+check_one_price <- function(names, thresholds) {
+  if ("net_benefit" %in% names && length(thresholds) != 1) {
+    refuse(
+      "requirement",
+      c(
+        "{.code net_benefit} cannot choose a threshold: each threshold sets its
+         own price on a false flag, so the values cannot be compared.",
+        i = "Give the one threshold that reflects your costs to
+             {.fn certify_metrics}, or see them all with {.fn certify_curve}."
+      )
+    )
+  }
+}
+
 #' @param read A list from [read_scored_rows()].
 #' @noRd
 threshold_fit <- function(read, sweep, choices) {
@@ -172,6 +193,12 @@ threshold_fit <- function(read, sweep, choices) {
     ),
     curve = rough_curves(sweep, choices$grid),
     grid_note = plan$note,
+    notes = if (seeks_peak(plan) && !all(is.na(found$cuts))) {
+      say(
+        "The threshold is where {plan$maximise} looked best, so the estimates
+         flatter it, and those with no target have no limits."
+      )
+    },
     cautions = check_plain_means(
       checks,
       choices$specs,
@@ -205,10 +232,19 @@ threshold_checks <- function(sweep, cuts, plan, choices) {
     } else if (!holds_after_choice(spec$name, plan, sweep)) {
       checks$guarantee <- "approximate"
     }
-    checks[none, c("lower", "upper")] <- NA_real_
+    unbounded <- none | (!required && seeks_peak(plan))
+    checks[unbounded, c("lower", "upper")] <- NA_real_
     checks
   })
   vctrs::vec_interleave(!!!each)
+}
+
+#' @param plan A list from [plan_search()].
+#' @return A flag: is the threshold taken where a noisy estimate peaks? That
+#'   picks out the sample's luck, which no limit at one threshold allows for.
+#' @noRd
+seeks_peak <- function(plan) {
+  !is.null(plan$maximise) && !metric_trend(plan$maximise)$always
 }
 
 #' Does a metric's limit hold, though the same rows chose the threshold?

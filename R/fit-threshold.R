@@ -127,6 +127,7 @@ describe.vouch_threshold_fit <- function(fit) {
       common_notes(fit),
       utils::tail(fit$obstacles, -3),
       "The limits with no target hold one at a time.",
+      "A row is flagged where its score is above the threshold, and not at it.",
       fit$grid_note,
       listed_groups_note(fit)
     ),

@@ -134,7 +134,15 @@ outcome_metric <- function(spec, outcome) {
   if (spec$name != "net_benefit" || is.null(spec$threshold)) {
     check_estimate_serves(spec$name, outcome)
   }
-  metric <- metric_named(spec$name, spec$threshold %||% outcome$threshold)
+  threshold <- spec$threshold %||% outcome$threshold
+  # The other of two labels is flagged where its own probability is above this.
+  if (
+    isTRUE(spec$label != event_label(outcome$labels)) &&
+      length(outcome$labels$levels) == 2
+  ) {
+    threshold <- 1 - threshold
+  }
+  metric <- metric_named(spec$name, threshold)
   if (!is.null(spec$label)) {
     return(with_metric_roles(metric, one_against_the_rest(outcome, spec$label)))
   }

@@ -396,3 +396,21 @@ test_that("each of two labels is set against the other, and is watched", {
   watch <- tidy(monitor_regions(fit, transform(people, risk = 0, t = 1), t))
   expect_equal(watch$metric[watch$alarm], "sensitivity of TRUE")
 })
+
+test_that("each of two labels has the net benefit of its own odds", {
+  people <- make_people()
+  found <- tidy(certify_metrics(
+    people,
+    died,
+    risk,
+    threshold = 0.2,
+    by_label = TRUE,
+    require = requirements(net_benefit)
+  ))
+  worth <- function(own, flag, at) mean(flag * ifelse(own, 1, -at / (1 - at)))
+  flag <- people$risk > 0.2
+  expect_equal(
+    found$estimate[match(c("TRUE", "FALSE"), found$label)],
+    c(worth(people$died, flag, 0.2), worth(!people$died, !flag, 0.8))
+  )
+})

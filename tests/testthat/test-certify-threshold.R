@@ -292,3 +292,32 @@ test_that("a threshold says where its score runs backwards", {
   expect_match(words(transform(people, risk = 1 - risk)), "runs backwards")
   expect_no_match(words(people), "runs backwards")
 })
+
+test_that("a search cannot game its own metric", {
+  withr::local_seed(1)
+  noise <- data.frame(p = runif(2000), y = runif(2000) < 0.3)
+  expect_refusal(
+    cut_for(noise, net_benefit >= 0.2),
+    "requirement",
+    "its own price"
+  )
+  expect_refusal(
+    cut_for(noise, sensitivity >= 0.5, with = list(maximise = "net_benefit")),
+    "requirement"
+  )
+  priced <- cut_for(noise, net_benefit >= 0.2, with = list(thresholds = 0.3))
+  expect_equal(glance(priced)$status, "undecided")
+
+  lucky <- cut_for(noise, flagged <= 0.2, with = list(maximise = "ppv"))
+  table <- tidy(lucky)
+  expect_gt(table$estimate[table$metric == "ppv"], 0.33)
+  expect_equal(is.na(table$lower), table$metric != "flagged")
+  expect_match(printed(lucky), "where ppv looked best")
+  expect_draws(autoplot(lucky))
+  furthest <- cut_for(
+    noise,
+    flagged <= 0.2,
+    with = list(maximise = "sensitivity")
+  )
+  expect_false(anyNA(tidy(furthest)$lower))
+})
