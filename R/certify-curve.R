@@ -22,7 +22,8 @@
 #' @param thresholds A numeric vector, chosen without looking at these rows. For
 #'   a probability it is 0.01 to 0.99 by default. For any other score, the
 #'   default is about a hundred quantiles in a tenth of the rows, which the
-#'   limits then leave out.
+#'   limits then leave out. Those serve too where none of the usual ones lies
+#'   among the probabilities, and the limits are then approximate.
 #' @param adjust A string: `"all"`, `"regions"` or `"none"`.
 #' @return A fit of class `vouch_threshold_curve`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `threshold`, `metric`, `n`,
@@ -65,11 +66,16 @@ certify_curve <- function(
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
-  grid <- read_thresholds(thresholds, probability) %||%
-    if (probability) 1:99 / 100
+  grid <- read_thresholds(thresholds, probability)
   metric <- check_choice(metric, names(known_metrics), several = TRUE)
   check_flag_metrics(metric, probability)
   read <- read_scored_rows(given, method, na_rm)
+  usual <- is.null(grid) && probability
+  # A grid that is given up for what the scores are is not fixed beforehand.
+  moved <- usual && !parts_scores(usual_thresholds, read$source)
+  if (usual && !moved) {
+    grid <- usual_thresholds
+  }
   sweep <- new_sweep(read$source, read$outcome, read$holdout$layers, grid)
   placed <- if (is.null(grid)) place_grid(sweep)
   choices <- list(
@@ -79,17 +85,37 @@ certify_curve <- function(
     adjust = given$adjust,
     method = method_for(read$holdout, method)
   )
+  choices$guarantee <- if (moved) {
+    "approximate"
+  } else {
+    guarantee_of(bound_named(choices$method), read$source$sampling)
+  }
   new_fit(
     "vouch_threshold_curve",
     read$source,
     read$outcome,
     curve_table(sweep, placed$sweep, choices),
     !!!choices,
-    guarantee = guarantee_of(bound_named(choices$method), read$source$sampling),
     layers = sweep$layers,
+    notes = if (moved) {
+      say(
+        "None of the usual thresholds lies among the scores, so the scores chose
+         others. For a guarantee, give `thresholds`."
+      )
+    },
     grid_note = placed$note,
     events = count_events(sweep$source, sweep$outcome, sweep$values)
   )
+}
+
+usual_thresholds <- 1:99 / 100
+
+#' @return A flag: does one of the `thresholds` flag some rows, and not all?
+#' @noRd
+parts_scores <- function(thresholds, source) {
+  ends <- column_range(source, source$columns$estimate)
+  ends[[1]] == ends[[2]] ||
+    any(thresholds >= ends[[1]] & thresholds < ends[[2]])
 }
 
 #' @param tested The sweep of the rows that did not place the grid, or `NULL`.
@@ -121,8 +147,7 @@ curve_table <- function(sweep, tested, choices) {
       threshold = at,
       metric = name,
       found[c("n", "estimate", "lower", "upper", "units")],
-      !!!choices[c("delta", "method")],
-      guarantee = guarantee_of(bound, sweep$source$sampling),
+      !!!choices[c("delta", "method", "guarantee")],
       treat_all = if (name == "net_benefit") treat_all(sweep, at)
     )
   }))

@@ -55,14 +55,16 @@ read_scored_rows <- function(given, method, na_rm) {
   holdout <- open_holdout(given, method, c("lazy", "censored"))
   source <- read_source(holdout, na_rm)
   columns <- source$columns
-  check_finite(read_numbers(source, columns$estimate), columns$estimate, source)
+  scores <- read_numbers(source, columns$estimate)
   labels <- two_labels(source, columns$truth, given$use$event, columns$estimate)
-  list(
-    holdout = holdout,
-    source = source,
-    # The flags at this threshold stand in until others are tried.
-    outcome = label_outcome(source, columns, labels, 0.5, given$use$probability)
-  )
+  # The flags at this threshold stand in until others are tried.
+  outcome <- label_outcome(source, columns, labels, 0.5, given$use$probability)
+  # In the search, an infinite threshold stands for none.
+  if (any(is.infinite(cpp_range(scores)))) {
+    finite <- bquote(pmin(pmax(.(outcome$roles$score), -1e300), 1e300))
+    outcome <- with_roles(outcome, score = finite)
+  }
+  list(holdout = holdout, source = source, outcome = outcome)
 }
 
 #' Find a grid for a score on an unknown scale

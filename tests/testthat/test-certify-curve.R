@@ -92,3 +92,58 @@ test_that("each kind of curve draws, and none predicts", {
     "requirement"
   )
 })
+
+test_that("the thresholds lie among the scores, however small those are", {
+  withr::local_seed(1)
+  rows <- data.frame(p = runif(3000, 0, 0.004))
+  rows$y <- runif(3000) < 50 * rows$p
+  fit <- certify_curve(rows, y, p)
+  expect_true(all(tidy(fit)$threshold < 0.004))
+  expect_gt(length(unique(tidy(fit)$estimate)), 100)
+  expect_equal(unique(tidy(fit)$guarantee), "approximate")
+  expect_match(printed(fit), "For a guarantee, give `thresholds`")
+  expect_equal(
+    tidy(certify_curve(local_table(rows), y, p))$threshold < 0.004,
+    tidy(fit)$threshold < 0.004
+  )
+  given <- certify_curve(rows, y, p, thresholds = 1:3 / 1000)
+  expect_equal(glance(given)$guarantee, "finite-sample")
+})
+
+test_that("infinite scores are only the highest and the lowest", {
+  rows <- transform(make_people(900), odds = qlogis(round(risk, 1)))
+  rows$odds[rows$risk > 0.7] <- Inf
+  finite <- transform(rows, odds = pmin(pmax(odds, -50), 50))
+  flags <- function(rows, ...) {
+    fit <- certify_threshold(
+      rows,
+      died,
+      odds,
+      probability = FALSE,
+      require = requirements(...)
+    )
+    expect_equal(glance(fit)$status, "trusted")
+    expect_match(printed(fit), "Flag where")
+    predict(fit, rows)$.pred_class
+  }
+  expect_equal(
+    flags(rows, sensitivity >= 0.8),
+    flags(finite, sensitivity >= 0.8)
+  )
+  expect_equal(
+    flags(rows, specificity >= 0.4),
+    flags(finite, specificity >= 0.4)
+  )
+  expect_equal(flags(rows, ppv >= 0.3), flags(finite, ppv >= 0.3))
+  curve <- function(rows) {
+    tidy(certify_curve(
+      rows,
+      died,
+      odds,
+      probability = FALSE,
+      thresholds = -1:1
+    ))
+  }
+  expect_equal(curve(rows), curve(finite))
+  expect_draws(autoplot(certify_curve(rows, died, odds, probability = FALSE)))
+})
