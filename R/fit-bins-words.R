@@ -63,8 +63,7 @@ list_checks.vouch_bin_fit <- function(fit) {
   table$status[is_gap(fit)] <- NA
   mean <- if (is.null(fit$power)) later_column(table, "mean_score")
   target <- bin_targets(fit, mean %||% NA_real_)
-  by_ratio <- table$status == "untrusted" &
-    status_within(table, target$least, target$most) != "untrusted"
+  by_ratio <- table$status != status_within(table, target$least, target$most)
   new_checks(
     table,
     paste("rate at scores", table$bin),
@@ -73,7 +72,12 @@ list_checks.vouch_bin_fit <- function(fit) {
     why = if (is.null(mean)) {
       paste("it is", table$verdict)
     } else {
-      ifelse(by_ratio, "its observed over expected is outside 0.8 to 1.25", NA)
+      reasons <- c(
+        NA,
+        "its observed over expected is not 1, and is estimated outside 0.8 to 1.25",
+        "its observed over expected is outside 0.8 to 1.25"
+      )
+      ifelse(by_ratio, reasons[table$status], NA)
     }
   )
 }

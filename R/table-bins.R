@@ -89,6 +89,7 @@ bin_verdicts <- function(choices, limits, mean_score) {
   code <- as.integer(status_within(limits, target$least, target$most))
   code[is.na(code)] <- 2L
   if (is.null(choices$ratio)) {
+    code[which(code == 1L & seems_off_by_ratio(limits, mean_score))] <- 2L
     code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
   }
   new_factor(if (choices$probabilities) code else NA * code, verdict_levels)
@@ -99,6 +100,16 @@ bin_verdicts <- function(choices, limits, mean_score) {
 is_off_by_ratio <- function(limits, least, most) {
   limits$upper < least_calibrated_ratio * least |
     limits$lower > most / least_calibrated_ratio
+}
+
+#' @param limits A list of each bin's `estimate`, `lower` and `upper`.
+#' @return A logical vector: is observed over expected estimated to be far from
+#'   1, and proved not to be 1?
+#' @noRd
+seems_off_by_ratio <- function(limits, mean_score) {
+  estimate <- list(lower = limits$estimate, upper = limits$estimate)
+  is_off_by_ratio(estimate, mean_score, mean_score) &
+    (limits$lower > mean_score | limits$upper < mean_score)
 }
 
 #' The columns that every table of bins or cells has
