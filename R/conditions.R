@@ -48,7 +48,9 @@ caution <- function(.kind, .message, ...) {
 }
 
 refuse_argument <- function(arg, needs, value, hint = NULL) {
-  simple <- is.atomic(value) && length(value) %in% 1:6
+  simple <- is.atomic(value) &&
+    !inherits(value, "difftime") &&
+    length(value) %in% 1:6
   refuse(
     "argument",
     c(
@@ -63,6 +65,25 @@ refuse_argument <- function(arg, needs, value, hint = NULL) {
     needs = needs,
     value = value,
     hint = hint
+  )
+}
+
+# Numbers whose class holds their unit. Read as plain ones, metres would be set
+# against kilometres, and five years would be no seconds.
+measured_classes <- c("units", "mixed_units", "Period", "Duration", "Interval")
+
+#' @param name A string: the column or the argument that holds `x`.
+#' @noRd
+refuse_measured <- function(x, name, kind = "column") {
+  refuse(
+    kind,
+    c(
+      "{.field {name}} is of class {.cls {class}}, whose unit vouch cannot keep.",
+      i = "Give plain numbers, all in one unit, as with {.code {how}}."
+    ),
+    name = name,
+    class = class(x)[[1]],
+    how = if (isS4(x)) "as.numeric(x, \"days\")" else "units::drop_units(x)"
   )
 }
 

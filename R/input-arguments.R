@@ -70,10 +70,30 @@ check_number <- function(
   arg = rlang::caller_arg(x),
   hint = NULL
 ) {
+  force(arg)
+  if (inherits(fixed_value(x, arg), measured_classes)) {
+    refuse_measured(x, arg, "argument")
+  }
   sized <- length(x) == 1 || (several && length(x) > 1)
   if (!(is.numeric(x) && sized && all(is.finite(x)) && all(ok(x)))) {
     refuse_argument(arg, needs, x, hint)
   }
+}
+
+#' @return The value of an argument that cannot name a column.
+#' @noRd
+fixed_value <- function(x, arg) {
+  withCallingHandlers(x, simpleError = function(cause) {
+    refuse(
+      "argument",
+      c(
+        "{.arg {arg}} could not be evaluated.",
+        i = "It is the same for every row, so it cannot be a column."
+      ),
+      arg = arg,
+      .parent = cause
+    )
+  })
 }
 
 check_rate <- function(

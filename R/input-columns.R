@@ -123,6 +123,12 @@ as_plain <- function(x, name) {
     x <- from_integer64(x)
   } else if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
+  } else if (inherits(x, measured_classes)) {
+    refuse_measured(x, name)
+  } else if (inherits(x, c("ts", "zoo")) && NCOL(x) == 1) {
+    x <- as.vector(unclass(x))
+  } else if (is.factor(x) && anyNA(levels(x))) {
+    x <- factor(x, levels(x), exclude = NA)
   } else if (inherits(x, c("AsIs", "labelled"))) {
     class(x) <- setdiff(class(x), c("AsIs", "labelled"))
   }

@@ -44,7 +44,7 @@ amount <- function(x, ..., within = NULL, relative = FALSE, range = NULL) {
   local_call()
   check_no_dots(...)
   check_flag(relative)
-  if (!is.null(within)) {
+  if (!is.null(fixed_value(within, "within"))) {
     check_number(within, function(x) x >= 0, "a number of at least 0")
   } else if (relative) {
     refuse("argument", "{.arg relative} needs {.arg within}.")

@@ -116,6 +116,7 @@ event_by <- function(
        a {.cls Surv}, {.code event_by(surv, horizon = 5)}."
     )
   }
+  horizon <- fixed_value(horizon, "horizon")
   check_positive(
     if (inherits(horizon, "difftime")) as.double(horizon) else horizon,
     "horizon"
