@@ -55,6 +55,9 @@ why_unusable <- function(frame, name, truths) {
   ) {
     return("not one value a row")
   }
+  if (inherits(x, measured_classes)) {
+    return("a number with a unit")
+  }
   x <- get_column(frame, name)
   # A few rows settle most columns.
   at <- some_rows(length(x), 2000)

@@ -39,11 +39,7 @@ test_that("a level that is NA is a plain missing value", {
   rows$k <- !is.na(rows$site) & runif(2000) > 0.1
   level <- transform(rows, site = addNA(site))
   found <- tidy(scan_regions(level, y, k, site))
-  expect_equal(
-    found$finding[found$region == "is.na(site)"],
-    "worse",
-    ignore_attr = TRUE
-  )
+  expect_equal(found$region[found$finding %in% "worse"], "is.na(site)")
   expect_equal(found, tidy(scan_regions(rows, y, k, site)))
   fit <- certify_regions(level, y, k, regions(is.na(site)))
   expect_equal(tidy(fit)$n, sum(is.na(rows$site)))
