@@ -5,12 +5,14 @@
 #' @param text A character vector.
 #' @noRd
 escape_markdown <- function(text) {
-  text <- gsub("[\r\n\t]", " ", enc2utf8(text))
+  text <- trimws(gsub("[\r\n\t]", " ", enc2utf8(text)), "left")
   marks <- gregexpr(
     paste(
       "[][\\\\`*{}<>#|$^~@&\"'!]",
       "(?<![[:alnum:]])_|_(?![[:alnum:]])",
       ":(?=\\S)|-(?=-)|[.](?=[.])",
+      # What would open a list, a caption or a rule, at the start of a block.
+      "^[-+:=%](?![0-9])|^[(](?=[[:alnum:]]+[)])|^[[:alnum:]]+\\K[.):](?=\\s|$)",
       sep = "|"
     ),
     text,

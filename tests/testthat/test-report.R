@@ -224,3 +224,33 @@ test_that("the verdict says what had no say in it, and what silence is worth", {
   expect_match(head_of(cut, watch), "shown to be met. No alarm has been raised")
   expect_match(head_of(cut, make_fit("scan")), "leaves out 1 result below")
 })
+
+test_that("text that starts as a list or a caption would stays text", {
+  skip_if_not_installed("xml2")
+  skip_if_not(rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available())
+  text <- c(
+    "- 5% is the most",
+    "+ 2 points",
+    "1. January",
+    "2) Then",
+    "a. Or",
+    "(iv) Last",
+    "Table: none",
+    ": so",
+    "    indented",
+    "% of rows",
+    "===",
+    "-5 stays"
+  )
+  source <- withr::local_tempfile(fileext = ".md")
+  page <- withr::local_tempfile(fileext = ".html")
+  table <- markdown_table(data.frame(a = "1"))
+  writeLines(
+    c(unlist(lapply(text, function(x) c(table, paragraphs(x)))), bullets(text)),
+    source
+  )
+  rmarkdown::pandoc_convert(source, "html", output = page)
+  page <- xml2::read_html(page)
+  expect_equal(texts(page, "//p"), trimws(text))
+  expect_equal(texts(page, "//li"), trimws(text))
+})
