@@ -34,6 +34,9 @@
 #' @param estimate The column of decisions, predicted classes or scores. Without
 #'   `truth`, the event is the value that counts as flagged.
 #' @param regions The groups, from [regions_by()] or [regions()].
+#' @param metric A character vector of metrics, or a [mean_of()]; see
+#'   [requirements()]. For an [amount()] the default is `mae`, or `error` if it
+#'   has a `within`.
 #' @param reference `NULL`; or the name of a region, or its group's value.
 #' @param ratio,difference A number: the tolerance. Give one. With neither,
 #'   ratios get limits and no status.
@@ -88,6 +91,9 @@ compare_groups <- function(
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   tolerance <- read_tolerance(ratio, difference)
+  if (missing(metric) && has_amount(given)) {
+    metric <- usual_metric(given)
+  }
   given <- as_amount(given, wants_amount(as_specs(metric)))
   holdout <- open_holdout(given, method, any_outcome, NULL)
   specs <- lapply(

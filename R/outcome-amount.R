@@ -90,6 +90,11 @@ without_tolerance <- function(given) {
   given
 }
 
+has_amount <- function(given) {
+  truth <- declared_truth(given$roles$truth, columns_of(given$data))
+  inherits(truth, "vouch_amount")
+}
+
 #' @inheritParams as_amount
 #' @return The name of the metric to use where none is asked for.
 #' @noRd
