@@ -28,7 +28,8 @@
 #' Where events are rare, scores that are several times too low are still within
 #' the tolerance. So each bin also has `oe`, its rate over its mean score; and a
 #' bin is `miscalibrated` where the limits of that are wholly outside 0.8 to
-#' 1.25. `ratio` judges by `oe` alone, which suits a rare event.
+#' 1.25. It is at best `undecided` where the estimate is outside those, and the
+#' limits leave out 1. `ratio` judges by `oe` alone, which suits a rare event.
 #'
 #' @section Many labels:
 #' `estimate` may select one column of probabilities for each label, as in

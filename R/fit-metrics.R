@@ -159,7 +159,11 @@ display.vouch_metric_fit <- function(fit, most = Inf) {
         n = format_count(table$n),
         units = units_text(fit, table)
       ),
-      display_limits(table, 3),
+      display_limits(
+        table,
+        3,
+        lapply(spec_targets(fit$specs), rep_len, nrow(table))
+      ),
       list(requirement = table$requirement %|% ""),
       display_status(fit, table)
     ),

@@ -18,7 +18,7 @@ shortfall_table <- function(
   }
   shown <- utils::head(at[order(checks$status[at] != "untrusted")], most)
   checks <- vctrs::vec_slice(checks, shown)
-  decimals <- decimals_at(checks$estimate, digits_of_targets(checks))
+  decimals <- decimals_of_limits(checks, 3, checks)
   gap <- pmax(checks$least - checks$estimate, checks$estimate - checks$most, 0)
   told <- !is.na(checks$why)
   table <- vctrs::data_frame(
@@ -59,11 +59,6 @@ needed_text <- function(fit, checks, at) {
   }
   count <- sub("Inf", "no number of", format_needed(needed, fit), fixed = TRUE)
   ifelse(is.na(needed), "", paste(count, units))
-}
-
-digits_of_targets <- function(checks) {
-  small <- pmin(abs(checks$least), abs(checks$most))
-  ifelse((small > 0 & small < 0.01) %in% TRUE, 5, 3)
 }
 
 #' @return For each check, what its limits say on the side of its target.

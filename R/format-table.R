@@ -113,10 +113,10 @@ block_lines <- function(table) {
   trimws(do.call(paste, c("", unname(columns))), "right")
 }
 
-#' @param decimals The decimals for a value below 10; larger ones get fewer.
+#' @inheritParams decimals_of_limits
 #' @noRd
-display_limits <- function(table, decimals = 4) {
-  decimals <- decimals_at(table$estimate, decimals)
+display_limits <- function(table, decimals = 4, targets = NULL) {
+  decimals <- decimals_of_limits(table, decimals, targets)
   list(
     estimate = format_rate(table$estimate, 0, decimals),
     lower = format_rate(table$lower, -1, decimals),

@@ -42,11 +42,41 @@ decimals_for <- function(rate) {
 }
 
 #' @return For each of `x`, so many `decimals`, less one for each further digit
-#'   before the point.
+#'   before the point; or, if it is below 0.01, enough for three figures.
 #' @noRd
 decimals_at <- function(x, decimals) {
-  size <- replace(abs(x), !is.finite(x), 1)
-  pmax(decimals - floor(log10(pmax(size, 1))), 0)
+  size <- replace(abs(x), !is.finite(x) | x == 0, 1)
+  power <- floor(log10(size))
+  ifelse(
+    size < 0.01,
+    pmax(decimals, pmin(2 - power, 15)),
+    pmax(decimals - pmax(power, 0), 0)
+  )
+}
+
+#' @param limits A list of an `estimate`, its `lower` and its `upper` limit.
+#' @param targets A list of the `least` and the `most` that it may be, or `NULL`.
+#' @return The decimals that tell them apart: so many for a value below 10, and
+#'   as many as a target has, up to four figures.
+#' @noRd
+decimals_of_limits <- function(limits, decimals, targets = NULL) {
+  known <- function(x) replace(abs(x), !is.finite(x), 0)
+  size <- known(limits$estimate)
+  # A small estimate needs no more figures than its limits can bear.
+  small <- size < 0.01
+  size[small] <- pmin(pmax(size, known(limits$lower), known(limits$upper)), 1)[
+    small
+  ]
+  written <- lapply(targets[c("least", "most")], function(target) {
+    text <- formatC(
+      known(target),
+      digits = 4,
+      format = "fg",
+      decimal.mark = "."
+    )
+    nchar(sub("^[^.]*[.]?", "", text))
+  })
+  Reduce(pmax, written, decimals_at(size, decimals))[seq_along(size)]
 }
 
 #' Round a bound outward, so that it never promises more than was proved

@@ -223,3 +223,46 @@ test_that("thousands are not taken for decimal commas", {
   rows <- data.frame(y = c("250,000", "1,250,000.50", "900"), guess = 1)
   expect_refusal(certify_intervals(rows, y, guess), "scores", "thousands")
 })
+
+test_that("very small amounts can be read beside their targets", {
+  withr::local_seed(1)
+  rows <- data.frame(guess = rnorm(600, 1e-4, 3e-5), g = 1:2)
+  rows$y <- rows$guess + rnorm(600, 0, 1e-5)
+  fit <- certify_metrics(
+    rows,
+    y,
+    guess,
+    require = requirements(mae <= 1e-5, rmse <= 1e-5)
+  )
+  shown <- display(fit)
+  expect_equal(
+    as.double(shown$upper) / tidy(fit)$upper,
+    c(1, 1),
+    tolerance = 0.01
+  )
+  expect_match(printed(fit), "is [a-z ]*at most 0[.]00001[0-9]{2}[.]")
+  intervals <- certify_intervals(rows, y, guess)
+  expect_equal(
+    as.double(display(intervals)$cutoff) / tidy(intervals)$cutoff,
+    1,
+    tolerance = 0.01
+  )
+  # A limit that meets its target is never rounded past it.
+  close <- certify_metrics(
+    with_errors(1180, 1e5),
+    y,
+    guess,
+    counts = rows,
+    require = requirements(error <= 0.0125)
+  )
+  expect_equal(display(close)$upper, "0.0124")
+})
+
+test_that("groups are compared on an amount with no metric named", {
+  rows <- transform(make_people(600), guess = age + 10 * risk)
+  compare <- function(...) {
+    tidy(compare_groups(rows, ..., guess, regions_by(sex), ratio = 0.8))
+  }
+  expect_equal(compare(amount(age)), compare(age, metric = "mae"))
+  expect_equal(compare(amount(age, within = 2))$metric, c("error", "error"))
+})
