@@ -67,7 +67,9 @@ shared_columns <- function(sample, frame) {
   Filter(
     function(name) {
       both <- list(sample$original[[name]], frame[[name]])
-      length(plain_columns(both)) == 2 && !is_measurement(both[[1]])
+      length(plain_columns(both)) == 2 &&
+        !is_measurement(both[[1]]) &&
+        !any(vapply(both, inherits, NA, measured_classes))
     },
     setdiff(
       intersect(once(sample$original), once(frame)),

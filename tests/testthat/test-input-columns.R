@@ -92,5 +92,9 @@ test_that("numbers with a class are read rightly, or refused by that class", {
   metres$x <- units::as_units(rows$x, "m")
   expect_refusal(certify(metres), "column", "x is of class <units>")
   expect_refusal(predict(fit, metres), "column", "<units>")
-  expect_no_error(scan_regions(metres, amount(y, within = 1), guess))
+  expect_no_error(scan_regions(
+    cbind(metres, g = 1:2),
+    amount(y, within = 1),
+    guess
+  ))
 })
