@@ -48,10 +48,16 @@ predict.vouch_monitor <- function(object, new_data, ...) {
 
 #' @export
 sql_answers.vouch_monitor <- function(fit, db, ...) {
-  watched <- fit$fit
-  inputs <- intersect(c("estimate", "lower", "upper"), names(fit$columns))
-  watched$columns[inputs] <- fit$columns[inputs]
-  sql_answers(watched, db, ..., ranked = standing(fit))
+  sql_answers(watched_fit(fit), db, ..., ranked = standing(fit))
+}
+
+#' @return The fit that a monitor watches, as it reads the monitor's columns.
+#' @noRd
+watched_fit <- function(monitor) {
+  watched <- monitor$fit
+  inputs <- intersect(c("estimate", "lower", "upper"), names(monitor$columns))
+  watched$columns[inputs] <- monitor$columns[inputs]
+  watched
 }
 
 #' @return A data frame with a row for each claim, alarms first: its names, its

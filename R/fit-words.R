@@ -205,8 +205,14 @@ list_settings <- function(fit, names) {
 #' @return A named list of the code of each term that has a name of its own.
 #' @noRd
 definitions <- function(terms) {
-  code <- vapply(terms, function(term) code_text(term$expr), character(1))
-  code <- code[code != names(code) & code != "TRUE"]
+  code <- vapply(terms, exact_code, "")
+  bare <- vapply(terms, function(term) is.symbol(term$expr), NA)
+  plain <- ifelse(
+    bare,
+    vapply(terms, function(term) code_text(term$expr), ""),
+    code
+  )
+  code <- code[plain != names(code) & code != "TRUE"]
   rlang::set_names(as.list(code), sprintf("definition of %s", names(code)))
 }
 

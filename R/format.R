@@ -154,13 +154,21 @@ code_text <- function(expr) {
 }
 
 spell_dates <- function(expr) {
-  if (inherits(expr, "Date")) {
-    return(call("as.Date", format(expr)))
+  if (is.call(expr)) {
+    return(as.call(lapply(expr, spell_dates)))
   }
-  if (inherits(expr, "POSIXct")) {
-    return(call("as.POSIXct", format(expr, tz = "UTC"), tz = "UTC"))
+  if (!inherits(expr, c("Date", "POSIXct"))) {
+    return(expr)
   }
-  if (is.call(expr)) as.call(lapply(expr, spell_dates)) else expr
+  dated <- inherits(expr, "Date")
+  # Text would lose part of a day, or of a second.
+  if (any(as.double(expr) %% 1 != 0, na.rm = TRUE)) {
+    call(if (dated) ".Date" else ".POSIXct", as.double(expr))
+  } else if (dated) {
+    call("as.Date", format(expr))
+  } else {
+    call("as.POSIXct", format(expr, tz = "UTC"), tz = "UTC")
+  }
 }
 
 #' @param names A character vector.

@@ -82,9 +82,15 @@ risk_of <- function(reading, table) {
     return(1 - listed_survival(frame[[reading$column]], reading))
   }
   read_probabilities(new_source(frame), reading$column)
+  stated_risk(reading, ".eval_time" %in% names(frame))
+}
+
+#' @param timed A flag: does each row say which time its chance is for?
+#' @noRd
+stated_risk <- function(reading, timed) {
   risk <- call("-", 1, as.symbol(reading$column))
   timely <- is_horizon(quote(.eval_time), reading$horizon)
-  if (".eval_time" %in% names(frame)) call("ifelse", timely, risk, NA) else risk
+  if (timed) call("ifelse", timely, risk, NA) else risk
 }
 
 refuse_list_in_sql <- function(reading) {

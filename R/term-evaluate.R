@@ -244,11 +244,10 @@ unplaced_rows <- function(term, source) {
   if (!is.null(source$placed) || is.symbol(term$expr)) {
     return(integer())
   }
-  numbered <- any(
-    c("as.integer", "as.numeric", "as.double", "ifelse") %in%
-      all.names(term$expr)
+  ranked <- Filter(
+    function(type) has_ranked_levels(type, term$expr),
+    term$types
   )
-  ranked <- Filter(if (numbered) is.factor else is.ordered, term$types)
   unlist(
     Map(
       function(name, type) {
@@ -259,6 +258,13 @@ unplaced_rows <- function(term, source) {
     ),
     use.names = FALSE
   )
+}
+
+#' @return A flag: does the order of a column's levels matter to an expression?
+#' @noRd
+has_ranked_levels <- function(type, expr) {
+  numbering <- c("as.integer", "as.numeric", "as.double", "ifelse")
+  is.ordered(type) || (is.factor(type) && any(numbering %in% all.names(expr)))
 }
 
 # Might it read or write the names of months or days?

@@ -13,11 +13,13 @@
 #' * `fitted_by`, `kind` and `title`: the version of vouch, and the fit's class
 #'   and name.
 #' * `status`: the verdict, or `null` with no target.
-#' * `guarantee`: its `kind`, `delta`, `method` and `statement`.
+#' * `guarantee`: its `kind`, `delta`, `method` and `statement`. A promise that
+#'   holds on average has no `delta`.
 #' * `data`: the `rows`, those `dropped`, the `events` and the `fingerprint`.
 #' * `settings`: the columns and choices, such as the `threshold`, by name.
 #' * `rules`: for each region, its `name` and the `conditions` that all hold in
-#'   it.
+#'   it. Where the fit answers rows, a rule also has its `status`, its `rank` and
+#'   its `answer`.
 #' * `claims`: for each target, its `region` and `metric`; the `measure` that
 #'   must lie from `least` to `most`, in words, such as "change in brier"
 #'   for a comparison; and its `status`, `estimate`, `lower` and `upper`. A
@@ -27,7 +29,13 @@
 #' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
 #'
 #' A condition has an `expression` in R, and the value that it `equals`, as
-#' text. For the same rules in SQL, see [as_sql()].
+#' text. A row belongs to the rule of the lowest `rank` whose conditions it meets,
+#' and is answered only if that rule is `trusted`. The `answer` has expressions in
+#' R: `flag` says whether the event is predicted, which is above a threshold and
+#' not at it; `sure` whether a cutoff lets the model answer; and `lower` and
+#' `upper` are an interval's ends. It is `null` where the model's own class or
+#' amount stands, for label sets, and for a column with several predictions a row.
+#' For the same rules in SQL, see [as_sql()].
 #' @param fit A fit.
 #' @param file A string: the path to write. It is replaced only once it is
 #'   complete.
@@ -60,6 +68,16 @@ write_certificate <- function(fit, file) {
 certificate_of <- function(fit) {
   words <- words_of(fit)
   as_array <- function(...) I(unname(as.character(c(...))))
+  settings <- given_settings(fit)
+  limits <- fit$table
+  if (inherits(fit, "vouch_interval_fit")) {
+    limits$cutoff <- ifelse(limits$cutoff < Inf, padded(limits$cutoff), Inf)
+  }
+  # What holds on average over samples holds with no stated chance.
+  if (fit$method == "conformal") {
+    settings$delta <- NULL
+    limits[names(limits) == "delta"] <- rep(NA_real_, nrow(limits))
+  }
 
   list(
     layout = "vouch-certificate",
@@ -70,7 +88,7 @@ certificate_of <- function(fit) {
     status = verdict_of(fit),
     guarantee = list(
       kind = fit$guarantee,
-      delta = fit$delta,
+      delta = if (fit$method != "conformal") fit$delta,
       method = fit$method,
       statement = words$guarantee
     ),
@@ -80,10 +98,10 @@ certificate_of <- function(fit) {
       events = fit$n_events,
       fingerprint = fit$fingerprint
     ),
-    settings = given_settings(fit),
-    rules = c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE)),
+    settings = settings,
+    rules = certified_rules(fit),
     claims = certified_claims(list_checks(fit)),
-    limits = json_table(fit$table),
+    limits = json_table(limits),
     assumptions = as_array(words$assumes),
     caveats = as_array(words$caveats),
     warnings = as_array(fit$cautions),
@@ -104,31 +122,6 @@ certified_claims <- function(checks) {
     measure = checks$metric,
     checks[c("least", "most", "status", "estimate", "lower", "upper")]
   )
-}
-
-#' @return A list with the `name` and the `conditions` of each of a layer's
-#'   regions.
-#' @noRd
-layer_rules <- function(layer) {
-  code <- vapply(
-    layer$terms,
-    function(term) code_text(term$expr),
-    "",
-    USE.NAMES = FALSE
-  )
-  lapply(seq_along(layer$names), function(i) {
-    equals <- vapply(
-      layer$keys %||% list("TRUE"),
-      `[[`,
-      "",
-      i,
-      USE.NAMES = FALSE
-    )
-    list(
-      name = layer$names[[i]],
-      conditions = data.frame(expression = code, equals)
-    )
-  })
 }
 
 json_table <- function(table) {

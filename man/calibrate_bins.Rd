@@ -139,7 +139,8 @@ are too high can offset scores that are too low.
 Where events are rare, scores that are several times too low are still within
 the tolerance. So each bin also has \code{oe}, its rate over its mean score; and a
 bin is \code{miscalibrated} where the limits of that are wholly outside 0.8 to
-1.25. \code{ratio} judges by \code{oe} alone, which suits a rare event.
+1.25. It is at best \code{undecided} where the estimate is outside those, and the
+limits leave out 1. \code{ratio} judges by \code{oe} alone, which suits a rare event.
 }
 
 \section{Many labels}{

@@ -44,7 +44,8 @@ its rules, which must then meet fresh rows.}
 \item{thresholds}{A numeric vector, chosen without looking at these rows. For
 a probability it is 0.01 to 0.99 by default. For any other score, the
 default is about a hundred quantiles in a tenth of the rows, which the
-limits then leave out.}
+limits then leave out. Those serve too where none of the usual ones lies
+among the probabilities, and the limits are then approximate.}
 
 \item{adjust}{A string: \code{"all"}, \code{"regions"} or \code{"none"}.}
 

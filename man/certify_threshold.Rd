@@ -115,6 +115,11 @@ flagged. Their limits hold one at a time. Since the same rows chose the
 threshold, they are approximate, except for the class that had no say in it,
 and for the PPV of a budget such as \code{flagged <= 0.05}.
 
+A threshold that is taken at the best estimate of a metric such as \code{ppv} or
+\code{f1} owes part of that to luck. Metrics with no target then have no limits:
+give them one, or certify the threshold on fresh rows. \code{net_benefit} can be
+neither required nor maximised, since its price changes with the threshold.
+
 Where no threshold can be certified, the fit is undecided and says why. One
 that would flag every row, or none, does not count.
 }

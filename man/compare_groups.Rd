@@ -41,9 +41,9 @@ Its groups, if any, are the ones that are compared.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
-\item{metric}{A character vector of the metrics of \code{\link[=requirements]{requirements()}}, a result
-of \code{\link[=mean_of]{mean_of()}}, or a list of them. For an \code{\link[=amount]{amount()}} with no \code{within}, a
-comparison of models takes \code{"mae"} by default.}
+\item{metric}{A character vector of metrics, or a \code{\link[=mean_of]{mean_of()}}; see
+\code{\link[=requirements]{requirements()}}. For an \code{\link[=amount]{amount()}} the default is \code{mae}, or \code{error} if it
+has a \code{within}.}
 
 \item{reference}{\code{NULL}; or the name of a region, or its group's value.}
 

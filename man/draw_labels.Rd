@@ -35,7 +35,8 @@ with \code{FALSE} they are an error.}
 }
 \value{
 A tibble of the drawn rows, in random order, with \code{.weight}: how many
-rows of the population each stands for.
+rows of the population each stands for. Where two cells were drawn at one
+rate, \code{.stratum} numbers the cells. Keep both columns with the labels.
 }
 \description{
 Draws \code{n} rows at random from a known set, spread over the regions and over
@@ -51,6 +52,11 @@ expect.
 
 Where few rows are flagged, this helps the PPV greatly. It helps sensitivity
 little: nothing can rule out events among rows that are seldom drawn.
+
+Limits for a region that pools several of the draw's regions are approximate.
+Rows that come back without \code{.weight} are refused if a column that they share
+with the population shows that they are no simple sample. So are scores that
+were rounded, where that may have moved a row across the threshold.
 
 The draw uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} to repeat it. Draw
 once: to try again after seeing labels voids the guarantee.

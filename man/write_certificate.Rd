@@ -30,11 +30,13 @@ that is infinite.
 \item \code{fitted_by}, \code{kind} and \code{title}: the version of vouch, and the fit's class
 and name.
 \item \code{status}: the verdict, or \code{null} with no target.
-\item \code{guarantee}: its \code{kind}, \code{delta}, \code{method} and \code{statement}.
+\item \code{guarantee}: its \code{kind}, \code{delta}, \code{method} and \code{statement}. A promise that
+holds on average has no \code{delta}.
 \item \code{data}: the \code{rows}, those \code{dropped}, the \code{events} and the \code{fingerprint}.
 \item \code{settings}: the columns and choices, such as the \code{threshold}, by name.
 \item \code{rules}: for each region, its \code{name} and the \code{conditions} that all hold in
-it.
+it. Where the fit answers rows, a rule also has its \code{status}, its \code{rank} and
+its \code{answer}.
 \item \code{claims}: for each target, its \code{region} and \code{metric}; the \code{measure} that
 must lie from \code{least} to \code{most}, in words, such as "change in brier"
 for a comparison; and its \code{status}, \code{estimate}, \code{lower} and \code{upper}. A
@@ -45,7 +47,13 @@ the last period's.
 }
 
 A condition has an \code{expression} in R, and the value that it \code{equals}, as
-text. For the same rules in SQL, see \code{\link[=as_sql]{as_sql()}}.
+text. A row belongs to the rule of the lowest \code{rank} whose conditions it meets,
+and is answered only if that rule is \code{trusted}. The \code{answer} has expressions in
+R: \code{flag} says whether the event is predicted, which is above a threshold and
+not at it; \code{sure} whether a cutoff lets the model answer; and \code{lower} and
+\code{upper} are an interval's ends. It is \code{null} where the model's own class or
+amount stands, for label sets, and for a column with several predictions a row.
+For the same rules in SQL, see \code{\link[=as_sql]{as_sql()}}.
 }
 
 \examples{

@@ -1,0 +1,131 @@
+# The rules of a certificate. From them alone, another program can place a row
+# and answer it as predict() does.
+
+#' @return A list with a rule for each region.
+#' @noRd
+certified_rules <- function(fit) {
+  rules <- c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE))
+  answering <- c("region", "metric", "set", "interval")
+  if (!inherits(fit, c(sprintf("vouch_%s_fit", answering), "vouch_monitor"))) {
+    return(rules)
+  }
+  ranked <- standing(fit)
+  if (inherits(fit, "vouch_monitor")) {
+    fit <- watched_fit(fit)
+  }
+  rank <- length(rules) + 1L - region_priority(fit, ranked)
+  answers <- stated_answers(fit)
+  lapply(seq_along(rules), function(i) {
+    stated <- if (ranked$status[[i]] == 1) answers(i)
+    c(
+      rules[[i]],
+      list(
+        status = ranked$levels[[ranked$status[[i]]]],
+        rank = rank[[i]],
+        answer = if (length(stated) > 0) {
+          lapply(stated, function(expr) exact_code(list(expr = expr)))
+        }
+      )
+    )
+  })
+}
+
+#' @return A list with the `name` and the `conditions` of each of a layer's
+#'   regions.
+#' @noRd
+layer_rules <- function(layer) {
+  code <- vapply(layer$terms, exact_code, "", USE.NAMES = FALSE)
+  keys <- layer$keys %||% list("TRUE")
+  lapply(seq_along(layer$names), function(i) {
+    equals <- vapply(keys, `[[`, "", i, USE.NAMES = FALSE)
+    list(
+      name = layer$names[[i]],
+      conditions = vctrs::data_frame(expression = code, equals = equals)
+    )
+  })
+}
+
+#' @return A function of a trusted region's number, which gives a named list of
+#'   expressions in the user's columns.
+#' @noRd
+stated_answers <- function(fit) {
+  UseMethod("stated_answers")
+}
+
+#' @export
+stated_answers.vouch_fit <- function(fit) {
+  score <- stated_column(fit, "estimate")
+  cuts <- fit[["cuts"]] %||%
+    rep(fit[["threshold"]], length(region_names(fit$layers)))
+  function(i) {
+    if (!is.null(score) && isTRUE(!is.na(cuts[i]))) {
+      list(flag = call(">", score, cuts[[i]]))
+    }
+  }
+}
+
+#' @export
+stated_answers.vouch_cutoff_fit <- function(fit) {
+  flags <- NextMethod()
+  score <- stated_column(fit, "estimate")
+  spellings <- c(fit$labels$levels, names(zero_one), names(fit$labels$aliases))
+  events <- spellings[which(
+    match_labels(spellings, fit$labels) == fit$labels$event
+  )]
+  function(i) {
+    roles <- list(
+      score = score,
+      flag = flags(i)$flag %||%
+        bquote(as.character(.(score)) %in% .(unique(events))),
+      stated = stated_column(fit, "confidence")
+    )
+    confidence <- confidence_role(fit$columns, fit[["sure_of"]])
+    if (!is.null(score)) {
+      sure <- call(
+        ">=",
+        replace_names(confidence, roles),
+        fit$table$cutoff[[i]]
+      )
+      c(flags(i), sure = sure)
+    }
+  }
+}
+
+#' @export
+stated_answers.vouch_interval_fit <- function(fit) {
+  roles <- if (is.null(fit$columns$lower)) {
+    c("estimate", "estimate")
+  } else {
+    c("lower", "upper")
+  }
+  low <- stated_column(fit, roles[[1]])
+  high <- stated_column(fit, roles[[2]])
+  function(i) {
+    reach <- padded(fit$table$cutoff[[i]])
+    if (fit$relative) {
+      reach <- bquote(.(reach) * abs(.(low)))
+    }
+    ends <- list(lower = call("-", low, reach), upper = call("+", high, reach))
+    if (!identical(low, high)) {
+      crossed <- call(">", ends$lower, ends$upper)
+      ends <- lapply(ends, function(end) {
+        bquote(ifelse(.(crossed), (.(low) + .(high)) / 2, .(end)))
+      })
+    }
+    if (!is.null(low) && !is.null(high)) ends
+  }
+}
+
+#' @param role A string, such as "estimate".
+#' @return An expression for its values, or `NULL` if it has none, or they come
+#'   from a column that holds several values a row.
+#' @noRd
+stated_column <- function(fit, role) {
+  reading <- fit[["recipe"]]$estimates[[role]]
+  if (is.null(reading)) {
+    return(if (!is.null(fit$columns[[role]])) as.symbol(fit$columns[[role]]))
+  }
+  if (isTRUE(startsWith(reading$column %||% "", ".pred_survival"))) {
+    stated_risk(reading, isTRUE(reading$timed))
+  }
+}
