@@ -79,6 +79,7 @@ test_that("numbers with a class are read rightly, or refused by that class", {
     "cannot be a column"
   )
 
+  withr::local_envvar(TZ = "UTC")
   skip_if_not_installed("lubridate")
   expect_refusal(event_by(time, st, lubridate::years(5)), "argument", "Period")
   expect_refusal(

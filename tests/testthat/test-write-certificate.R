@@ -134,6 +134,7 @@ test_that("from the JSON or the SQL alone, every kind selects the certified rows
     )
     rows <- transform(
       rows,
+      price = age,
       guess = age + rnorm(900) / 3,
       sure = round(runif(900), 1)
     )
@@ -174,7 +175,7 @@ test_that("from the JSON or the SQL alone, every kind selects the certified rows
             alpha = 0.2,
             method = "conformal"
           ),
-          certify_regions(rows, amount(age, within = 1), guess, by),
+          certify_regions(rows, amount(price, within = 1), guess, by),
           certify_metrics(rows, died, risk, by, require = wanted),
           certify_threshold(rows, died, risk, by, require = wanted),
           certify_cutoffs(rows, died, risk, by),
@@ -195,8 +196,14 @@ test_that("from the JSON or the SQL alone, every kind selects the certified rows
             confidence = sure,
             metric = "false_positive"
           ),
-          certify_intervals(rows, age, guess, by, relative = TRUE),
-          certify_intervals(rows, age, regions = by, lower = low, upper = high)
+          certify_intervals(rows, price, guess, by, relative = TRUE),
+          certify_intervals(
+            rows,
+            price,
+            regions = by,
+            lower = low,
+            upper = high
+          )
         )
       })
     )
