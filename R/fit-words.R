@@ -177,11 +177,6 @@ listed_groups_note <- function(
   }
 }
 
-# The rule `TRUE` holds every row, and is shown so.
-region_words <- function(names) {
-  replace(names, names == "TRUE", "all rows")
-}
-
 #' @param names A character vector of fields.
 #' @return The settings that every fit has, and those fields.
 #' @noRd

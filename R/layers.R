@@ -97,3 +97,8 @@ group_values <- function(layers) {
 panel_height <- function(layers) {
   min(8.5, 2.8 + 1.3 * ceiling(sqrt(length(region_names(layers)))))
 }
+
+# The rule `TRUE` holds every row, and is shown so.
+region_words <- function(names) {
+  replace(names, names == "TRUE", "all rows")
+}
