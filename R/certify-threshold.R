@@ -193,7 +193,7 @@ threshold_fit <- function(read, sweep, choices) {
     ),
     curve = rough_curves(sweep, choices$grid),
     grid_note = plan$note,
-    notes = if (seeks_peak(plan) && !all(is.na(found$cuts))) {
+    notes = if (seeks_peak(choices) && !all(is.na(found$cuts))) {
       say(
         "The threshold is where {plan$maximise} looked best, so the estimates
          flatter it, and those with no target have no limits."
@@ -232,19 +232,11 @@ threshold_checks <- function(sweep, cuts, plan, choices) {
     } else if (!holds_after_choice(spec$name, plan, sweep)) {
       checks$guarantee <- "approximate"
     }
-    unbounded <- none | (!required && seeks_peak(plan))
+    unbounded <- none | (!required && seeks_peak(choices))
     checks[unbounded, c("lower", "upper")] <- NA_real_
     checks
   })
   vctrs::vec_interleave(!!!each)
-}
-
-#' @param plan A list from [plan_search()].
-#' @return A flag: is the threshold taken where a noisy estimate peaks? That
-#'   picks out the sample's luck, which no limit at one threshold allows for.
-#' @noRd
-seeks_peak <- function(plan) {
-  !is.null(plan$maximise) && !metric_trend(plan$maximise)$always
 }
 
 #' Does a metric's limit hold, though the same rows chose the threshold?

@@ -4,12 +4,16 @@
 #' @param fit A list.
 #' @noRd
 migrate <- function(fit) {
+  version <- fit$format_version
   steps <- list(from_format_one, from_format_two, from_format_three)
-  Reduce(
+  fit <- Reduce(
     function(fit, step) step(fit),
-    steps[fit$format_version:length(steps)],
+    steps[version:length(steps)],
     fit
   )
+  fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit, version)))
+  fit$notes <- c(fit$notes, unchecked_notes(fit))
+  fit
 }
 
 from_format_three <- function(fit) {
@@ -60,7 +64,6 @@ from_format_two <- function(fit) {
   if (class(fit)[[1]] %in% claiming || inherits(fit, "vouch_comparison")) {
     fit$adjust <- "all"
   }
-  fit$cautions <- c(fit$cautions, unname(withdrawn_claims(fit)))
   if (inherits(fit, c(claiming, "vouch_set_fit", "vouch_bin_fit"))) {
     checks <- list_checks(fit)
     name <- paste0(if ("on_target" %in% names(fit$table)) ".", "on_target")
@@ -175,76 +178,4 @@ pin_old_term <- function(term) {
     any(c("-", text_functions) %in% used) ||
     (any(order_functions %in% used) && !identical(pinned$expr, term$expr))
   pinned
-}
-
-#' Warn of what a fit from before format 3 claimed beyond its proof
-#'
-#' @return A character vector from [caution()].
-#' @noRd
-withdrawn_claims <- function(fit) {
-  table <- fit$table
-  metric <- table[["metric"]]
-  weak <- table[["guarantee"]] %in% "approximate"
-  ranked <- vapply(known_metrics[metric], function(x) !is.null(x$statistic), NA)
-  claims <- c(
-    if (!is.null(fit[["min_slice"]])) {
-      "It did not test every slice that it spoke of; only each rule's average
-       is proved."
-    },
-    if (any(ranked & !weak)) {
-      "Its limits of the AUC depend on the seed that was set, and under some
-       seeds fail far more often than it says."
-    },
-    if (fit$method == "approximate" || any(ranked & weak)) {
-      "Its approximate limits are too narrow where errors are few or the units
-       uneven."
-    },
-    if (set_by_the_worst(fit)) {
-      "Less is better for its metric, yet it set each group against the highest,
-       so the worst served group passes."
-    },
-    if (overrates_bins(fit)) {
-      "It calls a bin calibrated whose observed over expected is proved to be
-       outside 0.8 to 1.25."
-    }
-  )
-  c(
-    if (length(claims) > 0) {
-      caution(
-        "withdrawn",
-        c(
-          "This fit was saved by vouch {version}, and claims too much.",
-          rlang::set_names(claims, "x"),
-          i = "Fit it again."
-        ),
-        version = fit$package_version
-      )
-    },
-    if (
-      identical(class(fit)[[1]], "vouch_region_fit") ||
-        inherits(fit, "vouch_rule_fit")
-    ) {
-      check_plain_errors(fit$columns, table, fit$alpha)
-    }
-  )
-}
-
-overrates_bins <- function(fit) {
-  table <- fit$table
-  mean <- if (is.null(fit$power)) later_column(table, "mean_score")
-  inherits(fit, "vouch_bin_fit") &&
-    any(
-      table$verdict == "calibrated" &
-        is_off_by_ratio(table, mean %||% table$from, mean %||% table$to),
-      na.rm = TRUE
-    )
-}
-
-set_by_the_worst <- function(fit) {
-  better <- lapply(fit[["specs"]], function(spec) {
-    spec$better %||% known_metrics[[spec$name]]$better
-  })
-  inherits(fit, "vouch_group_comparison") &&
-    is.null(fit[["reference"]]) &&
-    "lower" %in% better
 }

@@ -21,13 +21,31 @@ plan_search <- function(sweep, choices) {
     ends = ends,
     bound = bound_named(choices$method),
     level = level_of_a_part(choices$delta, length(unique(ends$side))),
-    maximise = choices$maximise %||% if (is.na(high)) ends$name[[1]],
+    maximise = maximised_metric(choices),
     high = isTRUE(high),
     grid = choices$grid %||% placed$grid %||% if (chained) probability_grid,
     probability = choices$probability,
     tested = placed$sweep %||% sweep,
     note = placed$note
   )
+}
+
+#' @param choices A fit, or a list of its settings.
+#' @return The name of the metric whose best estimate picks the threshold, or
+#'   `NULL` if a requirement says which way to go.
+#' @noRd
+maximised_metric <- function(choices) {
+  ends <- target_ends(choices$specs)
+  choices[["maximise"]] %||% if (all(is.na(ends$high))) ends$name[[1]]
+}
+
+#' @inheritParams maximised_metric
+#' @return A flag: is the threshold taken where a noisy estimate peaks? That
+#'   picks out the sample's luck, which no limit at one threshold allows for.
+#' @noRd
+seeks_peak <- function(choices) {
+  name <- maximised_metric(choices)
+  !is.null(name) && !metric_trend(name)$always
 }
 
 #' @return A data frame with a row for each end of each target: the metric's

@@ -156,3 +156,32 @@ test_that("a fit that cannot say how to read its model is damaged", {
     }
   }
 })
+
+test_that("a fit of 0.3.0 that claimed too much says so, and keeps its figures", {
+  saved <- readRDS(test_path("fixtures", "overclaims-3.rds"))
+  said <- c(
+    follow_up = "did not test whether that tells the outcome",
+    labelled = "otherwise than their labels",
+    cdisc = "or CDISC",
+    flipped = "absence of its event",
+    own_name = "regions were made from the outcome",
+    void = "a warning had voided",
+    bin = "calls a bin calibrated",
+    price = "changed the price",
+    peak = "where an estimate peaked",
+    by_label = "the event's odds",
+    by_chance = "number of its checks",
+    stream = "parts the classes",
+    monitor = "watches only the requirements that were trusted"
+  )
+  expect_setequal(names(saved), names(said))
+  for (name in names(said)) {
+    expect_warning(
+      fit <- check_fit(saved[[name]]),
+      class = "vouch_warning_withdrawn"
+    )
+    expect_match(printed(fit), said[[name]], fixed = TRUE)
+    figures <- Filter(is.double, saved[[name]]$table)
+    expect_identical(tidy(fit)[names(figures)], figures)
+  }
+})
