@@ -1,7 +1,7 @@
 #' @export
 describe.vouch_region_fit <- function(fit) {
   list(
-    title = holdout_title(fit, "Certified regions", fit$method),
+    title = holdout_title(fit, "Certified regions", method_words(fit)),
     finding = count_statuses(standing(fit)$status, "region"),
     guarantee = region_guarantee(fit),
     alerts = skill_note(fit),
