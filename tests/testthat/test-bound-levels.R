@@ -1,4 +1,4 @@
-# Each share of delta, against its formula. tools/mutate-levels.R drops each in
+# Each share of delta, against its formula. tools/mutate.R drops each in
 # turn.
 
 upper_at <- function(k, n, level) qbeta(level, k + 1, n - k, lower.tail = FALSE)

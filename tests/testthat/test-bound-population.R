@@ -129,3 +129,19 @@ test_that("a plan for a population has its power from there on", {
   expect_equal(plan$n[[2]], plan_labels(0.1, 0.05)$n)
   expect_equal(plan_labels(0.1, 0.2, population = 50)$total, Inf)
 })
+
+test_that("approximate margins shrink by the root of the share not drawn", {
+  people <- make_people(400)
+  margins <- function(...) {
+    found <- tidy(certify_metrics(
+      people,
+      died,
+      risk,
+      require = requirements(brier),
+      method = "approximate",
+      ...
+    ))
+    c(found$lower, found$upper) - found$estimate
+  }
+  expect_equal(margins(population = 625), margins() * 0.6)
+})

@@ -321,3 +321,12 @@ test_that("a search cannot game its own metric", {
   )
   expect_false(anyNA(tidy(furthest)$lower))
 })
+
+test_that("a threshold along the grid must pass in its worst region", {
+  rows <- withr::with_seed(1, transform(calibrated(4000), g = 1:2))
+  rows$y[rows$g == 2] <- rows$y[rows$g == 2] & 1:2000 %% 2 == 0
+  expect_true(is.na(
+    cut_for(rows, ppv >= 0.7, regions = regions_by(g))$threshold
+  ))
+  expect_false(is.na(cut_for(rows[rows$g == 1, ], ppv >= 0.7)$threshold))
+})

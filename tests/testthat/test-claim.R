@@ -126,3 +126,11 @@ test_that("on_target is of the estimate alone", {
   table <- tidy(make_fit("metrics"))
   expect_equal(is.na(table$on_target), is.na(table$requirement))
 })
+
+test_that("only a trusted region hands its share of delta to the rest", {
+  for (other in c(undecided = 38, untrusted = 90)) {
+    table <- tidy(group_errors(c(29, other), 400, adjust = "regions"))
+    expect_equal(table$error_upper[[1]], upper_at(29, 400, 0.025))
+    expect_equal(as.character(table$status[[1]]), "undecided")
+  }
+})
