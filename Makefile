@@ -25,7 +25,7 @@ test: build
 
 test-levels: build
 	Rscript tools/setup.R test
-	Rscript tools/mutate-levels.R
+	Rscript tools/mutate.R
 
 test-postgres: build
 	Rscript tools/setup.R test postgres

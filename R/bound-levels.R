@@ -1,5 +1,5 @@
 # Every division of `delta` that R makes is here, so that each can be read
-# beside the others. `tools/mutate-levels.R` shows that a test pins each one.
+# beside the others. `tools/mutate.R` shows that a test pins each one.
 
 #' @param cells A number: the rows of a table.
 #' @return The level at which each side of the table holds for all its rows.

@@ -206,6 +206,8 @@ for (verb in names(crossed_verbs)) {
     cases <- cases[
       cases$sampling != "clusters" | cases$truth %in% c("labels", "amount"),
     ]
+    # Rows that share a time are no independent draws.
+    cases <- cases[cases$sampling != "counts" | cases$truth != "censored", ]
     found <- unlist(rlang::set_names(
       Map(crossed_case, verb, cases$regions, cases$sampling, cases$truth),
       do.call(paste, cases)
