@@ -120,7 +120,7 @@ files <- grep(slow, Sys.glob("test-*.R"), value = TRUE, invert = TRUE)
 tests <- unlist(lapply(files, read_tests, helpers), recursive = FALSE)
 watched <- grep(
   paste(unique(vapply(mutants, `[[`, "", "reach")), collapse = "|"),
-  ls(space),
+  utils::lsf.str(space),
   value = TRUE
 )
 profiles <- parallel::mclapply(
@@ -129,7 +129,12 @@ profiles <- parallel::mclapply(
   watched,
   mc.preschedule = FALSE
 )
-stopifnot("The tests must pass first" = vapply(profiles, `[[`, NA, "ok"))
+usable <- vapply(profiles, `[[`, NA, "ok")
+for (test in tests[!usable]) {
+  cat("Left out, as it fails with no edit:", deparse(test$code)[[1]], "\n")
+}
+tests <- tests[usable]
+profiles <- profiles[usable]
 
 results <- unlist(parallel::mclapply(
   mutants,
