@@ -91,7 +91,10 @@ try_mutant <- function(mutant, tests, profiles) {
   reaches <- vapply(profiles, function(x) any(grepl(mutant$reach, x$calls)), NA)
   seconds <- vapply(profiles, `[[`, 0, "seconds")
   # The tests of the bounds, and of the file itself, are the likeliest to see it.
-  own <- paste0("bound-|decisions|", sub("[.].*", "", basename(mutant$file)))
+  own <- paste0(
+    "bound-(levels|formulas)|",
+    sub("[.].*", "", basename(mutant$file))
+  )
   near <- grepl(own, vapply(tests, `[[`, "", "file"))
   sorted <- intersect(order(seconds / ifelse(near, 10, 1)), which(reaches))
   for (i in sorted[cumsum(seconds[sorted]) <= most_seconds]) {

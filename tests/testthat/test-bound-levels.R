@@ -385,11 +385,52 @@ test_that("a scan shares delta among its slices' limits and the overall ones", {
 
 test_that("the checks of a sample share one chance in 1,000", {
   expect_equal(level_of_a_sign(4), 0.001 / 4)
-  expect_equal(sum(level_of_a_sign(2, 1:1e5)), 0.001 / 2, tolerance = 1e-4)
+  expect_equal(2000 * sum(level_of_a_sign(2, 1:1e5)), 1, tolerance = 1e-4)
   rows <- new_source(data.frame(x = 1:2))
   layers <- freeze_regions(regions(x > 0, x > 1), NULL, rows$frame, NULL)
   evident <- function(most) {
     is_evident(function(codes) most * anyNA(codes), layers, rows)
   }
   expect_equal(c(evident(1990), evident(2010)), c(FALSE, TRUE))
+
+  # Two tests of days, at a second look.
+  warns <- function(p) {
+    freedom <- 30 / contrast_overlap(1)
+    sums <- data.frame(
+      name = "day",
+      loss = c("a", "b"),
+      run = 3,
+      contrasts = 30,
+      dates = 32,
+      units = 200,
+      total = 30 * c(qchisq(p, freedom, lower.tail = FALSE) / freedom, 1)
+    )
+    !is.null(suppressWarnings(judge_days(sums, 2)))
+  }
+  expect_equal(vapply(c(0.99, 1.01) * 0.001 / 2 / 6, warns, NA), c(TRUE, FALSE))
+
+  # All of k rows have a value that half of the population has. There are two
+  # sides, two values and two kinds of test, for each column.
+  refuses <- function(k, columns) {
+    counts <- list(x = list(rows = rbind(c(1e9, 1e9)), drawn = rbind(c(k, 0))))
+    inherits(try(check_simple_draw(rep(counts, columns), 1), TRUE), "try-error")
+  }
+  for (columns in c(1, 4)) {
+    expect_equal(
+      vapply(11:16, refuses, NA, columns),
+      2^-(11:16) < 0.001 / 8 / columns
+    )
+  }
+  # One cell has one row of each of some pairs, and the other is not even.
+  pooled <- function(pairs) {
+    drawn <- rbind(rep(1, pairs), c(2, numeric(pairs - 1)))
+    is_too_even(
+      list(x = list(rows = matrix(2, 2, pairs), drawn = drawn)),
+      c(1, 1)
+    )[[1]]
+  }
+  expect_equal(
+    vapply(12:17, pooled, NA),
+    2^(12:17) / choose(2 * 12:17, 12:17) < 0.001 / 4
+  )
 })

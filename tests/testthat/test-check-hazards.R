@@ -145,6 +145,19 @@ test_that("bands are joined until five rows of each reach the horizon", {
   followed <- as.double(1:400 <= 205)
   bands <- risk_bands(1:400, rep(1, 400), followed)
   expect_equal(tabulate(bands), c(229, 57, 57, 57))
+  # Exactly five will do, on either side; and 100 rows make two bands.
+  five <- 1:100 %in% c(1:5, 96:100) + 0
+  expect_equal(risk_bands(1:100, rep(1, 100), five), rep(2:1, each = 50))
+  source <- new_source(
+    data.frame(x = 1:4),
+    counts = c(5, 45, 45, 5),
+    columns = list(followed = "x"),
+    recipe = list(truth = list(censoring = "score"))
+  )
+  values <- list(score = 1:4, followed = c(0, -1, -1, 0), known = TRUE)
+  expect_equal(censoring_cells(source, values, rep(1L, 4)), c(2, 2, 1, 1))
+  values$followed[[1]] <- -1
+  expect_equal(censoring_cells(source, values, rep(1L, 4)), rep(1, 4))
   expect_equal(
     risk_bands(1:400, rep(1, 400), 1:400 %in% c(1:4, 396:400) + 0),
     rep(1, 400)

@@ -1,0 +1,455 @@
+# Each bound beside its formula in vignette("guarantees"), worked out by hand. A
+# simulation cannot see a limit that is a little too narrow, and this can.
+
+# The chance that these values, times independent exponentials, sum to 0 or more.
+race_tail <- function(z) {
+  gains <- z[z > 0]
+  chance <- rep(1, length(gains))
+  for (loss in -z[z < 0]) {
+    for (i in seq_along(gains)) {
+      chance[i] <- (gains[i] * chance[i] + loss * c(0, chance)[i]) /
+        (gains[i] + loss)
+    }
+  }
+  utils::tail(c(0, chance), 1)
+}
+
+# The limit of a ratio from units, and from one unseen unit with these parts.
+gaffke_by_hand <- function(
+  num,
+  den,
+  worst,
+  level,
+  upper = TRUE,
+  within = c(0, 1)
+) {
+  side <- if (upper) 1 else -1
+  gap <- function(r) {
+    race_tail(side * (c(num, worst[1]) - r * c(den, worst[2]))) - level
+  }
+  uniroot(gap, within, tol = 1e-11)$root
+}
+
+# The approximate limits, whose unseen unit has a `size` and the parts `low` or
+# `high`.
+approximate_by_hand <- function(num, den, size, low, high, level, within) {
+  r <- sum(num) / sum(den)
+  mapply(
+    function(worst, upper) {
+      seen <- sum((num - r * den)^2) / (size * (worst[1] - r * worst[2]))^2
+      unseen <- worst * size * (0.5 + 2 / (4 + seen))
+      gaffke_by_hand(num, den, unseen, level, upper, within)
+    },
+    list(low, high),
+    c(FALSE, TRUE)
+  )
+}
+
+ends_of <- function(fit) {
+  unlist(tidy(fit)[c("lower", "upper")], use.names = FALSE)
+}
+
+few <- withr::with_seed(
+  1,
+  data.frame(
+    p = sample(8:120, 60, TRUE) / 128,
+    w = sample(3, 60, TRUE),
+    id = sample(25, 60, TRUE)
+  )
+)
+few$y <- withr::with_seed(2, runif(60) < few$p)
+few$wrong <- few$y != (few$p > 0.5)
+
+test_that("approximate limits allow for the unseen unit that the manual gives", {
+  approximate <- function(metric, ..., rows = few) {
+    ends_of(certify_metrics(
+      rows,
+      y,
+      p,
+      require = requirements(!!metric),
+      method = "approximate",
+      ...
+    ))
+  }
+  w <- few$w
+  expect_equal(
+    approximate("error", weights = w),
+    approximate_by_hand(
+      w * few$wrong,
+      w,
+      sum(w^3) / sum(w^2),
+      c(0, 1),
+      c(1, 1),
+      0.05,
+      0:1
+    )
+  )
+  expect_equal(
+    approximate("oe", weights = w),
+    approximate_by_hand(
+      w * few$y,
+      w * few$p,
+      3,
+      c(0, 1),
+      c(1, 0),
+      0.05,
+      c(0, 9)
+    )
+  )
+  by_id <- function(x) c(rowsum(x + 0, few$id))
+  size <- by_id(rep(1, 60))
+  shrunk <- function(x) by_id(x) * pmin(1, 2 / size)
+  expect_equal(
+    approximate("oe", cluster = id, cluster_cap = 2),
+    approximate_by_hand(
+      shrunk(few$y),
+      shrunk(few$p),
+      2,
+      c(0, 1),
+      c(1, 0),
+      0.05,
+      c(0, 9)
+    )
+  )
+  expect_equal(
+    approximate("oe", cluster = id, cluster_cap = Inf),
+    approximate_by_hand(
+      by_id(few$y),
+      by_id(few$p),
+      mean(size),
+      c(0, 1),
+      c(1, 0),
+      0.05,
+      c(0, 9)
+    )
+  )
+  hit <- few$y * (few$p > 0.5)
+  both <- (few$y + (few$p > 0.5))
+  expect_equal(
+    approximate("f1", weights = w),
+    approximate_by_hand(
+      (2 * w * hit)[both > 0],
+      (w * both)[both > 0],
+      3,
+      c(0, 1),
+      c(2, 2),
+      0.05,
+      0:1
+    )
+  )
+  # With no range, the worst is twice as far out as any that was seen.
+  error <- few$p - few$w
+  worst <- 2 * range(error) - mean(error)
+  expect_equal(
+    ends_of(certify_metrics(few, w, p, require = requirements(bias))),
+    approximate_by_hand(
+      error,
+      rep(1, 60),
+      1,
+      c(worst[1], 1),
+      c(worst[2], 1),
+      0.05,
+      c(-4, 1)
+    )
+  )
+})
+
+test_that("a tuned judge's limits add its two margins in squares", {
+  withr::local_seed(1)
+  few$says <- xor(few$y, runif(60) < 0.08)
+  pool <- data.frame(p = sample(8:120, 300, TRUE) / 128)
+  pool$says <- runif(300) < pool$p
+  cases <- list(
+    error = list(
+      function(y, p) cbind(y != (p > 0.5), 1),
+      rbind(c(0, 1), c(1, 1))
+    ),
+    oe = list(function(y, p) cbind(y, p), rbind(c(0, 1), c(1, 0)))
+  )
+  for (metric in names(cases)) {
+    parts <- cases[[metric]][[1]]
+    borrowed <- parts(pool$says, pool$p)
+    options <- lapply(0:10 / 10, function(lambda) {
+      own <- parts(few$y, few$p) - lambda * parts(few$says, few$p)
+      total <- colMeans(own) + lambda * colMeans(borrowed)
+      excess <- function(x) c(x %*% c(1, -total[[1]] / total[[2]])) / total[[2]]
+      spread <- function(x) mean((x - mean(x))^2) / length(x)
+      ends <- excess(cases[[metric]][[2]])
+      list(
+        ratio = total[[1]] / total[[2]],
+        own = excess(own) - mean(excess(own)),
+        worst = ends - lambda * rev(ends) - mean(excess(own)),
+        pool = lambda^2 * spread(excess(borrowed)),
+        spread = spread(excess(own)) + lambda^2 * spread(excess(borrowed))
+      )
+    })
+    best <- options[[which.min(vapply(options, `[[`, 0, "spread"))]]
+    labelled <- approximate_by_hand(
+      best$own,
+      rep(1, 60),
+      1,
+      c(best$worst[1], 1),
+      c(best$worst[2], 1),
+      0.05,
+      c(-0.7, 0.7)
+    )
+    fit <- certify_metrics(
+      few,
+      y,
+      p,
+      require = requirements(!!metric),
+      method = "approximate",
+      proxy = says,
+      unlabelled = pool
+    )
+    expect_equal(
+      ends_of(fit),
+      best$ratio + c(-1, 1) * sqrt(labelled^2 + qnorm(0.05)^2 * best$pool)
+    )
+  }
+})
+
+test_that("a judge's exact limit is where its walk down the grid stops", {
+  wrong <- rep(c(1, 0, 1, 0), c(14, 1, 1, 44))
+  said <- rep(c(1, 0), c(15, 45))
+  rows <- data.frame(y = wrong == 0, says = said == 0, guess = TRUE)
+  pool <- data.frame(says = 1:2000 > 480, guess = TRUE)
+  steps <- cpp_staircase(0.4 * 0.05, 2 * sqrt(60 / 2000))
+  rejects <- function(r) {
+    z <- c(wrong - r - 0.8 * (said - r), 1 - r + 0.8 * r)
+    judged <- qbeta(steps$second, 481, 1520, lower.tail = FALSE) - r
+    all(vapply(judged, function(x) race_tail(z + 0.8 * x), 0) <= steps$first)
+  }
+  spacing <- 1 / (80 * sqrt(60))
+  start <- qbeta(0.6 * 0.05, 16, 45, lower.tail = FALSE)
+  step <- ceiling(start / spacing)
+  while (rejects((step - 1) * spacing)) {
+    step <- step - 1
+  }
+  fit <- certify_regions(rows, y, guess, proxy = says, unlabelled = pool)
+  expect_lt(step * spacing, start - 0.01)
+  expect_equal(tidy(fit)$error_upper, step * spacing)
+})
+
+test_that("a known population's two sides meet on the staircase", {
+  pool <- data.frame(p = rep(c(0.1, 0.9), c(900, 100)))
+  rows <- data.frame(
+    p = rep(c(0.1, 0.9), c(120, 40)),
+    y = 1:160 %in% c(1:9, 121:150)
+  )
+  spread <- c(900, 100) * sqrt((1 - c(120, 40) / c(900, 100)) / c(120, 40))
+  steps <- cpp_staircase(0.05, spread[2] / spread[1])
+  events <- function(k, n, size, levels) {
+    vapply(
+      levels,
+      function(level) {
+        all <- k:(size - n + k)
+        c(
+          min(all[phyper(k - 1, all, size - all, n, FALSE) > level]),
+          max(all[phyper(k, all, size - all, n) > level])
+        )
+      },
+      c(0, 0)
+    )
+  }
+  missed <- events(9, 120, 900, steps$first)
+  found <- events(30, 40, 100, steps$second)
+  fit <- certify_metrics(
+    rows,
+    y,
+    p,
+    population = pool,
+    require = requirements(sensitivity)
+  )
+  expect_equal(tidy(fit)$estimate, 75 / (75 + 67.5))
+  expect_equal(
+    ends_of(fit),
+    c(
+      min(found[1, ] / (found[1, ] + missed[2, ])),
+      max(found[2, ] / (found[2, ] + missed[1, ]))
+    )
+  )
+  # The rows that were drawn and are no events cannot be events.
+  expect_equal(cpp_population_limits(5, 9, 10, 0.05)$upper, 6)
+  # Approximate margins shrink by the side that was drawn the least.
+  brier <- function(...) {
+    fit <- certify_metrics(
+      transform(rows, w = ifelse(p > 0.5, 2.5, 7.5)),
+      y,
+      p,
+      weights = w,
+      require = requirements(brier),
+      method = "approximate",
+      ...
+    )
+    ends_of(fit) - tidy(fit)$estimate
+  }
+  expect_equal(brier(population = pool), brier() * sqrt(1 - 120 / 900))
+})
+
+test_that("two groups' staircase leans by their sizes, up to a point", {
+  for (case in list(
+    c(64, 64, 1),
+    c(1024, 64, 4),
+    c(64, 1024, 1 / 4),
+    c(2^16, 16, 8),
+    c(16, 2^16, 1 / 8)
+  )) {
+    n <- case[1:2]
+    k <- n * c(0.25, 0.5)
+    rows <- data.frame(
+      g = 1:2,
+      flag = rep(c(TRUE, FALSE), each = 2),
+      rows = c(k, n - k)
+    )
+    found <- tidy(compare_groups(
+      rows,
+      estimate = flag,
+      regions = regions_by(g),
+      reference = 2,
+      counts = rows
+    ))
+    steps <- cpp_staircase(0.05, case[[3]])
+    lower <- function(i, level) qbeta(level, k[i], n[i] - k[i] + 1)
+    upper <- function(i, level) {
+      qbeta(level, k[i] + 1, n[i] - k[i], lower.tail = FALSE)
+    }
+    expect_equal(
+      c(found$lower[1], found$upper[1]),
+      c(
+        min(lower(1, steps$first) / upper(2, steps$second)),
+        max(upper(1, steps$first) / lower(2, steps$second))
+      )
+    )
+  }
+})
+
+test_that("the staircase spends its level, and follows its lean", {
+  for (lean in c(0.2, 1)) {
+    steps <- cpp_staircase(0.05, lean)
+    expect_equal(
+      steps$second[1] + sum(diff(c(steps$second, 1)) * steps$first),
+      0.05,
+      tolerance = 1e-6
+    )
+    # For normal limits, it costs little more than adding margins in squares.
+    margin <- max(-qnorm(steps$first) - lean * qnorm(steps$second))
+    expect_lt(margin / sqrt(1 + lean^2), 1.1 * qnorm(0.95))
+    # A strip beyond either end takes little of the level.
+    expect_lt(max(steps$second[1], min(steps$first)), 0.015)
+  }
+  expect_equal(
+    unname(cpp_staircase(0.05, 4)),
+    rev(unname(cpp_staircase(0.05, 0.25)))
+  )
+})
+
+test_that("Bernstein's limits, and a bet's wealth, are their formulas", {
+  spend <- log(3 / 0.05) / 400
+  half <- sqrt(2 * 0.3 * 0.7 * spend) + 3 * spend
+  expect_equal(
+    unname(unlist(cpp_bernstein_limits(120, 400, 0.05))),
+    0.3 + c(-half, half)
+  )
+  expect_equal(unname(unlist(cpp_bernstein_limits(1, 2, 0.05))), 0:1)
+  x <- c(0, 0.2, 0.9)
+  expect_equal(
+    cpp_log_wealth(tally_of(x), 0.25, TRUE, 0.5),
+    sum(log(1 + 0.5 * (x - 0.25) / 0.25))
+  )
+  expect_equal(cpp_log_wealth(tally_of(x), 0, TRUE, 0.5), 0)
+})
+
+test_that("a design widens a mean's limits by its effect and Student's t", {
+  skip_if_not_installed("survey")
+  design <- survey::svydesign(~id, weights = ~w, data = few)
+  certify <- function(data, ...) {
+    certify_metrics(data, y, p, require = requirements(oe), ...)
+  }
+  ratio <- survey::svyratio(~ I(y + 0), ~p, design)
+  r <- coef(ratio)[[1]]
+  independent <- sqrt(sum((few$w * (few$y - r * few$p))^2)) / sum(few$w * few$p)
+  widening <- survey::SE(ratio)[[1]] /
+    independent *
+    qt(0.05, survey::degf(design)) /
+    qnorm(0.05)
+  plain <- ends_of(certify(few, weights = w, method = "approximate"))
+  expect_equal(ends_of(certify(design)), r + (plain - r) * widening)
+})
+
+test_that("a limit that is exactly at its target meets it, and does not miss it", {
+  at <- list(lower = c(0.2, 0.1, 0.4), upper = c(0.4, 0.2, 0.5))
+  expect_equal(
+    as.character(status_within(at, 0.2, 0.4)),
+    c("trusted", "undecided", "undecided")
+  )
+  expect_equal(
+    is_on_target(c(0.1, 0.2, 0.4, 0.5), 0.2, 0.4),
+    c(FALSE, TRUE, TRUE, FALSE)
+  )
+  claims <- list(at_most = c(TRUE, FALSE, TRUE), target = 0.2)
+  expect_equal(is_past_target(at, claims), c(FALSE, FALSE, TRUE))
+  expect_equal(
+    is_off_by_ratio(
+      list(lower = c(0, 0, 0.625, 0.63), upper = c(0.4, 0.39, 1, 1)),
+      0.5,
+      0.5
+    ),
+    c(FALSE, TRUE, FALSE, TRUE)
+  )
+  near <- list(
+    estimate = c(0.2, 0.2, 0.9, 0.9),
+    lower = c(0, 0, 0.5, 0.51),
+    upper = c(0.5, 0.49, 1, 1)
+  )
+  expect_equal(seems_off_by_ratio(near, 0.5), c(FALSE, TRUE, FALSE, TRUE))
+
+  # Four faultless rows have a p-value of exactly 1 / 16 at a half.
+  expect_true(test_in_chains(1 / 16, 1L, 1, 1 / 16))
+  level <- bound_p_values(
+    bound_named("exact"),
+    new_tally(4, 0, metric_named("error")),
+    0.5
+  )
+  choices <- list(method = "exact", alpha = 0.5)
+  expect_true(cutoff_passes(
+    new_tally(4, 0, metric_named("error")),
+    choices,
+    level
+  ))
+  rows <- data.frame(y = rep(c(TRUE, FALSE), each = 4), p = 8:1 / 10)
+  for (wanted in list(
+    requirements(sensitivity >= 0.5),
+    requirements(specificity >= 0.5)
+  )) {
+    fit <- certify_threshold(rows, y, p, require = wanted, delta = level)
+    expect_equal(glance(fit)$status, "trusted")
+  }
+})
+
+test_that("each metric of flags is known to rise, to fall or to peak", {
+  names <- c(
+    "sensitivity",
+    "specificity",
+    "flagged",
+    "ppv",
+    "npv",
+    "false_discovery",
+    "accuracy",
+    "f1"
+  )
+  trends <- stack_frames(lapply(names, metric_trend))
+  expect_equal(trends$rises, c(TRUE, FALSE, TRUE, FALSE, TRUE, TRUE, NA, NA))
+  expect_equal(trends$always, 1:8 <= 3)
+})
+
+test_that("the other adjust is suggested only where every open check would pass", {
+  unadjusted <- function(k) {
+    rows <- data.frame(g = rep(seq_along(k), each = 400), y = TRUE)
+    rows$guess <- rep(1:400, length(k)) > rep(k, each = 400)
+    certify_regions(rows, y, guess, regions_by(g))$trusted_unadjusted
+  }
+  expect_true(unadjusted(c(5, 29)))
+  expect_false(unadjusted(c(5, 5)))
+  expect_false(unadjusted(c(29, 35)))
+})
