@@ -103,6 +103,7 @@ requirement_fit <- function(
     n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
     events = batch$events,
+    metrics = metrics,
     cautions = c(
       memory$cautions,
       judge$cautions,

@@ -28,7 +28,9 @@ rows_to_test <- function(source, outcome, layers, roles) {
 hazard_evidence <- function(source, values, mark, cells) {
   counts <- source$counts %||% rep(1, length(mark))
   weight <- source$weight %||% 1
-  mass <- counts * weight / max(weight)
+  # On Kish's scale, one very heavy row does not thin all the others away.
+  mass <- counts *
+    pmin(weight * sum(counts * weight) / sum(counts * weight^2), 1)
   within <- function(cells, mass) {
     cpp_hazard_evidence(followed_in(values, cells, mass), as.double(mark))
   }
@@ -43,7 +45,14 @@ hazard_evidence <- function(source, values, mark, cells) {
 #' @return The code of each row's first-stage unit in a survey, or `NULL`.
 #' @noRd
 sampled_units <- function(source) {
-  units <- source$design$cluster[[1]]
+  design <- source$design
+  units <- if (inherits(design, "svyrep.design")) {
+    # Each replicate scales all the rows of one unit alike.
+    factors <- stats::weights(design, "analysis") / survey_weights(design)
+    signif(c(as.matrix(factors) %*% sin(seq_len(ncol(factors)))), 6)
+  } else {
+    design$cluster[[1]]
+  }
   if (!is.null(units)) vctrs::vec_group_id(units[source$kept %||% TRUE])
 }
 
@@ -97,7 +106,14 @@ check_left_out <- function(source, excluded, layers) {
   }
   rows <- rows_to_test(source, no_outcome(roles), layers, names(roles))
   values <- rows$values
+  unknown <- is.na(values$step) | values$status %in% c(0, NA)
+  left <- values$left * (rows$source$counts %||% 1)
+  # Rows too young to count may have no outcome yet, or only their events.
+  if (sum(left[unknown]) > 0.05 * sum(left)) {
+    return(invisible())
+  }
   evidence <- function(codes) {
+    codes[unknown] <- NA
     mean(vapply(
       endings[c("event", "competing")],
       function(ending) {
@@ -133,33 +149,35 @@ check_left_out <- function(source, excluded, layers) {
 
 #' Warn of censoring that depends on the estimate
 #'
-#' @param edges For bins, their edges. Each bin has a curve of its own.
+#' Rows are compared only with those that share their curve of censoring.
+#' @param edges For bins, their edges; else `NULL`.
+#' @param metrics A list of all the metrics, if they have one threshold.
 #' @return A string from [caution()], or `NULL`.
 #' @noRd
-check_censoring <- function(source, outcome, layers, edges = NULL) {
+check_censoring <- function(source, outcome, layers, edges, metrics) {
   estimates <- intersect(c("score", "score2"), names(outcome$roles))
   if (length(estimates) == 0) {
     estimates <- intersect(c("flag", "flag2"), names(outcome$roles))
   }
-  replicated <- inherits(source$design, "svyrep.design")
-  if (!is_censored(source$columns) || length(estimates) == 0 || replicated) {
+  hidden <- Filter(function(metric) is_hidden(metric, source), metrics)
+  spared <- !is.null(metrics) && length(hidden) == 0
+  if (!is_censored(source$columns) || length(estimates) == 0 || spared) {
     return(NULL)
   }
   layers <- layers %||% freeze_regions(NULL, NULL, source$frame, NULL)
-  rows <- rows_to_test(
-    source,
-    outcome,
-    layers,
-    c(estimates, "followed", "known")
-  )
+  sided <- length(hidden) > 0 && all(vapply(hidden, is_of_flags, NA))
+  roles <- unique(c(estimates, if (sided) "flag", "followed", "known"))
+  rows <- rows_to_test(source, outcome, layers, roles)
   values <- rows$values
   counts <- rows$source$counts
-  bins <- if (!is.null(edges)) {
+  parts <- if (sided) {
+    values$flag
+  } else if (!is.null(edges)) {
     region <- first_region(layers, rows$source)
     score_slots(edges, as.double(values$score), region)
   }
   evidence <- function(codes) {
-    cells <- censoring_cells(rows$source, values, cut_cells(codes, bins))
+    cells <- censoring_cells(rows$source, values, cut_cells(codes, parts))
     mean(vapply(
       mget(estimates, values),
       function(score) {
@@ -175,7 +193,7 @@ check_censoring <- function(source, outcome, layers, edges = NULL) {
       "informative_censoring",
       c(
         "Rows are censored sooner or later according to their predicted risk,
-         which biases every metric.",
+         which biases the metrics.",
         i = if (is_banded(source)) {
           "That is so even within bands of {.field {name}}. Choose an earlier
            horizon, or regions within which it is not."

@@ -238,6 +238,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     !!!choices,
     reference = if (!is.null(reference)) names[[reference]],
     threshold = outcome$threshold,
+    metrics = metrics,
     !!!attr(checks, "verdict"),
     guarantee = weakest_guarantee(checks),
     layers = found$layers,

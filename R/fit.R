@@ -12,6 +12,7 @@ format_version <- 4L
 #' @param earlier The fit that these rows are added to, or `NULL`.
 #' @param fixed_layers The layers of the regions that were fixed beforehand,
 #'   within which the rows' assumptions are checked; or `NULL`.
+#' @inheritParams check_censoring
 #' @noRd
 new_fit <- function(
   class,
@@ -24,7 +25,8 @@ new_fit <- function(
   cautions = NULL,
   notes = NULL,
   earlier = NULL,
-  fixed_layers = rlang::list2(...)[["layers"]]
+  fixed_layers = rlang::list2(...)[["layers"]],
+  metrics = NULL
 ) {
   own <- rlang::list2(...)
   # A design, or a draw from known rows, holds however those depend on each other.
@@ -36,7 +38,7 @@ new_fit <- function(
     outcome$cautions,
     source$cautions,
     cautions,
-    check_censoring(source, outcome, fixed_layers, own[["edges"]]),
+    check_censoring(source, outcome, fixed_layers, own[["edges"]], metrics),
     days$cautions
   )
   # A monitor is void where the fit that it watches is.

@@ -200,3 +200,58 @@ test_that("sites that close at their own times do not set off the warning", {
     class = "vouch_warning_informative_censoring"
   )
 })
+
+test_that("young rows with no outcome yet say nothing of the follow-up", {
+  rows <- enrolled_rows()
+  died <- event_by(time, st, 100, follow_up = could)
+  young <- rows$could < 100
+  unlabelled <- transform(rows, st = replace(st, young, NA))
+  open <- transform(rows, time = replace(time, young & st == 0, NA))
+  for (data in list(unlabelled, open, local_table(unlabelled))) {
+    expect_equal(risk_by(data, died), risk_by(rows, died))
+  }
+})
+
+test_that("neither a heavy weight nor replicate weights hide the censoring", {
+  withr::local_seed(1)
+  rows <- transform(leaving_rows(3000), w = c(50, rep(1, 2999)), psu = 1:30)
+  certify <- function(data, ...) {
+    certify_metrics(data, event_by(time, st, 1), risk, require = near_one, ...)
+  }
+  kind <- "vouch_warning_informative_censoring"
+  expect_warning(certify(rows, weights = w), class = kind)
+  skip_if_not_installed("survey")
+  design <- survey::as.svrepdesign(survey::svydesign(
+    ~psu,
+    weights = ~w,
+    data = rows
+  ))
+  expect_warning(certify(design), class = kind)
+  expect_equal(
+    sampled_units(list(design = design)),
+    rows$psu,
+    ignore_attr = TRUE
+  )
+})
+
+test_that("metrics of flags allow for censoring that follows the flag", {
+  withr::local_seed(1)
+  risk <- rbeta(4000, 2, 4)
+  event <- rexp(4000, -log(1 - risk))
+  left <- pmin(rexp(4000, ifelse(risk > 0.5, 0.1, 0.6)), 3)
+  rows <- data.frame(risk, time = pmin(event, left), st = event <= left)
+  certify <- function(data, ...) {
+    certify_metrics(
+      data,
+      event_by(time, st, 1),
+      risk,
+      require = requirements(...)
+    )
+  }
+  expect_no_warning(certify(rows, ppv, npv, flagged))
+  expect_no_warning(certify(local_table(rows), sensitivity))
+  expect_warning(
+    certify(rows, ppv, oe),
+    class = "vouch_warning_informative_censoring"
+  )
+})
