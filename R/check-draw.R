@@ -4,7 +4,7 @@
 #' Count the values of each shared column, cell by cell
 #'
 #' A column is passed over if it has more values than there are labelled rows,
-#' or if it has changed since the draw.
+#' if it has changed since the draw, or if it only marks the rows that were drawn.
 #' @param known A list from [count_population()].
 #' @param cells A list from [side_cells()].
 #' @return A named list with two matrices for each column: the `rows` of the
@@ -18,15 +18,15 @@ count_shared_values <- function(sample, known, cells) {
       return(NULL)
     }
     own <- value_text(get_column(sample$original, name))[sample$kept %||% TRUE]
-    values <- unique(own)
-    size <- length(values) + 1L
-    if (size * length(known$rows) > 1e6) {
+    values <- unique(value_text(distinct_values(known$source, name)[[1]]))
+    size <- length(values)
+    if (size * length(known$rows) > 1e6 || !all(own %in% values)) {
       return(NULL)
     }
     within <- list(
       expr = as.symbol(name),
       size = size,
-      place = function(x) match(value_text(as_plain(x, name)), values, size)
+      place = function(x) match(value_text(as_plain(x, name)), values)
     )
     totals <- tally_regions(
       known$source,
@@ -49,7 +49,10 @@ count_shared_values <- function(sample, known, cells) {
         cpp_tally_codes(region + place, length(rows), sample$counts)
       })
     )
-    if (all(drawn <= rows)) list(rows = rows, drawn = array(drawn, dim(rows)))
+    drawn <- array(drawn, dim(rows))
+    left <- colSums(rows - drawn) > 0
+    records_draw <- sum(left) == 1 && all(drawn[, left] == 0)
+    if (all(drawn <= rows) && !records_draw) list(rows = rows, drawn = drawn)
   })
   Filter(Negate(is.null), each)
 }
@@ -122,7 +125,8 @@ check_simple_draw <- function(counts, layer) {
         "The labelled rows are unlike the population in {.field {name}}, so they
          are no simple sample of it.",
         i = "Keep the column {.field .weight} that {.fn draw_labels} gave them,
-             or give the {.arg regions} that they were drawn by."
+             or give the {.arg regions} that they were drawn by.",
+        i = "If {.field {name}} was filled in after the draw, leave it out."
       ),
       name = names(which.min(least_p))
     )

@@ -34,6 +34,14 @@ test_that("labels that lost their weights are refused", {
   expect_equal(certify(simple)$guarantee, "finite-sample")
   # A column that was filled in after the draw says nothing of it.
   expect_no_error(certify(transform(simple, site = "read")))
+  marked <- transform(pool, reader = ifelse(id %in% simple$id, c("a", "b"), NA))
+  expect_no_error(certify(
+    transform(marked[simple$id, ], y = TRUE),
+    from = marked
+  ))
+  # Nor do the values that a simple draw happens to miss.
+  many <- transform(pool, street = sample(450, 1e4, TRUE))
+  expect_no_error(certify(transform(many[simple$id, ], y = TRUE), from = many))
 })
 
 test_that("a simple draw is refused, or called stratified, once in 1,000", {
