@@ -235,7 +235,7 @@ read_with_left_out <- function(holdout) {
       also = c(layer_columns(holdout$layers), ".vouch_time", ".vouch_status"),
       recipe = holdout$recipe,
       columns = columns,
-      sampling = holdout$sampling,
+      sampling = replace(holdout$sampling, "max_weight", Inf),
       may_be_empty = FALSE,
       notes = NULL,
       cautions = NULL
