@@ -453,3 +453,12 @@ test_that("the other adjust is suggested only where every open check would pass"
   expect_false(unadjusted(c(5, 5)))
   expect_false(unadjusted(c(29, 35)))
 })
+
+test_that("a difference's limits are one model's less the other's far one", {
+  first <- list(estimate = 0.5, lower = 0.3, upper = 0.6)
+  second <- list(estimate = 0.4, lower = 0.35, upper = 0.7)
+  expect_equal(
+    subtract_limits(first, second),
+    list(estimate = 0.1, lower = -0.4, upper = 0.25)
+  )
+})

@@ -61,6 +61,9 @@ test_that("a ratio's values are its influences, with or without a root", {
   rare <- worked(ratio_influence, rare)
   expect_equal(rare$reach, (2 - 2 * rare$estimate) / share)
 
+  low <- worked(ratio_influence, metric_named("net_benefit", 0.75))
+  expect_equal(low$reach, low$estimate + 3)
+
   rmse <- worked(ratio_influence, metric_named("rmse"))
   expect_equal(
     rmse$values,
