@@ -147,13 +147,31 @@ assess_coverage <- function(
   about <- rlang::inject(new_source(
     measured,
     columns = c(columns["truth"], holdout$columns),
-    !!!source[c("n", "sampling", "dropped", "given", "notes", "cautions")],
+    !!!source[c(
+      "n",
+      "unit",
+      "kept",
+      "sampling",
+      "dropped",
+      "given",
+      "notes",
+      "cautions"
+    )],
     original = measured
   ))
+  # Days that depend on each other miss on one side.
+  side <- if (of_amounts(source, columns)) {
+    x <- lapply(
+      columns[c("truth", "lower", "upper")],
+      read_numbers,
+      source = source
+    )
+    list(value_side = (x$truth > x$upper) - (x$truth < x$lower))
+  }
   fit <- new_fit(
     "vouch_coverage_fit",
     about,
-    no_outcome(),
+    no_outcome(c(list(missed = !judged[[1]]$covered %in% TRUE), side)),
     table,
     alpha = alpha,
     delta = delta,

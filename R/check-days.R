@@ -11,39 +11,44 @@ day_runs <- data.frame(
   test = c(1, 1, 2, 3, 4)
 )
 
+# A fit that takes further rows keeps the sums of so many of its latest dates.
+most_kept_days <- 730
+
 #' @param layers A list of layers, or `NULL`.
-#' @param earlier The `day_sums` of the rows so far, or `NULL`.
-#' @return `NULL` where nothing can be tested. Else a list of the `sums` of all
-#'   the rows, and of any `cautions`.
+#' @param earlier The `recent_days` of the rows so far, or `NULL`.
+#' @return `NULL` where nothing can be tested. Else a list of the `recent` sums
+#'   of each column, of the `looks` so far, and of any `cautions`.
 #' @noRd
 check_days <- function(source, outcome, layers, earlier) {
-  # Rows that are compared only within a date need not be alike across dates.
-  grouped <- Filter(is.symbol, lapply(layer_terms(layers), `[[`, "expr"))
-  names <- setdiff(
-    date_columns(source),
-    c(vapply(grouped, rlang::as_string, ""), source$recipe$truth$inputs)
-  )
+  names <- setdiff(date_columns(source), source$recipe$truth$inputs)
   losses <- if (length(names) > 0) dated_losses(outcome)
   if (length(losses) == 0) {
     return(earlier)
   }
-  sums <- stack_frames(c(
-    list(earlier$sums),
-    lapply(names, function(name) {
-      days <- sum_days(source, outcome, name, losses)
-      vctrs::data_frame(name = name, day_contrasts(days, names(losses)))
-    })
-  ))
-  keys <- sums[c("name", "loss", "run")]
-  sums <- vctrs::data_frame(
-    vctrs::vec_unique(keys),
-    rowsum(sums[setdiff(names(sums), names(keys))], vctrs::vec_group_id(keys))
-  )
+  days <- lapply(rlang::set_names(names), function(name) {
+    found <- sum_days(source, outcome, layers, name, losses)
+    before <- earlier$recent[[name]]
+    if (identical(ncol(before$sums), ncol(found$sums))) {
+      # A monitor's periods are new, and any other fit has just the one.
+      found$period <- found$period +
+        max(before$period, 0) * !is.null(source$columns$time)
+      found <- vctrs::vec_rbind(before, found)
+    }
+    pool_days(found, found$period, found$day)
+  })
   looks <- sum(earlier$looks, 1)
-  list(sums = sums, looks = looks, cautions = judge_days(sums, looks))
+  tests <- vctrs::vec_rbind(
+    !!!lapply(days, day_contrasts, length(losses)),
+    .names_to = "name"
+  )
+  list(
+    recent = lapply(days, utils::tail, most_kept_days),
+    looks = looks,
+    cautions = judge_days(tests, looks)
+  )
 }
 
-#' @return A named list of expressions in the roles that an outcome has.
+#' @return A list of expressions in the roles that an outcome has.
 #' @noRd
 dated_losses <- function(outcome) {
   roles <- role_names(outcome)
@@ -67,35 +72,50 @@ dated_losses <- function(outcome) {
   if (length(losses) == 0) {
     losses <- known(rlang::exprs(event, flag))
   }
-  rlang::set_names(losses, vapply(losses, code_text, ""))
+  unname(losses)
 }
 
-#' @param days A list from [sum_days()].
-#' @param losses A character vector: their names.
-#' @return A data frame with a row for each `loss` and `run` of `day_runs`. It
-#'   has the `total` of so many squared `contrasts`, and the `dates` and `units`.
+#' @param days A data frame from [sum_days()], of so many `losses`.
+#' @return A data frame with a row for each version of each `loss`, in each `run`
+#'   of `day_runs`. It has the `total` of so many squared `contrasts`, and says
+#'   whether those runs are `short`.
 #' @noRd
 day_contrasts <- function(days, losses) {
+  # A monitor looks for changes between its periods, so those are set aside,
+  # unless the periods hold too few weeks or rows to be tested within.
+  spans <- tapply(days$day, days$period, function(day) diff(range(day)))
+  units <- sum(days$n)
+  period <- days$period *
+    isTRUE(stats::median(spans) >= 20 && units >= 100 * length(spans))
   series <- list(
-    days = days,
-    weekdays = pool_days(days, 7 * days$period + days$day %% 7, days$day),
-    weeks = pool_days(days, days$period, (days$day + 3) %/% 7)
+    days = pool_days(days, period, days$day),
+    weekdays = pool_days(days, 7 * period + days$day %% 7, days$day),
+    weeks = pool_days(days, period, (days$day + 3) %/% 7)
   )[day_runs$series]
-  run <- rep(seq_along(series), each = length(losses))
-  loss <- rep_len(seq_along(losses), length(run))
+  # A trend bends within a long run, and the more rows, the more that shows.
+  steps <- day_runs$steps
+  dates <- vapply(
+    series,
+    function(x) length(unique(x$day)),
+    0,
+    USE.NAMES = FALSE
+  )
+  close <- isTRUE(stats::median(diff(sort(unique(days$day)))) <= 7)
+  short <- dates >= 4 * steps * units^(1 / 5) &
+    ((steps == 1 & close) | steps * units <= 30 * dates)
+  tests <- expand.grid(loss = seq_len(ncol(days$sums)), run = seq_along(steps))
   squares <- unname(Map(
     squared_contrasts,
-    series[run],
-    loss,
-    day_runs$steps[run]
+    series[tests$run],
+    tests$loss,
+    steps[tests$run]
   ))
   vctrs::data_frame(
-    loss = losses[loss],
-    run = run,
+    loss = tests$loss %% losses,
+    run = tests$run,
     total = vapply(squares, sum, 0),
-    contrasts = lengths(squares) + 0,
-    dates = unname(lengths(lapply(series, `[[`, "n")))[run] + 0,
-    units = sum(days$n)
+    contrasts = lengths(squares),
+    short = short[tests$run]
   )
 }
 
@@ -115,12 +135,14 @@ squared_contrasts <- function(days, loss, steps) {
     matrix(total[edges[, -1]] - total[edges[, -4]], ncol = 3)
   }
   n <- by_run(days$n)
-  sums <- by_run(days$sums[[loss]])
-  squares <- days$squares[[loss]]
+  sums <- by_run(days$sums[, loss])
+  squares <- days$squares[, loss]
   spread <- rowSums(by_run(squares)) - rowSums(sums)^2 / rowSums(n)
   contrast <- (sums / n) %*% c(1, -2, 1)
   variance <- (1 / n) %*% c(1, 4, 1) * spread / (rowSums(n) - 1)
-  pmin(contrast^2 / variance, 9)[which(spread > 1e-12 * sum(squares))]
+  # A date with far more rows than the next is of another kind, as a month end is.
+  alike <- pmax(n[, 1], n[, 2], n[, 3]) <= 3 * pmin(n[, 1], n[, 2], n[, 3])
+  pmin(contrast^2 / variance, 9)[which(alike & spread > 1e-12 * sum(squares))]
 }
 
 #' @param sums A data frame from [day_contrasts()], with each column's `name`.
@@ -129,9 +151,7 @@ squared_contrasts <- function(days, loss, steps) {
 #' @noRd
 judge_days <- function(sums, looks) {
   steps <- day_runs$steps[sums$run]
-  # A trend bends within a long run, and the more rows, the more that shows.
-  short <- sums$dates >= 4 * steps * sums$units^(1 / 5) &
-    (steps == 1 | steps * sums$units <= 30 * sums$dates)
+  short <- sums$short
   ratio <- sums$total / pmax(sums$contrasts, 1)
   # Contrasts share runs, and so have fewer degrees of freedom (Satterthwaite).
   freedom <- sums$contrasts / vapply(steps, contrast_overlap, 0)
@@ -151,7 +171,8 @@ judge_days <- function(sums, looks) {
          independent rows allow. Rows that are close in {.field {name}} depend
          on each other, so the limits are too narrow.",
         i = "Give as {.arg cluster} a span of time that outlasts such a spell,
-             such as the month."
+             such as the month. But if the outcome set that date, as it does a
+             date of closing, leave the column out."
       ),
       name = sums$name[[evident[[1]]]]
     )

@@ -24,10 +24,19 @@ new_curve_fit <- function(
     table[intersect(c("lower", "mean_lower"), names(table))] <- 0
     table[intersect(c("upper", "mean_upper"), names(table))] <- 1
   }
+  source <- sample$source
+  # With no model, the days are tested on the errors of a straight line.
+  errors <- if (length(date_columns(source)) > 0) {
+    line <- stats::lm.fit(
+      do.call(cbind, c(1, unname(sample$x))),
+      sample$event + 0
+    )
+    list(value_error = line$residuals, missed = abs(line$residuals))
+  }
   new_fit(
     c(class, "vouch_curve_fit", "vouch_probability_fit"),
-    sample$source,
-    label_outcome(sample$source, sample$source$columns, sample$labels),
+    source,
+    label_outcome(source, source$columns, sample$labels, values = errors),
     !!!choices,
     ranges = lapply(sample$x, function(x) c(min(x), max(x))),
     centres = vapply(sample$x, mean, numeric(1)),

@@ -31,7 +31,7 @@ new_fit <- function(
   own <- rlang::list2(...)
   # A design, or a draw from known rows, holds however those depend on each other.
   days <- if (is.null(c(own[["n_population"]], source$sampling$survey))) {
-    check_days(source, outcome, fixed_layers, earlier[["day_sums"]])
+    check_days(source, outcome, fixed_layers, earlier[["recent_days"]])
   }
   cautions <- c(
     earlier$cautions,
@@ -74,7 +74,9 @@ new_fit <- function(
     table = table
   )
   shared$recipe <- source$recipe
-  shared$day_sums <- days[c("sums", "looks")]
+  if (isTRUE(own$method %in% c("anytime", "monitor"))) {
+    shared$recent_days <- days[c("recent", "looks")]
+  }
   counted <- count_truth(source$recipe$truth, source)
   if (!is.null(counted)) {
     shared$truth_counts <- counted + (earlier$truth_counts %||% 0)

@@ -185,10 +185,17 @@ class_fit <- function(
   learnt$n_unlabelled <- if (is.null(pool)) 0 else pool$source$n
   task <- c(task, learnt, list(n_dropped = source$dropped$n))
   certified <- certify_hypothesis(task, sample, part("second"), pool, budget)
+  missed <- hypothesis_labels(task, source) !=
+    label_codes(source, source$columns$truth, labels)
   new_fit(
     c("vouch_class_fit", "vouch_region_fit"),
     source,
-    label_outcome(source, source$columns, labels),
+    label_outcome(
+      source,
+      source$columns,
+      labels,
+      values = list(missed = missed)
+    ),
     n_dropped = sum(source$dropped$n, pool$source$dropped$n),
     !!!choices,
     !!!learnt,

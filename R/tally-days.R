@@ -9,14 +9,16 @@ date_columns <- function(source) {
   db <- source$db
   frame <- source$given
   frame <- frame[
-    nzchar(names(frame)) & !vctrs::vec_duplicate_detect(names(frame))
+    nzchar(names(frame)) &
+      !vctrs::vec_duplicate_detect(names(frame)) &
+      lengths(lapply(frame, dim)) == 0
   ]
   text <- vapply(frame, function(x) is.character(x) || is.factor(x), NA)
   if (!is.null(db) && is.null(db$dialect$classes)) {
     return(NULL)
   }
   first <- if (is.null(db)) {
-    lapply(frame[text], utils::head, 100)
+    lapply(frame[text], `[`, some_rows(nrow(frame), 100))
   } else if (any(text)) {
     columns <- numbered(sql_name(names(frame)[text], db), "v")
     sql_fetch(sql_select(columns, db$from), db, 99)
@@ -43,7 +45,10 @@ day_numbers <- function(x) {
   } else if (is.character(x) || is.factor(x)) {
     read <- function(x) {
       x <- replace(as.character(x), !grepl(iso_day, x, useBytes = TRUE), NA)
-      as.Date(gsub("/", "-", x, useBytes = TRUE), "%Y-%m-%d")
+      as.Date(
+        sub("^(.{4}).(..).(..).*", "\\1-\\2-\\3", x, useBytes = TRUE),
+        "%Y-%m-%d"
+      )
     }
   } else {
     return(floor(as.double(x)))
@@ -54,21 +59,40 @@ day_numbers <- function(x) {
 
 #' Sum some losses over the units of each date
 #'
-#' A cluster is one unit, with its mean loss, on its first date.
+#' A cluster is one unit, with its mean loss, on its first date. Regions need not
+#' be alike, and may have dates of their own. So where there are several, each
+#' loss has a second version, less its region's difference from the whole.
 #' @param name A string: the column of dates.
 #' @param losses A list of expressions in roles.
-#' @return A list from [pool_days()].
+#' @return A data frame from [pool_days()].
 #' @noRd
-sum_days <- function(source, outcome, name, losses) {
+sum_days <- function(source, outcome, layers, name, losses) {
+  grouped <- length(region_names(layers)) > 1 && is.null(source$columns$cluster)
   find <- if (is.null(source$db)) units_by_day else query_days
-  found <- find(source, outcome, name, losses)
-  period <- if (is.null(found$period)) 1L else cpp_encode(found$period)$codes
+  found <- find(source, outcome, if (grouped) layers, name, losses)
+  if (!is.null(found[["group"]])) {
+    mean_of <- function(by) {
+      (rowsum(found$sums, by) / c(rowsum(found$n, by)))[by, , drop = FALSE]
+    }
+    gap <- mean_of(vctrs::vec_group_id(found$group)) -
+      mean_of(rep(1L, nrow(found)))
+    found$squares <- cbind(
+      found$squares,
+      found$squares - 2 * gap * found$sums + found$n * gap^2
+    )
+    found$sums <- cbind(found$sums, found$sums - found$n * gap)
+  }
+  period <- if (is.null(found[["period"]])) {
+    1L
+  } else {
+    cpp_encode(found$period)$codes
+  }
   pool_days(found, period, found$day)
 }
 
-#' @param found A list from [units_by_day()].
-#' @param period,day Vectors: the keys to pool them by.
-#' @return The same, with one entry for each period and day, in that order.
+#' @param found A data frame from [units_by_day()].
+#' @param period,day Vectors: the keys to pool its rows by.
+#' @return The same, with one row for each period and day, in that order.
 #' @noRd
 pool_days <- function(found, period, day) {
   keys <- vctrs::data_frame(period = period, day = day)
@@ -76,17 +100,26 @@ pool_days <- function(found, period, day) {
   date[!is.finite(day) | found$n == 0] <- NA
   held <- sort(unique(date))
   total <- function(x) cpp_tally_codes(date, max(held, 0L), x)[held]
-  c(
+  totals <- function(x) {
+    each <- lapply(seq_len(ncol(x)), function(i) total(x[, i]))
+    matrix(
+      unlist(each),
+      length(held),
+      ncol(x)
+    )
+  }
+  vctrs::data_frame(
     vctrs::vec_slice(keys, match(held, date)),
-    list(n = total(found$n)),
-    lapply(found[c("sums", "squares")], lapply, total)
+    n = total(found$n),
+    !!!lapply(found[c("sums", "squares")], totals)
   )
 }
 
-#' @return A list of the `day`, any `period` and the count `n` of some units;
-#'   and lists of their `sums` and `squares` of each loss.
+#' @param layers A list of layers, or `NULL`.
+#' @return A data frame of the `day`, any `period` and `group`, and the count `n`
+#'   of some units; with matrices of their `sums` and `squares` of each loss.
 #' @noRd
-units_by_day <- function(source, outcome, name, losses) {
+units_by_day <- function(source, outcome, layers, name, losses) {
   day <- day_numbers(source$given[[name]])[source$kept %||% TRUE]
   period <- if (!is.null(source$columns$time)) {
     source$frame[[source$columns$time]]
@@ -103,23 +136,36 @@ units_by_day <- function(source, outcome, name, losses) {
     period <- period[first]
     n <- rep(1, length(first))
   }
-  list(
+  each <- do.call(cbind, unname(each))
+  vctrs::data_frame(
     day = day,
     period = period,
+    group = if (!is.null(layers)) {
+      distinct_rows(
+        visit_layers(
+          layers,
+          source,
+          function(codes, size) codes,
+          identity
+        )$results
+      )$codes
+    },
     n = n,
-    sums = lapply(each, `*`, n),
-    squares = lapply(each, function(x) n * x^2)
+    sums = n * each,
+    squares = n * each^2
   )
 }
 
 #' @inherit units_by_day
 #' @noRd
-query_days <- function(source, outcome, name, losses) {
+query_days <- function(source, outcome, layers, name, losses) {
   db <- source$db
   time <- source$columns$time
+  groups <- if (!is.null(layers)) layer_sql(layers, db)
   keys <- c(
     k1 = day_sql(name, db),
-    k2 = if (!is.null(time)) sql_id(time, db)
+    k2 = if (!is.null(time)) sql_id(time, db),
+    groups
   )
   table <- role_table(
     source,
@@ -152,13 +198,21 @@ query_days <- function(source, outcome, name, losses) {
     sums,
     squares
   )
-  found <- sql_fetch_groups(sql_group(totals, units, names(keys)), db)
-  list(
+  most <- if (is.null(layers)) most_groups else most_exact_entries
+  found <- sql_fetch(sql_group(totals, units, names(keys)), db, most)
+  if (nrow(found) > most && !is.null(layers)) {
+    return(query_days(source, outcome, NULL, name, losses))
+  }
+  as_matrix <- function(sql) {
+    do.call(cbind, lapply(unname(found[names(sql)]), as.double))
+  }
+  vctrs::data_frame(
     day = day_numbers(found$k1),
     period = found[["k2"]],
+    group = if (!is.null(layers)) vctrs::vec_group_id(found[names(groups)]),
     n = as.double(found$n),
-    sums = lapply(found[names(sums)], as.double),
-    squares = lapply(found[names(squares)], as.double)
+    sums = as_matrix(sums),
+    squares = as_matrix(squares)
   )
 }
 

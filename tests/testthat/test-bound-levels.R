@@ -401,8 +401,7 @@ test_that("the checks of a sample share one chance in 1,000", {
       loss = c("a", "b"),
       run = 3,
       contrasts = 30,
-      dates = 32,
-      units = 200,
+      short = TRUE,
       total = 30 * c(qchisq(p, freedom, lower.tail = FALSE) / freedom, 1)
     )
     !is.null(suppressWarnings(judge_days(sums, 2)))

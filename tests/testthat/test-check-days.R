@@ -65,18 +65,23 @@ test_that("a daily series voids each verb, and clusters of months mend it", {
 
 test_that("dates give one result however they are kept", {
   withr::local_seed(1)
-  rows <- transform(daily_rows(150, each = 6), pair = rep(1:450, each = 2))
+  rows <- transform(
+    daily_rows(150, each = 6),
+    pair = rep(1:450, each = 2),
+    g = sample(3, 900, TRUE)
+  )
   rows$day[1:2] <- NA
   sums <- function(data, ...) {
     suppressWarnings(certify_regions(
       data,
       amount(y, within = 1),
       guess,
-      ...
-    ))$day_sums
+      ...,
+      method = "anytime"
+    ))$recent_days
   }
   plain <- sums(rows)
-  expect_equal(max(plain$sums$dates), 150)
+  expect_equal(nrow(plain$recent$day), 150)
   text <- transform(rows, day = format(day, "%Y/%m/%d 09:30"))
   midnight <- as.POSIXct(format(rows$day), tz = "Europe/London")
   expect_equal(sums(text), plain)
@@ -85,6 +90,9 @@ test_that("dates give one result however they are kept", {
   expect_equal(sums(rows[sample(900), ]), plain)
   table <- local_table(transform(rows, day = format(day)))
   expect_equal(sums(table), plain)
+  expect_equal(sums(table, regions_by(g)), sums(rows, regions_by(g)))
+  notes <- paste(text$day, c(strrep("log ", 300), "caf\xe9"))
+  expect_equal(sums(transform(rows, day = notes)), plain)
   expect_equal(sums(table, cluster = pair), sums(rows, cluster = pair))
   rows$k <- 1:3
   expect_equal(sums(rows, counts = k), sums(rows[rep(1:900, rows$k), ]))
@@ -121,7 +129,7 @@ test_that("each contrast has a mean of 1 over the shuffles of its units", {
   orders <- orders[apply(orders, 1, anyDuplicated) == 0, ]
   squares <- apply(orders, 1, function(order) {
     x <- values[order]
-    units <- list(n = rep(1, 5), sums = list(x), squares = list(x^2))
+    units <- list(n = rep(1, 5), sums = cbind(x), squares = cbind(x^2))
     squared_contrasts(pool_days(units, 1, c(1, 1, 2, 3, 3)), 1, 1)
   })
   expect_equal(mean(squares), 1)
@@ -131,15 +139,87 @@ test_that("each contrast has a mean of 1 over the shuffles of its units", {
 test_that("a monitor gathers the sign over its periods, and not between them", {
   withr::local_seed(1)
   fit <- certify_intervals(daily_rows(500, rho = 0), y, guess)
-  later <- daily_rows(1095)
+  later <- daily_rows(300, each = 30)
   months <- split(later, later$month)
   whole <- expect_dependent(monitor_regions(fit, later, month))
   expect_error(assert_trusted(whole), class = "vouch_error")
-  expect_no_warning(first <- monitor_regions(fit, months[[1]], month))
+  first <- monitor_regions(fit, months[[1]], month)
+  expect_false(is_void(first))
   expect_true(is_void(suppressWarnings(Reduce(update, months[-1], first))))
 
-  steps <- daily_rows(360, rho = 0, each = 20)
-  steps$week <- (as.double(steps$day) + 3) %/% 7
-  steps$y <- steps$y + steps$week %% 2
-  expect_no_warning(monitor_regions(fit, steps, week))
+  alike <- function(days, each) {
+    rows <- daily_rows(days)[rep(seq_len(days), each = each), ]
+    transform(rows, y = guess + rnorm(days * each))
+  }
+  steps <- alike(360, 20)
+  steps$y <- steps$y + as.POSIXlt(steps$day)$mon %% 2
+  expect_no_warning(monitor_regions(fit, steps, month))
+
+  # Weeks are too brief to test within. One lasting change is no dependence.
+  later <- daily_rows(400)
+  later$week <- (as.double(later$day) + 3) %/% 7
+  expect_dependent(monitor_regions(fit, later, week))
+  expect_dependent(monitor_regions(fit, later, day, horizon = 400))
+  steps <- transform(
+    alike(60, 50),
+    y = y + 3 * (day > day[1500])
+  )
+  expect_equal(
+    glance(expect_no_warning(monitor_regions(fit, steps, day)))$status,
+    "untrusted"
+  )
+})
+
+test_that("dates that follow a group, an outcome or a season are no dependence", {
+  withr::local_seed(1)
+  first <- as.Date("2021-01-01")
+  day <- sample(365, 1e4, TRUE)
+  rows <- data.frame(
+    day = first + day,
+    site = sample(2, 365, TRUE)[day],
+    y = TRUE
+  )
+  rows$guess <- runif(1e4) > c(0.02, 0.1)[rows$site]
+  expect_no_warning(certify_regions(rows, y, guess, regions_by(site)))
+  expect_dependent(certify_regions(rows, y, guess))
+
+  people <- make_people(8000)
+  ends <- seq(first, by = "month", length.out = 48) - 1
+  people$closed <- sample(ends, 8000, TRUE) -
+    people$died * sample(30, 8000, TRUE)
+  expect_no_warning(certify_regions(people, died, risk))
+
+  month <- sample(48, 20000, TRUE)
+  rows <- data.frame(
+    month = ends[month],
+    guess = 0,
+    y = sin(month * pi / 6) + rnorm(20000)
+  )
+  expect_no_warning(certify_intervals(rows, y, guess))
+})
+
+test_that("spells are seen where no model is given, or only its sets", {
+  withr::local_seed(1)
+  rows <- transform(
+    daily_rows(700, each = 5),
+    x = runif(3500),
+    low = guess - 1,
+    high = guess + 1
+  )
+  rows$label <- xor(rows$x > 0.5, rows$y > rows$high)
+  expect_dependent(learn_label_sets(
+    rows,
+    label ~ x,
+    class_thresholds(),
+    alpha = 0.3
+  ))
+  expect_dependent(learn_monotone(rows, label ~ x))
+  coverage <- function(...) {
+    assess_coverage(rows, y, lower = low, upper = high, alpha = 0.5, ...)
+  }
+  expect_error(
+    assert_trusted(expect_dependent(coverage())),
+    class = "vouch_error"
+  )
+  expect_no_warning(coverage(cluster = month))
 })
