@@ -20,6 +20,18 @@ fits <- c(
   later_fits(),
   outcome_fits(),
   list(
+    banded = certify_metrics(
+      leaving_rows(600),
+      event_by(time, st, 1, censoring = "score"),
+      risk,
+      require = requirements(between(oe, 0.8, 1.25))
+    ),
+    void = suppressWarnings(certify_regions(
+      cbind(people, .row = 1),
+      died,
+      risk,
+      alpha = 0.2
+    )),
     each = certify_threshold(
       people,
       died,

@@ -1,4 +1,4 @@
-for (version in 1:3) {
+for (version in 1:4) {
   test_that(
     paste(
       "fits saved in format",
@@ -11,7 +11,7 @@ for (version in 1:3) {
         paste0("format-", version, ".rds")
       ))
       makers <- list(fit_makers, later_makers, newer_makers)
-      kinds <- names(unlist(makers[seq_len(version)]))
+      kinds <- names(unlist(makers[seq_len(min(version, 3))]))
       expect_true(all(kinds %in% names(saved$cases)))
       for (name in names(saved$cases)) {
         case <- saved$cases[[name]]
