@@ -375,6 +375,19 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
     qnorm(0.05)
   plain <- ends_of(certify(few, weights = w, method = "approximate"))
   expect_equal(ends_of(certify(design)), r + (plain - r) * widening)
+
+  # In a domain, only its own rows make the effect.
+  half <- tidy(certify(design, regions(id > 10)))
+  expect_equal(
+    c(half$lower, half$upper),
+    ends_of(certify(subset(design, id > 10)))
+  )
+  # Two of 23 units show an error, so a quarter of the margin for none is a floor.
+  cell <- list(estimate = 0.1, effect = NA, df = 22, showing = c(23, 2))
+  expect_equal(
+    design_limits(cell, 0.1, 0.1, metric_named("error"), 0.05)[[2]],
+    0.1 + 0.9 * (1 - 0.05^(1 / 23)) / 4
+  )
 })
 
 test_that("a limit that is exactly at its target meets it, and does not miss it", {
@@ -460,5 +473,35 @@ test_that("a difference's limits are one model's less the other's far one", {
   expect_equal(
     subtract_limits(first, second),
     list(estimate = 0.1, lower = -0.4, upper = 0.25)
+  )
+})
+
+test_that("no rows prove nothing, and a chance at the level counts as rare", {
+  for (limits in list(
+    cpp_exact_limits,
+    cpp_anytime_limits,
+    cpp_bernstein_limits,
+    cpp_unequal_limits
+  )) {
+    expect_equal(unname(unlist(limits(0, 0, 0.05))), 0:1)
+  }
+  level <- phyper(0, 3, 7, 4)
+  expect_equal(cpp_population_limits(0, 4, 10, level)$upper, 2)
+  expect_true(cpp_conformal_answers(0, 19, 20, 0.1))
+  expect_false(cpp_conformal_answers(1, 19, 20, 0.1))
+})
+
+test_that("a judge that does not speak to every role of a metric is not used", {
+  few$says <- few$y
+  judged <- function(...) {
+    wanted <- requirements(mean_of(w, c(0, 3)), flagged)
+    ends_of(certify_metrics(few, y, p, require = wanted, ...))
+  }
+  expect_equal(
+    judged(
+      proxy = says,
+      unlabelled = transform(few[c("p", "says")], p = rev(p))
+    ),
+    judged()
   )
 })

@@ -330,3 +330,22 @@ test_that("a threshold along the grid must pass in its worst region", {
   ))
   expect_false(is.na(cut_for(rows[rows$g == 1, ], ppv >= 0.7)$threshold))
 })
+
+test_that("each region's own threshold is the one that it would get alone", {
+  rows <- withr::with_seed(1, transform(calibrated(600), g = 1:3))
+  rows$p <- rows$p^rows$g
+  apart <- regions(g == 1, g == 2, g == 3)
+  for (maximise in list(NULL, "accuracy", "flagged")) {
+    cuts <- function(rows, regions, ...) {
+      cut_for(
+        rows,
+        sensitivity >= 0.5,
+        regions = regions,
+        with = list(maximise = maximise, ...)
+      )$cuts
+    }
+    alone <- vapply(split(rows, rows$g), cuts, 0, NULL, delta = 0.05 / 3)
+    together <- cuts(rows, apart, per_region = TRUE)
+    expect_equal(rows$p > together[rows$g], rows$p > unname(alone)[rows$g])
+  }
+})

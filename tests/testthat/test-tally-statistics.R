@@ -54,6 +54,23 @@ test_that("a ratio's values are its influences, with or without a root", {
   expect_equal(ppv$reach, pmax(ppv$estimate, 1 - ppv$estimate) / share)
   expect_equal(ppv$n, by_cell(rows$flag))
 
+  metric <- replace(
+    metric_named("ppv"),
+    c("statistic", "bound"),
+    c("ratio", "approximate")
+  )
+  tally <- tally_statistic(
+    new_source(rows, weight = rows$w),
+    list2env(rows),
+    codes,
+    2L,
+    metric
+  )
+  expect_equal(
+    tally$unseen,
+    Map(function(at, by) at + c(-by, by), ppv$estimate, ppv$reach)
+  )
+
   f1 <- worked(ratio_influence, metric_named("f1"))
   share <- by_cell(rows$w * (rows$flag + rows$event)) / by_cell(rows$w)
   expect_equal(f1$reach, pmax(f1$estimate, 2 - 2 * f1$estimate) / share)
