@@ -47,13 +47,15 @@ hazard_evidence <- function(source, values, mark, cells) {
 sampled_units <- function(source) {
   design <- source$design
   units <- if (inherits(design, "svyrep.design")) {
-    # Each replicate scales all the rows of one unit alike.
+    # The rows of one unit are left out, or weighted down, by the same replicates.
     factors <- stats::weights(design, "analysis") / survey_weights(design)
-    signif(c(as.matrix(factors) %*% sin(seq_len(ncol(factors)))), 6)
+    as.data.frame(unclass(as.matrix(factors)) < 0.75)
   } else {
     design$cluster[[1]]
   }
-  if (!is.null(units)) vctrs::vec_group_id(units[source$kept %||% TRUE])
+  if (!is.null(units)) {
+    vctrs::vec_group_id(vctrs::vec_slice(units, source$kept %||% TRUE))
+  }
 }
 
 #' @param cells An integer vector, which is `NA` for a row in no cell.
@@ -89,8 +91,10 @@ check_left_out <- function(source, excluded, layers) {
   truth <- source$recipe$truth
   # On a grid of times, a database sends few rows.
   steps <- c(-Inf, near_horizon(truth)[[2]] * seq_len(200) / 200, Inf)
+  step_of <- function(x) call("cut", x, steps, labels = FALSE)
   roles <- list(
-    step = call("cut", quote(.vouch_time), steps, labels = FALSE),
+    step = step_of(quote(.vouch_time)),
+    last_step = step_of(quote(.vouch_follow_up)),
     status = quote(.vouch_status),
     left = excluded
   )
@@ -107,28 +111,26 @@ check_left_out <- function(source, excluded, layers) {
   rows <- rows_to_test(source, no_outcome(roles), layers, names(roles))
   values <- rows$values
   unknown <- is.na(values$step) | values$status %in% c(0, NA)
-  left <- values$left * (rows$source$counts %||% 1)
-  # Rows too young to count may have no outcome yet, or only their events.
-  if (sum(left[unknown]) > 0.05 * sum(left)) {
-    return(invisible())
-  }
-  evidence <- function(codes) {
-    codes[unknown] <- NA
+  step <- ifelse(is.na(values$step), values$last_step, values$step)
+  either_ending <- function(cells) {
     mean(vapply(
       endings[c("event", "competing")],
       function(ending) {
-        hazard_evidence(
-          rows$source,
-          list(
-            followed = values$step,
-            known = values$status != ending | values$step > 200
-          ),
-          values$left,
-          cut_cells(codes, values$period)
-        )
+        goes_on <- unknown | values$status != ending | step > 200
+        times <- list(followed = step, known = goes_on)
+        hazard_evidence(rows$source, times, values$left, cells)
       },
       0
     ))
+  }
+  # A young row may lack its outcome because it is still open, or whatever became
+  # of it. The sign must show on both readings.
+  evidence <- function(codes) {
+    cells <- cut_cells(codes, values$period)
+    min(
+      either_ending(cells),
+      if (any(unknown)) either_ending(replace(cells, unknown, NA))
+    )
   }
   if (is_evident(evidence, layers, rows$source)) {
     refuse(
@@ -170,20 +172,18 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
   rows <- rows_to_test(source, outcome, layers, roles)
   values <- rows$values
   counts <- rows$source$counts
-  parts <- if (sided) {
-    values$flag
-  } else if (!is.null(edges)) {
+  bins <- if (!is.null(edges)) {
     region <- first_region(layers, rows$source)
     score_slots(edges, as.double(values$score), region)
   }
   evidence <- function(codes) {
-    cells <- censoring_cells(rows$source, values, cut_cells(codes, parts))
+    codes <- cut_cells(codes, if (sided) values$flag)
+    cells <- censoring_cells(rows$source, values, cut_cells(codes, bins))
     mean(vapply(
       mget(estimates, values),
       function(score) {
-        tenth <- quantile_bands(score, counts, 10)
-        mark <- (tenth - min(tenth)) / max(diff(range(tenth)), 1)
-        hazard_evidence(rows$source, values, mark, cells)
+        tenth <- quantile_bands(score, counts, 10, codes)
+        hazard_evidence(rows$source, values, (tenth - 1) / 9, cells)
       },
       0
     ))

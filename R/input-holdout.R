@@ -232,7 +232,10 @@ read_with_left_out <- function(holdout) {
       needed = unlist(columns[names(columns) != "counts"], use.names = FALSE),
       na_rm = TRUE,
       values = NULL,
-      also = c(layer_columns(holdout$layers), ".vouch_time", ".vouch_status"),
+      also = c(
+        layer_columns(holdout$layers),
+        paste0(".vouch_", c("time", "status", "follow_up"))
+      ),
       recipe = holdout$recipe,
       columns = columns,
       sampling = replace(holdout$sampling, "max_weight", Inf),

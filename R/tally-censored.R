@@ -93,13 +93,20 @@ risk_bands <- function(score, counts, followed) {
 }
 
 #' @param counts A double vector, or `NULL`.
+#' @param cells An integer vector, within each value of which they are ranked.
 #' @return An integer vector: which of `size` equal parts each value is in. Tied
 #'   values stay together.
 #' @noRd
-quantile_bands <- function(x, counts, size) {
-  rank <- vctrs::vec_rank(x, ties = "dense")
+quantile_bands <- function(x, counts, size, cells = rep(1L, length(x))) {
+  rank <- vctrs::vec_rank(
+    vctrs::data_frame(cells, x, .name_repair = "minimal"),
+    ties = "dense"
+  )
   tied <- cpp_tally_codes(rank, max(rank), counts)
-  middle <- (cumsum(tied) - tied / 2) / sum(tied)
+  cell <- vctrs::vec_group_id(replace(tied, rank, cells))
+  total <- cpp_tally_codes(cell, max(cell), tied)
+  before <- (cumsum(total) - total)[cell]
+  middle <- (cumsum(tied) - tied / 2 - before) / total[cell]
   as.integer(ceiling(size * middle))[rank]
 }
 

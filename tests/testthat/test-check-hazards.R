@@ -17,6 +17,11 @@ test_that("a follow-up that tells the outcome is refused at every door", {
       "last tells of the outcome"
     )
   }
+  gaps <- transform(
+    rows,
+    status = replace(status, which(last < 1826)[1:40], NA)
+  )
+  expect_refusal(risk_by(gaps, recurred), "event_by", "tells")
   expect_refusal(calibrate_bins(rows, recurred, p), "event_by", "tells")
   expect_refusal(certify_cutoffs(rows, recurred, p), "event_by", "tells")
 
@@ -227,8 +232,9 @@ test_that("neither a heavy weight nor replicate weights hide the censoring", {
     data = rows
   ))
   expect_warning(certify(design), class = kind)
+  calibrated <- survey::calibrate(design, ~risk, c(3000, 450))
   expect_equal(
-    sampled_units(list(design = design)),
+    sampled_units(list(design = calibrated)),
     rows$psu,
     ignore_attr = TRUE
   )
@@ -252,6 +258,23 @@ test_that("metrics of flags allow for censoring that follows the flag", {
   expect_no_warning(certify(local_table(rows), sensitivity))
   expect_warning(
     certify(rows, ppv, oe),
+    class = "vouch_warning_informative_censoring"
+  )
+})
+
+test_that("censoring is tested among the flagged rows, however few they are", {
+  withr::local_seed(1)
+  risk <- c(runif(800, 0.5, 1), runif(9200, 0, 0.4))
+  event <- rexp(1e4, -log(1 - risk))
+  left <- pmin(rexp(1e4, ifelse(risk > 0.5 & risk < 0.7, 3, 0.1)), 3)
+  rows <- data.frame(risk, time = pmin(event, left), st = event <= left)
+  expect_warning(
+    certify_metrics(
+      rows,
+      event_by(time, st, 1),
+      risk,
+      require = requirements(ppv)
+    ),
     class = "vouch_warning_informative_censoring"
   )
 })
