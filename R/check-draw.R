@@ -51,7 +51,7 @@ count_shared_values <- function(sample, known, cells) {
     )
     drawn <- array(drawn, dim(rows))
     left <- colSums(rows - drawn) > 0
-    records_draw <- sum(left) == 1 && all(drawn[, left] == 0)
+    records_draw <- all(values[left] %in% c(NA, "0")) && all(drawn[, left] == 0)
     if (all(drawn <= rows) && !records_draw) list(rows = rows, drawn = drawn)
   })
   Filter(Negate(is.null), each)

@@ -39,6 +39,11 @@ test_that("labels that lost their weights are refused", {
     transform(marked[simple$id, ], y = TRUE),
     from = marked
   ))
+  expect_refusal(
+    certify(transform(pool[9501:1e4, ], y = TRUE)),
+    "population",
+    "in site"
+  )
   # Nor do the values that a simple draw happens to miss.
   many <- transform(pool, street = sample(450, 1e4, TRUE))
   expect_no_error(certify(transform(many[simple$id, ], y = TRUE), from = many))
