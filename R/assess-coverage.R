@@ -159,6 +159,8 @@ assess_coverage <- function(
     )],
     original = measured
   ))
+  covered <- judged[[1]][["covered"]]
+  missed <- if (length(covered) > 1) list(missed = !covered %in% TRUE)
   # Days that depend on each other miss on one side.
   side <- if (of_amounts(source, columns)) {
     x <- lapply(
@@ -171,7 +173,7 @@ assess_coverage <- function(
   fit <- new_fit(
     "vouch_coverage_fit",
     about,
-    no_outcome(c(list(missed = !judged[[1]]$covered %in% TRUE), side)),
+    no_outcome(c(missed, side)),
     table,
     alpha = alpha,
     delta = delta,

@@ -11,8 +11,9 @@ day_runs <- data.frame(
   test = c(1, 1, 2, 3, 4)
 )
 
-# A fit that takes further rows keeps the sums of so many of its latest dates.
-most_kept_days <- 730
+# A fit that takes further rows keeps so many of its latest sums, each of one date
+# in one region.
+most_kept_days <- 2000
 
 #' @param layers A list of layers, or `NULL`.
 #' @param earlier The `recent_days` of the rows so far, or `NULL`.
@@ -34,11 +35,11 @@ check_days <- function(source, outcome, layers, earlier) {
         max(before$period, 0) * !is.null(source$columns$time)
       found <- vctrs::vec_rbind(before, found)
     }
-    pool_days(found, found$period, found$day)
+    pool_days(found, found$period, found$day, found$region)
   })
   looks <- sum(earlier$looks, 1)
   tests <- vctrs::vec_rbind(
-    !!!lapply(days, day_contrasts, length(losses)),
+    !!!lapply(days, day_contrasts),
     .names_to = "name"
   )
   list(
@@ -75,12 +76,14 @@ dated_losses <- function(outcome) {
   unname(losses)
 }
 
-#' @param days A data frame from [sum_days()], of so many `losses`.
+#' @param days A data frame from [sum_days()].
 #' @return A data frame with a row for each version of each `loss`, in each `run`
 #'   of `day_runs`. It has the `total` of so many squared `contrasts`, and says
 #'   whether those runs are `short`.
 #' @noRd
-day_contrasts <- function(days, losses) {
+day_contrasts <- function(days) {
+  losses <- ncol(days$sums)
+  days <- with_centred_losses(days)
   # A monitor looks for changes between its periods, so those are set aside,
   # unless the periods hold too few weeks or rows to be tested within.
   spans <- tapply(days$day, days$period, function(day) diff(range(day)))

@@ -57,11 +57,9 @@ day_numbers <- function(x) {
   as.double(read(x[found$first]))[found$codes]
 }
 
-#' Sum some losses over the units of each date
+#' Sum some losses over the units of each date and region
 #'
-#' A cluster is one unit, with its mean loss, on its first date. Regions need not
-#' be alike, and may have dates of their own. So where there are several, each
-#' loss has a second version, less its region's difference from the whole.
+#' A cluster is one unit, with its mean loss, on its first date and in no region.
 #' @param name A string: the column of dates.
 #' @param losses A list of expressions in roles.
 #' @return A data frame from [pool_days()].
@@ -70,32 +68,41 @@ sum_days <- function(source, outcome, layers, name, losses) {
   grouped <- length(region_names(layers)) > 1 && is.null(source$columns$cluster)
   find <- if (is.null(source$db)) units_by_day else query_days
   found <- find(source, outcome, if (grouped) layers, name, losses)
-  if (!is.null(found[["group"]])) {
-    mean_of <- function(by) {
-      (rowsum(found$sums, by) / c(rowsum(found$n, by)))[by, , drop = FALSE]
-    }
-    gap <- mean_of(vctrs::vec_group_id(found$group)) -
-      mean_of(rep(1L, nrow(found)))
-    found$squares <- cbind(
-      found$squares,
-      found$squares - 2 * gap * found$sums + found$n * gap^2
-    )
-    found$sums <- cbind(found$sums, found$sums - found$n * gap)
-  }
   period <- if (is.null(found[["period"]])) {
     1L
   } else {
     cpp_encode(found$period)$codes
   }
-  pool_days(found, period, found$day)
+  pool_days(found, period, found$day, found[["region"]] %||% NA_integer_)
+}
+
+#' Regions need not be alike, and may have dates of their own
+#'
+#' @param days A data frame from [sum_days()].
+#' @return The same. Where there are regions, each loss has a second version,
+#'   less its region's difference from the whole.
+#' @noRd
+with_centred_losses <- function(days) {
+  region <- vctrs::vec_group_id(days$region)
+  if (max(region, 0) < 2) {
+    return(days)
+  }
+  mean_of <- function(by) {
+    (rowsum(days$sums, by) / c(rowsum(days$n, by)))[by, , drop = FALSE]
+  }
+  gap <- mean_of(region) - mean_of(rep(1L, nrow(days)))
+  squares <- days$squares - 2 * gap * days$sums + days$n * gap^2
+  days$squares <- cbind(days$squares, squares)
+  days$sums <- cbind(days$sums, days$sums - days$n * gap)
+  days
 }
 
 #' @param found A data frame from [units_by_day()].
-#' @param period,day Vectors: the keys to pool its rows by.
-#' @return The same, with one row for each period and day, in that order.
+#' @param period,day,region Vectors: the keys to pool its rows by.
+#' @return The same, with one row for each of those, in their order.
 #' @noRd
-pool_days <- function(found, period, day) {
-  keys <- vctrs::data_frame(period = period, day = day)
+pool_days <- function(found, period, day, region = NA_integer_) {
+  keys <- vctrs::data_frame(period = period, day = day, region = region)
   date <- vctrs::vec_rank(keys, ties = "dense")
   date[!is.finite(day) | found$n == 0] <- NA
   held <- sort(unique(date))
@@ -116,7 +123,7 @@ pool_days <- function(found, period, day) {
 }
 
 #' @param layers A list of layers, or `NULL`.
-#' @return A data frame of the `day`, any `period` and `group`, and the count `n`
+#' @return A data frame of the `day`, any `period` and `region`, and the count `n`
 #'   of some units; with matrices of their `sums` and `squares` of each loss.
 #' @noRd
 units_by_day <- function(source, outcome, layers, name, losses) {
@@ -140,16 +147,7 @@ units_by_day <- function(source, outcome, layers, name, losses) {
   vctrs::data_frame(
     day = day,
     period = period,
-    group = if (!is.null(layers)) {
-      distinct_rows(
-        visit_layers(
-          layers,
-          source,
-          function(codes, size) codes,
-          identity
-        )$results
-      )$codes
-    },
+    region = if (!is.null(layers)) first_region(layers, source),
     n = n,
     sums = n * each,
     squares = n * each^2
@@ -209,7 +207,10 @@ query_days <- function(source, outcome, layers, name, losses) {
   vctrs::data_frame(
     day = day_numbers(found$k1),
     period = found[["k2"]],
-    group = if (!is.null(layers)) vctrs::vec_group_id(found[names(groups)]),
+    region = if (!is.null(layers)) {
+      placed <- placed_terms(found[names(groups)], layers, db, summed = FALSE)
+      first_region(layers, new_source(found, placed = placed))
+    },
     n = as.double(found$n),
     sums = as_matrix(sums),
     squares = as_matrix(squares)

@@ -182,6 +182,15 @@ test_that("dates that follow a group, an outcome or a season are no dependence",
   rows$guess <- runif(1e4) > c(0.02, 0.1)[rows$site]
   expect_no_warning(certify_regions(rows, y, guess, regions_by(site)))
   expect_dependent(certify_regions(rows, y, guess))
+  batches <- split(rows, rows$day)[1:60]
+  anytime <- certify_regions(
+    stack_frames(batches[1:10]),
+    y,
+    guess,
+    regions_by(site),
+    method = "anytime"
+  )
+  expect_no_warning(Reduce(update, batches[-(1:10)], anytime))
 
   people <- make_people(8000)
   ends <- seq(first, by = "month", length.out = 48) - 1
@@ -222,4 +231,6 @@ test_that("spells are seen where no model is given, or only its sets", {
     class = "vouch_error"
   )
   expect_no_warning(coverage(cluster = month))
+  rows <- transform(rows, low = 0.2, high = 0.6)
+  expect_no_error(assess_coverage(rows, label, lower = low, upper = high))
 })
