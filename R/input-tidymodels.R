@@ -33,6 +33,15 @@ is_horizon <- function(time, horizon) {
   bquote(abs(.(time) - .(horizon)) <= .(1e-8 * horizon))
 }
 
+#' @param times A list of vectors.
+#' @noRd
+check_eval_times <- function(times) {
+  text <- Find(function(x) is.factor(x) || is.character(x), times)
+  if (!is.null(text)) {
+    refuse_not_numbers(text, ".eval_time")
+  }
+}
+
 refuse_eval_time <- function(horizon, times) {
   refuse(
     "event_by",
@@ -56,6 +65,7 @@ at_horizon <- function(table, recipe) {
     return(table)
   }
   times <- distinct_values(table_source(table), ".eval_time")[[1]]
+  check_eval_times(list(times))
   if (is.null(recipe$estimates)) {
     if (sum(!is.na(times)) > 1) {
       refuse_eval_time(horizon, times)
@@ -112,6 +122,7 @@ refuse_list_in_sql <- function(reading) {
 listed_survival <- function(x, reading) {
   part <- function(name) lapply(x, function(row) if (is.list(row)) row[[name]])
   time <- part(".eval_time")
+  check_eval_times(time)
   survival <- part(".pred_survival")
   whole <- lengths(time) > 0 & lengths(time) == lengths(survival)
   if (!any(whole) && any(vapply(x, is.list, NA))) {

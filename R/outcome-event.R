@@ -144,6 +144,10 @@ event_by <- function(
 freeze_truth.vouch_event_by <- function(truth, table) {
   quos <- truth$quos
   frame <- table$frame
+  check_names_free(
+    names(frame),
+    paste0(".vouch_", c("time", "status", "follow_up"))
+  )
   surv <- if (is.null(quos$status)) pick_column(quos$time, frame, "time")
   quos$time <- if (is.null(surv)) quos$time
   truth$quos <- NULL

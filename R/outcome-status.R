@@ -127,6 +127,7 @@ settle_codes <- function(truth, seen, levels) {
   )
   check_cdisc_codes(truth, text)
   if (is.null(unlist(named))) {
+    check_inline_levels(truth, levels)
     check_labelled_codes(truth)
   }
   truth
@@ -254,6 +255,14 @@ check_labelled_codes <- function(truth) {
       name = status_name(truth),
       labels = paste(truth$labels, "=", names(truth$labels))
     )
+  }
+}
+
+# Surv() takes a factor's first level for censored, whatever it says.
+check_inline_levels <- function(truth, levels) {
+  sense <- function(x) sum(label_sense(x) + (x == "1") - (x == "0"))
+  if (length(levels) > 0 && sense(truth$cause) < sense(truth$censored)) {
+    refuse_codes(status_name(truth), levels, NULL)
   }
 }
 

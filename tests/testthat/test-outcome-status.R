@@ -158,3 +158,43 @@ test_that("a Surv is read as the survival package reads it", {
   )
   expect_refusal(event_by(Surv(time, st, origin = 5), horizon = 1), "event_by")
 })
+
+test_that("an inline Surv whose first level is the event is refused", {
+  skip_if_not_installed("survival")
+  rows <- enrolled_rows()
+  for (s in list(
+    factor(c("living", "dead")[rows$st + 1]),
+    factor(rows$st, 1:0)
+  )) {
+    rows$s <- s
+    expect_refusal(
+      risk_by(rows, quote(event_by(Surv(time, s), horizon = 100))),
+      "event_by",
+      "Say which"
+    )
+  }
+})
+
+test_that("a time of evaluation that is text, or a name of vouch's, is refused", {
+  rows <- enrolled_rows(300)
+  certify <- function(rows, estimate) {
+    certify_metrics(
+      rows,
+      event_by(time, st, 100),
+      !!estimate,
+      require = requirements(oe)
+    )
+  }
+  timed <- transform(rows, .pred_survival = 1 - p, .eval_time = "100")
+  expect_refusal(certify(timed, ".pred_survival"), "scores", "eval_time")
+  rows$.pred <- rep(
+    list(data.frame(.eval_time = factor(100), .pred_survival = 0.5)),
+    300
+  )
+  expect_refusal(certify(rows, ".pred"), "scores", "eval_time")
+  expect_refusal(
+    certify(transform(timed, .vouch_status = 1), "p"),
+    "column",
+    "rename"
+  )
+})
