@@ -78,12 +78,12 @@ refuse_measured <- function(x, name, kind = "column") {
   refuse(
     kind,
     c(
-      "{.field {name}} is of class {.cls {class}}, whose unit vouch cannot keep.",
+      "{.field {name}} is of class {.cls {class}}, which vouch cannot read as plain numbers.",
       i = "Give plain numbers, all in one unit, as with {.code {how}}."
     ),
     name = name,
     class = class(x)[[1]],
-    how = if (isS4(x)) "as.numeric(x, \"days\")" else "units::drop_units(x)"
+    how = if (isS4(x)) "as.numeric(x, \"days\")" else "as.numeric(x)"
   )
 }
 

@@ -71,7 +71,7 @@ check_number <- function(
   hint = NULL
 ) {
   force(arg)
-  if (inherits(fixed_value(x, arg), measured_classes)) {
+  if (inherits(fixed_value(x, arg), c(measured_classes, "integer64"))) {
     refuse_measured(x, arg, "argument")
   }
   sized <- length(x) == 1 || (several && length(x) > 1)
@@ -128,8 +128,10 @@ check_whole <- function(
   several = FALSE,
   arg = rlang::caller_arg(x)
 ) {
+  force(arg)
   check_number(
-    x,
+    # Any other argument of this class would make a comparison drop its fraction.
+    if (inherits(fixed_value(x, arg), "integer64")) as.double(x) else x,
     function(x) x >= least & x == floor(x),
     paste("a whole number of at least", least),
     several,

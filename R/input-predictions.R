@@ -176,7 +176,8 @@ check_true_labels <- function(given, labels, columns) {
 
 # The first value settles most columns without a pass over the rest.
 has_fractions <- function(x) {
-  any(utils::head(x, 1) %% 1 != 0, na.rm = TRUE) ||
+  first <- utils::head(x, 1)
+  any(first != floor(first), na.rm = TRUE) ||
     any(x != floor(x), na.rm = TRUE)
 }
 

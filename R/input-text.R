@@ -142,7 +142,11 @@ refuse_not_numbers <- function(
     column = column,
     class = class(x)[[1]],
     shown = utils::head(values, 3),
-    cause = number_text_cause(values) %||% remedy
+    cause = if (inherits(x, "difftime")) {
+      "Give it in one fixed unit, as with as.numeric(x, units = \"days\")."
+    } else {
+      number_text_cause(values) %||% remedy
+    }
   )
 }
 

@@ -57,7 +57,7 @@ test_that("numbers with a class are read rightly, or refused by that class", {
   expect_equal(tidy(certify(series)), tidy(fit))
   expect_equal(predict(fit, series), predict(fit, rows))
   waits <- transform(rows, y = as.difftime(y, units = "mins"))
-  expect_refusal(certify(waits), "scores", "difftime")
+  expect_refusal(certify(waits), "scores", "difftime.*one fixed unit")
   expect_refusal(
     certify_metrics(waits, y, guess, require = requirements(mae)),
     "scores",
@@ -77,6 +77,13 @@ test_that("numbers with a class are read rightly, or refused by that class", {
     risk_by(enrolled_rows(), quote(event_by(time, st, could))),
     "argument",
     "cannot be a column"
+  )
+
+  skip_if_not_installed("bit64")
+  expect_refusal(
+    event_by(time, st, bit64::as.integer64(1)),
+    "argument",
+    "integer64"
   )
 
   withr::local_envvar(TZ = "UTC")
