@@ -154,6 +154,12 @@ code_text <- function(expr) {
 }
 
 spell_dates <- function(expr) {
+  if (
+    rlang::is_call(expr, "^") && is.numeric(expr[[2]]) && any(expr[[2]] < 0)
+  ) {
+    # R would write a negative base without its brackets.
+    expr[[2]] <- call("(", expr[[2]])
+  }
   if (is.call(expr)) {
     return(as.call(lapply(expr, spell_dates)))
   }

@@ -254,6 +254,7 @@ test_that("a rule carries the levels, units and zone that its columns had", {
   for (by in list(
     regions(grade > "low"),
     regions(wait > 2),
+    regions((-1)^as.double(wait) > 0),
     regions(at <= moment),
     regions_by(wait, format(at, "%H") == "09")
   )) {
