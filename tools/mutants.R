@@ -151,17 +151,20 @@ cpp_edits <- c(
   " [-+] " = " + 0 * "
 )
 
-# Which lines only say where a search starts, or plan a sample's size? An edit
-# there changes how long a limit takes, or the advice, and not the limit.
+# Which lines only say where a search starts, where an integral is sampled, or
+# how large a sample should be? They decide how long a limit takes, or the advice.
 is_guesswork <- function(lines) {
   ends <- grepl("[;{}]$", lines)
   statement <- cumsum(c(TRUE, utils::head(ends, -1)))
   starting <- grepl(
-    "const (double|bool) (guess|skew|step|variance|total|inside)\\b",
+    "const (double|bool) (guess|skew|step|variance|total|inside|nodes)\\b",
     lines
   )
   definition <- cumsum(grepl("^[A-Za-z].*[(]", lines))
-  planning <- grepl("^double (draws_for_power|betting_critical)", lines)
+  planning <- grepl(
+    "^double (draws_for_power|betting_critical|saddlepoint|node_spacing)",
+    lines
+  )
   statement %in% statement[starting] | definition %in% definition[planning]
 }
 

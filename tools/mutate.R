@@ -62,7 +62,8 @@ profile_test <- function(test, names) {
 }
 
 load_mutated_core <- function(mutant) {
-  folder <- tempfile()
+  # A child that crashes takes the temporary folder with it.
+  folder <- file.path(root, ".build", paste0("mutant-", Sys.getpid()))
   dir.create(folder)
   file.copy(file.path(root, "src"), folder, recursive = TRUE, copy.date = TRUE)
   writeLines(mutant$lines, file.path(folder, mutant$file))
@@ -83,6 +84,7 @@ load_mutated_core <- function(mutant) {
 }
 
 try_mutant <- function(mutant, tests, profiles) {
+  tempdir(check = TRUE)
   if (is.null(mutant$lines)) {
     put(mutant$name, `body<-`(space[[mutant$name]], space, value = mutant$body))
   } else if (!load_mutated_core(mutant)) {
