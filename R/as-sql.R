@@ -28,8 +28,8 @@
 #'   or wrap SQL of your own in [I()]. A name that is quoted stays as it is.
 #' @param ... Passed to `predict()`, such as `type` for bins.
 #' @param keep A character vector of the table's columns to keep. By default all
-#'   are; but if the fit reads a column that is named as an answer is, only those
-#'   that it reads.
+#'   are; but if the fit reads a column that is named as an answer is, only
+#'   those that it reads.
 #' @return A string. `cat()` shows it as it reads.
 #' @examplesIf rlang::is_installed("dbplyr")
 #' set.seed(1)

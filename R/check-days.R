@@ -11,8 +11,17 @@ day_runs <- data.frame(
   test = c(1, 1, 2, 3, 4)
 )
 
-# A fit that takes further rows keeps so many of its latest sums, each of one date
-# in one region.
+usual_losses <- rlang::exprs(
+  wrong,
+  event - score,
+  actual - score,
+  abs(actual - score),
+  true_chance,
+  missed
+)
+
+# A fit that takes further rows keeps so many of its latest sums, each of one
+# date in one region.
 most_kept_days <- 2000
 
 #' @param layers A list of layers, or `NULL`.
@@ -60,26 +69,19 @@ dated_losses <- function(outcome) {
     )
   }
   losses <- known(c(
-    rlang::exprs(
-      wrong,
-      event - score,
-      actual - score,
-      abs(actual - score),
-      true_chance,
-      missed
-    ),
+    usual_losses,
     rlang::syms(grep("^value_", roles, value = TRUE))
   ))
   if (length(losses) == 0) {
-    losses <- known(rlang::exprs(event, flag))
+    losses <- known(rlang::syms(c("event", "flag")))
   }
   unname(losses)
 }
 
 #' @param days A data frame from [sum_days()].
-#' @return A data frame with a row for each version of each `loss`, in each `run`
-#'   of `day_runs`. It has the `total` of so many squared `contrasts`, and says
-#'   whether those runs are `short`.
+#' @return A data frame with a row for each version of each `loss`, in each
+#'   `run` of `day_runs`. It has the `total` of so many squared `contrasts`, and
+#'   says whether those runs are `short`.
 #' @noRd
 day_contrasts <- function(days) {
   losses <- ncol(days$sums)
@@ -143,7 +145,8 @@ squared_contrasts <- function(days, loss, steps) {
   spread <- rowSums(by_run(squares)) - rowSums(sums)^2 / rowSums(n)
   contrast <- (sums / n) %*% c(1, -2, 1)
   variance <- (1 / n) %*% c(1, 4, 1) * spread / (rowSums(n) - 1)
-  # A date with far more rows than the next is of another kind, as a month end is.
+  # A date with far more rows than the next is of another kind, as a month end
+  # is.
   alike <- pmax(n[, 1], n[, 2], n[, 3]) <= 3 * pmin(n[, 1], n[, 2], n[, 3])
   pmin(contrast^2 / variance, 9)[which(alike & spread > 1e-12 * sum(squares))]
 }

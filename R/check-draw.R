@@ -4,7 +4,8 @@
 #' Count the values of each shared column, cell by cell
 #'
 #' A column is passed over if it has more values than there are labelled rows,
-#' if it has changed since the draw, or if it only marks the rows that were drawn.
+#' if it has changed since the draw, or if it only marks the rows that were
+#' drawn.
 #' @param known A list from [count_population()].
 #' @param cells A list from [side_cells()].
 #' @return A named list with two matrices for each column: the `rows` of the

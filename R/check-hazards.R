@@ -47,7 +47,8 @@ hazard_evidence <- function(source, values, mark, cells) {
 sampled_units <- function(source) {
   design <- source$design
   units <- if (inherits(design, "svyrep.design")) {
-    # The rows of one unit are left out, or weighted down, by the same replicates.
+    # The rows of one unit are left out, or weighted down, by the same
+    # replicates.
     factors <- stats::weights(design, "analysis") / survey_weights(design)
     as.data.frame(unclass(as.matrix(factors)) < 0.75)
   } else {
@@ -123,8 +124,8 @@ check_left_out <- function(source, excluded, layers) {
       0
     ))
   }
-  # A young row may lack its outcome because it is still open, or whatever became
-  # of it. The sign must show on both readings.
+  # A young row may lack its outcome because it is still open, or whatever
+  # became of it. The sign must show on both readings.
   evidence <- function(codes) {
     cells <- cut_cells(codes, values$period)
     min(
@@ -157,13 +158,12 @@ check_left_out <- function(source, excluded, layers) {
 #' @return A string from [caution()], or `NULL`.
 #' @noRd
 check_censoring <- function(source, outcome, layers, edges, metrics) {
-  estimates <- intersect(c("score", "score2"), names(outcome$roles))
-  if (length(estimates) == 0) {
-    estimates <- intersect(c("flag", "flag2"), names(outcome$roles))
-  }
+  roles <- names(outcome$roles)
+  kind <- if ("score" %in% roles) "score" else "flag"
+  estimates <- intersect(c(kind, "score2", paste0(kind, 2)), roles)
   hidden <- Filter(function(metric) is_hidden(metric, source), metrics)
   spared <- !is.null(metrics) && length(hidden) == 0
-  if (!is_censored(source$columns) || length(estimates) == 0 || spared) {
+  if (any(!is_censored(source$columns), length(estimates) == 0, spared)) {
     return(NULL)
   }
   layers <- layers %||% freeze_regions(NULL, NULL, source$frame, NULL)

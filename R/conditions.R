@@ -78,7 +78,8 @@ refuse_measured <- function(x, name, kind = "column") {
   refuse(
     kind,
     c(
-      "{.field {name}} is of class {.cls {class}}, which vouch cannot read as plain numbers.",
+      "{.field {name}} is of class {.cls {class}}, which vouch cannot read as
+       plain numbers.",
       i = "Give plain numbers, all in one unit, as with {.code {how}}."
     ),
     name = name,

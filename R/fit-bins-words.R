@@ -74,7 +74,7 @@ list_checks.vouch_bin_fit <- function(fit) {
     } else {
       reasons <- c(
         NA,
-        "its observed over expected is not 1, and is estimated outside 0.8 to 1.25",
+        "its observed over expected is not 1, and seems outside 0.8 to 1.25",
         "its observed over expected is outside 0.8 to 1.25"
       )
       ifelse(by_ratio, reasons[table$status], NA)

@@ -137,7 +137,8 @@ describe.vouch_monitor <- function(fit) {
     guarantee = promise(
       fit,
       say(
-        "the chance of any false alarm in the whole horizon is at most {format_alpha(fit$delta)}"
+        "the chance of any false alarm in the whole horizon is at most
+         {format_alpha(fit$delta)}"
       ),
       sure = NULL,
       given = NULL

@@ -102,7 +102,7 @@ describe.vouch_venn_fit <- function(fit) {
     ),
     guarantee = promise(
       fit,
-      "whichever of a row's two probabilities goes with its true label is calibrated",
+      "whichever of p0 and p1 goes with a row's true label is calibrated",
       sure = "on average over samples"
     ),
     alerts = say(

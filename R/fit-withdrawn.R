@@ -60,10 +60,6 @@ overclaims_of_two <- function(fit) {
 #' @return The same, on a fit of any format up to 3.
 #' @noRd
 overclaims_of_three <- function(fit) {
-  table <- fit$table
-  specs <- fit[["specs"]]
-  searched <- inherits(fit, "vouch_threshold_fit") && !all(is.na(fit$cuts))
-  chose <- if (searched) c(spec_names(specs[has_target(specs)]), fit$maximise)
   c(
     if (length(fit[["withdrawn"]]) > 0) {
       "It trusted some checks although a warning had voided its guarantee."
@@ -72,22 +68,11 @@ overclaims_of_three <- function(fit) {
       "It calls a bin calibrated whose observed over expected is proved not to
        be 1, and is estimated outside 0.8 to 1.25."
     },
-    if ("net_benefit" %in% chose && length(fit$grid) != 1) {
-      "Its search changed the price of a false flag until the net benefit
-       passed."
-    },
-    if (searched && seeks_peak(fit)) {
-      "Its threshold is where an estimate peaked, so the limits with no target
-       do not hold."
-    },
+    if (inherits(fit, "vouch_threshold_fit")) gamed_searches(fit),
     if (misprices_label(fit)) {
       "The net benefit of the label that is not the event has the event's odds."
     },
-    if (
-      isTRUE(fit[["adjust"]] != "all") &&
-        verdict_of(fit) %in% "untrusted" &&
-        nrow(table) > 1
-    ) {
+    if (untrusts_by_chance(fit)) {
       "Its verdict of untrusted did not allow for the number of its checks."
     },
     if (shares_a_stream(fit)) {
@@ -99,6 +84,29 @@ overclaims_of_three <- function(fit) {
        the others."
     }
   )
+}
+
+gamed_searches <- function(fit) {
+  if (all(is.na(fit$cuts))) {
+    return(NULL)
+  }
+  chose <- c(spec_names(fit$specs[has_target(fit$specs)]), fit$maximise)
+  c(
+    if ("net_benefit" %in% chose && length(fit[["grid"]]) != 1) {
+      "Its search changed the price of a false flag until the net benefit
+       passed."
+    },
+    if (seeks_peak(fit)) {
+      "Its threshold is where an estimate peaked, so the limits with no target
+       do not hold."
+    }
+  )
+}
+
+untrusts_by_chance <- function(fit) {
+  isTRUE(fit[["adjust"]] != "all") &&
+    verdict_of(fit) %in% "untrusted" &&
+    nrow(fit$table) > 1
 }
 
 #' @return The same, on how an [event_by()] was read.

@@ -25,7 +25,7 @@ brief_advice <- function(fit) {
        {format_count(nrow(found$open))} undecided."
     ),
     if (isTRUE(fit[["trusted_unadjusted"]])) {
-      "adjust = \"none\" would trust the whole, but allows no choice of regions."
+      "adjust = \"none\" would trust the whole, but is not for picking regions."
     }
   )
 }
@@ -64,19 +64,18 @@ full_advice <- function(fit) {
 }
 
 rows_advice <- function(fit, open) {
-  units <- unit_name(fit)
   if (fit$method == "anytime") {
     return(say(
-      "This fit may be topped up with update(). The {units} needed are a region's
-       total, for {chance} power if its estimate is right.",
+      "This fit may be topped up with update(). The {unit_name(fit)} needed are
+       a region's total, for {chance} power if its estimate is right.",
       chance = if (is.null(fit$power)) "80%" else "about 50%"
     ))
   }
   sentences(
     if (!all(is.na(open$rows_needed))) {
       say(
-        "The {units} needed are those in the region, for {chance} power if its
-         estimate is right.",
+        "The {unit_name(fit)} needed are those in the region, for {chance} power
+         if its estimate is right.",
         chance = if (is.null(fit$power)) "80%" else "about 50%"
       )
     },

@@ -113,22 +113,21 @@ judge_note <- function(fit) {
     return(NULL)
   }
   ends <- signif(range(worth, na.rm = TRUE), 2)
-  about <- function(x) {
-    paste(unique(format_count(sort(abs(x)))), collapse = " to ")
-  }
+  sizes <- format_count(abs(ends))
+  span <- paste(unique(sizes[order(abs(ends))]), collapse = " to ")
   say(
     "The judge, on {count_of(fit$n_unlabelled, 'unlabelled row')},
      {effect}{where}.",
     effect = if (all(ends == 0)) {
       "was worth no labels"
     } else if (ends[[1]] >= 0) {
-      say("was worth about {about(ends)} more labelled rows")
+      paste("was worth about", span, "more labelled rows")
     } else if (ends[[2]] <= 0) {
-      say("widened the limits, at a cost of about {about(ends)} labelled rows")
+      paste("widened the limits, at a cost of about", span, "labelled rows")
     } else {
       say(
-        "was worth about {about(ends[[2]])} more labelled rows at best, and cost
-         about {about(ends[[1]])} at worst"
+        "was worth about {sizes[[2]]} more labelled rows at best, and cost
+         about {sizes[[1]]} at worst"
       )
     },
     where = if (nrow(fit$table) > 1) " in a row of the table"

@@ -29,7 +29,8 @@ new_fit <- function(
   metrics = NULL
 ) {
   own <- rlang::list2(...)
-  # A design, or a draw from known rows, holds however those depend on each other.
+  # A design, or a draw from known rows, holds however those depend on each
+  # other.
   days <- if (is.null(c(own[["n_population"]], source$sampling$survey))) {
     check_days(source, outcome, fixed_layers, earlier[["recent_days"]])
   }

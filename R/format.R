@@ -55,7 +55,8 @@ decimals_at <- function(x, decimals) {
 }
 
 #' @param limits A list of an `estimate`, its `lower` and its `upper` limit.
-#' @param targets A list of the `least` and the `most` that it may be, or `NULL`.
+#' @param targets A list of the `least` and the `most` that it may be, or
+#'   `NULL`.
 #' @return The decimals that tell them apart: so many for a value below 10, and
 #'   as many as a target has, up to four figures.
 #' @noRd

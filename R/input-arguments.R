@@ -130,7 +130,8 @@ check_whole <- function(
 ) {
   force(arg)
   check_number(
-    # Any other argument of this class would make a comparison drop its fraction.
+    # Any other argument of this class would make a comparison drop its
+    # fraction.
     if (inherits(fixed_value(x, arg), "integer64")) as.double(x) else x,
     function(x) x >= least & x == floor(x),
     paste("a whole number of at least", least),

@@ -113,24 +113,8 @@ get_column <- function(frame, name) {
 }
 
 as_plain <- function(x, name) {
-  if (inherits(x, "haven_labelled")) {
-    x <- without_declared_missing(x)
-  } else if (inherits(x, "hardhat_case_weights")) {
-    x <- as.vector(unclass(x))
-  } else if (inherits(x, "Surv")) {
-    refuse_survival_times(name)
-  } else if (inherits(x, "integer64")) {
-    x <- from_integer64(x)
-  } else if (inherits(x, "POSIXlt")) {
-    x <- as.POSIXct(x)
-  } else if (inherits(x, measured_classes)) {
-    refuse_measured(x, name)
-  } else if (inherits(x, c("ts", "zoo")) && NCOL(x) == 1) {
-    x <- as.vector(unclass(x))
-  } else if (is.factor(x) && anyNA(levels(x))) {
-    x <- factor(x, levels(x), exclude = NA)
-  } else if (inherits(x, c("AsIs", "labelled"))) {
-    class(x) <- setdiff(class(x), c("AsIs", "labelled"))
+  if (is.object(x)) {
+    x <- without_class(x, name)
   }
   # predict() methods often return a matrix of one column.
   if (is.array(x) && length(x) == nrow(x)) {
@@ -150,6 +134,30 @@ as_plain <- function(x, name) {
     )
   }
   x
+}
+
+without_class <- function(x, name) {
+  if (inherits(x, "Surv")) {
+    refuse_survival_times(name)
+  }
+  if (inherits(x, measured_classes)) {
+    refuse_measured(x, name)
+  }
+  if (inherits(x, "haven_labelled")) {
+    without_declared_missing(x)
+  } else if (inherits(x, c("hardhat_case_weights", "ts", "zoo"))) {
+    `attributes<-`(x, list(dim = dim(x)))
+  } else if (inherits(x, "integer64")) {
+    from_integer64(x)
+  } else if (inherits(x, "POSIXlt")) {
+    as.POSIXct(x)
+  } else if (is.factor(x) && anyNA(levels(x))) {
+    factor(x, levels(x), exclude = NA)
+  } else if (inherits(x, c("AsIs", "labelled"))) {
+    `class<-`(x, setdiff(class(x), c("AsIs", "labelled")))
+  } else {
+    x
+  }
 }
 
 # Keys too long for a double stay distinct as text.

@@ -152,8 +152,8 @@ check_population_size <- function(size, sample, weight) {
 
 #' @param weighted A flag: have the labelled rows the weights of their draw?
 #' @return A list of the population's `source`, `outcome`, `layers`, `rows` and
-#'   `score`; and if `weighted`, its rows on the two `sides`, in any region or none, or
-#'   else the `flagged_score`.
+#'   `score`; and if `weighted`, its rows on the two `sides`, in any region or
+#'   none, or else the `flagged_score`.
 #' @noRd
 count_population <- function(population, read, layers, na_rm, weighted) {
   sample <- read$source

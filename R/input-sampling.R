@@ -46,11 +46,11 @@
 #' come from several resamples are labelled `approximate`: each fold's model was
 #' trained on the other folds, so the rows are not independent.
 #'
-#' Rows that are close in time may depend on each other. So any column of dates or
-#' times is tested for that, in every function that takes held-out rows. Where it
-#' shows, the fit warns and trusts nothing; give a longer span, such as the month,
-#' as the `cluster`. A slow trend, a weekly pattern or a date of birth does not
-#' set it off.
+#' Rows that are close in time may depend on each other. So any column of dates
+#' or times is tested for that, in every function that takes held-out rows.
+#' Where it shows, the fit warns and trusts nothing; give a longer span, such as
+#' the month, as the `cluster`. A slow trend, a weekly pattern or a date of
+#' birth does not set it off.
 #'
 #' In a table, `n` and `errors` stay counts of rows, `units` counts the units,
 #' and `n_needed` is in units.

@@ -107,7 +107,8 @@ refuse_list_in_sql <- function(reading) {
   refuse(
     "needs_rows",
     c(
-      "The fit reads {.field {column}}, which holds several values a row, and SQL
+      "The fit reads {.field {column}}, which holds several values a row, and
+       SQL
        cannot.",
       i = "Give each value a column of its own, and fit on those."
     ),

@@ -59,7 +59,8 @@ verdict_status <- function(fit, status) {
   UseMethod("verdict_status")
 }
 
-#' @return A string: why no gate may pass a fit, whatever its verdict; or `NULL`.
+#' @return A string: why no gate may pass a fit, whatever its verdict; or
+#'   `NULL`.
 #' @noRd
 barred_by <- function(fit) {
   UseMethod("barred_by")

@@ -24,10 +24,10 @@
 #'   needs `cluster_cap = Inf`.
 #'
 #' What the rows can show of these assumptions is tested, and a sound sample
-#' fails at most once in 1,000 fits. A `follow_up` is refused if the rows that it
-#' leaves out fare otherwise than the rest, as they do with the time to death or
-#' to last contact. If rows with high or low estimates are censored sooner, the
-#' fit warns and trusts nothing; give `censoring = "score"`.
+#' fails at most once in 1,000 fits. A `follow_up` is refused if the rows that
+#' it leaves out fare otherwise than the rest, as they do with the time to death
+#' or to last contact. If rows with high or low estimates are censored sooner,
+#' the fit warns and trusts nothing; give `censoring = "score"`.
 #'
 #' A competing event is no event. An event at the horizon counts, and a row that
 #' was followed to exactly the horizon is complete. In a table, `n` and `errors`
@@ -40,8 +40,8 @@
 #' missing. A hazard is refused.
 #'
 #' @param time The column of times to the event or to the end of follow-up, or
-#'   an expression such as `days / 365.25`; or a right-censored `Surv`, as a column
-#'   or written inline.
+#'   an expression such as `days / 365.25`; or a right-censored `Surv`, as a
+#'   column or written inline.
 #' @param status The column that says how follow-up ended. Leave it out with a
 #'   `Surv`.
 #' @param horizon A positive number in the units of `time`, or a `difftime`.

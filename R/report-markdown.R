@@ -12,7 +12,8 @@ escape_markdown <- function(text) {
       "(?<![[:alnum:]])_|_(?![[:alnum:]])",
       ":(?=\\S)|-(?=-)|[.](?=[.])",
       # What would open a list, a caption or a rule, at the start of a block.
-      "^[-+:=%](?![0-9])|^[(](?=[[:alnum:]]+[)])|^[[:alnum:]]+\\K[.):](?=\\s|$)",
+      "^[-+:=%](?![0-9])|^[(](?=[[:alnum:]]+[)])",
+      "^[[:alnum:]]+\\K[.):](?=\\s|$)",
       sep = "|"
     ),
     text,

@@ -59,7 +59,8 @@ day_numbers <- function(x) {
 
 #' Sum some losses over the units of each date and region
 #'
-#' A cluster is one unit, with its mean loss, on its first date and in no region.
+#' A cluster is one unit, with its mean loss, on its first date and in no
+#' region.
 #' @param name A string: the column of dates.
 #' @param losses A list of expressions in roles.
 #' @return A data frame from [pool_days()].
@@ -123,8 +124,9 @@ pool_days <- function(found, period, day, region = NA_integer_) {
 }
 
 #' @param layers A list of layers, or `NULL`.
-#' @return A data frame of the `day`, any `period` and `region`, and the count `n`
-#'   of some units; with matrices of their `sums` and `squares` of each loss.
+#' @return A data frame of the `day`, any `period` and `region`, and the count
+#'   `n` of some units; with matrices of their `sums` and `squares` of each
+#'   loss.
 #' @noRd
 units_by_day <- function(source, outcome, layers, name, losses) {
   day <- day_numbers(source$given[[name]])[source$kept %||% TRUE]

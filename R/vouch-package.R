@@ -76,8 +76,8 @@
 #' * The **verdict** on a fit is trusted if all its checks are, untrusted if one
 #'   is, and else undecided; see [assert_trusted()]. A monitor's is trusted for
 #'   as long as it has raised no alarm, which proves nothing anew.
-#' * A fit is **void** if a warning shows that its rows are not the sample that it
-#'   took them for. It then trusts nothing.
+#' * A fit is **void** if a warning shows that its rows are not the sample that
+#'   it took them for. It then trusts nothing.
 #' * A new row in no region is **outside**, and one with no prediction is
 #'   **missing**.
 #' * A monitor's **warning** is about one period. Its **alarm** holds over all

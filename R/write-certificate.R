@@ -18,8 +18,8 @@
 #' * `data`: the `rows`, those `dropped`, the `events` and the `fingerprint`.
 #' * `settings`: the columns and choices, such as the `threshold`, by name.
 #' * `rules`: for each region, its `name` and the `conditions` that all hold in
-#'   it. Where the fit answers rows, a rule also has its `status`, its `rank` and
-#'   its `answer`.
+#'   it. Where the fit answers rows, a rule also has its `status`, its `rank`
+#'   and its `answer`.
 #' * `claims`: for each target, its `region` and `metric`; the `measure` that
 #'   must lie from `least` to `most`, in words, such as "change in brier"
 #'   for a comparison; and its `status`, `estimate`, `lower` and `upper`. A
@@ -29,13 +29,13 @@
 #' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
 #'
 #' A condition has an `expression` in R, and the value that it `equals`, as
-#' text. A row belongs to the rule of the lowest `rank` whose conditions it meets,
-#' and is answered only if that rule is `trusted`. The `answer` has expressions in
-#' R: `flag` says whether the event is predicted, which is above a threshold and
-#' not at it; `sure` whether a cutoff lets the model answer; and `lower` and
-#' `upper` are an interval's ends. It is `null` where the model's own class or
-#' amount stands, for label sets, and for a column with several predictions a row.
-#' For the same rules in SQL, see [as_sql()].
+#' text. A row belongs to the rule of the lowest `rank` whose conditions it
+#' meets, and is answered only if that rule is `trusted`. The `answer` has
+#' expressions in R: `flag` says whether the event is predicted, which is above
+#' a threshold and not at it; `sure` whether a cutoff lets the model answer; and
+#' `lower` and `upper` are an interval's ends. It is `null` where the model's
+#' own class or amount stands, for label sets, and for a column with several
+#' predictions a row. For the same rules in SQL, see [as_sql()].
 #' @param fit A fit.
 #' @param file A string: the path to write. It is replaced only once it is
 #'   complete.

@@ -30,7 +30,7 @@ risk_of <- function(truth, ...) {
   certify_metrics(
     cohort,
     !!truth,
-    p,
+    "p",
     ...,
     require = requirements("prevalence" <= 0.5)
   )

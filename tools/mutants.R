@@ -44,7 +44,7 @@ advisory <- paste(
 decisive_cpp <- c(
   "bounds/approximate" = "cpp_approximate_",
   "bounds/betting" = "cpp_(betting_limits|log_wealth)",
-  "bounds/binomial" = "cpp_((exact|unequal|anytime|bernstein)_limit|binomial|conformal)",
+  "bounds/binomial" = "cpp_(exact|unequal|anytime|bernst|binomial|conformal)",
   "bounds/gaffke" = "cpp_gaffke_",
   "bounds/hypergeometric" = "cpp_population_limits",
   "bounds/judge" = "cpp_judged_limits",
@@ -99,8 +99,8 @@ wrong_calls <- function(expr, shares) {
   c(own, unlist(unname(inner), recursive = FALSE))
 }
 
-# Each mutant has a `label`, a pattern for the functions that a test must `reach`
-# to see it, its `file`, and its new `body` or `lines`.
+# Each mutant has a `label`, a pattern for the functions that a test must
+# `reach` to see it, its `file`, and its new `body` or `lines`.
 r_mutants <- function(space) {
   unlist(
     recursive = FALSE,
@@ -152,7 +152,8 @@ cpp_edits <- c(
 )
 
 # Which lines only say where a search starts, where an integral is sampled, or
-# how large a sample should be? They decide how long a limit takes, or the advice.
+# how large a sample should be? They decide how long a limit takes, or the
+# advice.
 is_guesswork <- function(lines) {
   ends <- grepl("[;{}]$", lines)
   statement <- cumsum(c(TRUE, utils::head(ends, -1)))

@@ -92,7 +92,8 @@ try_mutant <- function(mutant, tests, profiles) {
   }
   reaches <- vapply(profiles, function(x) any(grepl(mutant$reach, x$calls)), NA)
   seconds <- vapply(profiles, `[[`, 0, "seconds")
-  # The tests of the bounds, and of the file itself, are the likeliest to see it.
+  # The tests of the bounds, and of the file itself, are the likeliest to see
+  # it.
   own <- paste0(
     "bound-(levels|formulas)|",
     sub("[.].*", "", basename(mutant$file))

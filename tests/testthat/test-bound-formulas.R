@@ -1,7 +1,8 @@
 # Each bound beside its formula in vignette("guarantees"), worked out by hand. A
 # simulation cannot see a limit that is a little too narrow, and this can.
 
-# The chance that these values, times independent exponentials, sum to 0 or more.
+# The chance that these values, times independent exponentials, sum to 0 or
+# more.
 race_tail <- function(z) {
   gains <- z[z > 0]
   chance <- rep(1, length(gains))
@@ -60,7 +61,7 @@ few <- withr::with_seed(
 few$y <- withr::with_seed(2, runif(60) < few$p)
 few$wrong <- few$y != (few$p > 0.5)
 
-test_that("approximate limits allow for the unseen unit that the manual gives", {
+test_that("approximate limits allow for the manual's unseen unit", {
   approximate <- function(metric, ..., rows = few) {
     ends_of(certify_metrics(
       rows,
@@ -382,7 +383,8 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
     c(half$lower, half$upper),
     ends_of(certify(subset(design, id > 10)))
   )
-  # Two of 23 units show an error, so a quarter of the margin for none is a floor.
+  # Two of 23 units show an error, so a quarter of the margin for none is a
+  # floor.
   cell <- list(estimate = 0.1, effect = NA, df = 22, showing = c(23, 2))
   expect_equal(
     design_limits(cell, 0.1, 0.1, metric_named("error"), 0.05)[[2]],
@@ -390,7 +392,7 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
   )
 })
 
-test_that("a limit that is exactly at its target meets it, and does not miss it", {
+test_that("a limit that is exactly at its target meets it", {
   at <- list(lower = c(0.2, 0.1, 0.4), upper = c(0.4, 0.2, 0.5))
   expect_equal(
     as.character(status_within(at, 0.2, 0.4)),
@@ -456,7 +458,7 @@ test_that("each metric of flags is known to rise, to fall or to peak", {
   expect_equal(trends$always, 1:8 <= 3)
 })
 
-test_that("the other adjust is suggested only where every open check would pass", {
+test_that("another adjust is suggested only where every check would pass", {
   unadjusted <- function(k) {
     rows <- data.frame(g = rep(seq_along(k), each = 400), y = TRUE)
     rows$guess <- rep(1:400, length(k)) > rep(k, each = 400)

@@ -265,7 +265,7 @@ test_that("on censored rows, the smooth curve runs through the bins", {
   expect_lt(max(abs(at_means - tidy(fit)$estimate)), 0.05)
 })
 
-test_that("a bin at three times its score is not calibrated, though it is near", {
+test_that("a bin at three times its score is near, but not calibrated", {
   verdict <- function(events, p = 0.001, n = 2000) {
     fit <- calibrate_bins(
       data.frame(p, y = seq_len(n) <= events),
@@ -278,7 +278,7 @@ test_that("a bin at three times its score is not calibrated, though it is near",
   tripled <- verdict(6)
   expect_equal(tripled[[1]], "undecided")
   expect_gt(tripled[[2]], 1)
-  expect_match(tripled[[3]], "is not 1, and is estimated outside 0.8 to 1.25")
+  expect_match(tripled[[3]], "is not 1, and seems outside 0.8 to 1.25")
   # It is not proved to differ; or it is, but only a little.
   expect_equal(verdict(5)[[1]], "calibrated")
   expect_equal(verdict(2300, 0.1, 20000)[[1]], "calibrated")

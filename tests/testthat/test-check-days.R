@@ -170,7 +170,7 @@ test_that("a monitor gathers the sign over its periods, and not between them", {
   )
 })
 
-test_that("dates that follow a group, an outcome or a season are no dependence", {
+test_that("dates may follow a group, an outcome or a season", {
   withr::local_seed(1)
   first <- as.Date("2021-01-01")
   day <- sample(365, 1e4, TRUE)

@@ -157,7 +157,7 @@ test_that("a fit that cannot say how to read its model is damaged", {
   }
 })
 
-test_that("a fit of 0.3.0 that claimed too much says so, and keeps its figures", {
+test_that("a 0.3.0 fit that claimed too much warns, and keeps its figures", {
   saved <- readRDS(test_path("fixtures", "overclaims-3.rds"))
   said <- c(
     follow_up = "did not test whether that tells the outcome",

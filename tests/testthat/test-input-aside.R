@@ -42,7 +42,7 @@ test_that("a fit reads its own inputs in a table that it has scored", {
   )
 })
 
-test_that("a fit of vouch's own answers reads those, and not what they replaced", {
+test_that("a fit of vouch's own answers reads those, not what they replaced", {
   rows <- transform(rows, .pred = p / 3, y = p > 0.5)
   calibrated <- augment(calibrate_bins(rows, y, .pred, breaks = 0:6 / 6), rows)
   fit <- certify_regions(calibrated, y, .pred)

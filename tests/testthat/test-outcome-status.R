@@ -175,7 +175,7 @@ test_that("an inline Surv whose first level is the event is refused", {
   }
 })
 
-test_that("a time of evaluation that is text, or a name of vouch's, is refused", {
+test_that("an .eval_time of text, or a name of vouch's, is refused", {
   rows <- enrolled_rows(300)
   certify <- function(rows, estimate) {
     certify_metrics(

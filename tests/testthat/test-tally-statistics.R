@@ -103,7 +103,7 @@ test_that("a cluster's cap falls on the rows that count toward a ratio", {
   expect_equal(found$estimate, unname(colMeans(rates, na.rm = TRUE)))
 })
 
-test_that("under censoring, one row reaches as far as the heaviest stands for", {
+test_that("under censoring, one row reaches as far as the heaviest", {
   rows$followed <- pmin(rows$actual - 1, 0)
   rows$known <- rows$followed == 0 | rows$event
   rows$event <- rows$event & rows$followed < 0

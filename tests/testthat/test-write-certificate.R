@@ -120,7 +120,7 @@ expect_same_rules <- function(fit, rows) {
   sum(trusted)
 }
 
-test_that("from the JSON or the SQL alone, every kind selects the certified rows", {
+test_that("the JSON alone, or the SQL, selects the certified rows", {
   con <- local_database()
   for (seed in 1:2) {
     withr::local_seed(seed)
@@ -268,7 +268,7 @@ test_that("a rule carries the levels, units and zone that its columns had", {
   }
 })
 
-test_that("a certificate states no delta that it lacks, and no shorter interval", {
+test_that("a certificate has no false delta, and no shorter interval", {
   rows <- data.frame(guess = 0.1 * 1:200, y = 0.1 * 1:200 + 0.3)
   found <- written(certify_intervals(rows, y, guess, method = "conformal"))
   expect_null(found$guarantee$delta)
