@@ -25,7 +25,8 @@
 #'   for a comparison; and its `status`, `estimate`, `lower` and `upper`. A
 #'   monitor's claim is `trusted` until it raises an alarm, and its figures are
 #'   the last period's.
-#' * `limits`: the rows of `tidy()`.
+#' * `limits`: the rows of `tidy()`. A bin runs `from` one score `to` another,
+#'   and holds an end unless its name has a round bracket there.
 #' * `assumptions`, `caveats`, `warnings` and `notes`: sentences.
 #'
 #' A condition has an `expression` in R, and the value that it `equals`, as

@@ -230,6 +230,7 @@ test_that("a judge's exact limit is where its walk down the grid stops", {
   fit <- certify_regions(rows, y, guess, proxy = says, unlabelled = pool)
   expect_lt(step * spacing, start - 0.01)
   expect_equal(tidy(fit)$error_upper, step * spacing)
+  expect_equal(tidy(fit)$error, mean(wrong - 0.8 * said) + 0.8 * 0.24)
 })
 
 test_that("a known population's two sides meet on the staircase", {
@@ -506,4 +507,13 @@ test_that("a judge that does not speak to every role of a metric is not used", {
     ),
     judged()
   )
+})
+
+test_that("a verdict is rounded to the nearest step of its range", {
+  metric <- mean_metric("cost", "x", c(1, 3))
+  rounded <- eval(
+    rounded_verdict(quote(x), metric, "num"),
+    list(x = c(1, 1.01, 2.004, 3))
+  )
+  expect_equal(rounded, c(1, 1 + 1 / 64, 2, 3))
 })

@@ -281,3 +281,48 @@ test_that("a certificate has no false delta, and no shorter interval", {
   )
   expect_equal(written(fit)$guarantee$delta, 0.05)
 })
+
+test_that("the rules of fits that answer no row, and the bins, are exact too", {
+  rows <- make_people(600)
+  rows$risk <- ceiling(rows$risk * 29) / 30
+  inside <- function(conditions) {
+    values <- lapply(conditions$expression, function(code) {
+      as.character(eval(str2lang(code), rows, baseenv()))
+    })
+    Reduce(`&`, Map(`==`, values, conditions$equals))
+  }
+  for (kind in c(
+    "models",
+    "groups",
+    "curve",
+    "scan",
+    "venn",
+    "stumps",
+    "bins"
+  )) {
+    fit <- make_fit(kind, rows)
+    found <- written(fit)
+    members <- lapply(found$rules$conditions, inside)
+    due <- visit_layers(
+      fit$layers,
+      new_source(rows),
+      function(codes, size) {
+        lapply(seq_len(size), function(i) codes %in% i)
+      },
+      function(x) unlist(x, FALSE)
+    )
+    expect_equal(members, due$results)
+  }
+  bins <- found$limits
+  counted <- vapply(
+    seq_len(nrow(bins)),
+    function(i) {
+      x <- rows$risk[members[[match(bins$region[i], found$rules$name)]]]
+      above <- if (startsWith(bins$bin[i], "(")) `>` else `>=`
+      below <- if (endsWith(bins$bin[i], ")")) `<` else `<=`
+      sum(above(x, bins$from[i]) & below(x, bins$to[i]))
+    },
+    0
+  )
+  expect_equal(counted, bins$n)
+})
