@@ -255,7 +255,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
     table_source(table, counts),
     lapply(rlang::set_names(names(endings)), is)
   )
-  check_all_followed(found, truth)
+  check_all_followed(found[["censored"]], truth)
   columns$followed <- if (found[["censored"]] > 0) paste(name, "(time)")
   added <- list(is("event"), bquote(pmin(.vouch_time - .(horizon), 0)))
   list(

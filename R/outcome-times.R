@@ -78,9 +78,14 @@ check_follow_up <- function(table, truth) {
         .vouch_time < .(near[[1]]) & .vouch_status != .(endings[["censored"]])
       ),
       longer = bquote(.vouch_follow_up > .vouch_time * .(1 + time_slack)),
-      short = short
+      short = short,
+      young = bquote(.vouch_follow_up < .(near[[1]])),
+      mature = bquote(.vouch_follow_up >= .(near[[1]]))
     )
   )
+  if (rows[["young"]] > 0 && rows[["mature"]] == 0) {
+    refuse_all_young(truth)
+  }
   # The time that was observed would leave out every early event.
   observed <- rows[["early"]] > 0 && rows[["longer"]] == 0
   if (observed || rows[["short"]] > 0) {
@@ -102,22 +107,20 @@ check_follow_up <- function(table, truth) {
   }
 }
 
-#' @param found A named double vector: the rows with each of the `endings`.
-#' @noRd
-check_all_followed <- function(found, truth) {
-  if (found[["excluded"]] > 0 && found[["excluded"]] == sum(found)) {
-    refuse(
-      "event_by",
-      c(
-        "By {.field {name}}, none of these rows could have been followed to the
-         horizon, {horizon}.",
-        i = "Give them when they could, and in the units of the first rows."
-      ),
-      name = truth$names$follow_up,
-      horizon = horizon_text(truth)
-    )
-  }
-  censored <- found[["censored"]]
+refuse_all_young <- function(truth) {
+  refuse(
+    "event_by",
+    c(
+      "By {.field {name}}, none of these rows could have been followed to the
+       horizon, {horizon}.",
+      i = "Give them when they could, and in the units of the first rows."
+    ),
+    name = truth$names$follow_up,
+    horizon = horizon_text(truth)
+  )
+}
+
+check_all_followed <- function(censored, truth) {
   if (censored > 0 && !is.null(truth$terms$follow_up)) {
     refuse(
       "censored",

@@ -48,6 +48,7 @@ test_that("a follow-up that is too short, or leaves no row, is refused", {
   short$could[c(3, 8)] <- short$time[c(3, 8)] - 0.5
   expect_refusal(risk_by(short, died), "event_by", "shorter .* in rows 3, 8")
   expect_refusal(risk_by(local_table(short), died), "event_by", "shorter")
+  expect_refusal(risk_by(transform(rows, time = NA), died), "missing")
 
   fit <- certify_metrics(
     rows,
