@@ -92,7 +92,7 @@ check_left_out <- function(source, excluded, layers) {
   truth <- source$recipe$truth
   # On a grid of times, a database sends few rows.
   steps <- c(-Inf, near_horizon(truth)[[2]] * seq_len(200) / 200, Inf)
-  step_of <- function(x) call("cut", x, steps, labels = FALSE)
+  step_of <- function(x) call("cut", call("+", x, 0), steps, labels = FALSE)
   roles <- list(
     step = step_of(quote(.vouch_time)),
     last_step = step_of(quote(.vouch_follow_up)),

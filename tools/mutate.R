@@ -6,7 +6,7 @@
 library(testthat)
 library(vouch)
 source("tools/mutants.R")
-chosen <- c("120", "1", "")
+chosen <- c("150", "3", "")
 given <- commandArgs(trailingOnly = TRUE)
 chosen[seq_along(given)] <- given
 space <- asNamespace("vouch")

@@ -517,3 +517,39 @@ test_that("a verdict is rounded to the nearest step of its range", {
   )
   expect_equal(rounded, c(1, 1 + 1 / 64, 2, 3))
 })
+
+test_that("a change began where the best bet did", {
+  state <- new_bets(1)
+  for (wealth in c(-2, 2, -1, 9)) {
+    state <- place_bets(state, matrix(wealth, 1, 5), 10, 100)
+  }
+  expect_equal(state$began, 2)
+  expect_equal(state$evidence, sum(exp(c(8, 10, 8, 9))) / 10 + 0.6)
+})
+
+test_that("a side that was labelled in full takes no share of the level", {
+  pool <- data.frame(p = rep(c(0.1, 0.9), c(900, 40)))
+  rows <- data.frame(
+    p = rep(c(0.1, 0.9), c(120, 40)),
+    y = 1:160 %in% c(1:9, 121:150)
+  )
+  missed <- cpp_population_limits(9, 120, 900, 0.05)
+  fit <- certify_metrics(
+    rows,
+    y,
+    p,
+    population = pool,
+    require = requirements(sensitivity)
+  )
+  expect_equal(ends_of(fit), 30 / (30 + c(missed$upper, missed$lower)))
+})
+
+test_that("a design's rows of no weight are no part of the sample", {
+  skip_if_not_installed("survey")
+  few$w[1:5] <- 0
+  design <- survey::svydesign(~1, weights = ~w, data = few)
+  expect_equal(
+    tidy(certify_regions(design, y, p))$error,
+    weighted.mean(few$wrong, few$w)
+  )
+})

@@ -162,6 +162,16 @@ test_that("bands are joined until five rows of each reach the horizon", {
   )
   values <- list(score = 1:4, followed = c(0, -1, -1, 0), known = TRUE)
   expect_equal(censoring_cells(source, values, rep(1L, 4)), c(2, 2, 1, 1))
+  twice <- list(
+    score = rep(1:4, 2),
+    followed = rep(values$followed, 2),
+    known = TRUE
+  )
+  both <- replace(source, "counts", list(rep(source$counts, 2)))
+  expect_equal(
+    censoring_cells(both, twice, rep(1:2, each = 4)),
+    c(2, 2, 1, 1, 4, 4, 3, 3)
+  )
   values$followed[[1]] <- -1
   expect_equal(censoring_cells(source, values, rep(1L, 4)), rep(1, 4))
   expect_equal(

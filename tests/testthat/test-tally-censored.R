@@ -274,3 +274,17 @@ test_that("times that differ only by rounding are tied, as in survfit()", {
     1 - summary(curve, times = 5.01)$surv
   )
 })
+
+test_that("a table's counts are of what was seen", {
+  withr::local_seed(1)
+  rows <- followed_rows(400)
+  fit <- certify_regions(
+    rows,
+    event_by(time, status, 1),
+    risk,
+    metric = "false_discovery"
+  )
+  flagged <- rows[rows$risk > 0.5, ]
+  expect_equal(tidy(fit)$n, nrow(flagged))
+  expect_equal(tidy(fit)$errors, sum(flagged$time > 1))
+})
