@@ -17,8 +17,8 @@ or wrap SQL of your own in \code{\link[=I]{I()}}. A name that is quoted stays as
 \item{...}{Passed to \code{predict()}, such as \code{type} for bins.}
 
 \item{keep}{A character vector of the table's columns to keep. By default all
-are; but if the fit reads a column that is named as an answer is, only those
-that it reads.}
+are; but if the fit reads a column that is named as an answer is, only
+those that it reads.}
 }
 \value{
 A string. \code{cat()} shows it as it reads.

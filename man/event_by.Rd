@@ -17,8 +17,8 @@ event_by(
 }
 \arguments{
 \item{time}{The column of times to the event or to the end of follow-up, or
-an expression such as \code{days / 365.25}; or a right-censored \code{Surv}, as a column
-or written inline.}
+an expression such as \code{days / 365.25}; or a right-censored \code{Surv}, as a
+column or written inline.}
 
 \item{status}{The column that says how follow-up ended. Leave it out with a
 \code{Surv}.}
@@ -72,10 +72,10 @@ needs \code{cluster_cap = Inf}.
 }
 
 What the rows can show of these assumptions is tested, and a sound sample
-fails at most once in 1,000 fits. A \code{follow_up} is refused if the rows that it
-leaves out fare otherwise than the rest, as they do with the time to death or
-to last contact. If rows with high or low estimates are censored sooner, the
-fit warns and trusts nothing; give \code{censoring = "score"}.
+fails at most once in 1,000 fits. A \code{follow_up} is refused if the rows that
+it leaves out fare otherwise than the rest, as they do with the time to death
+or to last contact. If rows with high or low estimates are censored sooner,
+the fit warns and trusts nothing; give \code{censoring = "score"}.
 
 A competing event is no event. An event at the horizon counts, and a row that
 was followed to exactly the horizon is complete. In a table, \code{n} and \code{errors}

@@ -36,8 +36,8 @@ if its estimate meets the target, which proves nothing.
 \item The \strong{verdict} on a fit is trusted if all its checks are, untrusted if one
 is, and else undecided; see \code{\link[=assert_trusted]{assert_trusted()}}. A monitor's is trusted for
 as long as it has raised no alarm, which proves nothing anew.
-\item A fit is \strong{void} if a warning shows that its rows are not the sample that it
-took them for. It then trusts nothing.
+\item A fit is \strong{void} if a warning shows that its rows are not the sample that
+it took them for. It then trusts nothing.
 \item A new row in no region is \strong{outside}, and one with no prediction is
 \strong{missing}.
 \item A monitor's \strong{warning} is about one period. Its \strong{alarm} holds over all

@@ -68,11 +68,11 @@ Predictions from tidymodels (with \code{.row}) or caret (with \code{rowIndex}) t
 come from several resamples are labelled \code{approximate}: each fold's model was
 trained on the other folds, so the rows are not independent.
 
-Rows that are close in time may depend on each other. So any column of dates or
-times is tested for that, in every function that takes held-out rows. Where it
-shows, the fit warns and trusts nothing; give a longer span, such as the month,
-as the \code{cluster}. A slow trend, a weekly pattern or a date of birth does not
-set it off.
+Rows that are close in time may depend on each other. So any column of dates
+or times is tested for that, in every function that takes held-out rows.
+Where it shows, the fit warns and trusts nothing; give a longer span, such as
+the month, as the \code{cluster}. A slow trend, a weekly pattern or a date of
+birth does not set it off.
 
 In a table, \code{n} and \code{errors} stay counts of rows, \code{units} counts the units,
 and \code{n_needed} is in units.

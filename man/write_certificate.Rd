@@ -35,25 +35,26 @@ holds on average has no \code{delta}.
 \item \code{data}: the \code{rows}, those \code{dropped}, the \code{events} and the \code{fingerprint}.
 \item \code{settings}: the columns and choices, such as the \code{threshold}, by name.
 \item \code{rules}: for each region, its \code{name} and the \code{conditions} that all hold in
-it. Where the fit answers rows, a rule also has its \code{status}, its \code{rank} and
-its \code{answer}.
+it. Where the fit answers rows, a rule also has its \code{status}, its \code{rank}
+and its \code{answer}.
 \item \code{claims}: for each target, its \code{region} and \code{metric}; the \code{measure} that
 must lie from \code{least} to \code{most}, in words, such as "change in brier"
 for a comparison; and its \code{status}, \code{estimate}, \code{lower} and \code{upper}. A
 monitor's claim is \code{trusted} until it raises an alarm, and its figures are
 the last period's.
-\item \code{limits}: the rows of \code{tidy()}.
+\item \code{limits}: the rows of \code{tidy()}. A bin runs \code{from} one score \code{to} another,
+and holds an end unless its name has a round bracket there.
 \item \code{assumptions}, \code{caveats}, \code{warnings} and \code{notes}: sentences.
 }
 
 A condition has an \code{expression} in R, and the value that it \code{equals}, as
-text. A row belongs to the rule of the lowest \code{rank} whose conditions it meets,
-and is answered only if that rule is \code{trusted}. The \code{answer} has expressions in
-R: \code{flag} says whether the event is predicted, which is above a threshold and
-not at it; \code{sure} whether a cutoff lets the model answer; and \code{lower} and
-\code{upper} are an interval's ends. It is \code{null} where the model's own class or
-amount stands, for label sets, and for a column with several predictions a row.
-For the same rules in SQL, see \code{\link[=as_sql]{as_sql()}}.
+text. A row belongs to the rule of the lowest \code{rank} whose conditions it
+meets, and is answered only if that rule is \code{trusted}. The \code{answer} has
+expressions in R: \code{flag} says whether the event is predicted, which is above
+a threshold and not at it; \code{sure} whether a cutoff lets the model answer; and
+\code{lower} and \code{upper} are an interval's ends. It is \code{null} where the model's
+own class or amount stands, for label sets, and for a column with several
+predictions a row. For the same rules in SQL, see \code{\link[=as_sql]{as_sql()}}.
 }
 
 \examples{
