@@ -1,5 +1,5 @@
 # Checks of what follow-up takes for granted. Each is a log-rank test whose
-# level holds at any sample size; see `core/scores/hazards.h`.
+# level does not rest on a large sample; see `core/scores/hazards.h`.
 
 #' @param roles The names of the roles that are wanted.
 #' @return A list of a `source` in memory, and the `values` of its roles.

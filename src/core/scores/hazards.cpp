@@ -43,11 +43,13 @@ const BySlope& ratios_at(double mark, std::map<double, BySlope>& known) {
   return place->second;
 }
 
-// Charges the rows that ended with the mean hazard of those that could have.
-void charge(double ended, const Pool& at_risk, BySlope& costs) {
-  if (ended == 0) return;
+// The rows that ended are charged the mean hazard of those that could have.
+BySlope charge(double ended, const Pool& at_risk) {
+  BySlope costs{};
+  if (ended == 0) return costs;
   for (std::size_t k = 0; k < costs.size(); ++k)
-    costs[k] += ended * std::log(at_risk.hazard[k] / at_risk.mass);
+    costs[k] = ended * std::log(at_risk.hazard[k] / at_risk.mass);
+  return costs;
 }
 
 }  // namespace
@@ -71,9 +73,13 @@ double hazard_evidence(const FollowedRows& rows, View<double> mark) {
     ended += ends ? mass : 0;
     marks += ends ? mass * mark[row] : 0;
     if (rows.is_tied(place)) continue;
-    charge(ended, at_risk, without);
+    const BySlope alone = charge(ended, at_risk);
     at_risk.add(leaving);
-    charge(ended, at_risk, with);
+    const BySlope joined = leaving.mass > 0 ? charge(ended, at_risk) : alone;
+    for (std::size_t k = 0; k < kSlopes.size(); ++k) {
+      without[k] += alone[k];
+      with[k] += joined[k];
+    }
     leaving = {};
     ended = 0;
     if (rows.starts_cell(place)) at_risk = {};

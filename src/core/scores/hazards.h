@@ -4,7 +4,7 @@
 #include "core/base/view.h"
 #include "core/scores/censoring.h"
 
-// A log-rank test for a trend, whose level holds at any sample size.
+// A log-rank test for a trend, whose level does not rest on a large sample.
 
 namespace vouch {
 
