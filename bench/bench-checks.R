@@ -185,3 +185,12 @@ count("A simple draw of 500 is refused", runs, function() {
 count("A draw of 500 by site, without its weights", 200, function() {
   audit(suppressMessages(draw_labels(pool, 500, p, regions_by(site))))
 })
+
+set.seed(1)
+plain <- scored_rows(1e6)
+dated <- transform(plain, day = Sys.Date() + sample(700, 1e6, TRUE))
+race(
+  "certify_regions() with a column of dates, against without",
+  function() certify_regions(dated, "y", "p", regions_by("group")),
+  function() certify_regions(plain, "y", "p", regions_by("group"))
+)
