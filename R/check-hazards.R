@@ -97,12 +97,12 @@ check_left_out <- function(source, excluded, layers) {
     step = step_of(quote(.vouch_time)),
     last_step = step_of(quote(.vouch_follow_up)),
     status = quote(.vouch_status),
-    left = excluded
+    left_out = excluded
   )
   time <- source$columns$time
   if (!is.null(time)) {
     periods <- distinct_values(source, time)[[1]]
-    roles$period <- call(
+    roles$in_period <- call(
       "code_of",
       as.symbol(time),
       periods,
@@ -119,7 +119,7 @@ check_left_out <- function(source, excluded, layers) {
       function(ending) {
         goes_on <- unknown | values$status != ending | step > 200
         times <- list(followed = step, known = goes_on)
-        hazard_evidence(rows$source, times, values$left, cells)
+        hazard_evidence(rows$source, times, values$left_out, cells)
       },
       0
     ))
@@ -127,7 +127,7 @@ check_left_out <- function(source, excluded, layers) {
   # A young row may lack its outcome because it is still open, or whatever
   # became of it. The sign must show on both readings.
   evidence <- function(codes) {
-    cells <- cut_cells(codes, values$period)
+    cells <- cut_cells(codes, values$in_period)
     min(
       either_ending(cells),
       if (any(unknown)) either_ending(replace(cells, unknown, NA))

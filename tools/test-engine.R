@@ -47,5 +47,5 @@ options(
 )
 # The connection lives in this process.
 Sys.setenv(TESTTHAT_PARALLEL = "false")
-only <- "database|^sql"
+only <- "check-|certificate|database|^sql"
 source("tools/test.R")
