@@ -25,8 +25,7 @@ connect_postgres <- function() {
   if (nzchar(system.file(package = "RPostgres"))) {
     return(DBI::dbConnect(RPostgres::Postgres()))
   }
-  options(rlib_warning_verbosity = "quiet")
-  DBI::dbConnect(
+  con <- DBI::dbConnect(
     RPostgreSQL::PostgreSQL(),
     host = Sys.getenv("PGHOST"),
     port = Sys.getenv("PGPORT"),
@@ -34,6 +33,9 @@ connect_postgres <- function() {
     user = "vouch",
     password = Sys.getenv("PGPASSWORD")
   )
+  # dbplyr warns once that this driver's interface is old.
+  suppressWarnings(dplyr::tbl(con, dbplyr::sql("SELECT 1 AS x")))
+  con
 }
 
 engine <- commandArgs(trailingOnly = TRUE)
