@@ -166,16 +166,9 @@ interval_outcome <- function(source, relative) {
 }
 
 interval_fit <- function(source, outcome, layers, choices) {
-  rows <- list(source = source, outcome = outcome)
-  if (!is.null(source$db)) {
-    rows <- fetch_rows(
-      source,
-      outcome,
-      layers,
-      c("actual", "low", "high", "reach")
-    )
-  }
-  values <- role_values(rows$outcome, rows$source$frame)
+  roles <- c("actual", "low", "high", "reach")
+  rows <- rows_in_memory(source, outcome, layers, roles)
+  values <- rows$values
   placed <- visit_layers(
     layers,
     rows$source,

@@ -119,12 +119,8 @@ log_odds_note <- function(source, outcome, specs) {
   if (!"slope" %in% spec_names(specs) || is.null(outcome$roles$score)) {
     return(NULL)
   }
-  rows <- if (is.null(source$db)) {
-    list(source = source, outcome = outcome)
-  } else {
-    fetch_rows(source, outcome, list(), "score", units = FALSE)
-  }
-  at_an_end <- role_values(rows$outcome, rows$source$frame)$score %in% 0:1
+  rows <- rows_in_memory(source, outcome, list(), "score", units = FALSE)
+  at_an_end <- rows$values$score %in% 0:1
   n <- sum(rows$source$counts[at_an_end] %||% at_an_end)
   if (n > 0) {
     say(

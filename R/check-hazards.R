@@ -1,21 +1,6 @@
 # Checks of what follow-up takes for granted. Each is a log-rank test whose
 # level does not rest on a large sample; see `core/scores/hazards.h`.
 
-#' @param roles The names of the roles that are wanted.
-#' @return A list of a `source` in memory, and the `values` of its roles.
-#' @noRd
-rows_to_test <- function(source, outcome, layers, roles) {
-  rows <- if (is.null(source$db)) {
-    list(source = source, outcome = outcome)
-  } else {
-    fetch_rows(source, outcome, layers, roles)
-  }
-  list(
-    source = rows$source,
-    values = role_values(rows$outcome, rows$source$frame)
-  )
-}
-
 #' The evidence that rows end sooner or later according to a mark
 #'
 #' A cluster's rows may end together. So clusters are compared as though each
@@ -109,7 +94,7 @@ check_left_out <- function(source, excluded, layers) {
       seq_along(periods)
     )
   }
-  rows <- rows_to_test(source, no_outcome(roles), layers, names(roles))
+  rows <- rows_in_memory(source, no_outcome(roles), layers, names(roles))
   values <- rows$values
   unknown <- is.na(values$step) | values$status %in% c(0, NA)
   step <- ifelse(is.na(values$step), values$last_step, values$step)
@@ -169,7 +154,7 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
   layers <- layers %||% freeze_regions(NULL, NULL, source$frame, NULL)
   sided <- length(hidden) > 0 && all(vapply(hidden, is_of_flags, NA))
   roles <- unique(c(estimates, if (sided) "flag", "followed", "known"))
-  rows <- rows_to_test(source, outcome, layers, roles)
+  rows <- rows_in_memory(source, outcome, layers, roles)
   values <- rows$values
   counts <- rows$source$counts
   bins <- if (!is.null(edges)) {

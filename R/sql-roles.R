@@ -52,6 +52,20 @@ fetch_rows <- function(
   fetched_rows(found, source, outcome, layers, roles, summed = FALSE)
 }
 
+#' A source's rows in memory, which are fetched if they are in a database
+#'
+#' @inheritParams fetch_rows
+#' @return A list of the `source`, its `outcome` and the `values` of its roles.
+#' @noRd
+rows_in_memory <- function(source, outcome, layers, roles, units = TRUE) {
+  rows <- if (is.null(source$db)) {
+    list(source = source, outcome = outcome)
+  } else {
+    fetch_rows(source, outcome, layers, roles, units)
+  }
+  c(rows, list(values = role_values(rows$outcome, rows$source$frame)))
+}
+
 #' @param found A data frame of groups: their terms, their `roles`, their count
 #'   `w`, and any `u` and `id`.
 #' @inheritParams placed_terms
