@@ -138,9 +138,9 @@ assess_coverage <- function(
   }
   # The same sets give the same result, however they were written.
   measured <- vctrs::new_data_frame(c(
-    source$frame[c(columns$truth, layer_columns(layers))],
+    rows_of(source)[c(columns$truth, layer_columns(layers))],
     Filter(
-      function(x) length(x) == nrow(source$frame),
+      function(x) length(x) == nrow(rows_of(source)),
       unlist(judged, recursive = FALSE)
     )
   ))
@@ -181,8 +181,8 @@ assess_coverage <- function(
     guarantee = guarantee_of(bound_named("exact"), source$sampling),
     notes = if (!is.null(columns$lower)) {
       swapped_note(
-        source$frame[[columns$lower]],
-        source$frame[[columns$upper]],
+        rows_of(source)[[columns$lower]],
+        rows_of(source)[[columns$upper]],
         columns
       )
     }
@@ -238,13 +238,13 @@ of_amounts <- function(source, columns) {
   if (is.null(columns$lower) || !is.null(columns$true_prob)) {
     return(FALSE)
   }
-  truth <- source$frame[[columns$truth]]
+  truth <- rows_of(source)[[columns$truth]]
   # Labels may be whole numbers too, but their intervals lie near 0 to 1.
   is_amount(source) ||
     (is.numeric(truth) &&
       !all(truth %in% 0:1) &&
       (has_fractions(truth) ||
-        !are_probabilities(source$frame[[columns$upper]])))
+        !are_probabilities(rows_of(source)[[columns$upper]])))
 }
 
 # An interval whose ends are reversed holds nothing.

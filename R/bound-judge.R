@@ -83,7 +83,7 @@ labelled_share <- function(source, outcome, layers, metric) {
     return(list(role = 1, outcome = outcome))
   }
   if (is.null(source$db) && length(layers) == 1) {
-    among <- eval(metric$among, role_values(outcome, source$frame))
+    among <- eval(metric$among, role_values(outcome, rows_of(source)))
     share <- cap_correction(source, locate(layers[[1]], source)$codes, among)
     list(role = quote(share), outcome = with_roles(outcome, share = share))
   }

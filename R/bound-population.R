@@ -31,7 +31,7 @@ hidden_role <- function(metric, outcome, values) {
 #'   whether it is out of `all` the rows; else `NULL`.
 #' @noRd
 share_counts <- function(sample, outcome, layers, metric) {
-  values <- role_values(outcome, sample$frame)
+  values <- role_values(outcome, rows_of(sample))
   own <- is.symbol(metric$num) && identical(metric$den, 1)
   if (metric$binary || (own && is.logical(eval(metric$num, values)))) {
     tally <- tally_regions(sample, outcome, layers, list(metric))$tallies[[1]]
@@ -49,7 +49,7 @@ share_counts <- function(sample, outcome, layers, metric) {
 #' @noRd
 hidden_counts <- function(population, outcome, layers, metric) {
   sample <- population$sample
-  values <- role_values(outcome, sample$frame)
+  values <- role_values(outcome, rows_of(sample))
   role <- hidden_role(metric, outcome, values)
   if (is.null(role)) {
     return(NULL)
@@ -64,7 +64,7 @@ hidden_counts <- function(population, outcome, layers, metric) {
     eval(product_of(metric$among, part), patterns) + numeric(4)
   }
   hidden <- (values[[role]] %||% FALSE) *
-    (sample$counts %||% rep(1, nrow(sample$frame)))
+    (sample$counts %||% rep(1, nrow(rows_of(sample))))
   list(
     seen = side_counts(side_cells(sample, outcome, layers), layers, hidden),
     value = function(unflagged, flagged, rows, score) {

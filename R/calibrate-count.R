@@ -73,7 +73,7 @@ bin_fit <- function(
   guarantee = NULL,
   earlier = NULL
 ) {
-  score <- eval(outcome$roles$score, source$frame)
+  score <- eval(outcome$roles$score, rows_of(specimens_of(source)))
   probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
   ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
   rows <- list(source = source, outcome = outcome)
@@ -161,7 +161,7 @@ bin_metrics <- function() {
 #' @noRd
 count_bins <- function(source, outcome, layers, ends, plan) {
   placed <- bin_regions(layers, source, plan)
-  roles <- role_values(outcome, source$frame)
+  roles <- role_values(outcome, rows_of(source))
   score <- as.double(roles$score)
   region <- placed[["region"]]
   size <- length(region_names(placed$layers))

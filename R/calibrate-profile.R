@@ -55,18 +55,18 @@ profiled_rows <- function(source, outcome) {
   }
   rows <- slice_source(
     source,
-    some_rows(nrow(source$frame), most_profiled_rows)
+    some_rows(nrow(rows_of(source)), most_profiled_rows)
   )
   weight <- rows$weight
   if (is_censored(rows$columns)) {
     # As with the bins, censoring may depend on the score.
-    values <- role_values(outcome, rows$frame)
+    values <- role_values(outcome, rows_of(rows))
     thirds <- stats::quantile(values$score, 1:2 / 3, names = FALSE)
     cell <- findInterval(values$score, thirds) + 1L
     found <- censoring_in(rows, values, cell, 3L, rows$counts)
     weight <- replace(found$weight, found$void[cell], 0) * (weight %||% 1)
   }
-  new_source(rows$frame, rows$counts, weight, placed = rows$placed)
+  new_source(rows_of(rows), rows$counts, weight, placed = rows$placed)
 }
 
 #' Smooth the rate of events over the scores of one region

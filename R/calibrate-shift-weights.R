@@ -119,7 +119,7 @@ estimated_weights <- function(holdout, features, unlabelled, cap, na_rm) {
 #' @noRd
 stacked_columns <- function(source, target, term) {
   name <- names(term)
-  x <- source$frame[[name]]
+  x <- rows_of(source)[[name]]
   if (!is.character(x) && !is.factor(x)) {
     return(list(c(
       numeric_features(source, term)[[1]],
@@ -127,7 +127,7 @@ stacked_columns <- function(source, target, term) {
     )))
   }
   check_not_number_text(x, name)
-  text <- c(as_text(x), as_text(target$frame[[name]]))
+  text <- c(as_text(x), as_text(rows_of(target)[[name]]))
   values <- sort(unique(text), method = "radix")
   check_encoding(values, name)
   check_spelling(values, name)

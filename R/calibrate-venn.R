@@ -95,7 +95,7 @@ venn_steps <- function(source, outcome, region, size) {
     )
   }
   score <- read_scores(source, source$columns$estimate)
-  event <- role_values(outcome, source$frame)$event
+  event <- role_values(outcome, rows_of(source))$event
   members <- split(
     seq_along(score),
     new_factor(region, as.character(seq_len(size)))

@@ -121,7 +121,7 @@ cutoff_fit <- function(source, outcome, layers, choices) {
   metric <- metric_named(choices$metric)
   uncut <- tally_regions(source, outcome, layers, list(metric))
   layers <- uncut$layers
-  roles <- role_values(outcome, source$frame)
+  roles <- role_values(outcome, rows_of(source))
   grid <- cutoff_grid(outcome, length(region_names(layers)))
   units <- describe_tally(uncut$tallies[[1]])$units
   curve <- tally_cutoffs(source, roles, layers, grid, metric, choices)

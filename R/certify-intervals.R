@@ -143,7 +143,7 @@ interval_ends <- function(columns) {
 interval_outcome <- function(source, relative) {
   columns <- source$columns
   for (name in c(columns$lower, columns$upper)) {
-    check_finite(read_numbers(source, name), name, source)
+    check_finite(read_numbers(specimens_of(source), name), name, source)
   }
   roles <- lapply(
     c(interval_ends(columns), actual = columns$truth),
@@ -273,8 +273,8 @@ rank_intervals <- function(cutoff) {
 #' @return A data frame of some rows, for a plot.
 #' @noRd
 interval_points <- function(rows, layers, cutoff) {
-  some <- slice_source(rows$source, some_rows(nrow(rows$source$frame), 600))
-  values <- role_values(rows$outcome, some$frame)
+  some <- slice_source(rows$source, some_rows(nrow(rows_of(rows$source)), 600))
+  values <- role_values(rows$outcome, rows_of(some))
   vctrs::data_frame(
     region = leading_region(layers, some, rank_intervals(cutoff)$rank),
     !!!lapply(mget(c("actual", "low", "high"), values), signif, 4)

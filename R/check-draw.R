@@ -187,7 +187,7 @@ check_rounded_scores <- function(sample, outcome, population, sure) {
   if (is.null(outcome$roles$score) || !isTRUE(is.finite(threshold))) {
     return(invisible())
   }
-  score <- role_values(outcome, sample$frame)$score
+  score <- role_values(outcome, rows_of(sample))$score
   digits <- Find(function(digits) all(round(score, digits) == score), 0:6)
   if (is.null(digits)) {
     return(invisible())

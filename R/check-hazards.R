@@ -151,7 +151,7 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
   if (any(!is_censored(source$columns), length(estimates) == 0, spared)) {
     return(NULL)
   }
-  layers <- layers %||% freeze_regions(NULL, NULL, source$frame, NULL)
+  layers <- layers %||% everywhere()
   sided <- length(hidden) > 0 && all(vapply(hidden, is_of_flags, NA))
   roles <- unique(c(estimates, if (sided) "flag", "followed", "known"))
   rows <- rows_in_memory(source, outcome, layers, roles)

@@ -11,7 +11,7 @@ rows_for_cuts <- 25000
 #'   `cuts` or the `levels` of its bins.
 #' @noRd
 bin_feature <- function(name, source, search) {
-  column <- source$frame[[name]]
+  column <- rows_of(source)[[name]]
   x <- column[search]
   labelled <- !is.null(category_codes(x, source$given[[name]]))
   feature <- if (is.character(x) || is.factor(x) || is.logical(x) || labelled) {

@@ -12,7 +12,7 @@ most_mapped_rows <- 5e4
 map_rules <- function(source, outcome, rules, layers, features, metric) {
   source <- slice_source(
     source,
-    some_rows(nrow(source$frame), most_mapped_rows)
+    some_rows(nrow(rows_of(source)), most_mapped_rows)
   )
   conditions <- lapply(rules$rule, `[[`, "conditions")
   used <- lapply(conditions, function(x) unique(feature_numbers(x)))
@@ -21,7 +21,7 @@ map_rules <- function(source, outcome, rules, layers, features, metric) {
   axes <- lapply(if (length(chosen) > 0) chosen else 1L, function(j) {
     own <- Filter(function(x) x$feature == j, unlist(conditions, FALSE))
     map_axis(
-      source$frame[[features[[j]]$name]],
+      rows_of(source)[[features[[j]]$name]],
       features[[j]],
       own,
       length(chosen)
@@ -38,7 +38,7 @@ map_rules <- function(source, outcome, rules, layers, features, metric) {
   tally <- tally_cells(
     source,
     outcome,
-    role_values(outcome, source$frame),
+    role_values(outcome, rows_of(source)),
     tiles$codes,
     size,
     list(metric)

@@ -8,7 +8,7 @@ most_searched <- 1e5
 #'   and any `cautions`.
 #' @noRd
 propose_rules <- function(source, outcome, features, parts, metric, choices) {
-  roles <- role_values(outcome, source$frame)
+  roles <- role_values(outcome, rows_of(source))
   # Large clusters are thinned. The search may learn nothing of the other part
   # but its number of units.
   every <- ceiling(length(parts$first) / most_searched)

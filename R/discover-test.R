@@ -12,7 +12,7 @@ tested_rows <- function(source, test, proposals) {
     proposals$loss,
     if (!is.null(chances_of(source))) chance_columns(chances_of(source))
   )
-  slice_source(source, test, source$frame[unique(used)])
+  slice_source(source, test, rows_of(source)[unique(used)])
 }
 
 #' Count some rules. This runs their code, so that what is tested is what is
@@ -22,7 +22,7 @@ tested_rows <- function(source, test, proposals) {
 #' @return A list of `totals` and one of `tallies`.
 #' @noRd
 count_rules <- function(rules, source, outcome, metric) {
-  roles <- role_values(outcome, source$frame)
+  roles <- role_values(outcome, rows_of(source))
   codes <- function(rule) cpp_holding_codes(term_values(rule$term, source))
   stack_counts(lapply(rules, function(rule) {
     tally_cells(source, outcome, roles, codes(rule), 1L, list(metric))

@@ -97,7 +97,7 @@ side_of <- function(source, threshold) {
   if (is.null(column)) {
     return(FALSE)
   }
-  x <- source$frame[[column]]
+  x <- seen_values(source, column)
   if (is.numeric(x)) {
     return(call(">", as.symbol(column), threshold))
   }
@@ -113,7 +113,7 @@ side_of <- function(source, threshold) {
 #'   `fetch` the rows at some places in each cell, as a data frame.
 #' @noRd
 memory_cells <- function(source, region, side) {
-  keys <- vctrs::data_frame(region = region, side = eval(side, source$frame))
+  keys <- vctrs::data_frame(region = region, side = eval(side, rows_of(source)))
   cells <- vctrs::vec_group_loc(keys)
   cells <- cells[!is.na(cells$key$region), ]
   c(

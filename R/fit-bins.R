@@ -33,7 +33,7 @@ slot_intervals <- function(fit) {
 
 #' @export
 row_intervals.vouch_bin_fit <- function(fit, source) {
-  source <- new_source(reduce_labels(source$frame, fit$reduction))
+  source <- new_source(reduce_labels(rows_of(source), fit$reduction))
   score <- read_scores(source, fit$columns$estimate)
   region <- bin_region(fit$layers, source)
   slot <- score_slots(fit$edges, score, region)
@@ -43,7 +43,7 @@ row_intervals.vouch_bin_fit <- function(fit, source) {
   }
   found$regions <- region_names(fit$layers)
   found$region <- region
-  found$top <- top_labels(source$frame, fit$reduction)
+  found$top <- top_labels(rows_of(source), fit$reduction)
   found
 }
 

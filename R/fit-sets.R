@@ -46,7 +46,7 @@ predict.vouch_set_fit <- function(object, new_data, ...) {
 #' @export
 answer_rows.vouch_set_fit <- function(fit, source, ranked) {
   labels <- fit$labels$levels
-  probabilities <- label_probabilities(source$frame, fit$source)
+  probabilities <- label_probabilities(rows_of(source), fit$source)
   cutoff <- replace(
     fit$table$cutoff,
     rep(ranked$status != 1, each = cutoffs_a_region(fit)),

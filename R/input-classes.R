@@ -11,7 +11,7 @@ class_labels <- function(source, model, hypotheses, event) {
   for (name in names(model$features)) {
     if (
       is_probability(source, name, labels, NULL) &&
-        !all(source$frame[[name]] %in% 0:1)
+        !all(rows_of(source)[[name]] %in% 0:1)
     ) {
       refuse(
         "labels",

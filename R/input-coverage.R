@@ -55,7 +55,7 @@ flatten_sets <- function(frame, column) {
 #'   `members`, which has `code * labels + label` for each label of each set.
 #' @noRd
 read_sets <- function(source, column, labels) {
-  found <- encode_text(source$frame[[column]], column, with_codes = TRUE)
+  found <- encode_text(rows_of(source)[[column]], column, with_codes = TRUE)
   inner <- sub("^[{](.*)[}]$", "\\1", found$text)
   commas <- labels$levels[grepl(",", labels$levels, fixed = TRUE)]
   whole <- found$text %in% labels$levels & !inner %in% labels$levels

@@ -31,7 +31,7 @@ read_binary_sample <- function(data, formula, event, na_rm, monotone = FALSE) {
 curve_features <- function(source, terms, monotone) {
   type <- terms[[1]]$types[[1]]
   if (monotone && is.symbol(terms[[1]]$expr) && is.ordered(type)) {
-    ranks <- match(as_text(source$frame[[names(terms)]]), levels(type))
+    ranks <- match(as_text(rows_of(source)[[names(terms)]]), levels(type))
     return(rlang::set_names(list(as.double(ranks)), names(terms)))
   }
   numeric_features(

@@ -181,7 +181,7 @@ set_aside <- function(source, columns) {
   units <- max(source$unit %||% source$n)
   drawn <- cpp_set_aside(
     lapply(plain_columns(c(columns, list(source$weight))), digest_column),
-    nrow(source$frame),
+    nrow(rows_of(source)),
     source$counts,
     source$unit,
     max(source$unit, 0L),

@@ -85,7 +85,7 @@ read_formula_rows <- function(frame, model, na_rm, also = NULL, ...) {
 numeric_features <- function(source, terms, remedy = NULL) {
   Map(
     function(name, term) {
-      x <- source$frame[[name]]
+      x <- rows_of(source)[[name]]
       if (is.factor(x) || is.character(x)) {
         if (all(is.na(x))) {
           return(rep(NA_real_, length(x)))
@@ -93,7 +93,7 @@ numeric_features <- function(source, terms, remedy = NULL) {
         refuse_categories(x, name, remedy)
       }
       if (is.symbol(term$expr)) {
-        x <- conform_column(name, term$types[[1]], source$frame)
+        x <- conform_column(name, term$types[[1]], rows_of(source))
       }
       if (inherits(x, "difftime")) {
         x <- as.double(x, units = "days")

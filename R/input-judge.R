@@ -232,7 +232,9 @@ check_same_screening <- function(source, specs) {
 }
 
 is_soft <- function(source) {
-  x <- source$frame[[source$columns$proxy %||% ""]]
+  x <- if (!is.null(source$columns$proxy)) {
+    seen_values(source, source$columns$proxy)
+  }
   is.numeric(x) && has_fractions(x)
 }
 

@@ -10,7 +10,7 @@ zero_one <- c("0" = "0", "1" = "1", "FALSE" = "0", "TRUE" = "1")
 #'   `aliases` (levels, named by their SPSS or Stata labels).
 #' @noRd
 find_labels <- function(source, column) {
-  truth <- source$frame[[column]]
+  truth <- seen_values(source, column)
   found <- encode_text(truth, column)
   if (is.double(truth) && any(found$values != floor(unclass(found$values)))) {
     refuse(
@@ -87,7 +87,12 @@ match_labels <- function(text, labels) {
 #' @return A list from [encode_text()].
 #' @noRd
 encode_labels <- function(source, column, labels, with_rows = FALSE) {
-  found <- encode_text(get_column(source$frame, column), column, with_rows)
+  x <- if (with_rows) {
+    get_column(rows_of(source), column)
+  } else {
+    seen_values(source, column)
+  }
+  found <- encode_text(x, column, with_rows)
   own <- value_labels(source$given[[column]])
   meant <- if (length(own) > 0) {
     names(own)[match(found$text, as_text(own))]
@@ -105,7 +110,6 @@ encode_labels <- function(source, column, labels, with_rows = FALSE) {
 #'   `labels$levels`; and each row's `place` among them.
 #' @noRd
 label_map <- function(source, column, labels, with_rows = FALSE) {
-  x <- get_column(source$frame, column)
   found <- encode_labels(source, column, labels, with_rows)
   codes <- match_labels(found$text, labels)
   unknown <- is.na(codes) & !is.na(found$text)
@@ -121,7 +125,10 @@ label_map <- function(source, column, labels, with_rows = FALSE) {
       column = column,
       values = utils::head(found$text[unknown], 5),
       levels = labels$levels,
-      where = where_bad(x %in% found$values[unknown], source)
+      where = where_bad(
+        seen_values(source, column) %in% found$values[unknown],
+        source
+      )
     )
   }
   list(values = found$values, codes = codes, place = found$codes)

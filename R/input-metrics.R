@@ -96,7 +96,7 @@ read_values <- function(holdout, specs, na_rm, labelled, ...) {
 check_value_ranges <- function(source, specs) {
   for (spec in Filter(function(spec) !is.null(spec$term), specs)) {
     code <- code_text(spec$term$expr)
-    x <- source$frame[[code]]
+    x <- seen_values(source, code)
     if (!is.numeric(x) && !is.logical(x)) {
       refuse_not_numbers(x, code)
     }

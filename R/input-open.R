@@ -90,9 +90,10 @@ filter_table <- function(table, expr) {
 table_source <- function(table, counts = NULL) {
   in_memory <- is.null(table$db) && !is.null(counts)
   new_source(
-    table$frame,
+    if (is.null(table$db)) table$frame,
     if (in_memory) read_numbers(new_source(table$frame), counts),
     columns = list(counts = counts),
+    given = table$frame,
     db = table$db
   )
 }

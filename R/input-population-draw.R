@@ -8,8 +8,8 @@ weight_slack <- 0.0051
 #' @noRd
 side_cells <- function(sample, outcome, layers) {
   sizes <- layer_sizes(layers)
-  flag <- role_values(outcome, sample$frame)$flag %||%
-    logical(nrow(sample$frame))
+  flag <- role_values(outcome, rows_of(sample))$flag %||%
+    logical(nrow(rows_of(sample)))
   list(
     side = 1L + flag,
     region = Map(
@@ -175,7 +175,7 @@ check_even_within <- function(drawn, known, cells, sample, outcome) {
   if (is.null(known$flagged_score) || !outcome$probability) {
     return(invisible())
   }
-  score <- role_values(outcome, sample$frame)$score * (sample$counts %||% 1)
+  score <- role_values(outcome, rows_of(sample))$score * (sample$counts %||% 1)
   first <- seq_len(layer_sizes(known$layers)[[1]])
   sum_of <- function(x) colSums(x[first, , drop = FALSE], na.rm = TRUE)
   totals <- cbind(known$score - known$flagged_score, known$flagged_score)

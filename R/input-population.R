@@ -198,7 +198,6 @@ count_population <- function(population, read, layers, na_rm, weighted) {
 }
 
 count_sides <- function(source, outcome) {
-  everywhere <- freeze_regions(NULL, NULL, source$frame, NULL)
-  totals <- tally_regions(source, outcome, everywhere, list())$totals
+  totals <- tally_regions(source, outcome, everywhere(), list())$totals
   c(totals$rows - totals$flagged, totals$flagged)
 }

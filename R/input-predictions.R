@@ -77,7 +77,7 @@ read_outcome <- function(
 
 # Scores then flag `TRUE`, and classes are their own labels.
 labels_without_truth <- function(source, column, use) {
-  x <- source$frame[[column]]
+  x <- seen_values(source, column)
   scored <- is.numeric(x) &&
     (is.null(use$event) ||
       isFALSE(use$probability) ||
@@ -182,7 +182,7 @@ has_fractions <- function(x) {
 }
 
 is_probability <- function(source, column, labels, event) {
-  x <- source$frame[[column]]
+  x <- seen_values(source, column)
   if (!is.numeric(x)) {
     return(FALSE)
   }
@@ -223,7 +223,7 @@ zero_one_is_probability <- function(x, column, labels, event) {
 }
 
 add_predicted_labels <- function(labels, source, column) {
-  x <- source$frame[[column]]
+  x <- seen_values(source, column)
   text <- encode_labels(source, column, labels)$text
   new <- unique(text[is.na(match_labels(text, labels))])
   if (any(grepl("[.,%]", new)) && !is.null(number_text_cause(text))) {

@@ -3,7 +3,7 @@
 #' @return A double vector.
 #' @noRd
 read_numbers <- function(source, column) {
-  x <- get_column(source$frame, column)
+  x <- get_column(rows_of(source), column)
   if (is.numeric(x) || all(is.na(x))) {
     return(as.double(x))
   }

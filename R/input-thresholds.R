@@ -55,7 +55,7 @@ read_scored_rows <- function(given, method, na_rm) {
   holdout <- open_holdout(given, method, c("lazy", "censored"))
   source <- read_source(holdout, na_rm)
   columns <- source$columns
-  scores <- read_numbers(source, columns$estimate)
+  scores <- read_numbers(specimens_of(source), columns$estimate)
   labels <- two_labels(source, columns$truth, given$use$event, columns$estimate)
   # The flags at this threshold stand in until others are tried.
   outcome <- label_outcome(source, columns, labels, 0.5, given$use$probability)
@@ -77,7 +77,7 @@ read_scored_rows <- function(given, method, na_rm) {
 place_grid <- function(sweep) {
   roles <- c("score", "event", names(censoring_roles(sweep$source$columns)))
   parts <- set_aside(sweep$source, c(mget(roles, sweep$values), sweep$codes))
-  score <- role_values(sweep$outcome, parts$aside$frame)$score
+  score <- role_values(sweep$outcome, rows_of(parts$aside))$score
   score <- sort(rep(score, parts$aside$counts %||% 1))
   shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
   list(

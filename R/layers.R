@@ -47,6 +47,12 @@ condition_layer <- function(term, name) {
   )
 }
 
+#' @return The layers of the one region that holds every row.
+#' @noRd
+everywhere <- function() {
+  list(condition_layer(list(expr = TRUE, types = list()), "all"))
+}
+
 has_groups <- function(layers) {
   "groups" %in% lapply(layers, `[[`, "kind")
 }

@@ -160,7 +160,7 @@ amount_outcome <- function(source, columns, values = NULL) {
   truth <- source$recipe$truth
   names <- c(actual = columns$truth, score = columns$estimate)
   for (name in names) {
-    x <- check_finite(read_numbers(source, name), name, source)
+    x <- check_finite(read_numbers(specimens_of(source), name), name, source)
     check_in_range(x, truth$range, name, source)
   }
   roles <- lapply(names, number_role, source)
@@ -191,7 +191,7 @@ amount_outcome <- function(source, columns, values = NULL) {
 #' @noRd
 number_role <- function(name, source) {
   column <- as.symbol(name)
-  if (is.integer(source$frame[[name]])) call("+", column, 0) else column
+  if (is.integer(seen_values(source, name))) call("+", column, 0) else column
 }
 
 #' @param names The columns of the truth and of the estimate.
@@ -204,7 +204,7 @@ scale_note <- function(source, names) {
   )
   ends <- vapply(
     names,
-    function(x) cpp_range(as.double(source$frame[[x]])),
+    function(x) cpp_range(as.double(seen_values(source, x))),
     c(0, 0)
   )
   # A model of little skill predicts near the mean, which may be near 0.

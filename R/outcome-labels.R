@@ -205,6 +205,7 @@ answer_roles <- function(source, column, labels, threshold, probability) {
 #' @noRd
 score_role <- function(source, column, probability, any_scale = FALSE) {
   x <- as.symbol(column)
+  source <- specimens_of(source)
   if (are_probabilities(read_numbers(source, column))) {
     return(x)
   }

@@ -114,7 +114,7 @@ estimate_from_densities <- function(
     curve_features(with_terms(source, features), features, FALSE)
   )
   add_columns(
-    source$frame,
+    rows_of(source),
     list(
       .pred = gaussian_probability(
         do.call(cbind, sample$x),

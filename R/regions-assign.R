@@ -117,7 +117,7 @@ leading_region <- function(
     return(codes_of(1))
   }
   offsets <- cumsum(c(0L, layer_sizes(layers)))
-  highest <- rep(NA_integer_, nrow(source$frame))
+  highest <- rep(NA_integer_, nrow(rows_of(source)))
   for (i in seq_along(layers)) {
     highest <- pmax(highest, rank[offsets[[i]] + codes_of(i)], na.rm = TRUE)
   }

@@ -110,7 +110,7 @@ scan_metric <- function(choices, outcome, source) {
 
 scan_fit <- function(source, outcome, features, choices) {
   metric <- scan_metric(choices, outcome, source)
-  values <- role_values(outcome, source$frame)
+  values <- role_values(outcome, rows_of(source))
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   parts <- set_aside(
     source,
@@ -174,7 +174,7 @@ check_split_clusters <- function(table, source) {
 
 # Categories count by their labels, whatever their codes.
 feature_values <- function(name, source) {
-  x <- source$frame[[name]]
+  x <- rows_of(source)[[name]]
   codes <- category_codes(x, source$given[[name]])
   if (is.null(codes)) x else new_factor(match(x, codes), names(codes))
 }
@@ -187,7 +187,7 @@ feature_values <- function(name, source) {
 #'   `cautions`.
 #' @noRd
 slice_feature <- function(name, aside) {
-  rows <- rep(seq_len(nrow(aside$frame)), aside$counts %||% 1)
+  rows <- rep(seq_len(nrow(rows_of(aside))), aside$counts %||% 1)
   if (length(rows) == 0) {
     return(NULL)
   }
@@ -240,7 +240,7 @@ slice_of_bins <- function(sizes, ordered) {
 #' @return A data frame for `tidy()`, with each slice's `surety` too.
 #' @noRd
 scan_table <- function(rest, outcome, cuts, metric, choices) {
-  values <- role_values(outcome, rest$frame)
+  values <- role_values(outcome, rows_of(rest))
   sizes <- lengths(lapply(cuts, `[[`, "slices"))
   levels <- scan_levels(choices$delta, sum(sizes))
   bound <- bound_named(metric$bound)
@@ -251,10 +251,10 @@ scan_table <- function(rest, outcome, cuts, metric, choices) {
       share = found$totals$rows / rest$n
     )
   }
-  overall <- limits(rep(1L, nrow(rest$frame)), 1L, levels$overall)
+  overall <- limits(rep(1L, nrow(rows_of(rest))), 1L, levels$overall)
   found <- stack_frames(Map(
     function(cut, size) {
-      limits(cut$place(rest$frame[[cut$name]]), size, levels$slice)
+      limits(cut$place(rows_of(rest)[[cut$name]]), size, levels$slice)
     },
     cuts,
     sizes

@@ -49,7 +49,8 @@ read_database <- function(
     check_some_rows(n)
   }
   new_source(
-    census$specimens,
+    NULL,
+    specimens = census$specimens,
     columns = columns,
     sampling = seen_sampling(
       sampling,

@@ -38,7 +38,7 @@ read_frame <- function(
   weight <- if (!is.null(design)) survey_weights(design)
   # A count of zero stands for no row, and so does a weight of zero in a design.
   real <- (counts %||% weight %||% 1) > 0 & !excluded
-  gaps <- lapply(every$frame[union(needed, names(values))], function(x) {
+  gaps <- lapply(rows_of(every)[union(needed, names(values))], function(x) {
     find_missing(x) & real
   })
   bad <- Reduce(`|`, gaps, FALSE)
@@ -48,7 +48,7 @@ read_frame <- function(
   kept <- if (!all(real & !bad)) which(real & !bad)
   complete <- if (is.null(kept)) every else slice_source(every, kept)
   counts <- counts[kept %||% TRUE]
-  n <- sum(counts %||% as.double(nrow(complete$frame)))
+  n <- sum(counts %||% as.double(nrow(rows_of(complete))))
   if (n > 0 || !may_be_empty) {
     check_some_rows(n)
   }
@@ -61,10 +61,10 @@ read_frame <- function(
       sum(weight == sampling$max_weight)
     )
   unit <- if (!is.null(columns$cluster)) {
-    cluster_codes(complete$frame[[columns$cluster]], columns$cluster)
+    cluster_codes(rows_of(complete)[[columns$cluster]], columns$cluster)
   }
   new_source(
-    complete$frame,
+    rows_of(complete),
     counts,
     weight,
     unit,
@@ -92,8 +92,11 @@ read_frame <- function(
 #' @noRd
 with_terms <- function(source, terms) {
   values <- lapply(terms, term_values, source = source)
-  others <- unclass(source$frame)[!names(source$frame) %in% names(terms)]
-  new_source(vctrs::new_data_frame(c(others, values), n = nrow(source$frame)))
+  others <- unclass(rows_of(source))[!names(rows_of(source)) %in% names(terms)]
+  new_source(vctrs::new_data_frame(
+    c(others, values),
+    n = nrow(rows_of(source))
+  ))
 }
 
 #' @export
@@ -103,7 +106,7 @@ placeable_rows.vouch_memory_source <- function(source, layers) {
 
 #' @export
 distinct_values.vouch_memory_source <- function(source, names) {
-  columns <- source$frame[names]
+  columns <- rows_of(source)[names]
   vctrs::vec_slice(columns, distinct_rows(columns)$first)
 }
 
@@ -112,7 +115,7 @@ sum_rows.vouch_memory_source <- function(source, exprs) {
   vapply(
     exprs,
     function(expr) {
-      sum(eval(expr, source$frame) * (source$counts %||% 1), na.rm = TRUE)
+      sum(eval(expr, rows_of(source)) * (source$counts %||% 1), na.rm = TRUE)
     },
     0
   )
@@ -120,7 +123,7 @@ sum_rows.vouch_memory_source <- function(source, exprs) {
 
 #' @export
 column_range.vouch_memory_source <- function(source, name) {
-  cpp_range(as.double(source$frame[[name]]))
+  cpp_range(as.double(rows_of(source)[[name]]))
 }
 
 #' @export

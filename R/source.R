@@ -1,7 +1,7 @@
 #' The rows that a verb works on, with how they were sampled
 #'
-#' @param frame A plain data frame of the columns in use. For a database it
-#'   holds only specimens, from [sql_census()].
+#' @param rows A plain data frame of the columns in use, or `NULL` if they stay
+#'   in a database. Read it with [rows_of()].
 #' @param counts,weight,unit Vectors with a value for each row, or `NULL`: the
 #'   like rows that it stands for, its weight, and the code of its cluster.
 #' @param columns A named list: the column that plays each part.
@@ -16,22 +16,25 @@
 #' @param placed For rows that a database has grouped, a data frame of the
 #'   values of the regions' terms.
 #' @param db A list from [open_database()], if the rows stay in a database.
+#' @param specimens For a database, a data frame from [sql_census()]: every
+#'   label of each column, and the ends of every range.
 #' @param design The survey design that the rows are from, if any.
 #' @param notes,cautions Character vectors for the fit to keep.
 #' @noRd
 new_source <- function(
-  frame,
+  rows,
   counts = NULL,
   weight = NULL,
   unit = NULL,
   columns = list(),
   sampling = plain_sampling,
-  n = sum(counts %||% as.double(nrow(frame))),
+  n = sum(counts %||% as.double(nrow(rows))),
   dropped = dropped_rows(0),
   kept = NULL,
-  given = frame,
+  given = rows,
   placed = NULL,
   db = NULL,
+  specimens = NULL,
   design = NULL,
   notes = NULL,
   cautions = NULL,
@@ -42,6 +45,30 @@ new_source <- function(
     mget(rlang::fn_fmls_names()),
     class = if (is.null(db)) "vouch_memory_source" else "vouch_database_source"
   )
+}
+
+#' @return A source's rows, as a data frame. A database's cannot be had so.
+#' @noRd
+rows_of <- function(source) {
+  source$rows %||% refuse_needs_rows("This step")
+}
+
+#' A source whose values can be checked, though its rows may not be counted
+#'
+#' @return The source. If it is in a database, its specimens stand for its rows.
+#' @noRd
+specimens_of <- function(source) {
+  if (!is.null(source$db)) {
+    source$rows <- source$specimens
+  }
+  source
+}
+
+#' @param column A string.
+#' @return A vector that has every label of a column, and the ends of its range.
+#' @noRd
+seen_values <- function(source, column) {
+  get_column(rows_of(specimens_of(source)), column)
 }
 
 #' @param columns A named list: the column that plays each part.
@@ -75,7 +102,7 @@ dropped_rows <- function(n, by = numeric()) {
 slice_source <- function(
   source,
   at,
-  frame = source$frame,
+  frame = rows_of(source),
   counts = source$counts
 ) {
   rlang::inject(new_source(
@@ -158,7 +185,7 @@ column_range <- function(source, name) {
 #' @noRd
 split_rows <- function(source, share, most = Inf) {
   unit <- source$unit
-  n <- if (is.null(unit)) nrow(source$frame) else max(unit)
+  n <- if (is.null(unit)) nrow(rows_of(source)) else max(unit)
   if (n < 2) {
     refuse(
       "empty",

@@ -31,7 +31,7 @@ sql_census <- function(db, needed, columns, also) {
   }
   first <- census(paste(sql_filter(db, NULL)$from, "LIMIT 1000"))
   unusual <- c(
-    unlist(Map(unusual_sql, probes, specimens_of(first, probes), list(db))),
+    unlist(Map(unusual_sql, probes, census_values(first, probes), list(db))),
     paste(stray(also), "IS NOT NULL")
   )
   rest <- census(
@@ -47,7 +47,7 @@ sql_census <- function(db, needed, columns, also) {
     rows_with(Reduce(`|`, gaps, FALSE)),
     vapply(gaps, rows_with, 0)
   )
-  specimens <- Map(c, specimens_of(first, probes), specimens_of(rest, probes))
+  specimens <- Map(c, census_values(first, probes), census_values(rest, probes))
   list(
     specimens = vctrs::new_data_frame(Map(
       restore_specimens,
@@ -177,7 +177,7 @@ has_state <- function(groups, names, state) {
 
 #' @return A list with the specimens of each column, from the complete rows.
 #' @noRd
-specimens_of <- function(groups, probes) {
+census_values <- function(groups, probes) {
   all <- names(probes)
   complete <- !has_state(groups, all, "missing") &
     !has_state(groups, all, "zero")

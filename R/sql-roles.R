@@ -63,7 +63,7 @@ rows_in_memory <- function(source, outcome, layers, roles, units = TRUE) {
   } else {
     fetch_rows(source, outcome, layers, roles, units)
   }
-  c(rows, list(values = role_values(rows$outcome, rows$source$frame)))
+  c(rows, list(values = role_values(rows$outcome, rows_of(rows$source))))
 }
 
 #' @param found A data frame of groups: their terms, their `roles`, their count

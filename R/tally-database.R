@@ -79,7 +79,7 @@ query_layers <- function(layers, source, outcome, metrics, within) {
   layers <- list_layers(layers, placed[[1]])
   each <- lapply(layers, function(layer) {
     cells <- lapply(placed, function(rows) {
-      cells_within(locate(layer, rows)$codes, within, rows$frame[["part"]])
+      cells_within(locate(layer, rows)$codes, within, rows_of(rows)[["part"]])
     })
     sum_of <- function(expr) {
       cpp_tally_codes(

@@ -131,9 +131,9 @@ pool_days <- function(found, period, day, region = NA_integer_) {
 units_by_day <- function(source, outcome, layers, name, losses) {
   day <- day_numbers(source$given[[name]])[source$kept %||% TRUE]
   period <- if (!is.null(source$columns$time)) {
-    source$frame[[source$columns$time]]
+    rows_of(source)[[source$columns$time]]
   }
-  each <- lapply(losses, eval, role_values(outcome, source$frame))
+  each <- lapply(losses, eval, role_values(outcome, rows_of(source)))
   n <- source$counts %||% rep(1, length(day))
   unit <- source$unit
   if (!is.null(unit)) {

@@ -6,8 +6,8 @@ tally_regions.vouch_memory_source <- function(
   metrics,
   within = NULL
 ) {
-  values <- role_values(outcome, source$frame)
-  parts <- eval(within$expr, source$frame, role_functions)
+  values <- role_values(outcome, rows_of(source))
+  parts <- eval(within$expr, rows_of(source), role_functions)
   found <- visit_layers(
     layers,
     source,
@@ -37,7 +37,7 @@ tally_regions.vouch_memory_source <- function(
 count_events <- function(
   source,
   outcome,
-  values = role_values(outcome, source$frame)
+  values = role_values(outcome, rows_of(source))
 ) {
   event <- values$event %||% 0
   sum(if (is.null(source$counts)) event else event * source$counts) + 0

@@ -14,7 +14,7 @@ new_sweep <- function(source, outcome, layers, grid = NULL) {
     rows <- fetch_scores(source, outcome, layers, grid)
     return(new_sweep(rows$source, rows$outcome, layers))
   }
-  values <- role_values(outcome, source$frame)
+  values <- role_values(outcome, rows_of(source))
   found <- visit_layers(layers, source, function(codes, size) codes, identity)
   sizes <- layer_sizes(found$layers)
   each <- Map(rank_scores, list(source), list(values), found$results, sizes)
@@ -145,7 +145,7 @@ tally_at <- function(sweep, metric, at) {
       flag <- sweep$values$score > at[codes + offset]
       values <- role_values(
         with_roles(sweep$outcome, flag = flag),
-        sweep$source$frame
+        rows_of(sweep$source)
       )
       tally_metric(sweep$source, values, codes, size, metric)
     },

@@ -9,10 +9,10 @@ term_values <- function(term, source) {
     return(source$placed[[term_key(term)]])
   }
   if (is.symbol(term$expr)) {
-    return(conform_lightly(names(term$types), term$types[[1]], source$frame))
+    return(conform_lightly(names(term$types), term$types[[1]], rows_of(source)))
   }
   if (!is.call(term$expr)) {
-    return(rep(term$expr, nrow(source$frame)))
+    return(rep(term$expr, nrow(rows_of(source))))
   }
   if (isTRUE(term$loose)) {
     caution(
@@ -26,12 +26,12 @@ term_values <- function(term, source) {
     )
   }
   local_term_settings(term)
-  value <- evaluate(term$expr, term_inputs(term, source$frame))
+  value <- evaluate(term$expr, term_inputs(term, rows_of(source)))
   value <- as_plain(value, code_text(term$expr))
-  if (length(value) != nrow(source$frame) && nrow(source$frame) > 0) {
+  if (length(value) != nrow(rows_of(source)) && nrow(rows_of(source)) > 0) {
     refuse_moving_region(code_text(term$expr))
   }
-  if (nrow(source$frame) == 0) value[0] else value
+  if (nrow(rows_of(source)) == 0) value[0] else value
 }
 
 term_key <- function(term) {
@@ -251,7 +251,9 @@ unplaced_rows <- function(term, source) {
   unlist(
     Map(
       function(name, type) {
-        which(unclass(conform_column(name, type, source$frame)) > nlevels(type))
+        which(
+          unclass(conform_column(name, type, rows_of(source))) > nlevels(type)
+        )
       },
       names(ranked),
       ranked

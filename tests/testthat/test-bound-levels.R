@@ -387,7 +387,7 @@ test_that("the checks of a sample share one chance in 1,000", {
   expect_equal(level_of_a_sign(4), 0.001 / 4)
   expect_equal(2000 * sum(level_of_a_sign(2, 1:1e5)), 1, tolerance = 1e-4)
   rows <- new_source(data.frame(x = 1:2))
-  layers <- freeze_regions(regions(x > 0, x > 1), NULL, rows$frame, NULL)
+  layers <- freeze_regions(regions(x > 0, x > 1), NULL, rows_of(rows), NULL)
   evident <- function(most) {
     is_evident(function(codes) most * anyNA(codes), layers, rows)
   }

@@ -223,7 +223,7 @@ test_that("a score on any scale has one answer, from a part set aside", {
   expect_match(printed(fits[[1]]), "placed by 2[0-9]{2} rows")
   # Rows that are all alike are still set aside one by one.
   same <- new_source(data.frame(x = rep(1, 1000)))
-  expect_equal(set_aside(same, same$frame)$aside$n, 95, tolerance = 0.06)
+  expect_equal(set_aside(same, rows_of(same))$aside$n, 95, tolerance = 0.06)
 })
 
 test_that("a monitor watches each region at its own threshold", {
