@@ -77,12 +77,19 @@ assess_coverage <- function(
   max_weight = NULL,
   alpha = NULL
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      rows = "It reads each row's own set or interval.",
+      independent = "Its limits are exact ones, for independent units.",
+      known = "A censored row cannot show whether it was covered."
+    )
+  )
   if (!is.null(gamma)) {
     check_number(gamma, function(x) x >= 0, "a number of at least 0")
   }
-  table <- open_table(data, NULL, "data")
-  found <- work_out_roles(table, given$roles, "amount")
+  table <- open_table(data, "data", lazy = FALSE)
+  found <- work_out_roles(table, given$roles["truth"], given$needs)
   frame <- found$table$frame
   columns <- pick_coverage(
     frame,
@@ -97,7 +104,6 @@ assess_coverage <- function(
   )
   holdout <- open_holdout(
     given,
-    takes = NULL,
     needed = NULL,
     roles = given$roles[c("cluster", "weights")],
     table = found$table
@@ -178,7 +184,7 @@ assess_coverage <- function(
     alpha = alpha,
     delta = delta,
     method = "exact",
-    guarantee = guarantee_of(bound_named("exact"), source$sampling),
+    guarantee = guarantee_of(bound_of(source)),
     notes = if (!is.null(columns$lower)) {
       swapped_note(
         rows_of(source)[[columns$lower]],
@@ -324,12 +330,13 @@ summarise_coverage <- function(judged, kind, source, layers, gamma, delta) {
       NA_real_
     }
   }
+  bound <- bound_of(source)
   level <- level_of_an_interval(delta, size)
   table <- vctrs::df_list(
     kind = kind,
     n = found$totals$rows,
-    !!!rate_columns("validity", found$tallies$covered, level),
-    !!!rate_columns("nontriviality", found$tallies$useful, level),
+    !!!rate_columns("validity", found$tallies$covered, bound, level),
+    !!!rate_columns("nontriviality", found$tallies$useful, bound, level),
     mean_width = mean_of_rows("width"),
     gamma = gamma %||% NA_real_,
     delta = delta,
@@ -371,13 +378,13 @@ least_by_region <- function(x, layers, source) {
 #' @param tally A list from [new_tally()], or `NULL` where nothing was counted.
 #' @return A named list of the rate and its exact limits, each at `level`.
 #' @noRd
-rate_columns <- function(name, tally, level) {
+rate_columns <- function(name, tally, bound, level) {
   columns <- if (is.null(tally)) {
     list(NA_real_, 0, 1)
   } else {
     c(
       describe_tally(tally)["estimate"],
-      bound_limits(bound_named("exact"), tally, level)
+      bound_limits(bound, tally, level)
     )
   }
   rlang::set_names(columns, paste0(name, c("", "_lower", "_upper")))

@@ -112,6 +112,7 @@ measure_success <- function(
           count(outcomes[1, ] & outcomes[2, ]),
           metric_named("accuracy")
         ),
+        bound_named("exact"),
         level_of_an_interval(delta, 1)
       ),
       alpha = alpha,

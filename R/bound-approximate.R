@@ -9,35 +9,29 @@ bound_traits.vouch_approximate_bound <- function(bound) {
 #' @export
 bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
   tally <- as_histogram(tally)
-  limits <- cpp_approximate_limits(
+  cpp_approximate_limits(
     tally,
     unseen_units(tally),
     is.null(tally$unseen),
     level,
     thread_count()
   )
-  if (is.null(tally$survey)) {
-    return(limits)
-  }
-  found <- mapply(
-    design_limits,
-    tally$survey,
-    limits$lower,
-    limits$upper,
-    list(tally),
-    level
-  )
-  list(lower = found[1, ], upper = found[2, ])
 }
 
 #' @export
-bound_p_values.vouch_approximate_bound <- function(bound, tally, target) {
-  tally <- as_histogram(tally)
+bound_p_values.vouch_approximate_bound <- function(
+  bound,
+  tally,
+  target,
+  at_most = TRUE
+) {
+  upper <- as_upper_target(tally, target, at_most)
+  tally <- as_histogram(upper$tally)
   cpp_approximate_p_values(
     tally,
     unseen_units(tally),
     is.null(tally$unseen),
-    target,
+    upper$target,
     thread_count()
   )
 }

@@ -37,7 +37,7 @@ highest_cutoffs <- function(source, score, cell, size, choices, level) {
     } else {
       count_misses(of_rank(rank))
     }
-    cutoff_passes(tally, choices, level)
+    cutoff_passes(source, tally, choices, level)
   }))
   tally <- count_misses(cutoff)
   found <- describe_tally(tally)
@@ -50,11 +50,11 @@ highest_cutoffs <- function(source, score, cell, size, choices, level) {
   )
 }
 
-cutoff_passes <- function(tally, choices, level) {
+cutoff_passes <- function(source, tally, choices, level) {
   if (choices$method == "conformal") {
     return(tally$total + 1 <= signif(choices$alpha * (tally$n + 1), 15))
   }
-  bound_p_values(bound_named("exact"), tally, choices$alpha) <= level
+  bound_p_values(bound_of(source), tally, choices$alpha) <= level
 }
 
 #' @param found A data frame from [highest_cutoffs()].

@@ -14,11 +14,17 @@ bound_limits.vouch_exact_bound <- function(bound, tally, level) {
 }
 
 #' @export
-bound_p_values.vouch_exact_bound <- function(bound, tally, target) {
+bound_p_values.vouch_exact_bound <- function(
+  bound,
+  tally,
+  target,
+  at_most = TRUE
+) {
+  upper <- as_upper_target(tally, target, at_most)
   if (is_count_tally(tally)) {
-    return(cpp_binomial_p_values(tally$total, tally$n, target))
+    return(cpp_binomial_p_values(upper$tally$total, tally$n, upper$target))
   }
-  cpp_gaffke_p_values(tally, target, thread_count())
+  cpp_gaffke_p_values(upper$tally, upper$target, thread_count())
 }
 
 #' @export

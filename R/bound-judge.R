@@ -10,13 +10,12 @@ tuned_lambdas <- 0:10 / 10
 # make a small histogram. Any function of a verdict is as valid a verdict.
 verdict_steps <- 128
 
-#' @param judge A list from [read_judge()], or `NULL`.
+#' @param judge A list from [read_judge()].
 #' @param outcome The outcome of the true labels.
 #' @param metric A list from [new_metric()], with the name of its `bound`.
 #' @param plans A flag: should the labels needed be planned with no help from
 #'   the judge?
-#' @return A bound for one metric: by the judge, where there is one that can
-#'   help.
+#' @return A bound for one metric: by the judge, where it can help.
 #' @noRd
 bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
   judged <- judge$labelled$outcome
@@ -99,45 +98,6 @@ plainly_differ <- function(a, b, method) {
   a <- bound_limits(bound_named(method), a, level)
   b <- bound_limits(bound_named(method), b, level)
   (a$lower > b$upper | b$lower > a$upper) %in% TRUE
-}
-
-#' Warn where the unlabelled rows do not match the labelled
-#'
-#' @param bounds A list with the bound of each metric.
-#' @return A character vector from [caution()], or `NULL`.
-#' @noRd
-check_judge_serves <- function(judge, bounds, layers) {
-  bounds <- Filter(function(x) !is.null(x$verdicts), bounds)
-  if (length(bounds) == 0) {
-    return(NULL)
-  }
-  unlike <- Reduce(`|`, lapply(bounds, `[[`, "unlike"))
-  grouped <- vapply(layers, `[[`, "", "kind") == "groups"
-  placed <- if (all(grouped)) sum(bounds[[1]]$verdicts$n) / length(layers)
-  c(
-    if (any(unlike)) {
-      caution(
-        "unlike_samples",
-        c(
-          "The judge's verdicts differ plainly between the labelled and the
-           unlabelled rows in {.val {regions}}, so nothing that uses it is
-           decided there.",
-          i = "The rows to label must be drawn at random from the rest."
-        ),
-        regions = utils::head(region_names(layers)[unlike], 5)
-      )
-    },
-    if (isTRUE(placed < judge$unlabelled$source$n)) {
-      caution(
-        "unseen_groups",
-        c(
-          "Some unlabelled rows are in groups that no labelled row is in, and
-           are left out.",
-          i = "Check that both tables spell each group alike."
-        )
-      )
-    }
-  )
 }
 
 # Rounding may not take a verdict outside what a row could be. That is sure

@@ -85,20 +85,28 @@ bound_traits.vouch_population_bound <- function(bound) {
   new_traits("finite-sample", plans = FALSE)
 }
 
+#' @param size The number of regions.
+#' @return For each, the least share that was drawn of either of its sides.
+#' @noRd
+share_drawn <- function(population, size) {
+  if (is.null(population$rows)) {
+    return(rep(population$sample$n / population$size, size))
+  }
+  shares <- ifelse(population$rows > 0, population$drawn / population$rows, 1)
+  apply(shares, 1, min)
+}
+
+#' @export
+bound_std_errors.vouch_population_bound <- function(bound, tally) {
+  NextMethod() * sqrt(1 - share_drawn(bound$population, length(tally$n)))
+}
+
 # Where no exact limits exist, approximate ones shrink with the share drawn.
 #' @export
 bound_summary.vouch_population_bound <- function(bound, tally, level) {
   population <- bound$population
   found <- bound_summary(bound_named("approximate"), tally, level)
-  drawn <- if (is.null(population$rows)) {
-    rep(population$sample$n / population$size, nrow(found))
-  } else {
-    apply(
-      ifelse(population$rows > 0, population$drawn / population$rows, 1),
-      1,
-      min
-    )
-  }
+  drawn <- share_drawn(population, nrow(found))
   known <- !is.na(found$estimate)
   for (end in c("lower", "upper")) {
     margin <- (found[[end]] - found$estimate) * sqrt(1 - drawn)

@@ -18,29 +18,52 @@ bound_limits <- function(bound, tally, level) {
   UseMethod("bound_limits")
 }
 
-#' @return For each cell, the p-value of "the metric is at least `target`".
-#' @noRd
-bound_p_values <- function(bound, tally, target) {
-  UseMethod("bound_p_values")
-}
-
 #' @param at_most A flag: is the target an upper one?
 #' @return For each cell, the p-value of its missing the target.
 #' @noRd
-p_values_for <- function(bound, tally, target, at_most) {
+bound_p_values <- function(bound, tally, target, at_most = TRUE) {
+  UseMethod("bound_p_values")
+}
+
+#' @return For each cell, the large-sample standard error of the tally's own
+#'   estimate. For an exact AUC it is that of one dealing, and a little larger.
+#' @noRd
+bound_std_errors <- function(bound, tally) {
+  UseMethod("bound_std_errors")
+}
+
+#' @export
+bound_std_errors.vouch_bound <- function(bound, tally) {
+  tally <- as_histogram(tally)
+  found <- cpp_describe_units(tally)
+  on_own_scale(found$std_error, found$estimate, tally)
+}
+
+#' @param error,ratio Double vectors: standard errors, and the ratios that they
+#'   are of.
+#' @return Those of the metric, which may be the root of its ratio.
+#' @noRd
+on_own_scale <- function(error, ratio, tally) {
+  if (isTRUE(tally$root)) error / (2 * sqrt(ratio)) else error
+}
+
+#' @return A list of a `tally` and an upper `target` that is missed just where
+#'   the given one is.
+#' @noRd
+as_upper_target <- function(tally, target, at_most) {
   if (at_most) {
-    return(bound_p_values(bound, tally, target))
+    return(list(tally = tally, target = target))
   }
   if (is_count_tally(tally)) {
     tally$total <- tally$n - tally$total
-    return(bound_p_values(bound, tally, 1 - target))
+    return(list(tally = tally, target = 1 - target))
   }
   tally$histogram$num <- -tally$histogram$num
   tally[c("low", "high")] <- lapply(tally[c("high", "low")], `*`, c(-1, 1))
   if (!is.null(tally$unseen)) {
     tally$unseen <- lapply(tally$unseen, function(ends) -rev(ends))
   }
-  bound_p_values(bound, tally, -target)
+  list(tally = tally, target = -target)
 }
 
 #' @return For each cell, the units that would put a limit past `target` four
@@ -98,12 +121,12 @@ count_summary <- function(tally) {
   ))
 }
 
-#' @param sampling A list from [plan_sampling()].
+#' @param bound A list from [bound_of()].
 #' @param own The bound's promise in each cell, if that varies.
 #' @return The weaker of the bound's promise and the rows'.
 #' @noRd
-guarantee_of <- function(bound, sampling, own = NULL) {
-  if (sampling$out_of_fold || isTRUE(sampling$estimated)) {
+guarantee_of <- function(bound, own = NULL) {
+  if (isTRUE(bound$unproved) || isTRUE(bound$inner$unproved)) {
     "approximate"
   } else {
     own %||% bound_traits(bound)$guarantee

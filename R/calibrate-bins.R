@@ -110,7 +110,7 @@ calibrate_bins <- function(
   ratio = NULL,
   by_label = TRUE
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(..., .needs = calibration_needs)
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
   plan <- plan_binning(bins, breaks, split, delta, tolerance, ratio)
   check_flag(by_label)
@@ -124,7 +124,6 @@ calibrate_bins <- function(
     outcome,
     holdout$layers,
     plan,
-    method_for(holdout, bound),
     reduction = opened$reduction
   )
 }

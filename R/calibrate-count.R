@@ -27,6 +27,11 @@ plan_binning <- function(bins, breaks, split, delta, tolerance, ratio) {
   )
 }
 
+calibration_needs <- c(
+  labels = "Calibration is of the probability of an event, and an amount has
+    no events."
+)
+
 check_breaks <- function(breaks) {
   if (
     !is.numeric(breaks) ||
@@ -67,12 +72,11 @@ bin_fit <- function(
   outcome,
   layers,
   plan,
-  bound,
   ...,
-  method = bound,
-  guarantee = NULL,
+  method = method_of(source),
   earlier = NULL
 ) {
+  bound <- bound_of(source)
   score <- eval(outcome$roles$score, rows_of(specimens_of(source)))
   probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
   ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
@@ -89,16 +93,15 @@ bin_fit <- function(
     query_bins(source, outcome, layers, plan)
   }
   counted <- add_earlier_bins(batch, earlier)
-  sampling <- merge_sampling(source$sampling, earlier$sampling)
   choices <- list(
     delta = plan$delta,
     tolerance = plan$tolerance,
     ratio = plan$ratio,
     method = method,
-    guarantee = guarantee %||% guarantee_of(bound_named(bound), sampling),
+    guarantee = guarantee_of(bound),
     probabilities = probabilities
   )
-  seen <- if (bound == "anytime") {
+  seen <- if (method == "anytime") {
     remember_rows(source, batch$slots, earlier$seen)
   }
   new_fit(
@@ -113,7 +116,7 @@ bin_fit <- function(
       batch$layers,
       batch$bins,
       counted,
-      bound_named(bound),
+      bound,
       choices
     ),
     profile = if (probabilities) {
@@ -121,7 +124,7 @@ bin_fit <- function(
     },
     fixed = !is.null(plan$breaks),
     n_on_edge = sum(batch$bins$lone) + 0,
-    tallies = if (bound == "anytime") counted$tallies,
+    tallies = if (method == "anytime") counted$tallies,
     seen = seen[c("batches", "clusters")],
     events = batch$events,
     cautions = seen$cautions,

@@ -43,7 +43,17 @@ calibrate_online <- function(
   max_weight = NULL,
   ratio = NULL
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      calibration_needs,
+      later_rows_needs,
+      independent = "Its limits hold as rows are added, so each batch must be
+   independent of the last.",
+      one_score = "Its bins are fixed beforehand, on one score. Give one label's
+   probability, or use calibrate_bins()."
+    )
+  )
   if (missing(breaks) || is.null(breaks)) {
     refuse(
       "argument",
@@ -54,14 +64,13 @@ calibrate_online <- function(
     )
   }
   plan <- plan_binning(NULL, breaks, NULL, delta, tolerance, ratio)
-  holdout <- open_holdout(given)
+  holdout <- open_holdout(given, "anytime")
   source <- read_source(holdout, na_rm)
   bin_fit(
     source,
     score_outcome(source, event),
     holdout$layers,
     plan,
-    "anytime",
     na_rm = na_rm
   )
 }
@@ -92,7 +101,6 @@ update.vouch_bin_fit <- function(object, new_data, ..., na_rm = object$na_rm) {
     outcome_as_fitted(fit, source),
     fit$layers,
     plan,
-    "anytime",
     na_rm = fit$na_rm,
     earlier = fit
   )

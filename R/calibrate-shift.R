@@ -64,7 +64,16 @@ calibrate_shift <- function(
   regions = NULL,
   ratio = NULL
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      calibration_needs,
+      rows = "Each row is weighted by its own features.",
+      independent = "Its weights carry independent rows to another population.",
+      known = "Its weights are for the shift alone.",
+      one_score = "Give one label's probability."
+    )
+  )
   plan <- plan_binning(bins, breaks, NULL, delta, tolerance, ratio)
   weights <- given$roles$weights
   features <- rlang::enquo(features)
@@ -72,7 +81,6 @@ calibrate_shift <- function(
   check_shift_settings(known, max_weight, unlabelled, features)
   holdout <- open_holdout(
     replace(given, "max_weight", list(NULL)),
-    takes = NULL,
     roles = given$roles[c("truth", "estimate")]
   )
   shift <- if (known) {
@@ -81,6 +89,7 @@ calibrate_shift <- function(
     estimated_weights(holdout, features, unlabelled, max_weight, na_rm)
   }
   source <- shift$source
+  source$sampling$unproved <- !shift$fixed
   outcome <- score_outcome(source, event)
   effective <- effective_size(source$weight / source$sampling$max_weight)
   check_overlap(effective, source$n, shift$beyond)
@@ -89,9 +98,7 @@ calibrate_shift <- function(
     outcome,
     holdout$layers,
     plan,
-    "exact",
     method = "weighted",
-    guarantee = if (!shift$fixed) "approximate",
     n_dropped = source$dropped$n + shift$dropped,
     max_weight = source$sampling$max_weight,
     n_effective = effective

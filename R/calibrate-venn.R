@@ -46,15 +46,21 @@ calibrate_venn <- function(
   weights = NULL,
   na_rm = FALSE
 ) {
-  given <- shared_arguments(...)
-  holdout <- open_holdout(given, "approximate", NULL)
-  if (!is_plain(holdout$columns)) {
-    refuse_combination(
-      "Venn-Abers calibration",
-      "`cluster` or `weights`",
-      "Use calibrate_bins()."
+  exchangeable <- "Its proof lets a new row change places with any of these, so
+    each must be a like draw with a known label. Use calibrate_bins()."
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      calibration_needs,
+      rows = "Every distinct score is a step of its curve. Use calibrate_bins().",
+      independent = exchangeable,
+      alike = exchangeable,
+      known = exchangeable,
+      one_score = "It is defined for one event. Give one label's probability, or
+   use calibrate_bins()."
     )
-  }
+  )
+  holdout <- open_holdout(given, "conformal")
   source <- read_source(holdout, na_rm)
   outcome <- score_outcome(source, event)
   placed <- assign_disjoint(holdout$layers, source, "Calibration")
@@ -66,7 +72,7 @@ calibrate_venn <- function(
   )
   choices <- list(
     method = "venn-abers",
-    guarantee = guarantee_of(bound_named("conformal"), source$sampling)
+    guarantee = guarantee_of(bound_of(source))
   )
   table <- vctrs::df_list(steps[-1], estimate = merge_pair(steps), !!!choices)
   new_fit(

@@ -64,7 +64,7 @@ certify_curve <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
   grid <- read_thresholds(thresholds, probability)
   metric <- check_choice(metric, names(known_metrics), several = TRUE)
@@ -83,12 +83,12 @@ certify_curve <- function(
     grid = grid %||% placed$grid,
     delta = delta,
     adjust = given$adjust,
-    method = method_for(read$holdout, method)
+    method = method_of(read$source)
   )
   choices$guarantee <- if (moved) {
     "approximate"
   } else {
-    guarantee_of(bound_named(choices$method), read$source$sampling)
+    guarantee_of(bound_of(read$source))
   }
   new_fit(
     "vouch_threshold_curve",
@@ -128,7 +128,7 @@ curve_table <- function(sweep, tested, choices) {
     refuse_size(regions * points, most_regions, "points on the curves")
   }
   level <- level_of_a_point(choices$delta, choices$adjust, regions, points)
-  bound <- bound_named(choices$method)
+  bound <- bound_of(sweep$source)
   at <- rep(choices$grid, each = regions)
   checks <- stack_frames(lapply(choices$metric, function(name) {
     limits <- function(sweep) {

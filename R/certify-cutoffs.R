@@ -72,10 +72,19 @@ certify_cutoffs <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      rows = "This is not offered.",
+      independent = "This is not offered.",
+      known = "This is not offered.",
+      labels = "This is not offered.",
+      one_score = "This is not offered."
+    )
+  )
   target <- check_choice(target, c("answered", "coverage"))
   metric <- check_error_metric(metric)
-  holdout <- open_holdout(given, takes = NULL)
+  holdout <- open_holdout(given)
   use <- c(given$use, needs_event = metric != "error")
   source <- read_source(holdout, na_rm)
   outcome <- read_outcome(
@@ -93,7 +102,7 @@ certify_cutoffs <- function(
       delta = delta,
       metric = metric,
       method = "cutoffs",
-      guarantee = guarantee_of(bound_named("exact"), source$sampling),
+      guarantee = guarantee_of(bound_of(source)),
       target = target
     )
   )
@@ -125,7 +134,7 @@ cutoff_fit <- function(source, outcome, layers, choices) {
   grid <- cutoff_grid(outcome, length(region_names(layers)))
   units <- describe_tally(uncut$tallies[[1]])$units
   curve <- tally_cutoffs(source, roles, layers, grid, metric, choices)
-  independent <- is.null(source$unit) &&
+  independent <- are_apart(source) &&
     (length(layers) == 1 || choices$target == "answered")
   place <- lowest_certified(curve, units, metric, choices, independent)
   table <- cutoff_table(

@@ -79,12 +79,23 @@ certify_intervals <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- without_tolerance(as_amount(shared_arguments(...)))
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      independent = "This is not offered.",
+      known = "A cutoff ranks the errors of the rows, and a censored row's is not
+   known.",
+      one_score = "An interval is for a number. For labels, use certify_sets()."
+    )
+  )
+  given <- without_tolerance(as_amount(given))
   method <- check_choice(method, c("exact", "conformal"))
   check_flag(relative)
   ends <- rlang::enquos(lower = lower, upper = upper)
-  frame <- columns_of(data)
-  point <- pick_column(given$roles$estimate, frame, "estimate", optional = TRUE)
+  frame <- columns_of(given$data)
+  point <- if (!has_chances(given$roles$estimate, frame)) {
+    pick_column(given$roles$estimate, frame, "estimate", optional = TRUE)
+  }
   if (
     all(vapply(ends, rlang::quo_is_null, NA)) &&
       is_quantiles(frame[[point %||% ""]])
@@ -103,7 +114,6 @@ certify_intervals <- function(
   holdout <- open_holdout(
     given,
     method,
-    c("lazy", "amount"),
     c("truth", if (!any(own)) "estimate"),
     c(given$roles, ends)
   )
@@ -120,7 +130,7 @@ certify_intervals <- function(
       relative = relative,
       method = method,
       delta = delta,
-      guarantee = guarantee_of(bound_named(method), source$sampling),
+      guarantee = guarantee_of(bound_of(source)),
       na_rm = na_rm
     )
   )

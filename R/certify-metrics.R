@@ -137,18 +137,15 @@ certify_metrics <- function(
   check_requirements(require)
   check_flag(by_label)
   given <- as_amount(given, wants_amount(require))
-  given <- with_population(given, population, method)
-  holdout <- open_holdout(given, method, c(any_outcome, "chances"), NULL)
-  check_judge(holdout, unlabelled, method, require)
+  holdout <- open_holdout(given, method, NULL)
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
-  judged <- judged_specs(specs, holdout)
   priced <- !missing(threshold) && "net_benefit" %in% spec_names(specs)
   use <- c(given$use, priced = priced, by_label = by_label)
-  read <- read_for_metrics(holdout, specs, use, na_rm, judged)
+  read <- read_for_metrics(holdout, specs, use, na_rm)
   if (priced && isTRUE(is.na(read$outcome$threshold))) {
     specs <- lapply(specs, c, list(threshold = threshold))
   }
-  method <- method_for(holdout, method)
+  method <- method_of(holdout)
   specs <- specs %||% standard_panel(read$outcome, method, by_label)
   choices <- list(
     specs = if (by_label) label_specs(specs, read$outcome) else specs,
@@ -157,15 +154,7 @@ certify_metrics <- function(
     method = method,
     na_rm = na_rm
   )
-  judge <- read_judge(read, holdout$layers, unlabelled, na_rm, judged)
-  requirement_fit(
-    "vouch_metric_fit",
-    read,
-    holdout$layers,
-    choices,
-    judge,
-    read_population(population, read, holdout$layers, na_rm)
-  )
+  requirement_fit("vouch_metric_fit", read, choices)
 }
 
 #' @rdname certify_metrics

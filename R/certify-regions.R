@@ -153,27 +153,17 @@ certify_regions <- function(
       "That method has no `delta` to share."
     )
   }
-  given <- with_population(given, population, method)
-  holdout <- open_holdout(given, method, c(any_outcome, "chances"))
-  check_judge(holdout, unlabelled, method)
+  holdout <- open_holdout(given, method)
   choices <- list(
     alpha = alpha,
     delta = delta,
     adjust = given$adjust,
     metric = metric,
-    method = method_for(holdout, method),
+    method = method_of(holdout),
     na_rm = na_rm
   )
   read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)
-  judge <- read_judge(read, holdout$layers, unlabelled, na_rm)
-  requirement_fit(
-    "vouch_region_fit",
-    read,
-    holdout$layers,
-    choices,
-    judge,
-    read_population(population, read, holdout$layers, na_rm)
-  )
+  requirement_fit("vouch_region_fit", read, choices)
 }
 
 #' @rdname certify_regions

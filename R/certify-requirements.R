@@ -5,32 +5,20 @@
 #' @param class A string: the class of the fit.
 #' @param read A list from [read_for_metrics()].
 #' @param choices A list of the user's settings, for [fit_specs()].
-#' @param judge A list from [read_judge()], or `NULL`.
-#' @param population A list from [read_population()], or `NULL`.
 #' @param earlier The anytime fit that the rows are added to, or `NULL`.
 #' @noRd
 requirement_fit <- function(
   class,
   read,
-  layers,
   choices,
-  judge = NULL,
-  population = NULL,
   earlier = NULL
 ) {
   source <- read$source
   outcome <- read$outcome
   of_errors <- class == "vouch_region_fit"
   specs <- fit_specs(choices)
-  # A population's bound has exact limits of its own, and falls back on these.
-  method <- if (is.null(population)) choices$method else "approximate"
-  metrics <- spec_metrics(specs, outcome, method, is_plain(source$columns))
-  batch <- tally_regions(
-    population$weighted %||% source,
-    outcome,
-    population$layers %||% layers,
-    metrics
-  )
+  metrics <- spec_metrics(specs, outcome, source)
+  batch <- tally_regions(source, outcome, read$layers, metrics)
   layers <- batch$layers
   memory <- if (choices$method == "anytime") {
     anytime_memory(source, batch, earlier)
@@ -38,19 +26,14 @@ requirement_fit <- function(
   counts <- memory$counts %||% batch
   claims <- Map(
     function(spec, metric, tally) {
-      bound <- if (metric$bound == "conformal") {
-        bound_named("conformal", rows = source$n, alpha = spec$most)
-      } else if (!is.null(population)) {
-        bound_for_population(population, outcome, layers, metric)
-      } else {
-        bound_with_judge(
-          judge,
-          outcome,
-          layers,
-          metric,
-          plans = of_errors
-        )
-      }
+      bound <- bound_of(
+        source,
+        metric,
+        outcome = outcome,
+        layers = layers,
+        alpha = spec$most,
+        plans = of_errors
+      )
       new_claim(spec$name, tally, bound, spec$least, spec$most)
     },
     specs,
@@ -58,15 +41,8 @@ requirement_fit <- function(
     counts$tallies
   )
   sizes <- counts$totals$rows
-  checks <- certify_claims(
-    claims,
-    sizes,
-    choices,
-    merge_sampling(source$sampling, earlier$sampling)
-  )
-  if (!is.null(judge)) {
-    checks$labels_worth <- checks[["labels_worth"]] %||% NA_real_
-  }
+  checks <- certify_claims(claims, sizes, choices)
+  everyone <- source$sampling$held[["everyone"]]
   labels <- unlist(lapply(specs, `[[`, "label"))
   checks$label <- if (!is.null(labels)) rep_len(labels, nrow(checks))
   ranked <- rank_regions(checks$status, length(specs))
@@ -88,29 +64,26 @@ requirement_fit <- function(
     share_trusted = share_answered(
       ranked,
       layers,
-      population$source %||% source,
-      if (is.null(population$rows)) sizes else rowSums(population$rows),
+      everyone$source %||% source,
+      everyone$sizes %||% sizes,
       memory$patterns
     ),
     # Plain counts say nothing of skill where the rows are not a plain sample.
     no_skill = all(
       !is.null(source$columns$truth),
       !is_censored(source$columns),
-      is.null(c(labels, population$rows))
+      is.null(c(labels, everyone$sizes))
     ) &
       has_no_skill(counts$totals, outcome$labels, required),
-    n_population = population$size,
-    n_unlabelled = judge$unlabelled$source$n,
     !!!memory[c("counts", "patterns", "seen")],
     events = batch$events,
     metrics = metrics,
     cautions = c(
       memory$cautions,
-      judge$cautions,
-      check_judge_serves(judge, lapply(claims, `[[`, "bound"), layers),
+      check_bounds(source$sampling, lapply(claims, `[[`, "bound"), layers),
       check_plain_means(checks, specs, metrics, layers, source$columns)
     ),
-    notes = c(judge$notes, log_odds_note(source, outcome, specs)),
+    notes = log_odds_note(source, outcome, specs),
     earlier = earlier
   )
 }
@@ -147,8 +120,7 @@ update_requirements <- function(fit, new_data, na_rm) {
   chosen <- c("specs", "alpha", "delta", "adjust", "metric", "method", "na_rm")
   requirement_fit(
     class(fit)[[1]],
-    reread(fit, reopen_holdout(fit, new_data), na_rm),
-    fit$layers,
+    c(reread(fit, reopen_holdout(fit, new_data), na_rm), fit["layers"]),
     unclass(fit)[intersect(chosen, names(fit))],
     earlier = fit
   )

@@ -79,7 +79,16 @@ certify_sets <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      rows = "This is not offered.",
+      independent = "This is not offered.",
+      known = "A cutoff ranks the probabilities of the rows' true labels, and a
+   censored row has none.",
+      labels = "A set holds labels, and an amount needs an interval."
+    )
+  )
   check_flag(by_label)
   score <- check_choice(score, c("probability", "cumulative"))
   method <- check_choice(method, c("exact", "conformal"))
@@ -101,7 +110,7 @@ certify_sets <- function(
       score = score,
       method = method,
       delta = delta,
-      guarantee = guarantee_of(bound_named(method), read$source$sampling)
+      guarantee = guarantee_of(bound_of(read$source))
     )
   )
 }

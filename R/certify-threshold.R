@@ -90,7 +90,7 @@ certify_threshold <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
   check_flag(per_region)
   thresholds <- read_thresholds(thresholds, probability)
@@ -114,7 +114,7 @@ certify_threshold <- function(
       per_region = per_region,
       grid = thresholds,
       delta = delta,
-      method = method_for(read$holdout, method),
+      method = method_of(read$source),
       probability = probability,
       na_rm = na_rm
     )
@@ -183,7 +183,7 @@ threshold_fit <- function(read, sweep, choices) {
     threshold = if (choices$per_region) NA_real_ else found$cuts[[1]],
     cuts = found$cuts,
     obstacles = obstacle_words(sweep, plan, found, choices),
-    guarantee = guarantee_of(plan$bound, read$source$sampling),
+    guarantee = guarantee_of(plan$bound),
     layers = sweep$layers,
     share_trusted = share_answered(
       ranked,
@@ -218,7 +218,7 @@ threshold_checks <- function(sweep, cuts, plan, choices) {
   each <- lapply(choices$specs, function(spec) {
     checks <- over_thresholds(sweep, spec$name, cuts %|% 0.5, function(tally) {
       claim <- new_claim(spec$name, tally, plan$bound)
-      check_claim(claim, choices$delta, sweep$rows, sweep$source$sampling)
+      check_claim(claim, choices$delta, sweep$rows)
     })
     range <- spec_range(spec)
     checks[none, c("n", "estimate", "units")] <- NA_real_
@@ -249,7 +249,7 @@ holds_after_choice <- function(name, plan, sweep) {
   among <- function(name) code_text(known_metrics[[name]]$among)
   chose <- unique(vapply(plan$ends$name, among, ""))
   single <- length(unique(plan$ends$side)) == 1 && length(chose) == 1
-  if (!single || !is.null(plan$maximise) || !is.null(source$unit)) {
+  if (!single || !is.null(plan$maximise) || !are_apart(source)) {
     return(FALSE)
   }
   budget <- plan$ends$side[[1]] == "floor" &&

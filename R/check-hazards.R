@@ -19,29 +19,12 @@ hazard_evidence <- function(source, values, mark, cells) {
   within <- function(cells, mass) {
     cpp_hazard_evidence(followed_in(values, cells, mass), as.double(mark))
   }
-  unit <- source$unit %||% sampled_units(source)
+  unit <- drawn_units(source$sampling, source)
   if (is.null(unit)) {
     return(within(cells, mass))
   }
   size <- cpp_tally_codes(unit, max(unit), counts)[unit]
   mean(c(within(cells, mass / size), within(cut_cells(cells, unit), mass)))
-}
-
-#' @return The code of each row's first-stage unit in a survey, or `NULL`.
-#' @noRd
-sampled_units <- function(source) {
-  design <- source$design
-  units <- if (inherits(design, "svyrep.design")) {
-    # The rows of one unit are left out, or weighted down, by the same
-    # replicates.
-    factors <- stats::weights(design, "analysis") / survey_weights(design)
-    as.data.frame(unclass(as.matrix(factors)) < 0.75)
-  } else {
-    design$cluster[[1]]
-  }
-  if (!is.null(units)) {
-    vctrs::vec_group_id(vctrs::vec_slice(units, source$kept %||% TRUE))
-  }
 }
 
 #' @param cells An integer vector, which is `NA` for a row in no cell.

@@ -5,7 +5,7 @@
 #'
 #' @param name A string: the metric's name.
 #' @param tally A list from [new_tally()], with a cell for each region.
-#' @param bound A list from [bound_named()].
+#' @param bound A list from [bound_of()].
 #' @param least,most Numbers. A claim with neither gets limits and no status.
 #' @noRd
 new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
@@ -15,7 +15,6 @@ new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
 #' @param claims A list from [new_claim()].
 #' @param sizes A double vector: each region's rows.
 #' @param choices A list of `delta` and `adjust`.
-#' @param sampling A list from [plan_sampling()].
 #' @param regions The numbers of the regions in which the claims are made.
 #' @return A data frame of checks, with a row for each claim in each region in
 #'   turn. It has the `region`'s number, the `metric`, the columns of
@@ -27,7 +26,6 @@ certify_claims <- function(
   claims,
   sizes,
   choices,
-  sampling,
   regions = seq_along(sizes)
 ) {
   each <- length(claims)
@@ -43,7 +41,7 @@ certify_claims <- function(
     )
     checks <- vctrs::vec_interleave(
       !!!lapply(unname(claims), function(claim) {
-        vctrs::vec_slice(check_claim(claim, level, sizes, sampling), regions)
+        vctrs::vec_slice(check_claim(claim, level, sizes), regions)
       })
     )
     passed <- choices$adjust == "regions" &
@@ -107,7 +105,7 @@ claim_status <- function(claim, found) {
 
 #' @return The checks of one claim, with a row for each region.
 #' @noRd
-check_claim <- function(claim, level, sizes, sampling) {
+check_claim <- function(claim, level, sizes) {
   found <- bound_summary(claim$bound, claim$tally, level)
   status <- claim_status(claim, found)
   needed <- units_needed(claim, found, status %in% "undecided", level)
@@ -116,11 +114,12 @@ check_claim <- function(claim, level, sizes, sampling) {
     region = seq_along(sizes),
     metric = claim$name,
     found[!names(found) %in% c("status", "guarantee", "most_rows")],
+    !!!claim$bound$columns[!names(claim$bound$columns) %in% names(found)],
     requirement = requirement_text(claim),
     status = status,
     n_needed = pmin(needed, most),
     rows_needed = pmin(rows_for_units(needed, found$units, sizes), most),
-    guarantee = guarantee_of(claim$bound, sampling, found[["guarantee"]]),
+    guarantee = guarantee_of(claim$bound, found[["guarantee"]]),
     on_target = is_on_target(found$estimate, claim$least, claim$most)
   )
 }

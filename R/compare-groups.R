@@ -88,14 +88,14 @@ compare_groups <- function(
   na_rm = FALSE,
   adjust = c("all", "regions", "none")
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(..., .needs = c(one_score = "This is not offered."))
   method <- check_choice(method, c("exact", "approximate"))
   tolerance <- read_tolerance(ratio, difference)
   if (missing(metric) && has_amount(given)) {
     metric <- usual_metric(given)
   }
   given <- as_amount(given, wants_amount(as_specs(metric)))
-  holdout <- open_holdout(given, method, any_outcome, NULL)
+  holdout <- open_holdout(given, method, NULL)
   specs <- lapply(
     freeze_specs(as_specs(metric), holdout$frame),
     with_tolerance,
@@ -117,7 +117,7 @@ compare_groups <- function(
       scale = tolerance$scale,
       delta = delta,
       adjust = given$adjust,
-      method = method_for(holdout, method)
+      method = method_of(holdout)
     )
   )
 }
@@ -174,12 +174,7 @@ read_tolerance <- function(ratio, difference) {
 }
 
 group_comparison <- function(source, outcome, layers, reference, choices) {
-  metrics <- spec_metrics(
-    choices$specs,
-    outcome,
-    choices$method,
-    is_plain(source$columns)
-  )
+  metrics <- spec_metrics(choices$specs, outcome, source)
   check_ratios(metrics, choices$scale)
   found <- tally_regions(source, outcome, layers, metrics)
   names <- region_names(found$layers)
@@ -196,14 +191,17 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     function(spec, metric, tally) {
       bound <- bound_named(
         "groups",
-        inner = bound_named(metric$bound),
+        inner = bound_of(
+          source,
+          metric,
+          outcome = outcome,
+          layers = found$layers
+        ),
         scale = choices$scale,
         reference = reference,
         best = spec$best,
         binary = metric$binary,
-        apart = length(layers) == 1 &&
-          is.null(source$columns$cluster) &&
-          is.null(source$design)
+        apart = length(layers) == 1 && are_apart(source)
       )
       new_claim(spec$name, tally, bound, spec$least, spec$most)
     },
@@ -212,13 +210,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     found$tallies
   )
   groups <- setdiff(seq_along(names), reference)
-  checks <- certify_claims(
-    claims,
-    found$totals$rows,
-    choices,
-    source$sampling,
-    groups
-  )
+  checks <- certify_claims(claims, found$totals$rows, choices, groups)
   table <- checks_table(
     checks,
     found$layers,

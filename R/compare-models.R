@@ -90,7 +90,7 @@ compare_models <- function(
   na_rm = FALSE,
   adjust = c("all", "regions", "none")
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(..., .needs = c(one_score = "This is not offered."))
   method <- check_choice(method, c("exact", "approximate"))
   specs <- as_specs(if (missing(metric)) usual_metric(given) else metric)
   margin <- for_each(margin, spec_names(specs), "margin")
@@ -106,12 +106,11 @@ compare_models <- function(
     for_each(threshold, models, "threshold"),
     for_each(probability, models, "probability")
   )
-  table <- open_table(data, c("lazy", "survey"), "data")
+  table <- open_table(given$data, "data")
   old <- with_constant(table, rlang::enquo(baseline))
   holdout <- open_holdout(
     given,
     method,
-    any_outcome,
     needed = models,
     roles = append(given$roles, list(baseline = old$quo), 2),
     table = old$table
@@ -127,7 +126,7 @@ compare_models <- function(
     list(
       delta = delta,
       adjust = given$adjust,
-      method = method_for(holdout, method)
+      method = method_of(holdout)
     )
   )
 }
@@ -249,12 +248,7 @@ margin_targets <- function(better, margin) {
 #' @noRd
 model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
   outcome <- pair_outcomes(outcomes[[1]], outcomes[[2]])
-  metrics <- spec_metrics(
-    specs,
-    outcome,
-    choices$method,
-    is_plain(source$columns)
-  )
+  metrics <- spec_metrics(specs, outcome, source)
   for (name in names(known_of(specs))) {
     check_estimate_serves(name, outcomes[[2]])
   }
@@ -287,16 +281,18 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     difference_claim,
     specs,
     metrics,
+    lapply(
+      metrics,
+      bound_of,
+      source = source,
+      outcome = outcome,
+      layers = found$layers
+    ),
     tallies[[1]],
     tallies[[2]],
     pairs
   )
-  checks <- certify_claims(
-    claims,
-    found$totals$rows,
-    choices,
-    source$sampling
-  )
+  checks <- certify_claims(claims, found$totals$rows, choices)
   new_fit(
     c("vouch_model_comparison", "vouch_comparison"),
     source,
@@ -317,8 +313,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
 #' @param first,second The two models' tallies.
 #' @param pair The tally of their difference, or `NULL`.
 #' @noRd
-difference_claim <- function(spec, metric, first, second, pair) {
-  bound <- bound_named(metric$bound)
+difference_claim <- function(spec, metric, bound, first, second, pair) {
   if (is.null(pair)) {
     bound <- bound_named(
       "difference",

@@ -98,13 +98,21 @@ discover_regions <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      rows = "A search reads every feature of every row.",
+      independent = "A search finds its rules on some rows and tests them on the
+   rest, so the two parts must be independent.",
+      known = "A search needs each row's own loss. scan_regions() does not."
+    )
+  )
   check_rate(split)
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
   spec <- loss_spec(metric, alpha)
   given <- as_amount(given, !is.null(spec$range) && seems_amount(given))
-  holdout <- open_holdout(given, takes = c("amount", "chances"))
+  holdout <- open_holdout(given)
   check_ungrouped(data)
   if (!is.null(holdout$columns$counts)) {
     refuse_combination(
@@ -135,7 +143,7 @@ discover_regions <- function(
       metric = spec$name,
       specs = specs,
       method = "discovery",
-      guarantee = guarantee_of(bound_named("exact"), source$sampling),
+      guarantee = guarantee_of(bound_of(source)),
       max_conditions = max_conditions,
       max_rules = max_rules,
       goal = goal,
@@ -185,7 +193,7 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 #' @param parts A list from [split_rows()]: the rows to search, and to test on.
 #' @noRd
 rule_fit <- function(source, outcome, features, parts, choices) {
-  metric <- spec_metrics(choices$specs, outcome, "exact", TRUE)[[1]]
+  metric <- spec_metrics(choices$specs, outcome, source)[[1]]
   proposals <- propose_rules(source, outcome, features, parts, metric, choices)
   tested <- tested_rows(source, parts$second, proposals)
   found <- test_rules(tested, outcome, proposals, metric, choices)

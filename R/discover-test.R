@@ -35,7 +35,7 @@ count_rules <- function(rules, source, outcome, metric) {
 assess_rules <- function(rules, source, outcome, metric, alpha, level) {
   found <- count_rules(rules, source, outcome, metric)
   tally <- found$tallies[[1]]
-  bound <- bound_named("exact")
+  bound <- bound_of(source, metric)
   range <- metric_range(metric)
   vctrs::data_frame(
     rule = rules,

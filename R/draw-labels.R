@@ -59,9 +59,12 @@ draw_labels <- function(
   given <- list(
     regions = force_regions(regions),
     roles = rlang::enquos(estimate = estimate),
-    cluster_cap = 1
+    cluster_cap = 1,
+    needs = c(
+      one_score = "Give the predicted class, or one label's probability."
+    )
   )
-  table <- open_table(population, "lazy", "population")
+  table <- open_table(population, "population")
   holdout <- open_holdout(given, needed = NULL, table = table)
   source <- read_source(holdout, na_rm)
   side <- side_of(source, threshold)

@@ -100,7 +100,7 @@ augment.vouch_fit <- function(x, new_data, ...) {
   }
   aside <- fit[["aside"]] %||% aside_names(fit)
   frame <- with_inputs_restored(
-    open_table(new_data, NULL, "new_data"),
+    open_table(new_data, "new_data", lazy = FALSE),
     aside
   )$frame
   added <- predict(fit, frame, ...)

@@ -102,7 +102,6 @@ describe.vouch_metric_fit <- function(fit) {
       adjusted_claim(fit, "each requirement is met")
     ),
     notes = c(
-      judge_note(fit),
       common_notes(fit),
       threshold_note(fit),
       price_note(fit$specs[[1]]$threshold),
@@ -112,7 +111,7 @@ describe.vouch_metric_fit <- function(fit) {
       listed_groups_note(fit)
     ),
     guide = if (required) check_guide,
-    assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
+    assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
       if (length(fit$layers) > 1) overlap_caveat,

@@ -18,6 +18,7 @@ migrate <- function(fit) {
 
 from_format_three <- function(fit) {
   fit$format_version <- 4L
+  fit <- with_named_sampling(fit)
   if (inherits(fit, "vouch_rule_fit")) {
     # Its verdict stays as it was signed.
     fit$judges_weak_spots <- TRUE
@@ -37,6 +38,18 @@ from_format_three <- function(fit) {
     }
   }
   without_void_trust(fit)
+}
+
+with_named_sampling <- function(fit) {
+  sizes <- c(
+    survey = if (isTRUE(fit$sampling$survey)) NA,
+    population = fit[["n_population"]],
+    judge = if (!inherits(fit, "vouch_class_fit")) fit[["n_unlabelled"]]
+  )
+  if (length(sizes) > 0) {
+    fit$sampling[c("kind", "size")] <- list(names(sizes), unname(sizes))
+  }
+  fit
 }
 
 #' @param counts A named vector from [count_truth()].

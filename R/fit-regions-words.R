@@ -6,7 +6,6 @@ describe.vouch_region_fit <- function(fit) {
     guarantee = region_guarantee(fit),
     alerts = skill_note(fit),
     notes = c(
-      judge_note(fit),
       common_notes(fit),
       answered_note(fit),
       threshold_note(fit),
@@ -15,13 +14,13 @@ describe.vouch_region_fit <- function(fit) {
       needed_note(fit)
     ),
     guide = region_guide(fit),
-    assumes = c(holdout_assumptions(fit), judge_assumption(fit)),
+    assumes = holdout_assumptions(fit),
     caveats = region_caveats(fit)
   )
 }
 
 answered_note <- function(fit, rows = count_of(fit$n, "row")) {
-  if (!is.null(fit[["n_population"]])) {
+  if (sampling_traits(fit$sampling)$finite) {
     rows <- "rows"
   }
   say(

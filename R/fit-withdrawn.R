@@ -150,7 +150,7 @@ unchecked_notes <- function(fit) {
     if (is_censored(fit$columns) && !is.null(fit$columns$estimate)) {
       "This older fit did not test whether censoring follows the estimate."
     },
-    if (!is.null(fit[["n_population"]])) {
+    if (identical(fit$sampling$kind, "population")) {
       "This older fit did not test its draw against the population's columns."
     }
   )

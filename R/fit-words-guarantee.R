@@ -30,7 +30,7 @@ promise <- function(
     "If {toString(conditions)}, then {toString(c(sure, claim))}{capped}{scope}
      ({kind}).",
     capped = if (!is.null(fit$columns$cluster)) cap_words(fit$sampling$cap),
-    scope = population_words(fit),
+    scope = sampling_words(fit)$scope,
     kind = if (guarantee %in% c("approximate", "as printed")) {
       say("{guarantee}: no proved guarantee")
     } else if (guarantee == "on average") {
@@ -57,11 +57,10 @@ confidence_words <- function(fit, guarantee) {
 sample_conditions <- function(fit, guarantee) {
   modelled <- any(c("estimate", "lower") %in% names(fit$columns))
   unseen <- if (modelled) "the model never saw them"
+  own <- sampling_words(fit)$condition
   c(
-    if (!is.null(fit[["n_population"]])) {
-      c("these rows were drawn at random", unseen)
-    } else if (isTRUE(fit$sampling$survey)) {
-      c("these rows were drawn as the design says", unseen)
+    if (!is.null(own)) {
+      c(own, unseen)
     } else if (fit$sampling$out_of_fold) {
       "these out-of-fold predictions are nearly independent"
     } else {
@@ -79,15 +78,6 @@ sample_conditions <- function(fit, guarantee) {
 }
 
 void_words <- "There is no guarantee, for the reason in the warning."
-
-population_words <- function(fit) {
-  if (!is.null(fit[["n_population"]])) {
-    say(
-      "; this is about the {count_of(fit$n_population, 'row')} that were drawn
-       from, not future ones"
-    )
-  }
-}
 
 cap_words <- function(cap) {
   if (is.infinite(cap)) {

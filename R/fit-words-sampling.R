@@ -1,5 +1,9 @@
 # Sentences on how the rows were sampled and labelled.
 
+sampling_words <- function(fit) {
+  describe_sampling(fit$sampling, fit)
+}
+
 sampling_notes <- function(fit) {
   sampling <- fit$sampling
   c(
@@ -24,12 +28,7 @@ sampling_notes <- function(fit) {
          limits do not allow for that, so nothing is proved."
       )
     },
-    if (isTRUE(sampling$survey)) {
-      say(
-        "Rates are weighted, and the survey package gave the limits from the
-           design."
-      )
-    },
+    sampling_words(fit)$notes,
     if (sampling$out_of_fold) {
       say(
         "These are out-of-fold predictions. They speak of the way that the
@@ -68,18 +67,9 @@ cluster_note <- function(name, sampling) {
 }
 
 sampling_assumption <- function(fit) {
-  if (!is.null(fit[["n_population"]])) {
-    return(say(
-      "The labelled rows were drawn at random from the population: all at one
-       rate or, where its rows were given, at one rate on each side of the
-       threshold in each region."
-    ))
-  }
-  if (isTRUE(fit$sampling$survey)) {
-    return(say(
-      "The design describes how the rows were drawn from the population
-                of use."
-    ))
+  own <- sampling_words(fit)$assumes
+  if (!is.null(own)) {
+    return(own)
   }
   units <- unit_name(fit)
   if (is.null(fit$columns$weights)) {
@@ -105,42 +95,6 @@ sampling_assumption <- function(fit) {
       )
     }
   )
-}
-
-judge_note <- function(fit) {
-  worth <- later_column(fit$table, "labels_worth")
-  if (is.null(fit[["n_unlabelled"]]) || all(is.na(worth))) {
-    return(NULL)
-  }
-  ends <- signif(range(worth, na.rm = TRUE), 2)
-  sizes <- format_count(abs(ends))
-  span <- paste(unique(sizes[order(abs(ends))]), collapse = " to ")
-  say(
-    "The judge, on {count_of(fit$n_unlabelled, 'unlabelled row')},
-     {effect}{where}.",
-    effect = if (all(ends == 0)) {
-      "was worth no labels"
-    } else if (ends[[1]] >= 0) {
-      paste("was worth about", span, "more labelled rows")
-    } else if (ends[[2]] <= 0) {
-      paste("widened the limits, at a cost of about", span, "labelled rows")
-    } else {
-      say(
-        "was worth about {sizes[[2]]} more labelled rows at best, and cost
-         about {sizes[[1]]} at worst"
-      )
-    },
-    where = if (nrow(fit$table) > 1) " in a row of the table"
-  )
-}
-
-judge_assumption <- function(fit) {
-  if (!is.null(fit[["n_unlabelled"]])) {
-    say(
-      "The labelled and the unlabelled rows are separate random samples of one
-       population, judged in the same way. The judge may be wrong in any way."
-    )
-  }
 }
 
 units_text <- function(fit, table) {

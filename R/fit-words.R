@@ -89,6 +89,7 @@ by_chance_note <- function(fit) {
 common_notes <- function(fit) {
   has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)
   c(
+    sampling_words(fit)$lead,
     if (has_event && is.null(fit$reduction) && is.null(truth_words(fit))) {
       say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
     },
@@ -155,7 +156,8 @@ holdout_assumptions <- function(fit) {
       "Each rate stays constant while rows are added."
     } else {
       fixed_size_assumption
-    }
+    },
+    sampling_words(fit)$too
   )
 }
 
@@ -189,8 +191,8 @@ list_settings <- function(fit, names) {
       c("method", "guarantee", "delta", "adjust", names),
       names(fit)
     )],
+    sampling_words(fit)$settings,
     list(
-      population = fit[["n_population"]],
       cluster_cap = if (!is.null(fit$columns$cluster)) fit$sampling$cap,
       max_weight = if (!is.null(fit$columns$weights)) fit$sampling$max_weight
     )

@@ -31,7 +31,7 @@ new_fit <- function(
   own <- rlang::list2(...)
   # A design, or a draw from known rows, holds however those depend on each
   # other.
-  days <- if (is.null(c(own[["n_population"]], source$sampling$survey))) {
+  days <- if (is_independent(source)) {
     check_days(source, outcome, fixed_layers, earlier[["recent_days"]])
   }
   cautions <- c(
@@ -58,7 +58,7 @@ new_fit <- function(
     lazy = !is.null(source$db),
     columns = source$columns,
     labels = outcome$labels,
-    sampling = merge_sampling(source$sampling, earlier$sampling),
+    sampling = kept_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(before$reused),
     missampled = any(
@@ -85,19 +85,4 @@ new_fit <- function(
   shared$aside <- before[["aside"]] %||%
     aside_names(c(shared, own), names(source$given))
   without_void_trust(structure(c(shared, own), class = c(class, "vouch_fit")))
-}
-
-merge_sampling <- function(now, before) {
-  if (is.null(before)) {
-    return(now)
-  }
-  clusters <- c(now$clusters, before$clusters)
-  utils::modifyList(
-    now,
-    list(
-      out_of_fold = now$out_of_fold || before$out_of_fold,
-      estimated = now$estimated %||% before$estimated,
-      clusters = if (length(clusters) == 2) sum(clusters)
-    )
-  )
 }

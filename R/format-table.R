@@ -159,6 +159,6 @@ unit_name <- function(fit) {
 #' @noRd
 format_needed <- function(needed, fit) {
   step <- 10^pmax(floor(log10(needed)) - 1, 0)
-  step[!is.finite(step) | !is.null(fit[["n_population"]])] <- 1
+  step[!is.finite(step) | sampling_traits(fit$sampling)$finite] <- 1
   format_count(ceiling(needed / step) * step)
 }

@@ -48,7 +48,13 @@ sibling_hint <- function(name, known) {
     "Name the metrics in `require = requirements()`, with any targets."
   } else if (name == "require" && "metric" %in% known) {
     "Name the metrics in `metric`. certify_metrics() takes requirements."
-  } else if (name %in% c("counts", "cluster", "population")) {
+  } else if (name == "population") {
+    paste(
+      "The limits for a known population are for metrics of one model, at the",
+      "threshold and in the regions that its rows were drawn by. Use",
+      "certify_metrics() or certify_regions()."
+    )
+  } else if (name %in% c("counts", "cluster")) {
     "This function does not take it; ?vouch says which do."
   } else {
     "Check the spelling against the help page."

@@ -1,10 +1,6 @@
 # The one reader of held-out rows. A verb opens a table, which settles its
 # columns and regions, and then reads a source from it.
 
-# All that a verb may take beside a data frame of labels: other kinds of table,
-# rows that are censored, and amounts.
-any_outcome <- c("lazy", "survey", "censored", "amount")
-
 #' @param table A list from [open_table()].
 #' @param columns A named list: the column that plays each part.
 #' @param layers A list from [freeze_regions()].
@@ -15,7 +11,6 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
   kept <- c(
     "original",
     "db",
-    "design",
     "recipe",
     "excluded",
     "notes",
@@ -34,8 +29,6 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
 
 #' @param given A list from [shared_arguments()].
 #' @param method A string.
-#' @param takes Some of `any_outcome`; and "chances", for a probability of each
-#'   label.
 #' @param needed The roles that must be given.
 #' @param roles A named list of quosures: the roles that are columns.
 #' @param table A list from [open_table()].
@@ -44,32 +37,39 @@ new_holdout <- function(table, columns, layers, sampling, frame = table$frame) {
 open_holdout <- function(
   given,
   method = "exact",
-  takes = "lazy",
   needed = c("truth", "estimate"),
   roles = given$roles,
-  table = open_table(given$data, takes, "data")
+  table = open_table(given$data, "data")
 ) {
-  found <- work_out_roles(table, roles, takes)
+  found <- work_out_roles(table, roles, given$needs)
   table <- found$table
   columns <- c(found$columns, pick_roles(found$roles, table$frame, needed))
-  if (!is.null(table$design)) {
-    check_survey_roles(columns, method)
-  }
+  check_need(given$needs, if (!is_plain(columns)) "alike")
+  declared <- list(columns = columns, sampling = list(kind = given$kind))
+  check_kind_serves(sampling_traits(declared$sampling), columns, method)
   if (is_censored(columns)) {
-    check_censored_method(columns, method)
+    check_censored_method(method)
     check_bandable(table$recipe$truth, columns)
-    method <- "approximate"
   }
+  method <- method_of(declared, method)
+  sampling <- plan_sampling(
+    columns,
+    given$cluster_cap,
+    given$max_weight,
+    method
+  )
+  sampling$estimated <- given$estimated
+  sampling$kind <- given$kind
+  sampling$held <- given$held
   truth <- c(columns$truth, table$recipe$truth$inputs)
-  new_holdout(
+  holdout <- new_holdout(
     table,
     columns,
     freeze_regions(given$regions, table$data, table$original, truth),
-    c(
-      plan_sampling(columns, given$cluster_cap, given$max_weight, method),
-      estimated = isTRUE(given$estimated)
-    )
+    sampling
   )
+  check_sampling(sampling, holdout)
+  holdout
 }
 
 #' Open a table whose `estimate` the verb reads for itself
@@ -78,7 +78,6 @@ open_without_estimate <- function(given, method) {
   open_holdout(
     given,
     method,
-    NULL,
     "truth",
     given$roles[names(given$roles) != "estimate"]
   )
@@ -101,12 +100,15 @@ with_columns <- function(holdout, ..., sampling = holdout$sampling) {
 #' @param roles A named list of quosures: any columns that are others now.
 #' @noRd
 reopen_holdout <- function(fit, data, roles = list()) {
-  table <- open_table(data, "lazy", "new_data")
+  table <- open_table(data, "new_data")
   columns <- utils::modifyList(
     fit$columns,
     pick_roles(roles, table$frame, NULL)
   )
-  later_holdout(fit, table, columns, fit$sampling[c("cap", "max_weight")])
+  # What weakened the guarantee of the earlier rows still does.
+  kept <- c("cap", "max_weight", "out_of_fold", "estimated")
+  sampling <- fit$sampling[intersect(kept, names(fit$sampling))]
+  later_holdout(fit, table, columns, c(sampling, method = "anytime"))
 }
 
 #' @return A holdout of later rows, worked out by a fit's recipe.
@@ -114,25 +116,24 @@ reopen_holdout <- function(fit, data, roles = list()) {
 later_holdout <- function(fit, table, columns, sampling) {
   table <- with_inputs_restored(table, fit[["aside"]])
   if (!is.null(fit[["recipe"]])) {
-    table <- follow_recipe(fit$recipe, table, columns$counts, "amount")$table
+    table <- follow_recipe(
+      fit$recipe,
+      table,
+      columns$counts,
+      later_rows_needs
+    )$table
   }
   columns$followed <- NULL
   new_holdout(table, columns, fit$layers, sampling)
 }
 
-#' @return The method that the rows allow.
-#' @noRd
-method_for <- function(holdout, method) {
-  exact <- is.null(holdout$design) && !is_censored(holdout$columns)
-  if (exact) method else "approximate"
-}
-
-check_censored_method <- function(columns, method) {
-  if (!is.null(columns$proxy)) {
-    refuse_outcome("censored", "A judge")
-  }
+check_censored_method <- function(method) {
   if (!method %in% c("exact", "approximate")) {
-    refuse_outcome("censored", say("The {method} method"))
+    refuse_censored(
+      say("The {method} method"),
+      "Its proof needs independent values, and the weights that allow for
+       censoring are estimated from all the rows."
+    )
   }
 }
 
@@ -146,14 +147,15 @@ check_bandable <- function(truth, columns) {
   }
 }
 
-check_survey_roles <- function(columns, method) {
-  given <- intersect(c("cluster", "weights", "counts", "proxy"), names(columns))
-  if (length(given) > 0 || method %in% c("anytime", "conformal")) {
-    refuse_combination(
-      "A survey design",
-      if (length(given) > 0) paste0("`", given[[1]], "`") else "this method",
-      "The design says how the rows were sampled, and gives approximate limits."
-    )
+#' @param traits A list from [sampling_traits()].
+#' @noRd
+check_kind_serves <- function(traits, columns, method) {
+  with <- c(
+    sprintf("`%s`", intersect(traits$roles, names(columns))),
+    if (method %in% traits$methods) say("the {method} method")
+  )
+  if (length(with) > 0) {
+    refuse_combination(traits$name, with[[1]], squish(traits$why))
   }
 }
 
@@ -192,10 +194,10 @@ read_source <- function(
     ),
     recipe = holdout$recipe,
     columns = columns,
-    sampling = c(
+    sampling = replace(
       holdout$sampling,
-      out_of_fold = suspects$out_of_fold,
-      survey = if (!is.null(holdout$design)) TRUE
+      "out_of_fold",
+      suspects$out_of_fold || isTRUE(holdout$sampling$out_of_fold)
     ),
     may_be_empty = may_be_empty,
     notes = c(holdout$notes, notes, suspects$notes),
@@ -261,7 +263,6 @@ read_rows <- function(holdout, arguments, excluded = NULL) {
       read_frame,
       holdout$frame,
       !!!arguments,
-      design = holdout$design,
       original = holdout$original,
       excluded = eval(excluded %||% FALSE, holdout$frame) %in% TRUE
     )

@@ -41,7 +41,7 @@ value_roles <- function(terms) {
 #'   even if no metric needs it.
 #' @param ... Passed to [read_source()].
 #' @param more The specs of a second outcome, whose values the rows need too.
-#' @return A list of the `source` and its `outcome`.
+#' @return A list of the `source`, its `outcome` and its `layers`.
 #' @noRd
 read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
   roles <- c(
@@ -60,6 +60,7 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
       role = absent[[1]]
     )
   }
+  more <- c(more, judged_specs(specs, holdout))
   source <- read_values(
     holdout,
     c(specs, more),
@@ -79,7 +80,8 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
   } else {
     no_outcome(values)
   }
-  list(source = source, outcome = outcome)
+  read <- list(source = source, outcome = outcome, layers = holdout$layers)
+  settle_sampling(source$sampling, read, more, na_rm)
 }
 
 #' @param labelled A flag: are the truth and the estimate read as labels?
@@ -105,25 +107,27 @@ check_value_ranges <- function(source, specs) {
 }
 
 #' @param outcome A list from [new_outcome()].
-#' @param method A string.
-#' @param plain A flag: are the rows free of clusters and weights?
-#' @return A list of metrics, each with the name of its `bound`.
+#' @param source The source that they are measured on, if they are to have limits.
+#' @return A list of metrics; with a source, each has the name of its `bound`.
 #' @noRd
-spec_metrics <- function(specs, outcome, method, plain) {
+spec_metrics <- function(specs, outcome, source = NULL) {
   lapply(specs, function(spec) {
     metric <- if (is.null(spec$term)) {
       outcome_metric(spec, outcome)
     } else {
       mean_metric(spec$name, spec$role, spec$range, spec$better)
     }
-    if (!is_summed(metric) && method == "anytime") {
+    if (is.null(source)) {
+      return(metric)
+    }
+    if (!is_summed(metric) && method_of(source) == "anytime") {
       refuse_combination(
         paste0("`", spec$name, "`"),
         "the anytime method",
         "It is no sum of bounded values. Use method = \"exact\"."
       )
     }
-    c(metric, list(bound = bound_for(metric, method, plain)))
+    with_bound_name(metric, source)
   })
 }
 
@@ -173,15 +177,6 @@ check_amount_serves <- function(name, truth) {
       offered = names(Filter(function(x) !is.null(x$of_amount), known_metrics))
     )
   }
-}
-
-#' @return The name of the bound that gives a metric's limits.
-#' @noRd
-bound_for <- function(metric, method, plain) {
-  if (method == "approximate" || is_summed(metric)) {
-    return(method)
-  }
-  if (identical(metric$statistic, "auc") && plain) "dealt" else "approximate"
 }
 
 check_estimate_serves <- function(name, model) {
@@ -281,4 +276,22 @@ check_error_metric <- function(metric, several = FALSE) {
     )
   }
   check_choice(metric, names(error_metrics), several)
+}
+
+#' @return The specs of the user's own that a judge can stand in for, with its
+#'   values in their place.
+#' @noRd
+judged_specs <- function(specs, holdout) {
+  columns <- holdout$columns
+  own <- lengths(lapply(specs, `[[`, "proxy")) > 0
+  on_truth <- Filter(
+    function(spec) isTRUE(columns$truth %in% names(spec$term$types)),
+    specs[!own]
+  )
+  c(
+    lapply(specs[own], function(spec) replace(spec, "term", spec["proxy"])),
+    if (!is.null(columns$proxy)) {
+      swap_specs(on_truth, columns$truth, columns$proxy, holdout$frame)
+    }
+  )
 }

@@ -3,7 +3,6 @@
 #' @param data The user's table.
 #' @param frame A plain data frame of its columns; without rows for a database.
 #' @param db A list from [open_database()], or `NULL`.
-#' @param design Its survey design, or `NULL`.
 #' @param original Its `frame`, before any column was worked out.
 #' @param recipe A list from [work_out_roles()]: how they were.
 #' @param excluded An expression: the rows that are no part of the sample.
@@ -13,7 +12,6 @@ new_table <- function(
   data,
   frame,
   db,
-  design,
   original = frame,
   recipe = NULL,
   excluded = NULL,
@@ -23,18 +21,13 @@ new_table <- function(
   mget(rlang::fn_fmls_names())
 }
 
-#' @param takes The other kinds of table that it may be: "lazy" and "survey".
 #' @param arg A string, the argument's name.
+#' @param lazy A flag: may it be a database table?
 #' @return A list from [new_table()].
 #' @noRd
-open_table <- function(data, takes, arg) {
-  design <- if (!missing(data) && "survey" %in% takes && is_survey(data)) data
-  if (!is.null(design)) {
-    check_design(design)
-    data <- design$variables
-  }
-  frame <- check_data(data, "lazy" %in% takes, arg)
-  new_table(data, frame, if (is_lazy(data)) open_database(data, frame), design)
+open_table <- function(data, arg, lazy = TRUE) {
+  frame <- check_data(data, lazy, arg)
+  new_table(data, frame, if (is_lazy(data)) open_database(data, frame))
 }
 
 #' Add columns to a table, in memory or in its query
@@ -63,7 +56,7 @@ with_table_columns <- function(table, exprs) {
     from <- sql_select(c(sql_keep(unname(own)), added), db$from)
     db <- new_db(db$con, db$dialect, frame, from, db$bytewise, blind = db$blind)
   }
-  new_table(table$data, frame, db, table$design, table$original)
+  new_table(table$data, frame, db, table$original)
 }
 
 #' @param expr A condition on the columns.
@@ -73,15 +66,7 @@ filter_table <- function(table, expr) {
   kept <- eval(expr, table$frame) %in% TRUE
   frame <- vctrs::vec_slice(table$frame, kept)
   db <- if (!is.null(table$db)) sql_filter(table$db, to_sql(expr, table$db))
-  design <- table$design
-  if (!is.null(design) && !all(kept)) {
-    refuse_combination(
-      "A survey design",
-      "several rows a case",
-      "Filter it first."
-    )
-  }
-  new_table(table$data, frame, db, design, table$original)
+  new_table(table$data, frame, db, table$original)
 }
 
 #' @param counts The name of a column of counts, or `NULL`.

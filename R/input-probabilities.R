@@ -13,6 +13,16 @@ pick_probabilities <- function(quo, frame) {
   setdiff(names, c(".pred_class", ".pred_class_model"))
 }
 
+#' @param quo A quosure, or `NULL`.
+#' @return A flag: does it select a probability for each label?
+#' @noRd
+has_chances <- function(quo, frame) {
+  !is.null(quo) &&
+    !rlang::quo_is_missing(quo) &&
+    !rlang::quo_is_null(quo) &&
+    !is.null(pick_probabilities(quo, frame))
+}
+
 #' @param columns A character vector from [pick_probabilities()].
 #' @param labels The labels that are wanted, in order; by default all.
 #' @return A list of double vectors, named by the labels.

@@ -3,11 +3,17 @@
 
 #' @param table A list from [open_table()].
 #' @param roles A named list of quosures.
-#' @param takes A character vector; see [open_holdout()].
+#' @param needs A verb's needs; see [check_need()].
+
 #' @return A list: the `table`, with its new columns; the `roles` that are still
 #'   the user's own; the `columns` of the others; and the `recipe`, or `NULL`.
 #' @noRd
-work_out_roles <- function(table, roles, takes) {
+work_out_roles <- function(table, roles, needs) {
+  if (
+    "one_score" %in% names(needs) && has_chances(roles$estimate, table$frame)
+  ) {
+    check_need(needs, "one_score")
+  }
   truth <- declared_truth(roles$truth, table$frame)
   recipe <- if (!is.null(truth)) {
     truth <- freeze_truth(truth, table)
@@ -16,7 +22,7 @@ work_out_roles <- function(table, roles, takes) {
       estimates = survival_readings(roles, table$frame, truth$horizon) %||%
         quantile_readings(roles, table$frame)
     )
-  } else if ("chances" %in% takes) {
+  } else {
     chances_recipe(roles, table)
   }
   if (is.null(recipe)) {
@@ -28,25 +34,23 @@ work_out_roles <- function(table, roles, takes) {
     "counts",
     TRUE
   )
-  found <- follow_recipe(recipe, table, counts, takes, first = TRUE)
+  found <- follow_recipe(recipe, table, counts, needs, first = TRUE)
   c(found, list(roles = roles[setdiff(names(roles), names(found$columns))]))
 }
 
 #' @param first A flag, as in [work_out_truth()].
 #' @return A list of the `table`, the worked-out `columns` and the `recipe`.
 #' @noRd
-follow_recipe <- function(recipe, table, counts, takes, first = FALSE) {
+follow_recipe <- function(recipe, table, counts, needs, first = FALSE) {
   table <- at_horizon(table, recipe)
   found <- if (!is.null(recipe$truth)) {
     work_out_truth(recipe$truth, table, counts, first)
   }
-  for (need in setdiff(found$needs, takes)) {
-    refuse_outcome(need)
-  }
+  check_need(needs, found$lacks)
   table <- work_out_estimates(found$table %||% table, recipe)
   list(
     table = rlang::inject(new_table(
-      !!!table[c("data", "frame", "db", "design", "original")],
+      !!!table[c("data", "frame", "db", "original")],
       recipe = recipe,
       excluded = found$excluded,
       notes = found$notes,
@@ -60,10 +64,7 @@ follow_recipe <- function(recipe, table, counts, takes, first = FALSE) {
 #' @noRd
 chances_recipe <- function(roles, table) {
   frame <- table$frame
-  absent <- function(quo) rlang::quo_is_missing(quo) || rlang::quo_is_null(quo)
-  if (
-    absent(roles$estimate) || is.null(pick_probabilities(roles$estimate, frame))
-  ) {
+  if (!has_chances(roles$estimate, frame)) {
     return(NULL)
   }
   truth <- pick_column(roles$truth, frame, "truth")
@@ -86,30 +87,6 @@ chance_values <- function(reading, table) {
   each <- label_probabilities(table$frame, chances)
   top <- new_factor(cpp_label_scores_of(each, NULL, FALSE)$top, chances$labels)
   rlang::set_names(c(list(top), each), c(reading$name, chance_columns(chances)))
-}
-
-#' @param need A string: "censored" or "amount".
-#' @param what A string: what cannot take it.
-#' @noRd
-refuse_outcome <- function(need, what = "This function") {
-  if (need == "amount") {
-    refuse_combination(
-      what,
-      "an amount",
-      "Use certify_metrics(), certify_regions() or certify_intervals()."
-    )
-  }
-  refuse(
-    "censored",
-    c(
-      "{what} needs every row's outcome, and some were censored before the
-       horizon.",
-      i = "Give {.fn event_by} a {.arg follow_up}, which keeps the rows that
-           could have been followed so long.",
-      x = "Do not drop the censored rows: that biases every metric."
-    ),
-    what = what
-  )
 }
 
 #' @return The table, with the estimates of a recipe worked out.
@@ -143,7 +120,7 @@ new_data_source <- function(new_data, fit = NULL) {
     )
   }
   table <- with_inputs_restored(
-    open_table(new_data, NULL, "new_data"),
+    open_table(new_data, "new_data", lazy = FALSE),
     fit[["aside"]]
   )
   new_source(work_out_estimates(table, fit[["recipe"]])$frame)

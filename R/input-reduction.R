@@ -8,13 +8,15 @@
 #' @return A list of the `holdout`, and any `reduction`.
 #' @noRd
 open_scores <- function(given, method, by_label) {
-  table <- open_table(given$data, c("lazy", "survey"), "data")
+  table <- open_table(given$data, "data")
   columns <- pick_probabilities(given$roles$estimate, table$frame)
   if (is.null(columns)) {
     return(list(
-      holdout = open_holdout(given, method, "censored", table = table)
+      holdout = open_holdout(given, method, table = table)
     ))
   }
+  given$needs[c("rows", "known")] <- "This is not offered."
+  check_need(given$needs, if (is_lazy(given$data)) "rows")
   holdout <- open_without_estimate(given, method)
   event <- given$use$event
   truth <- holdout$columns$truth

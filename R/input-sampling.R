@@ -84,7 +84,7 @@ NULL
 #'
 #' @param columns A list from [pick_roles()].
 #' @param method A string.
-#' @return A list of the `cap` and the `max_weight`.
+#' @return A list of the `cap`, the `max_weight` and the `method`.
 #' @noRd
 plan_sampling <- function(columns, cluster_cap, max_weight, method) {
   if (!identical(cluster_cap, Inf)) {
@@ -117,12 +117,9 @@ plan_sampling <- function(columns, cluster_cap, max_weight, method) {
   }
   list(
     cap = cluster_cap + 0,
-    max_weight = if (is.null(columns$weights)) 1 else max_weight %||% Inf
+    max_weight = if (is.null(columns$weights)) 1 else max_weight %||% Inf,
+    method = method
   )
-}
-
-is_plain <- function(columns) {
-  is.null(columns$cluster) && is.null(columns$weights)
 }
 
 check_known_reach <- function(columns, cluster_cap, max_weight) {
@@ -205,14 +202,10 @@ seen_sampling <- function(
   clusters = NULL,
   estimated = FALSE
 ) {
-  utils::modifyList(
-    sampling,
-    list(
-      heaviest = if (!is.null(weight)) max(weight, 0),
-      clusters = clusters,
-      estimated = if (estimated || isTRUE(sampling$estimated)) TRUE
-    )
-  )
+  sampling$heaviest <- if (!is.null(weight)) max(weight, 0)
+  sampling$clusters <- clusters
+  sampling$estimated <- if (estimated || isTRUE(sampling$estimated)) TRUE
+  sampling
 }
 
 #' Do some weights show that they were worked out from their own rows?

@@ -14,12 +14,14 @@ column_arguments <- c(
 #' Begin a verb on held-out rows, and check the arguments that such verbs share
 #'
 #' @param ... The verb's dots, which must be empty.
+#' @param .needs What its method needs of a sample; see [check_need()].
 #' @param verb The environment of the verb.
 #' @return A list of those that it has: the `data`, the `regions`, `cluster_cap`
 #'   and `max_weight`; the `roles`, a list of quosures; whether the weights were
-#'   `estimated`; how to `use` the estimate, for [read_outcome()]; and `adjust`.
+#'   `estimated`; how to `use` the estimate, for [read_outcome()]; `adjust`;
+#'   its `needs`; and the `kind` of sampling, with what that has `held`.
 #' @noRd
-shared_arguments <- function(..., verb = rlang::caller_env()) {
+shared_arguments <- function(..., .needs = NULL, verb = rlang::caller_env()) {
   local_call(verb)
   check_no_dots(..., .verb = rlang::frame_fn(verb))
   value <- function(name) get0(name, verb, inherits = FALSE)
@@ -54,8 +56,9 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
       rlang::quo_get_env(roles$weights)
     )
   }
-  list(
+  given <- list(
     data = value("data"),
+    needs = .needs,
     regions = force_regions(value("regions")),
     cluster_cap = if (has("cluster_cap")) value("cluster_cap") else 1,
     max_weight = value("max_weight"),
@@ -69,4 +72,28 @@ shared_arguments <- function(..., verb = rlang::caller_env()) {
       value
     )
   )
+  given <- with_sampling_kind(given, value)
+  traits <- sampling_traits(list(kind = given$kind))
+  check_need(.needs, if (is_lazy(given$data)) "rows")
+  check_need(.needs, if (!traits$independent) "independent", traits)
+  given
+}
+
+#' @inheritParams open_sampling
+#' @return `given`, as the one kind of sampling that it declares would have it.
+#' @noRd
+with_sampling_kind <- function(given, value) {
+  opened <- lapply(rlang::set_names(sampling_kinds), function(kind) {
+    open_sampling(list(kind = kind), given, value)
+  })
+  opened <- Filter(Negate(is.null), opened)
+  if (length(opened) > 1) {
+    traits <- lapply(names(opened), function(x) sampling_traits(list(kind = x)))
+    refuse_combination(
+      traits[[2]]$name,
+      sub("^A", "a", traits[[1]]$name),
+      squish(traits[[2]]$why)
+    )
+  }
+  if (length(opened) == 0) given else c(opened[[1]], kind = names(opened))
 }

@@ -7,7 +7,8 @@ find_suspects <- function(holdout) {
   names <- names(holdout$frame)
   index <- intersect(names(fold_columns), names)
   folds <- intersect(unlist(fold_columns[index]), names)
-  free <- is.null(holdout$columns$cluster) && is.null(holdout$design)
+  weighted <- !is.null(holdout$sampling$held[["weight"]])
+  free <- is.null(holdout$columns$cluster) && !weighted
   ids <- if (free) {
     setdiff(
       grep(id_pattern, names, value = TRUE, perl = TRUE),
@@ -20,7 +21,7 @@ find_suspects <- function(holdout) {
     out_of_fold = any(found$distinct[found$name %in% folds] > 1),
     cautions = c(
       if (free) check_repeats(intersect(index, repeated)),
-      check_unused_weights(holdout)
+      if (!weighted) check_unused_weights(holdout)
     ),
     notes = c(
       # A known population's rows may depend on each other in any way.
@@ -82,7 +83,7 @@ check_repeats <- function(index) {
 }
 
 check_unused_weights <- function(holdout) {
-  used <- ".weight" %in% unlist(holdout$columns) || !is.null(holdout$design)
+  used <- ".weight" %in% unlist(holdout$columns)
   if (!used && length(unique(holdout$frame[[".weight"]])) > 1) {
     caution(
       "unused_weights",

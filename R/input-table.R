@@ -44,7 +44,7 @@ check_data <- function(data, lazy = FALSE, arg = "data") {
 #' @return A plain data frame of the columns of a table of any kind.
 #' @noRd
 columns_of <- function(data) {
-  check_data(if (is_survey(data)) data$variables else data, lazy = TRUE)
+  check_data(data, lazy = TRUE)
 }
 
 group_columns <- function(data) {

@@ -6,6 +6,14 @@ probability_grid <- local({
   round(sort(c(small, 2:198 / 200, 1 - small)), 10)
 })
 
+threshold_needs <- c(
+  labels = "A threshold parts the events from the other rows, and an amount has
+    no events.",
+  one_score = "A threshold cuts one score. Give one label's probability, and a
+    truth that says whether it was that label.",
+  independent = "This is not offered."
+)
+
 #' @param names A character vector of metrics.
 #' @param probability A flag: is the score a probability?
 #' @noRd
@@ -52,7 +60,7 @@ read_thresholds <- function(thresholds, probability) {
 #' @return A list of the `holdout`, its `source` and its `outcome`.
 #' @noRd
 read_scored_rows <- function(given, method, na_rm) {
-  holdout <- open_holdout(given, method, c("lazy", "censored"))
+  holdout <- open_holdout(given, method)
   source <- read_source(holdout, na_rm)
   columns <- source$columns
   scores <- read_numbers(specimens_of(source), columns$estimate)

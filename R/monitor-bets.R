@@ -72,7 +72,7 @@ weigh_periods <- function(source, outcome, layers, watches, within, delta) {
       cells <- rep((watch$regions - 1L) * periods, each = periods) +
         seq_len(periods)
       tally <- slice_tally(tally, cells)
-      own <- bound_summary(bound_named("exact"), tally, delta)
+      own <- bound_summary(bound_of(source, method = "exact"), tally, delta)
       tally <- as_histogram(tally)
       wealth <- lapply(stakes_for(watch), function(stake) {
         cpp_log_wealth(

@@ -86,7 +86,7 @@ monitor_regions <- function(
   check_whole(horizon)
   fit <- check_fit(fit)
   check_watchable(fit)
-  table <- open_table(data, "lazy", "data")
+  table <- open_table(data, "data")
   roles <- c(rlang::enquos(time = time), given$roles)
   idle <- c(
     "proxy",
@@ -137,19 +137,9 @@ update.vouch_monitor <- function(
 
 check_watchable <- function(fit) {
   found <- watch_list(fit)
-  if (isTRUE(fit$sampling$survey)) {
-    refuse_combination(
-      "A monitor",
-      "a survey design",
-      "Certify with `cluster` and `weights`."
-    )
-  }
-  if (!is.null(fit[["n_population"]])) {
-    refuse_combination(
-      "A monitor",
-      "a fit of a known population",
-      "Its claims are about those rows, and say nothing of later ones."
-    )
+  traits <- sampling_traits(fit$sampling)
+  if (!traits$independent) {
+    refuse_combination(traits$name, "a monitor", squish(traits$instead))
   }
   if (nrow(claims_of(found$watches)) == 0) {
     refuse(
@@ -217,7 +207,7 @@ watch_periods <- function(
     events = seen$events,
     !!!choices,
     method = "monitor",
-    guarantee = guarantee_of(bound_named("anytime"), source$sampling),
+    guarantee = guarantee_of(bound_of(source, method = "anytime")),
     fit = fit,
     layers = fit$layers,
     periods = time$periods,

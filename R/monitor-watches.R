@@ -32,7 +32,7 @@ watch_list.vouch_metric_fit <- function(fit) {
 #' @noRd
 watch_specs <- function(fit, every) {
   specs <- fit_specs(fit)
-  metrics <- spec_metrics(specs, saved_outcome(fit), "exact", TRUE)
+  metrics <- spec_metrics(specs, saved_outcome(fit))
   summed <- vapply(metrics, is_summed, NA)
   met <- matrix(every | passed_rows(fit), length(specs))
   # And before format 3, those were of the regions that met every one.

@@ -119,7 +119,7 @@ work_out_truth.vouch_amount <- function(truth, table, counts, first) {
     values <- rlang::set_names(list(term_column(truth$term, table)), name)
     table <- with_table_columns(table, values)
   }
-  list(table = table, columns = list(truth = name), needs = "amount")
+  list(table = table, columns = list(truth = name), lacks = "labels")
 }
 
 #' @export

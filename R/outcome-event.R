@@ -264,7 +264,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
       rlang::set_names(added[seq_along(columns[-2])], unlist(columns[-2]))
     ),
     columns = columns,
-    needs = if (found[["censored"]] > 0) "censored",
+    lacks = if (found[["censored"]] > 0) "known",
     excluded = if (found[["excluded"]] > 0) is("excluded"),
     notes = if (found[["excluded"]] > 0) {
       say(

@@ -11,7 +11,7 @@ cohort_text <- function(fit) {
           " in {count_of(sampling$clusters, 'cluster')} (the independent
              units)"
         )
-      } else if (is.null(fit$columns$cluster) && is.null(sampling$survey)) {
+      } else if (are_apart(fit)) {
         ", each an independent unit"
       },
       events = if (!is.na(fit$n_events)) {

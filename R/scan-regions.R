@@ -66,13 +66,19 @@ scan_regions <- function(
   max_weight = NULL,
   na_rm = FALSE
 ) {
-  given <- shared_arguments(...)
+  given <- shared_arguments(
+    ...,
+    .needs = c(
+      rows = "A scan cuts each feature at values that some of the rows suggest.",
+      independent = "A scan chooses its slices on some rows and tests them on the
+   rest, so the two parts must be independent."
+    )
+  )
   method <- check_choice(method, c("exact", "approximate"))
   specs <- if (!is.null(metric)) as_specs(metric)
-  check_data(data)
   check_ungrouped(data, "a scan finds its own regions")
   given <- as_amount(given, wants_amount(specs) || seems_amount(given))
-  holdout <- open_holdout(given, method, c("censored", "amount", "chances"))
+  holdout <- open_holdout(given, method)
   specs <- freeze_specs(specs %||% as_specs(usual_metric(given)), holdout$frame)
   features <- choose_features(rlang::enquo(features), holdout)
   read <- read_for_metrics(
@@ -87,17 +93,12 @@ scan_regions <- function(
     read$source,
     read$outcome,
     features$names,
-    list(specs = specs, delta = delta, method = method_for(holdout, method))
+    list(specs = specs, delta = delta, method = method_of(holdout))
   )
 }
 
 scan_metric <- function(choices, outcome, source) {
-  metrics <- spec_metrics(
-    choices$specs,
-    outcome,
-    choices$method,
-    is_plain(source$columns)
-  )
+  metrics <- spec_metrics(choices$specs, outcome, source)
   if (length(metrics) > 1 || !metrics[[1]]$better %in% c("lower", "higher")) {
     refuse_argument(
       "metric",
@@ -243,7 +244,7 @@ scan_table <- function(rest, outcome, cuts, metric, choices) {
   values <- role_values(outcome, rows_of(rest))
   sizes <- lengths(lapply(cuts, `[[`, "slices"))
   levels <- scan_levels(choices$delta, sum(sizes))
-  bound <- bound_named(metric$bound)
+  bound <- bound_of(rest, metric)
   limits <- function(codes, size, level) {
     found <- tally_cells(rest, outcome, values, codes, size, list(metric))
     vctrs::data_frame(
@@ -281,7 +282,7 @@ scan_table <- function(rest, outcome, cuts, metric, choices) {
     metric = metric$name,
     found["units"],
     !!!choices[c("delta", "method")],
-    guarantee = guarantee_of(bound, rest$sampling),
+    guarantee = guarantee_of(bound),
     surety = harm * gap / margin
   )
 }

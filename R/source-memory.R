@@ -18,7 +18,6 @@ read_frame <- function(
   also = NULL,
   columns = list(),
   sampling = plain_sampling,
-  design = NULL,
   may_be_empty = FALSE,
   notes = NULL,
   cautions = NULL,
@@ -35,7 +34,7 @@ read_frame <- function(
   counts <- if (!is.null(columns$counts)) {
     check_counts(read_numbers(every, columns$counts), columns$counts, every)
   }
-  weight <- if (!is.null(design)) survey_weights(design)
+  weight <- sampling$held[["weight"]]
   # A count of zero stands for no row, and so does a weight of zero in a design.
   real <- (counts %||% weight %||% 1) > 0 & !excluded
   gaps <- lapply(rows_of(every)[union(needed, names(values))], function(x) {
@@ -79,7 +78,6 @@ read_frame <- function(
     dropped,
     kept,
     frame,
-    design = design,
     notes = notes,
     cautions = c(cautions, check_lost_truths(dropped, n, columns)),
     original = original,

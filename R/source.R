@@ -18,7 +18,6 @@
 #' @param db A list from [open_database()], if the rows stay in a database.
 #' @param specimens For a database, a data frame from [sql_census()]: every
 #'   label of each column, and the ends of every range.
-#' @param design The survey design that the rows are from, if any.
 #' @param notes,cautions Character vectors for the fit to keep.
 #' @noRd
 new_source <- function(
@@ -35,7 +34,6 @@ new_source <- function(
   placed = NULL,
   db = NULL,
   specimens = NULL,
-  design = NULL,
   notes = NULL,
   cautions = NULL,
   original = given,
@@ -71,21 +69,12 @@ seen_values <- function(source, column) {
   get_column(rows_of(specimens_of(source)), column)
 }
 
-#' @param columns A named list: the column that plays each part.
-#' @noRd
-is_censored <- function(columns) {
-  !is.null(columns$followed)
-}
-
 #' @return A flag: is each row a unit that counts once, and whose truth is
 #'   known?
 #' @noRd
 is_counted <- function(source) {
   is.null(source$unit) && is.null(source$weight) && !is_censored(source$columns)
 }
-
-# Each row is a unit, and counts once.
-plain_sampling <- list(cap = 1, max_weight = 1, out_of_fold = FALSE)
 
 #' @param n The number of rows that were left out for missing values.
 #' @param by A double vector: how many lacked each column, by its name.
@@ -112,7 +101,7 @@ slice_source <- function(
     source$unit[at],
     kept = source$kept[at] %||% at,
     placed = if (!is.null(source$placed)) vctrs::vec_slice(source$placed, at),
-    !!!source[c("columns", "sampling", "dropped", "given", "design", "recipe")]
+    !!!source[c("columns", "sampling", "dropped", "given", "recipe")]
   ))
 }
 

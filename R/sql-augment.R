@@ -15,7 +15,7 @@ augment_lazily <- function(fit, data, ...) {
 answer_query <- function(fit, db, keep, ...) {
   aside <- fit[["aside"]] %||% aside_names(fit)
   own <- names(db$frame)
-  db <- with_inputs_restored(new_table(NULL, db$frame, db, NULL), aside)$db
+  db <- with_inputs_restored(new_table(NULL, db$frame, db), aside)$db
   db <- with_sql_columns(db, estimates_sql(fit, db))
   answers <- sql_answers(fit, db, ...)
   ours <- c(names(answers$columns), if (!isTRUE(answers$unnamed)) ".region")
@@ -45,7 +45,7 @@ answer_query <- function(fit, db, keep, ...) {
 #' @return The SQL of the estimates that a fit's recipe works out, by name.
 #' @noRd
 estimates_sql <- function(fit, db) {
-  table <- new_table(NULL, db$frame, db, NULL)
+  table <- new_table(NULL, db$frame, db)
   values <- lapply(unname(fit[["recipe"]]$estimates), estimate_values, table)
   vapply(unlist(values, recursive = FALSE), to_sql, "", db)
 }

@@ -196,7 +196,7 @@ tally_censored <- function(source, values, codes, size, metric, mass) {
     metric,
     units$histogram,
     source$sampling,
-    survey = units$survey,
+    design = units$design,
     unseen = units$unseen,
     stands_for = parts$heaviest
   )

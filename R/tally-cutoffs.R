@@ -26,7 +26,11 @@ tally_cutoffs <- function(source, roles, layers, grid, metric, choices) {
       c(
         sums["n"],
         if (is_plain(source$columns)) {
-          test_cutoffs(new_tally(sums$among, sums$total, metric), choices$alpha)
+          test_cutoffs(
+            source,
+            new_tally(sums$among, sums$total, metric),
+            choices$alpha
+          )
         } else {
           test_each_cutoff(source, roles, codes, size, grid, metric, choices)
         }
@@ -42,12 +46,12 @@ tally_cutoffs <- function(source, roles, layers, grid, metric, choices) {
   )
 }
 
-test_cutoffs <- function(tally, alpha) {
+test_cutoffs <- function(source, tally, alpha) {
   list(
     among = tally$n,
     errors = tally$total,
     error = describe_tally(tally)$estimate,
-    p_value = bound_p_values(bound_named("exact"), tally, alpha)
+    p_value = bound_p_values(bound_of(source), tally, alpha)
   )
 }
 
@@ -63,7 +67,11 @@ test_each_cutoff <- function(
 ) {
   each <- lapply(grid, function(cutoff) {
     at <- metric_at_cutoff(metric, cutoff, choices$target)
-    test_cutoffs(tally_metric(source, roles, codes, size, at), choices$alpha)
+    test_cutoffs(
+      source,
+      tally_metric(source, roles, codes, size, at),
+      choices$alpha
+    )
   })
   lapply(rlang::set_names(names(each[[1]])), function(name) {
     vctrs::vec_interleave(!!!lapply(each, `[[`, name))

@@ -44,7 +44,7 @@ tally_statistic <- function(source, values, codes, size, metric) {
     units$histogram,
     source$sampling,
     estimate,
-    units$survey,
+    units$design,
     unseen
   )
 }

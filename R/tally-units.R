@@ -32,9 +32,7 @@ tally_values <- function(source, parts, codes, size, metric) {
       found[c("cell", "num", "den", "count")]
     )),
     source$sampling,
-    survey = if (!is.null(source$design)) {
-      lapply(seq_len(size), survey_cell, source, parts, codes, metric)
-    }
+    design = design_cells(source$sampling, source, parts, codes, size, metric)
   )
 }
 

@@ -11,7 +11,7 @@
 #'   `den` and `count` may be left out where they are 1 throughout.
 #' @param sampling A list from [seen_sampling()].
 #' @param estimate A double vector, where it is not the histogram's ratio.
-#' @param survey A list from [survey_cell()] for each cell.
+#' @param design A list from [design_cells()].
 #' @param unseen Where the units' values have no range, a list with two numbers
 #'   for each cell: how low and how high one could plausibly be, or `NaN`.
 #' @param dealings For an exact AUC, a list with a data frame for each cell: the
@@ -26,7 +26,7 @@ new_tally <- function(
   histogram = NULL,
   sampling = plain_sampling,
   estimate = NULL,
-  survey = NULL,
+  design = NULL,
   unseen = if (!is_ranged(metric)) {
     lapply(total / n, metric$unseen %||% no_guess)
   },
@@ -44,7 +44,7 @@ new_tally <- function(
     sampling = sampling[c("cap", intersect("heaviest", names(sampling)))],
     histogram = histogram,
     estimate = estimate,
-    survey = survey,
+    design = design,
     unseen = unseen,
     dealings = dealings,
     stands_for = stands_for
@@ -57,7 +57,7 @@ cell_parts <- c(
   "n",
   "total",
   "estimate",
-  "survey",
+  "design",
   "unseen",
   "dealings",
   "stands_for"

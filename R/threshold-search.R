@@ -19,7 +19,7 @@ plan_search <- function(sweep, choices) {
   high <- ends$high[!is.na(ends$high)][1]
   list(
     ends = ends,
-    bound = bound_named(choices$method),
+    bound = bound_of(sweep$source),
     level = level_of_a_part(choices$delta, length(unique(ends$side))),
     maximise = maximised_metric(choices),
     high = isTRUE(high),
@@ -130,7 +130,7 @@ worst_p_values <- function(sweep, bound, ends, at) {
   each <- lapply(seq_len(nrow(ends)), function(i) {
     over_thresholds(sweep, ends$name[[i]], at, function(tally) {
       vctrs::new_data_frame(list(
-        p = p_values_for(bound, tally, ends$target[[i]], ends$at_most[[i]])
+        p = bound_p_values(bound, tally, ends$target[[i]], ends$at_most[[i]])
       ))
     })$p
   })

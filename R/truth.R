@@ -15,8 +15,8 @@ freeze_truth <- function(truth, table) {
 #' @param counts The name of a column of counts, or `NULL`.
 #' @param first A flag: are these the rows of a new fit, which must bear out the
 #'   declaration?
-#' @return A list: the `table`; the `columns` that play its parts; the `needs`
-#'   that a verb must meet, if any; an expression for the rows that are
+#' @return A list: the `table`; the `columns` that play its parts; what it
+#'   `lacks`, as in [check_need()]; an expression for the rows that are
 #'   `excluded`, if any; and `notes` and `cautions`.
 #' @noRd
 work_out_truth <- function(truth, table, counts, first) {

@@ -116,17 +116,22 @@ Rcpp::List cpp_describe_units(const Rcpp::List& tally) {
     double estimate;
     double units;
     double effective;
+    double std_error;
   };
   const std::vector<Summary> found =
       map_samples(tally, 1, [](const vouch::UnitSample& sample, std::size_t) {
         const double estimate = sample.estimate();
-        return Summary{std::isnan(estimate) ? NA_REAL : estimate,
-                       sample.moments(0).units, sample.effective_units()};
+        const bool known = !std::isnan(estimate);
+        const vouch::Moments sums = sample.moments(estimate);
+        return Summary{known ? estimate : NA_REAL, sums.units,
+                       sample.effective_units(),
+                       known ? std::sqrt(sums.second) / sums.den : NA_REAL};
       });
   return Rcpp::List::create(
       Rcpp::Named("estimate") = bind::field(found, &Summary::estimate),
       Rcpp::Named("units") = bind::field(found, &Summary::units),
-      Rcpp::Named("effective") = bind::field(found, &Summary::effective));
+      Rcpp::Named("effective") = bind::field(found, &Summary::effective),
+      Rcpp::Named("std_error") = bind::field(found, &Summary::std_error));
 }
 
 // The evidence that each cell's ratio is above the target, or else below it.

@@ -16,7 +16,8 @@ decisive_r <- c(
       "tally-censored",
       "tally-cutoffs",
       "tally-statistics",
-      "tally-survey",
+      "sampling",
+      "sampling-survey",
       "tally-units"
     )
   )

@@ -388,7 +388,7 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
   # floor.
   cell <- list(estimate = 0.1, effect = NA, df = 22, showing = c(23, 2))
   expect_equal(
-    design_limits(cell, 0.1, 0.1, metric_named("error"), 0.05)[[2]],
+    design_limits(cell, c(0.1, 0.1), metric_named("error"), 0.05)[[2]],
     0.1 + 0.9 * (1 - 0.05^(1 / 23)) / 4
   )
 })
@@ -429,6 +429,7 @@ test_that("a limit that is exactly at its target meets it", {
   )
   choices <- list(method = "exact", alpha = 0.5)
   expect_true(cutoff_passes(
+    new_source(data.frame()),
     new_tally(4, 0, metric_named("error")),
     choices,
     level

@@ -245,7 +245,13 @@ test_that("neither a heavy weight nor replicate weights hide the censoring", {
   expect_warning(certify(design), class = kind)
   calibrated <- survey::calibrate(design, ~risk, c(3000, 450))
   expect_equal(
-    sampled_units(list(design = calibrated)),
+    drawn_units(
+      c(
+        kind = "survey",
+        open_sampling(list(kind = "survey"), list(data = calibrated))
+      ),
+      NULL
+    ),
     rows$psu,
     ignore_attr = TRUE
   )

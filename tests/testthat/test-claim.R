@@ -72,8 +72,7 @@ test_that("each mode keeps its promise at its hardest case", {
     checks <- certify_claims(
       claims,
       rep(2000, nrow(errors)),
-      list(delta = 0.2, adjust = adjust),
-      plain_sampling
+      list(delta = 0.2, adjust = adjust)
     )
     matrix(checks$status == "trusted", nrow(errors), byrow = TRUE)
   }

@@ -91,7 +91,7 @@ test_that("advice is given only where it would help this sample", {
 
 test_that("a judge that widened the limits is said to have cost labels", {
   fit <- list(
-    n_unlabelled = 900,
+    sampling = list(size = 900),
     table = data.frame(labels_worth = c(-155, 958))
   )
   expect_match(judge_note(fit), "960 more labelled rows at best.*160 at worst")

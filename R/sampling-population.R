@@ -1,28 +1,23 @@
-# The known set of rows that the labelled ones were drawn from.
+# Labelled rows that were drawn without replacement from a known set of rows.
 
-#' Check what goes with a population, and take the weights of the draw
-#'
-#' @param given A list from [shared_arguments()].
-#' @return `given`, with any weights in the role `drawn`. They only say how
-#'   evenly each cell was sampled.
-#' @noRd
-with_population <- function(given, population, method) {
-  if (is.null(population)) {
-    return(given)
-  }
-  roles <- given$roles
-  others <- Filter(Negate(rlang::quo_is_null), roles[c("cluster", "proxy")])
-  with <- c(
-    sprintf("`%s`", names(others)),
-    if (!method %in% c("exact", "approximate")) say("the {method} method"),
-    if (is_survey(given$data)) "a survey design"
+#' @export
+sampling_traits.vouch_population_sampling <- function(sampling) {
+  new_sampling_traits(
+    "A known `population`",
+    independent = FALSE,
+    finite = TRUE,
+    roles = "cluster",
+    methods = c("anytime", "conformal"),
+    why = "It needs labelled rows that were drawn one by one, as by
+      draw_labels().",
+    instead = "Its claims are about those rows, and say nothing of later ones."
   )
-  if (length(with) > 0) {
-    refuse_combination(
-      "`population`",
-      with[[1]],
-      "It needs labelled rows that were drawn one by one, as by draw_labels()."
-    )
+}
+
+#' @export
+open_sampling.vouch_population_sampling <- function(sampling, given, value) {
+  if (is.null(value("population"))) {
+    return(NULL)
   }
   if (is_lazy(given$data)) {
     refuse_needs_rows(
@@ -30,10 +25,58 @@ with_population <- function(given, population, method) {
       "The population may stay there."
     )
   }
+  roles <- given$roles
   named <- ".weight" %in% names(given$data) && rlang::quo_is_null(roles$weights)
   roles$drawn <- if (named) rlang::quo(".weight") else roles$weights
   roles$weights <- rlang::quo(NULL)
-  replace(given, c("roles", "max_weight"), list(roles, NULL))
+  held <- list(population = value("population"))
+  replace(given, c("roles", "max_weight", "held"), list(roles, NULL, held))
+}
+
+#' @export
+settle_sampling.vouch_population_sampling <- function(
+  sampling,
+  read,
+  specs,
+  na_rm
+) {
+  known <- read_population(sampling$held$population, read, read$layers, na_rm)
+  read$layers <- known$layers
+  read$source <- known$weighted
+  read$source$sampling$size <- known$size
+  everyone <- if (!is.null(known$rows)) {
+    list(source = known$source, sizes = rowSums(known$rows))
+  }
+  with_held(read, list(population = known, everyone = everyone))
+}
+
+#' @export
+own_bound.vouch_population_sampling <- function(
+  sampling,
+  source,
+  metric,
+  outcome,
+  layers,
+  ...
+) {
+  bound_for_population(sampling$held$population, outcome, layers, metric)
+}
+
+#' @export
+describe_sampling.vouch_population_sampling <- function(sampling, fit) {
+  list(
+    condition = "these rows were drawn at random",
+    scope = say(
+      "; this is about the {count_of(sampling$size, 'row')} that were drawn
+       from, not future ones"
+    ),
+    assumes = say(
+      "The labelled rows were drawn at random from the population: all at one
+       rate or, where its rows were given, at one rate on each side of the
+       threshold in each region."
+    ),
+    settings = list(population = sampling$size)
+  )
 }
 
 #' @param population The user's argument.
@@ -46,9 +89,6 @@ with_population <- function(given, population, method) {
 #'   many were `drawn`, and whether that was done `evenly`.
 #' @noRd
 read_population <- function(population, read, layers, na_rm) {
-  if (is.null(population)) {
-    return(NULL)
-  }
   sample <- read$source
   check_whole_sample(sample)
   weight <- read_weights(sample, sample$columns$drawn, list(max_weight = Inf))
@@ -95,16 +135,15 @@ read_population <- function(population, read, layers, na_rm) {
   pooled <- pools_strata(sample, cells, known$layers) |
     is_too_even(values, layer)
   weight <- weight %||% own_rate %|% 1
-  weighted <- utils::modifyList(
-    unclass(sample),
-    list(weight = weight, sampling = list(heaviest = max(weight)))
-  )
+  weighted <- sample
+  weighted$weight <- weight
+  weighted$sampling$heaviest <- max(weight)
   c(
     known,
     list(
       size = known$source$n,
       sample = sample,
-      weighted = do.call(new_source, weighted, quote = TRUE),
+      weighted = weighted,
       drawn = drawn,
       evenly = evenly & !pooled
     )
@@ -113,7 +152,10 @@ read_population <- function(population, read, layers, na_rm) {
 
 check_whole_sample <- function(sample) {
   if (is_censored(sample$columns)) {
-    refuse_outcome("censored", "`population`")
+    refuse_censored(
+      "`population`",
+      "Its limits count the events among the rows that were drawn."
+    )
   }
   if (sample$dropped$n > 0) {
     refuse(
@@ -159,7 +201,7 @@ count_population <- function(population, read, layers, na_rm, weighted) {
   sample <- read$source
   outcome <- read$outcome
   table <- work_out_estimates(
-    open_table(population, "lazy", "population"),
+    open_table(population, "population"),
     sample$recipe
   )
   counted <- isTRUE(sample$columns$counts %in% names(table$frame))

@@ -1,32 +1,142 @@
-#' @param specs A list of the user's requirements, or `NULL`.
-#' @noRd
-check_judge <- function(holdout, unlabelled, method, specs = NULL) {
-  columns <- holdout$columns
-  own <- any(lengths(lapply(specs, `[[`, "proxy")) > 0)
-  if ((own || !is.null(columns$proxy)) == is.null(unlabelled)) {
+# Labelled rows, and further ones that have only a cheap judge's verdict.
+
+#' @export
+sampling_traits.vouch_judge_sampling <- function(sampling) {
+  new_sampling_traits(
+    "A judge",
+    roles = "weights",
+    methods = c("anytime", "conformal"),
+    why = "A judge needs a random sample of units that count alike, and the
+      exact or approximate method."
+  )
+}
+
+#' @export
+open_sampling.vouch_judge_sampling <- function(sampling, given, value) {
+  proxy <- given$roles$proxy
+  if (is.null(proxy)) {
+    return(NULL)
+  }
+  check_requirements(value("require"))
+  own <- any(lengths(lapply(value("require"), `[[`, "proxy")) > 0)
+  unlabelled <- value("unlabelled")
+  if ((own || !rlang::quo_is_null(proxy)) == is.null(unlabelled)) {
     refuse("argument", "Give {.arg proxy} and {.arg unlabelled} together.")
   }
-  if (is.null(unlabelled)) {
-    return(invisible())
+  if (!is.null(unlabelled)) {
+    c(given, held = list(list(unlabelled = unlabelled)))
   }
-  if (!is.null(holdout$design) || is_censored(columns)) {
-    refuse_combination(
+}
+
+#' @export
+check_sampling.vouch_judge_sampling <- function(sampling, holdout) {
+  if (is_censored(holdout$columns)) {
+    refuse_censored(
       "A judge",
-      "a survey design or censored rows",
-      "It needs a random sample whose labels are all known."
+      "The labelled rows measure how it errs, so their labels must be known."
     )
   }
-  if (!is.null(columns$proxy)) {
+  if (!is.null(holdout$columns$proxy)) {
     check_proxy_serves(holdout)
   }
-  if (!method %in% c("exact", "approximate") || !is.null(columns$weights)) {
-    refuse_combination(
-      "`proxy`",
-      if (is.null(columns$weights)) "this method" else "`weights`",
-      "A judge needs units that count alike, and the exact or approximate
-       method."
-    )
+}
+
+#' @export
+settle_sampling.vouch_judge_sampling <- function(sampling, read, specs, na_rm) {
+  judge <- read_judge(read, read$layers, sampling$held$unlabelled, na_rm, specs)
+  read$source$cautions <- c(read$source$cautions, judge$cautions)
+  read$source$notes <- c(read$source$notes, judge$notes)
+  read$source$sampling$size <- judge$unlabelled$source$n
+  with_held(read, list(judge = judge))
+}
+
+#' @export
+own_bound.vouch_judge_sampling <- function(
+  sampling,
+  source,
+  metric,
+  outcome,
+  layers,
+  plans = FALSE,
+  ...
+) {
+  bound <- bound_with_judge(sampling$held$judge, outcome, layers, metric, plans)
+  bound$columns <- list(labels_worth = NA_real_)
+  bound
+}
+
+# Warns where the unlabelled rows do not match the labelled.
+#' @export
+check_bounds.vouch_judge_sampling <- function(sampling, bounds, layers) {
+  bounds <- Filter(function(x) !is.null(x$verdicts), bounds)
+  if (length(bounds) == 0) {
+    return(NULL)
   }
+  unlike <- Reduce(`|`, lapply(bounds, `[[`, "unlike"))
+  grouped <- vapply(layers, `[[`, "", "kind") == "groups"
+  placed <- if (all(grouped)) sum(bounds[[1]]$verdicts$n) / length(layers)
+  c(
+    if (any(unlike)) {
+      caution(
+        "unlike_samples",
+        c(
+          "The judge's verdicts differ plainly between the labelled and the
+           unlabelled rows in {.val {regions}}, so nothing that uses it is
+           decided there.",
+          i = "The rows to label must be drawn at random from the rest."
+        ),
+        regions = utils::head(region_names(layers)[unlike], 5)
+      )
+    },
+    if (isTRUE(placed < sampling$size)) {
+      caution(
+        "unseen_groups",
+        c(
+          "Some unlabelled rows are in groups that no labelled row is in, and
+           are left out.",
+          i = "Check that both tables spell each group alike."
+        )
+      )
+    }
+  )
+}
+
+#' @export
+describe_sampling.vouch_judge_sampling <- function(sampling, fit) {
+  list(
+    too = say(
+      "The labelled and the unlabelled rows are separate random samples of one
+       population, judged in the same way. The judge may be wrong in any way."
+    ),
+    lead = judge_note(fit)
+  )
+}
+
+judge_note <- function(fit) {
+  worth <- later_column(fit$table, "labels_worth")
+  if (all(is.na(worth))) {
+    return(NULL)
+  }
+  ends <- signif(range(worth, na.rm = TRUE), 2)
+  sizes <- format_count(abs(ends))
+  span <- paste(unique(sizes[order(abs(ends))]), collapse = " to ")
+  say(
+    "The judge, on {count_of(fit$sampling$size, 'unlabelled row')},
+     {effect}{where}.",
+    effect = if (all(ends == 0)) {
+      "was worth no labels"
+    } else if (ends[[1]] >= 0) {
+      paste("was worth about", span, "more labelled rows")
+    } else if (ends[[2]] <= 0) {
+      paste("widened the limits, at a cost of about", span, "labelled rows")
+    } else {
+      say(
+        "was worth about {sizes[[2]]} more labelled rows at best, and cost
+         about {sizes[[1]]} at worst"
+      )
+    },
+    where = if (nrow(fit$table) > 1) " in a row of the table"
+  )
 }
 
 check_proxy_serves <- function(holdout) {
@@ -45,24 +155,6 @@ check_proxy_serves <- function(holdout) {
   }
 }
 
-#' @return The specs of the user's own that a judge can stand in for, with its
-#'   values in their place.
-#' @noRd
-judged_specs <- function(specs, holdout) {
-  columns <- holdout$columns
-  own <- lengths(lapply(specs, `[[`, "proxy")) > 0
-  on_truth <- Filter(
-    function(spec) isTRUE(columns$truth %in% names(spec$term$types)),
-    specs[!own]
-  )
-  c(
-    lapply(specs[own], function(spec) replace(spec, "term", spec["proxy"])),
-    if (!is.null(columns$proxy)) {
-      swap_specs(on_truth, columns$truth, columns$proxy, holdout$frame)
-    }
-  )
-}
-
 #' Read a judge's verdicts on the labelled rows, and on the unlabelled
 #'
 #' @param read A list from [read_for_metrics()], of the labelled rows.
@@ -72,9 +164,6 @@ judged_specs <- function(specs, holdout) {
 #'   flag `lopsided`, from [is_lopsided()]; and `cautions` and `notes`.
 #' @noRd
 read_judge <- function(read, layers, unlabelled, na_rm, specs = NULL) {
-  if (is.null(unlabelled)) {
-    return(NULL)
-  }
   source <- read$source
   outcome <- read$outcome
   check_same_screening(source, specs)
@@ -152,7 +241,7 @@ check_pool_counts <- function(source, pool) {
 }
 
 read_pool <- function(source, outcome, layers, unlabelled, specs, na_rm) {
-  table <- open_table(unlabelled, "lazy", "unlabelled")
+  table <- open_table(unlabelled, "unlabelled")
   if (!is.null(source$columns$proxy)) {
     table <- work_out_estimates(table, source$recipe)
   }
