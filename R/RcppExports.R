@@ -161,18 +161,6 @@ cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {
     .Call(`_vouch_cpp_deal`, cell, cells, event, score, rival, counts, threads)
 }
 
-cpp_sweep_scores <- function(order, cell, cells, event, score, mass) {
-    .Call(`_vouch_cpp_sweep_scores`, order, cell, cells, event, score, mass)
-}
-
-cpp_count_flags <- function(sweep, threshold) {
-    .Call(`_vouch_cpp_count_flags`, sweep, threshold)
-}
-
-cpp_scores_of_rank <- function(cell, score, counts, rank, threads) {
-    .Call(`_vouch_cpp_scores_of_rank`, cell, score, counts, rank, threads)
-}
-
 cpp_label_scores_of <- function(probabilities, label, cumulative) {
     .Call(`_vouch_cpp_label_scores_of`, probabilities, label, cumulative)
 }
@@ -189,6 +177,22 @@ cpp_propose_rules <- function(features, wrong, expected, weight, goal, threads, 
     .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, weight, goal, threads, progress)
 }
 
+cpp_sweep <- function(cell, cells, flags, score, mass, grid, threads) {
+    .Call(`_vouch_cpp_sweep`, cell, cells, flags, score, mass, grid, threads)
+}
+
+cpp_count_sides <- function(sweep, patterns, threshold) {
+    .Call(`_vouch_cpp_count_sides`, sweep, patterns, threshold)
+}
+
+cpp_distinct_scores <- function(sweep, patterns) {
+    .Call(`_vouch_cpp_distinct_scores`, sweep, patterns)
+}
+
+cpp_cells_up_to <- function(cell, score, threshold) {
+    .Call(`_vouch_cpp_cells_up_to`, cell, score, threshold)
+}
+
 cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }
@@ -199,14 +203,6 @@ cpp_tally_patterns <- function(region, regions, flags, counts) {
 
 cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
     .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
-}
-
-cpp_tally_cutoffs <- function(region, regions, confidence, grid, values) {
-    .Call(`_vouch_cpp_tally_cutoffs`, region, regions, confidence, grid, values)
-}
-
-cpp_answered_regions <- function(region, confidence, cutoff) {
-    .Call(`_vouch_cpp_answered_regions`, region, confidence, cutoff)
 }
 
 cpp_content_of <- function(columns, rows, threads) {

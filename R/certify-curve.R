@@ -76,7 +76,7 @@ certify_curve <- function(
   if (usual && !moved) {
     grid <- usual_thresholds
   }
-  sweep <- new_sweep(read$source, read$outcome, read$holdout$layers, grid)
+  sweep <- new_sweep(swept_rows(read, flag_cut, grid), grid)
   placed <- if (is.null(grid)) place_grid(sweep)
   choices <- list(
     metric = metric,
@@ -132,7 +132,7 @@ curve_table <- function(sweep, tested, choices) {
   at <- rep(choices$grid, each = regions)
   checks <- stack_frames(lapply(choices$metric, function(name) {
     limits <- function(sweep) {
-      over_thresholds(sweep, name, at, function(tally) {
+      over_thresholds(sweep, priced_metric(name), at, function(tally) {
         bound_summary(bound, tally, level)
       })
     }
@@ -161,7 +161,7 @@ treat_all <- function(sweep, at) {
   # The PPV of flagging every row is the prevalence.
   prevalence <- over_thresholds(
     sweep,
-    "ppv",
+    priced_metric("ppv"),
     rep(-Inf, length(sweep$rows)),
     count_summary
   )$estimate

@@ -124,16 +124,41 @@ safe_side <- function(metric) {
 }
 
 cutoff_fit <- function(source, outcome, layers, choices) {
-  if (choices$target == "answered" && length(layers) > 1) {
-    assign_disjoint(layers, source, "The error among the answered")
-  }
   metric <- metric_named(choices$metric)
-  uncut <- tally_regions(source, outcome, layers, list(metric))
-  layers <- uncut$layers
-  roles <- role_values(outcome, rows_of(source))
-  grid <- cutoff_grid(outcome, length(region_names(layers)))
+  grid <- cutoff_grid(outcome)
+  # The last cutoff answers every row, so it is no edge.
+  edges <- -utils::head(grid, -1)
+  cut <- new_cut(
+    call("-", expand_roles(quote(confidence), outcome$derived)),
+    "withheld",
+    base_roles(metric_parts(list(metric)), outcome$derived)
+  )
+  rows <- swept_rows(
+    list(source = source, outcome = outcome, layers = layers),
+    cut,
+    edges,
+    intersect(c("event", "flag", "wrong", "truth"), names(outcome$roles))
+  )
+  if (choices$target == "answered" && length(layers) > 1) {
+    rows$layers <- assign_disjoint(
+      layers,
+      rows$source,
+      "The error among the answered"
+    )$layers
+  }
+  sweep <- new_sweep(rows, edges)
+  layers <- sweep$layers
+  count <- function(codes, size, metrics) {
+    tally_cells(sweep$source, sweep$outcome, sweep$values, codes, size, metrics)
+  }
+  uncut <- stack_counts(Map(
+    count,
+    sweep$codes,
+    sweep$sizes,
+    list(list(metric))
+  ))
   units <- describe_tally(uncut$tallies[[1]])$units
-  curve <- tally_cutoffs(source, roles, layers, grid, metric, choices)
+  curve <- cutoff_curve(sweep, grid, metric, choices)
   independent <- are_apart(source) &&
     (length(layers) == 1 || choices$target == "answered")
   place <- lowest_certified(curve, units, metric, choices, independent)
@@ -147,19 +172,11 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     outcome
   )
   ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
-  region <- cpp_answered_regions(
-    leading_region(layers, source, ranked$rank),
-    as.double(roles$confidence),
-    ranked$cutoff
-  )
-  answered <- tally_cells(
-    source,
-    outcome,
-    roles,
-    region,
-    nrow(table),
-    list()
-  )$totals
+  region <- leading_region(layers, sweep$source, ranked$rank, function(i) {
+    sweep$codes[[i]]
+  })
+  region <- cpp_cells_up_to(region, sweep$score, c(edges, Inf)[place] %|% -Inf)
+  answered <- count(region, nrow(table), list())$totals
   new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
     source,
@@ -172,7 +189,7 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     table = table,
     share_trusted = sum(answered$rows) / source$n,
     no_skill = has_no_skill(answered, outcome$labels, list(metric)),
-    events = uncut$events,
+    events = count_events(sweep$source, sweep$outcome, sweep$values),
     cautions = check_plain_errors(
       source$columns,
       table,
@@ -185,14 +202,26 @@ cutoff_fit <- function(source, outcome, layers, choices) {
 most_cutoff_cells <- 3e7
 
 # From the highest down to one that answers every row.
-cutoff_grid <- function(outcome, regions) {
+cutoff_grid <- function(outcome) {
   lowest <- if (is.null(outcome$columns$confidence)) {
     min(outcome$threshold, 1 - outcome$threshold)
   } else {
     0
   }
   grid <- c(0.9999, 0.9995, 999:991 / 1000, 198:0 / 200)
-  grid <- grid[seq_len(match(TRUE, grid <= lowest))]
+  grid[seq_len(match(TRUE, grid <= lowest))]
+}
+
+#' Count and test a rate in each region at each cutoff
+#'
+#' @param grid A falling double vector.
+#' @return A list: the `cutoff` grid, and matrices with a row for each cutoff
+#'   and a column for each region: the `n` answered, those `among` which the rate
+#'   is, the `errors`, the `error` rate, and the `p_value` of its being above
+#'   `alpha`.
+#' @noRd
+cutoff_curve <- function(sweep, grid, metric, choices) {
+  regions <- length(sweep$rows)
   if (length(grid) * regions > most_cutoff_cells) {
     refuse_size(
       length(grid) * regions,
@@ -201,7 +230,23 @@ cutoff_grid <- function(outcome, regions) {
       "Use fewer regions."
     )
   }
-  grid
+  at <- rep(c(-utils::head(grid, -1), Inf), each = regions)
+  answered <- quote(1 - withheld)
+  rate <- metric_where(metric, answered, choices$target)
+  found <- test_thresholds(sweep, rate, at, choices$alpha)
+  rows <- if (identical(rate$among, answered)) {
+    found$n
+  } else {
+    rows_up_to(sweep, at)
+  }
+  each <- list(
+    n = rows,
+    among = found$n,
+    errors = found$total,
+    error = found$estimate,
+    p_value = found$p_value
+  )
+  c(list(cutoff = grid), lapply(each, matrix, ncol = regions, byrow = TRUE))
 }
 
 #' @return For each region, the place in the grid of its cutoff, or `NA`.
@@ -219,11 +264,10 @@ lowest_certified <- function(curve, units, metric, choices, independent) {
     is_start[[1]] <- TRUE
   }
   shares <- outer(is_start, hopeful_regions(units, choices, independent))
-  region <- as.vector(col(curve$n))
-  passed <- test_in_chains(curve$p_value, region, shares, choices$delta)
-  passed <- which(passed & curve$n > 0)
+  passed <- pass_along(curve$p_value, shares, choices$delta)
+  passed <- which(passed & curve$n > 0, arr.ind = TRUE)
   place <- rep(NA_integer_, length(units))
-  place[region[passed]] <- (passed - 1L) %% nrow(curve$n) + 1L
+  place[passed[, 2]] <- passed[, 1]
   place
 }
 

@@ -176,43 +176,27 @@ interval_outcome <- function(source, relative) {
 }
 
 interval_fit <- function(source, outcome, layers, choices) {
-  roles <- c("actual", "low", "high", "reach")
-  rows <- rows_in_memory(source, outcome, layers, roles)
-  values <- rows$values
-  placed <- visit_layers(
-    layers,
-    rows$source,
-    function(codes, size) codes,
-    identity
-  )
-  layers <- placed$layers
-  sizes <- layer_sizes(layers)
-  level <- level_of_a_row(choices$delta, sum(sizes))
-  found <- stack_frames(Map(
-    function(cell, size) {
-      found <- highest_cutoffs(
-        rows$source,
-        -as.double(values$reach),
-        cell,
-        size,
-        choices,
-        level
-      )
-      found$cutoff <- 0 - found$cutoff
-      found$mean_width <- mean_widths(
-        rows$source,
-        values,
-        cell,
-        found$cutoff,
-        choices$relative
-      )
-      found
-    },
-    placed$results,
-    sizes
+  sweep <- new_sweep(swept_rows(
+    list(source = source, outcome = outcome, layers = layers),
+    new_cut(quote(reach), "missed"),
+    roles = c("actual", "low", "high")
   ))
+  values <- sweep$values
+  layers <- sweep$layers
+  sizes <- sweep$sizes
+  found <- least_reach(sweep, choices)
+  cutoff <- found$reach + 0
+  widths <- Map(
+    function(cell, cutoff) {
+      mean_widths(sweep$source, values, cell, cutoff, choices$relative)
+    },
+    sweep$codes,
+    split(cutoff, rep(seq_along(sizes), sizes))
+  )
   table <- vctrs::df_list(
-    found[c("n", "cutoff", "mean_width")],
+    found["n"],
+    cutoff = cutoff,
+    mean_width = unlist(widths),
     !!!cutoff_columns(found, choices)
   )
   new_fit(
@@ -222,7 +206,7 @@ interval_fit <- function(source, outcome, layers, choices) {
     with_region_columns(table, layers, seq_len(sum(sizes))),
     !!!choices,
     layers = layers,
-    points = interval_points(rows, layers, found$cutoff),
+    points = interval_points(sweep, layers, cutoff),
     notes = swapped_note(values$low, values$high, source$columns),
     cautions = check_plain_rates(
       source$columns,

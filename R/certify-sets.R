@@ -125,42 +125,46 @@ set_fit <- function(read, layers, choices) {
   if (cells > most_regions) {
     refuse_size(cells, most_regions, "cutoffs")
   }
-  level <- level_of_a_row(choices$delta, cells)
-  visit <- function(work) {
-    visit_layers(layers, source, function(codes, size) {
-      work(
-        if (each > 1) (codes - 1L) * each + read$truth else codes,
-        size * each
-      )
-    })$results
-  }
-  found <- visit(function(cell, size) {
-    highest_cutoffs(source, read$score, cell, size, choices, level)
-  })
+  outcome <- set_outcome(read, choices$source, true_chance = read$score)
+  sweep <- new_sweep(
+    list(
+      source = source,
+      outcome = outcome,
+      layers = layers,
+      cut = new_cut(quote(-true_chance), "missed")
+    ),
+    within = list(size = each, code = read$truth)
+  )
+  found <- least_reach(sweep, choices)
+  found$cutoff <- 0 - found$reach
   sets <- sets_of(read$probabilities, choices, layers, source, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
   size_metric <- mean_metric("size", "size", c(1, length(read$probabilities)))
-  mean_size <- visit(function(cell, size) {
-    tally <- tally_values(
-      source,
-      list(num = sizes, den = 1, among = 1),
-      cell,
-      size,
-      size_metric
-    )
-    vctrs::data_frame(mean_size = describe_tally(tally)$estimate)
-  })
+  mean_size <- Map(
+    function(cell, size) {
+      tally <- tally_values(
+        source,
+        list(num = sizes, den = 1, among = 1),
+        cell,
+        size,
+        size_metric
+      )
+      describe_tally(tally)$estimate
+    },
+    sweep$codes,
+    sweep$sizes
+  )
   table <- vctrs::df_list(
     label = rep_len(labels, cells),
     found[c("n", "cutoff")],
-    mean_size,
+    mean_size = unlist(mean_size),
     !!!cutoff_columns(found, choices)
   )
   counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
     "vouch_set_fit",
     source,
-    set_outcome(read, choices$source, true_chance = read$score),
+    outcome,
     !!!choices,
     layers = layers,
     table = with_region_columns(

@@ -101,7 +101,7 @@ certify_threshold <- function(
   check_flag_metrics(c(spec_names(specs), maximise), probability)
   check_one_price(c(spec_names(specs[has_target(specs)]), maximise), thresholds)
   read <- read_scored_rows(given, method, na_rm)
-  sweep <- new_sweep(read$source, read$outcome, read$holdout$layers, thresholds)
+  sweep <- with_ladder(new_sweep(swept_rows(read, flag_cut, thresholds)))
   if (per_region) {
     assign_disjoint(sweep$layers, sweep$source, "A threshold for each region")
   }
@@ -216,7 +216,8 @@ threshold_fit <- function(read, sweep, choices) {
 threshold_checks <- function(sweep, cuts, plan, choices) {
   none <- is.na(cuts)
   each <- lapply(choices$specs, function(spec) {
-    checks <- over_thresholds(sweep, spec$name, cuts %|% 0.5, function(tally) {
+    metric <- priced_metric(spec$name)
+    checks <- over_thresholds(sweep, metric, cuts %|% 0.5, function(tally) {
       claim <- new_claim(spec$name, tally, plan$bound)
       check_claim(claim, choices$delta, sweep$rows)
     })
@@ -265,19 +266,19 @@ most_drawn_regions <- 200
 #'   or `NULL` if there are too many regions.
 #' @noRd
 rough_curves <- function(sweep, grid) {
-  size <- sweep$ranked$size
+  size <- sweep$ladder$size
   if (length(size) > most_drawn_regions) {
     return(NULL)
   }
   shares <- c(0, stats::plogis(seq(-6, 6, 0.2)))
-  at <- score_at(sweep$ranked, ceiling(outer(size, shares)))
+  at <- score_at(sweep$ladder, ceiling(outer(size, shares)))
   if (!is.null(grid)) {
     at <- rep(c(-Inf, grid[some_rows(length(grid), 100)]), each = length(size))
   }
   vctrs::data_frame(
     region = rep_len(seq_along(size), length(at)),
     !!!lapply(rlang::set_names(price_metrics), function(name) {
-      signif(estimate_at(sweep$ranked, name, at), 3)
+      signif(estimate_at(sweep, name, at), 3)
     })
   )
 }

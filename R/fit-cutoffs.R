@@ -40,7 +40,8 @@ watch_list.vouch_cutoff_fit <- function(fit) {
   cutoff <- fit$table$cutoff
   list(
     watches = lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
-      metric <- metric_at_cutoff(metric_named(fit$metric), at, fit$target)
+      answered <- bquote(confidence >= .(at))
+      metric <- metric_where(metric_named(fit$metric), answered, fit$target)
       new_watch(metric, fit$alpha, which(cutoff == at))
     })
   )

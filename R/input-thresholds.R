@@ -57,7 +57,7 @@ read_thresholds <- function(thresholds, probability) {
 }
 
 #' @param given A list from [shared_arguments()].
-#' @return A list of the `holdout`, its `source` and its `outcome`.
+#' @return A list of a `source`, its `outcome` and its `layers`.
 #' @noRd
 read_scored_rows <- function(given, method, na_rm) {
   holdout <- open_holdout(given, method)
@@ -72,7 +72,7 @@ read_scored_rows <- function(given, method, na_rm) {
     finite <- bquote(pmin(pmax(.(outcome$roles$score), -1e300), 1e300))
     outcome <- with_roles(outcome, score = finite)
   }
-  list(holdout = holdout, source = source, outcome = outcome)
+  list(source = source, outcome = outcome, layers = holdout$layers)
 }
 
 #' Find a grid for a score on an unknown scale
@@ -83,14 +83,20 @@ read_scored_rows <- function(given, method, na_rm) {
 #'   of the rest; and a `note` that says so.
 #' @noRd
 place_grid <- function(sweep) {
-  roles <- c("score", "event", names(censoring_roles(sweep$source$columns)))
-  parts <- set_aside(sweep$source, c(mget(roles, sweep$values), sweep$codes))
-  score <- role_values(sweep$outcome, rows_of(parts$aside))$score
+  roles <- c("event", names(censoring_roles(sweep$source$columns)))
+  parts <- set_aside(
+    sweep$source,
+    c(list(sweep$score), mget(roles, sweep$values), sweep$codes)
+  )
+  score <- eval(
+    sweep$cut$along,
+    role_values(sweep$outcome, rows_of(parts$aside))
+  )
   score <- sort(rep(score, parts$aside$counts %||% 1))
   shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
   list(
     grid = unique(as.double(score[ceiling(shares * length(score))])),
-    sweep = new_sweep(parts$rest, sweep$outcome, sweep$layers),
+    sweep = new_sweep(replace(sweep, "source", parts["rest"])),
     note = say(
       "The thresholds were placed by {count_of(parts$aside$n, 'row')}, which the
        limits leave out; `thresholds` would spare them."

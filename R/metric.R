@@ -353,18 +353,15 @@ unit_target <- function(x, target) {
   if (isTRUE(x$root)) target^2 else target
 }
 
-#' The same rate, where the model answers only from a confidence up
+#' The same rate, where the model answers only some rows
 #'
+#' @param answered An expression in roles.
 #' @param target A string: "answered" counts only the answered rows; "coverage"
 #'   counts an abstention as no mistake.
 #' @noRd
-metric_at_cutoff <- function(metric, cutoff, target) {
+metric_where <- function(metric, answered, target) {
   part <- if (target == "answered") "among" else "num"
-  metric[[part]] <- call(
-    "*",
-    metric[[part]],
-    call(">=", quote(confidence), cutoff)
-  )
+  metric[[part]] <- product_of(metric[[part]], answered)
   metric
 }
 
@@ -412,4 +409,13 @@ paired_metric <- function(first, second, censored) {
       )
     )
   )
+}
+
+# A threshold of 0 or 1 has no odds to price a false flag by.
+priced_metric <- function(name, at = 0.5) {
+  metric <- c(known_metrics[[name]], list(name = name))
+  if (is.null(metric$at_threshold)) {
+    return(metric)
+  }
+  utils::modifyList(metric, metric$at_threshold(pmin(pmax(at, 0), 1 - 1e-9)))
 }

@@ -105,14 +105,23 @@ tally_cells <- function(source, outcome, values, codes, size, metrics) {
 #'   `counts` with a row for each pattern and a column for each cell.
 #' @noRd
 count_patterns <- function(outcome, flags, codes, size, counts) {
-  grid <- expand.grid(lapply(flags, function(x) 0:1))
   list(
-    values = role_values(outcome, list(), as.list(grid)),
+    values = pattern_values(outcome, names(flags)),
     counts = matrix(
       cpp_tally_patterns(codes, size, flags, counts),
       2^length(flags)
     )
   )
+}
+
+#' @param roles The names of some yes-or-no roles.
+#' @return An environment from [role_values()], of every pattern of them. The
+#'   first changes fastest.
+#' @noRd
+pattern_values <- function(outcome, roles) {
+  patterns <- seq_len(2^length(roles)) - 1L
+  bits <- lapply(seq_along(roles) - 1, function(bit) patterns %/% 2^bit %% 2)
+  role_values(outcome, list(), rlang::set_names(bits, roles))
 }
 
 sum_patterns <- function(expr, patterns) {

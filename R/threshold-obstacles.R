@@ -52,7 +52,7 @@ side_reach <- function(side, i, sweep, plan, found) {
   if (side == "chain") {
     return(chain_reach(i, sweep, plan, found, had))
   }
-  scores <- scores_in(sweep$ranked, regions)
+  scores <- scores_in(sweep$ladder, regions)
   limits <- found[[side]][regions]
   floor <- side == "floor"
   binding <- order(limits, decreasing = floor, na.last = FALSE)[[1]]
@@ -132,7 +132,7 @@ what_could_be_had <- function(sweep, bound, ends, regions, at, level) {
     function(i) {
       found <- over_thresholds(
         sweep,
-        ends$name[[i]],
+        priced_metric(ends$name[[i]]),
         rep(at, length(sweep$rows)),
         # A chain starts with only a part of its level.
         function(tally) {

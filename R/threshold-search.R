@@ -3,7 +3,7 @@
 # "ceiling" over it; or, if its metric is not monotone, it is tested in a
 # "chain".
 
-#' @param sweep A list from [new_sweep()].
+#' @param sweep A list from [with_ladder()].
 #' @param choices A list of the settings of [certify_threshold()].
 #' @return A list: the `ends`, from [target_ends()]; the `bound`, and each
 #'   side's `level`; the metric to `maximise`, or else whether to go `high`; the
@@ -126,45 +126,28 @@ search_thresholds <- function(sweep, plan, choices) {
 #' @param at A double vector of thresholds, for the regions in turn.
 #' @return For each of `at`, the p-value of missing any of those targets.
 #' @noRd
-worst_p_values <- function(sweep, bound, ends, at) {
-  each <- lapply(seq_len(nrow(ends)), function(i) {
-    over_thresholds(sweep, ends$name[[i]], at, function(tally) {
-      vctrs::new_data_frame(list(
-        p = bound_p_values(bound, tally, ends$target[[i]], ends$at_most[[i]])
-      ))
-    })$p
-  })
-  do.call(pmax, each)
+worst_p_values <- function(sweep, ends, at) {
+  each <- Map(
+    function(name, target, at_most) {
+      test_thresholds(sweep, priced_metric(name), at, target, at_most)$p_value
+    },
+    ends$name,
+    ends$target,
+    ends$at_most
+  )
+  do.call(pmax, unname(each))
 }
 
-#' @param rank Whole numbers, for the cells in turn.
-#' @return Their distinct scores of those ranks, and infinite ones beyond.
-#' @noRd
-score_at <- function(ranked, rank) {
-  size <- ranked$size
-  score <- ranked$score[pmax(cumsum(size) - size + rank, 1)]
-  as.vector(ifelse(rank < 1, -Inf, ifelse(rank > size, Inf, score)))
-}
-
-#' The score in each region at which one side's tests stop passing
-#'
-#' They pass on one side of an order statistic, so trying many costs nothing.
+#' @return The score in each region at which one side's tests stop passing.
 #' @noRd
 furthest_scores <- function(sweep, plan, side, level) {
   ends <- plan$ends[plan$ends$side == side, ]
-  size <- sweep$ranked$size
   floor <- side == "floor"
   if (nrow(ends) == 0) {
-    return(rep(if (floor) -Inf else Inf, length(size)))
+    return(rep(if (floor) -Inf else Inf, length(sweep$rows)))
   }
-  # Step 1 is the safest threshold, and each further one flags a score more, or
-  # a score less.
-  rank <- function(step) if (floor) size + 1 - step else step - 1
-  steps <- last_passing(size + 1, function(step) {
-    at <- score_at(sweep$ranked, rank(step))
-    worst_p_values(sweep, plan$bound, ends, at) <= level
-  })
-  replace(score_at(sweep$ranked, rank(steps) + !floor), steps == 0, NA)
+  passes <- function(at) worst_p_values(sweep, ends, at) <= level
+  furthest_passing(sweep, passes, floor)
 }
 
 #' Test the requirements that are not monotone, along the grid
@@ -179,21 +162,17 @@ test_grid <- function(plan, scopes) {
   }
   regions <- length(plan$tested$rows)
   at <- rep(grid, each = regions)
-  p <- matrix(worst_p_values(plan$tested, plan$bound, ends, at), regions)
+  p <- matrix(worst_p_values(plan$tested, ends, at), regions)
   if (length(scopes) == 1) {
     p <- t(apply(p, 2, max))
   }
   high <- isTRUE(ends$high[!is.na(ends$high)][1] %|% plan$high)
   way <- order(grid, decreasing = !high)
   passed <- array(FALSE, dim(p))
-  passed[, way] <- t(matrix(
-    test_in_chains(
-      t(p[, way, drop = FALSE]),
-      rep(seq_along(scopes), each = length(grid)),
-      rep(chain_starts(grid, ends, plan$probability)[way], length(scopes)),
-      plan$level
-    ),
-    length(grid)
+  passed[, way] <- t(pass_along(
+    t(p[, way, drop = FALSE]),
+    rep(chain_starts(grid, ends, plan$probability)[way], length(scopes)),
+    plan$level
   ))
   list(p_values = p, passed = passed)
 }
@@ -230,7 +209,7 @@ choose_threshold <- function(i, sweep, plan, found) {
   regions <- found$scopes[[i]]
   floor <- max(found$floor[regions])
   ceiling <- min(found$ceiling[regions])
-  scores <- scores_in(sweep$ranked, regions)
+  scores <- scores_in(sweep$ladder, regions)
   if (anyNA(c(floor, ceiling)) || length(scores) == 0) {
     return(NA_real_)
   }
@@ -247,17 +226,17 @@ choose_threshold <- function(i, sweep, plan, found) {
   if (is.null(plan$maximise)) {
     return(if (plan$high) max(at) else min(at))
   }
-  value <- estimate_at(pooled_scores(sweep, regions), plan$maximise, at)
+  value <- estimate_at(sweep, plan$maximise, at, pooled_scores(sweep, regions))
   lower <- known_metrics[[plan$maximise]]$better %in% "lower"
   at[[order(if (lower) value else -value, -at)[[1]]]]
 }
 
-scores_in <- function(ranked, regions) {
-  if (length(regions) == length(ranked$size)) {
-    return(ranked$score)
+scores_in <- function(ladder, regions) {
+  if (length(regions) == length(ladder$size)) {
+    return(ladder$score)
   }
-  ranked$score[
-    cumsum(ranked$size)[[regions]] - seq_len(ranked$size[[regions]]) + 1
+  ladder$score[
+    cumsum(ladder$size)[[regions]] - seq_len(ladder$size[[regions]]) + 1
   ]
 }
 
@@ -267,14 +246,14 @@ pooled_scores <- function(sweep, regions) {
   if (length(sweep$rows) == 1) {
     return(sweep$ranked)
   }
-  sizes <- layer_sizes(sweep$layers)
+  sizes <- sweep$sizes
   inside <- Map(
     function(codes, offset) (codes + offset) %in% regions,
     sweep$codes,
     cumsum(sizes) - sizes
   )
   codes <- cpp_holding_codes(Reduce(`|`, inside))
-  rank_scores(sweep$source, sweep$values, codes, 1L)
+  rank_scores(sweep, codes, 1L)
 }
 
 #' A short number just below a score, so that the score is flagged
@@ -288,7 +267,7 @@ just_below <- function(score, sweep, plan) {
     return(NULL)
   }
   among <- unique(lapply(known_metrics[names], `[[`, "among"))
-  own <- sweep$values$score
+  own <- sweep$score
   if (length(among) == 1) {
     own <- own[as.logical(eval(among[[1]], sweep$values))]
   }

@@ -538,46 +538,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_sweep_scores
-Rcpp::List cpp_sweep_scores(SEXP order, SEXP cell, int cells, SEXP event, SEXP score, SEXP mass);
-RcppExport SEXP _vouch_cpp_sweep_scores(SEXP orderSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP massSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type order(orderSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
-    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type mass(massSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sweep_scores(order, cell, cells, event, score, mass));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_count_flags
-std::vector<double> cpp_count_flags(const Rcpp::List& sweep, SEXP threshold);
-RcppExport SEXP _vouch_cpp_count_flags(SEXP sweepSEXP, SEXP thresholdSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sweep(sweepSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type threshold(thresholdSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_flags(sweep, threshold));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_scores_of_rank
-std::vector<double> cpp_scores_of_rank(SEXP cell, SEXP score, SEXP counts, SEXP rank, int threads);
-RcppExport SEXP _vouch_cpp_scores_of_rank(SEXP cellSEXP, SEXP scoreSEXP, SEXP countsSEXP, SEXP rankSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rank(rankSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scores_of_rank(cell, score, counts, rank, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_label_scores_of
 Rcpp::List cpp_label_scores_of(const Rcpp::List& probabilities, SEXP label, bool cumulative);
 RcppExport SEXP _vouch_cpp_label_scores_of(SEXP probabilitiesSEXP, SEXP labelSEXP, SEXP cumulativeSEXP) {
@@ -632,6 +592,57 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sweep
+Rcpp::List cpp_sweep(SEXP cell, int cells, const Rcpp::List& flags, SEXP score, SEXP mass, SEXP grid, int threads);
+RcppExport SEXP _vouch_cpp_sweep(SEXP cellSEXP, SEXP cellsSEXP, SEXP flagsSEXP, SEXP scoreSEXP, SEXP massSEXP, SEXP gridSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type flags(flagsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type mass(massSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sweep(cell, cells, flags, score, mass, grid, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_sides
+Rcpp::NumericVector cpp_count_sides(const Rcpp::List& sweep, int patterns, SEXP threshold);
+RcppExport SEXP _vouch_cpp_count_sides(SEXP sweepSEXP, SEXP patternsSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sweep(sweepSEXP);
+    Rcpp::traits::input_parameter< int >::type patterns(patternsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_sides(sweep, patterns, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distinct_scores
+Rcpp::List cpp_distinct_scores(const Rcpp::List& sweep, int patterns);
+RcppExport SEXP _vouch_cpp_distinct_scores(SEXP sweepSEXP, SEXP patternsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sweep(sweepSEXP);
+    Rcpp::traits::input_parameter< int >::type patterns(patternsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_scores(sweep, patterns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cells_up_to
+Rcpp::IntegerVector cpp_cells_up_to(SEXP cell, SEXP score, SEXP threshold);
+RcppExport SEXP _vouch_cpp_cells_up_to(SEXP cellSEXP, SEXP scoreSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cells_up_to(cell, score, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::List cpp_encode(SEXP x, bool with_codes);
 RcppExport SEXP _vouch_cpp_encode(SEXP xSEXP, SEXP with_codesSEXP) {
@@ -668,32 +679,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type clusters(clustersSEXP);
     Rcpp::traits::input_parameter< double >::type cap(capSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tally_units(cell, cells, values, cluster, clusters, cap));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_tally_cutoffs
-Rcpp::List cpp_tally_cutoffs(SEXP region, int regions, SEXP confidence, SEXP grid, const Rcpp::List& values);
-RcppExport SEXP _vouch_cpp_tally_cutoffs(SEXP regionSEXP, SEXP regionsSEXP, SEXP confidenceSEXP, SEXP gridSEXP, SEXP valuesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
-    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type confidence(confidenceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type grid(gridSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally_cutoffs(region, regions, confidence, grid, values));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_answered_regions
-Rcpp::IntegerVector cpp_answered_regions(SEXP region, SEXP confidence, SEXP cutoff);
-RcppExport SEXP _vouch_cpp_answered_regions(SEXP regionSEXP, SEXP confidenceSEXP, SEXP cutoffSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type confidence(confidenceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type cutoff(cutoffSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_answered_regions(region, confidence, cutoff));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -987,18 +972,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
-    {"_vouch_cpp_sweep_scores", (DL_FUNC) &_vouch_cpp_sweep_scores, 6},
-    {"_vouch_cpp_count_flags", (DL_FUNC) &_vouch_cpp_count_flags, 2},
-    {"_vouch_cpp_scores_of_rank", (DL_FUNC) &_vouch_cpp_scores_of_rank, 5},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},
     {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 7},
+    {"_vouch_cpp_sweep", (DL_FUNC) &_vouch_cpp_sweep, 7},
+    {"_vouch_cpp_count_sides", (DL_FUNC) &_vouch_cpp_count_sides, 3},
+    {"_vouch_cpp_distinct_scores", (DL_FUNC) &_vouch_cpp_distinct_scores, 2},
+    {"_vouch_cpp_cells_up_to", (DL_FUNC) &_vouch_cpp_cells_up_to, 3},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_patterns", (DL_FUNC) &_vouch_cpp_tally_patterns, 4},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
-    {"_vouch_cpp_tally_cutoffs", (DL_FUNC) &_vouch_cpp_tally_cutoffs, 5},
-    {"_vouch_cpp_answered_regions", (DL_FUNC) &_vouch_cpp_answered_regions, 3},
     {"_vouch_cpp_content_of", (DL_FUNC) &_vouch_cpp_content_of, 3},
     {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
     {"_vouch_cpp_set_aside", (DL_FUNC) &_vouch_cpp_set_aside, 6},

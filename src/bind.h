@@ -3,7 +3,9 @@
 
 #include <Rcpp/Lightest>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -46,6 +48,13 @@ inline std::vector<vouch::View<int>> integer_columns(const Rcpp::List& list) {
     views.push_back(integers(VECTOR_ELT(list, i)));
   }
   return views;
+}
+
+// NaN has no place in an order, and a sort or a run of ties would not end.
+inline void check_scores(vouch::View<double> scores) {
+  vouch::require(std::none_of(scores.begin(), scores.end(),
+                              [](double x) { return std::isnan(x); }),
+                 "a score is missing");
 }
 
 inline std::size_t count(int value) {

@@ -8,21 +8,12 @@
 #include "core/base/parallel.h"
 #include "core/scores/dealing.h"
 #include "core/scores/ranking.h"
-#include "core/scores/selection.h"
 #include "core/scores/sets.h"
 #include "core/scores/slope.h"
-#include "core/scores/sweep.h"
 #include "core/tally/answers.h"
 #include "core/tally/units.h"
 
 namespace {
-
-// NaN has no place in an order, and a sort or a run of ties would not end.
-void check_scores(vouch::View<double> scores) {
-  vouch::require(std::none_of(scores.begin(), scores.end(),
-                              [](double x) { return std::isnan(x); }),
-                 "a score is missing");
-}
 
 vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
   const vouch::ScoredRows rows{bind::integers(event), bind::doubles(score),
@@ -31,7 +22,7 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
   vouch::require(rows.event.size() == n && rows.score.size() == n &&
                      (rows.weight.empty() || rows.weight.size() == n),
                  "columns differ in length");
-  check_scores(rows.score);
+  bind::check_scores(rows.score);
   return rows;
 }
 
@@ -86,49 +77,6 @@ Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival,
   return Rcpp::List::create(
       Rcpp::Named("cell") = codes, Rcpp::Named("dealing") = all.dealing,
       Rcpp::Named("num") = all.share, Rcpp::Named("count") = all.count);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_sweep_scores(SEXP order, SEXP cell, int cells, SEXP event,
-                            SEXP score, SEXP mass) {
-  vouch::Sweep sweep = vouch::sweep_scores(
-      scored_rows(cell, event, score, mass), bind::integers(order),
-      bind::integers(cell), bind::count(cells));
-  return Rcpp::List::create(
-      Rcpp::Named("score") = bind::hand_over(sweep.score),
-      Rcpp::Named("events") = bind::hand_over(sweep.events),
-      Rcpp::Named("others") = bind::hand_over(sweep.others),
-      Rcpp::Named("size") = sweep.size);
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_count_flags(const Rcpp::List& sweep, SEXP threshold) {
-  return vouch::count_flags(
-      {bind::doubles(sweep["score"]), bind::doubles(sweep["events"]),
-       bind::doubles(sweep["others"]), bind::integers(sweep["size"])},
-      bind::doubles(threshold));
-}
-
-// Each cell's score of its `rank`.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_scores_of_rank(SEXP cell, SEXP score, SEXP counts,
-                                       SEXP rank, int threads) {
-  const vouch::View<double> scores = bind::doubles(score);
-  const vouch::View<double> rows = bind::doubles(counts);
-  const vouch::View<double> ranks = bind::doubles(rank);
-  vouch::require(scores.size() == bind::length(cell) &&
-                     (rows.empty() || rows.size() == scores.size()),
-                 "columns differ in length");
-  check_scores(scores);
-  const vouch::CellRows members(bind::integers(cell), ranks.size());
-  std::vector<double> found(ranks.size());
-  vouch::parallel_for(
-      found.size(), threads,
-      [&](std::size_t i) {
-        found[i] = vouch::score_of_rank(scores, rows, members[i], ranks[i]);
-      },
-      bind::monitor());
-  return found;
 }
 
 // Each row's top label, and the score of the label that

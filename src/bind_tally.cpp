@@ -6,7 +6,6 @@
 #include "core/base/hash.h"
 #include "core/tally/answers.h"
 #include "core/tally/aside.h"
-#include "core/tally/cutoffs.h"
 #include "core/tally/dictionary.h"
 #include "core/tally/digest.h"
 #include "core/tally/outcomes.h"
@@ -83,27 +82,6 @@ Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                             Rcpp::Named("count") = bind::hand_over(tally.count),
                             Rcpp::Named("n") = tally.rows,
                             Rcpp::Named("total") = tally.total);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tally_cutoffs(SEXP region, int regions, SEXP confidence,
-                             SEXP grid, const Rcpp::List& values) {
-  vouch::CutoffTally tally = vouch::tally_cutoffs(
-      bind::integers(region), bind::count(regions), bind::doubles(confidence),
-      bind::doubles(grid), row_values(values));
-  return Rcpp::List::create(
-      Rcpp::Named("n") = bind::hand_over(tally.rows),
-      Rcpp::Named("among") = bind::hand_over(tally.among),
-      Rcpp::Named("total") = bind::hand_over(tally.total));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_answered_regions(SEXP region, SEXP confidence,
-                                         SEXP cutoff) {
-  Rcpp::IntegerVector answered = Rcpp::no_init(Rf_xlength(region));
-  vouch::answered_regions(bind::integers(region), bind::doubles(confidence),
-                          bind::doubles(cutoff), bind::output(answered));
-  return answered;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -427,13 +427,9 @@ test_that("a limit that is exactly at its target meets it", {
     new_tally(4, 0, metric_named("error")),
     0.5
   )
-  choices <- list(method = "exact", alpha = 0.5)
-  expect_true(cutoff_passes(
-    new_source(data.frame()),
-    new_tally(4, 0, metric_named("error")),
-    choices,
-    level
-  ))
+  few <- data.frame(y = 1:4, guess = 0)
+  fit <- certify_intervals(few, y, guess, alpha = 0.5, delta = level)
+  expect_equal(tidy(fit)$cutoff, 4)
   rows <- data.frame(y = rep(c(TRUE, FALSE), each = 4), p = 8:1 / 10)
   for (wanted in list(
     requirements(sensitivity >= 0.5),
