@@ -141,11 +141,6 @@ drawn_units.vouch_sampling <- function(sampling, source) {
 }
 
 #' @export
-own_bound.vouch_sampling <- function(sampling, source, metric, ...) {
-  bound_named(metric$bound, rows = source$n, alpha = list(...)[["alpha"]])
-}
-
-#' @export
 check_bounds.vouch_sampling <- function(sampling, bounds, layers) {
   NULL
 }
@@ -188,49 +183,6 @@ are_apart <- function(x) {
 method_of <- function(x, method = NULL) {
   proved <- sampling_traits(x$sampling)$proved && !is_censored(x$columns)
   if (proved) method %||% x$sampling$method %||% "exact" else "approximate"
-}
-
-#' @return The metric, with the name of the `bound` that it is tallied for.
-#' @noRd
-with_bound_name <- function(metric, source, method = NULL) {
-  method <- method_of(source, method)
-  dealt <- identical(metric$statistic, "auc") &&
-    is_independent(source) &&
-    is_plain(source$columns)
-  metric$bound <- if (method == "approximate" || is_summed(metric)) {
-    method
-  } else if (dealt) {
-    "dealt"
-  } else {
-    "approximate"
-  }
-  metric
-}
-
-#' The bound that a source's rows have earned for a metric
-#'
-#' Every limit, p-value, standard error and guarantee comes from one of these.
-#' @param metric A list from [new_metric()]. The default is any share of rows.
-#' @param ... What some kinds need: the `outcome` and the `layers`; the `alpha`
-#'   of the conformal method; and `plans`, as in [bound_with_judge()].
-#' @inheritParams method_of
-#' @return A list from [bound_named()].
-#' @noRd
-bound_of <- function(
-  source,
-  metric = metric_named("error"),
-  ...,
-  method = NULL
-) {
-  sampling <- source$sampling
-  metric <- with_bound_name(metric, source, method)
-  bound <- own_bound(sampling, source, metric, ...)
-  bound$unproved <- any(unlist(sampling[c(
-    "out_of_fold",
-    "estimated",
-    "unproved"
-  )]))
-  bound
 }
 
 #' @param now,before The samplings of a batch of rows and of any earlier ones.
