@@ -95,14 +95,14 @@ certify_sets <- function(
   holdout <- open_without_estimate(given, method)
   chances <- find_probabilities(
     given$roles$estimate,
-    holdout$frame,
+    holdout,
     holdout$columns$truth,
     event
   )
   read <- read_set_rows(holdout, chances, score, na_rm)
   set_fit(
     read,
-    list_layers(holdout$layers, read$source),
+    list_layers(holdout$layers, read$rows$source),
     list(
       source = chances,
       alpha = alpha,
@@ -118,20 +118,20 @@ certify_sets <- function(
 #' @param read A list from [read_set_rows()].
 #' @noRd
 set_fit <- function(read, layers, choices) {
-  source <- read$source
+  source <- read$rows$source
   labels <- if (choices$by_label) choices$source$labels else NA_character_
   each <- length(labels)
   cells <- each * length(region_names(layers))
   if (cells > most_regions) {
     refuse_size(cells, most_regions, "cutoffs")
   }
-  outcome <- set_outcome(read, choices$source, true_chance = read$score)
+
   sweep <- new_sweep(
     list(
       source = source,
-      outcome = outcome,
+      outcome = no_outcome(list(score = read$score)),
       layers = layers,
-      cut = new_cut(quote(-true_chance), "missed")
+      cut = new_cut(quote(-score), "missed")
     ),
     within = list(size = each, code = read$truth)
   )
@@ -163,8 +163,8 @@ set_fit <- function(read, layers, choices) {
   counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
     "vouch_set_fit",
-    source,
-    outcome,
+    read$source,
+    read$outcome,
     !!!choices,
     layers = layers,
     table = with_region_columns(

@@ -46,7 +46,7 @@ predict.vouch_set_fit <- function(object, new_data, ...) {
 #' @export
 answer_rows.vouch_set_fit <- function(fit, source, ranked) {
   labels <- fit$labels$levels
-  probabilities <- label_probabilities(rows_of(source), fit$source)
+  probabilities <- chance_values(fit$source, list(frame = rows_of(source)))
   cutoff <- replace(
     fit$table$cutoff,
     rep(ranked$status != 1, each = cutoffs_a_region(fit)),
@@ -107,7 +107,7 @@ reread.vouch_set_fit <- function(fit, holdout, na_rm) {
   missed <- !key(sets$code, read$truth) %in% held
   list(
     source = read$source,
-    outcome = set_outcome(read, fit$source, missed = missed)
+    outcome = with_roles(read$outcome, missed = missed)
   )
 }
 

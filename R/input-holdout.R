@@ -83,16 +83,25 @@ open_without_estimate <- function(given, method) {
   )
 }
 
-#' @param ... For each of some roles, a named list of the one vector that plays
-#'   it.
+#' @param ... For each of some roles, a named list of the one column that plays
+#'   it, as [with_table_columns()] takes it.
+#' @param more Such a list of further columns.
 #' @return A holdout with those columns, which the verb has worked out.
 #' @noRd
-with_columns <- function(holdout, ..., sampling = holdout$sampling) {
+with_columns <- function(
+  holdout,
+  ...,
+  more = NULL,
+  sampling = holdout$sampling
+) {
   roles <- list(...)
-  added <- unlist(unname(roles), recursive = FALSE)
-  frame <- replace(holdout$frame, names(added), added)
+  added <- c(more, unlist(unname(roles), recursive = FALSE))
+  holdout[c("frame", "db")] <- with_table_columns(holdout, added)[c(
+    "frame",
+    "db"
+  )]
   columns <- utils::modifyList(holdout$columns, lapply(roles, names))
-  new_holdout(holdout, columns, holdout$layers, sampling, frame)
+  new_holdout(holdout, columns, holdout$layers, sampling)
 }
 
 #' Open further rows, to be read as a fit read its own

@@ -155,6 +155,10 @@ outcome_metric <- function(spec, outcome) {
   } else if (!is.null(chances_of(outcome)) && is.na(outcome$labels$event)) {
     metric$of_many
   }
+  if (rlang::is_call(own$num, "pick_of")) {
+    chances <- rlang::syms(chance_names(length(outcome$labels$levels)))
+    own$num <- as.call(c(as.list(own$num), chances))
+  }
   replace(metric, names(own), own)
 }
 

@@ -39,7 +39,8 @@ open_table <- function(data, arg, lazy = TRUE) {
 with_table_columns <- function(table, exprs) {
   values <- lapply(exprs, function(expr) {
     value <- eval(expr, table$frame, role_functions)
-    rep(value, length.out = nrow(table$frame))
+    whole <- length(value) == nrow(table$frame) && is.null(attributes(value))
+    if (whole) value else rep(value, length.out = nrow(table$frame))
   })
   frame <- replace(table$frame, names(exprs), values)
   db <- table$db

@@ -1,4 +1,5 @@
-# A model with many labels gives one column of probabilities for each.
+# A model with many labels gives one column of probabilities for each. Every verb
+# finds them with find_probabilities(), and reads them with chance_values().
 
 #' @param quo A quosure of a tidyselect expression.
 #' @return The names of the chosen columns, if they are several or a matrix;
@@ -161,36 +162,61 @@ truth_among <- function(truth, name, labels) {
 }
 
 #' @param quo A quosure: the user's `estimate`.
+#' @param table A list from [open_table()], or a holdout.
 #' @param truth The name of the column of true labels.
-#' @return A list: the `columns` of probabilities; the `labels`, in order; and
-#'   where one column serves two labels, the `event` that it is for.
+#' @param sorted A flag: are the labels to be in the truth's order and spelling,
+#'   and not the columns'?
+#' @return A list: the `columns` of probabilities; the `labels`, in order, and
+#'   their `names` in those columns; and where one column serves two labels, the
+#'   `event` that it is for.
 #' @noRd
-find_probabilities <- function(quo, frame, truth, event = NULL) {
+find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
+  frame <- table$frame
+  known <- known_truths(table, truth)
   columns <- pick_probabilities(quo, frame)
   if (is.null(columns)) {
     column <- pick_column(quo, frame, "estimate")
-    known <- read_frame(frame, truth, na_rm = TRUE)
+    known <- read_frame(known, truth, na_rm = TRUE)
     labels <- two_labels(known, truth, event, column)
     return(list(columns = column, labels = labels$levels, event = labels$event))
   }
   found <- names(read_probability_columns(vctrs::vec_slice(frame, 0), columns))
-  spelt <- as_text(levels(frame[[truth]]) %||% unique(get_column(frame, truth)))
+  if (!sorted) {
+    return(list(columns = columns, labels = found, names = found))
+  }
+  spelt <- as_text(levels(known[[truth]]) %||% unique(get_column(known, truth)))
   # The truth's own spelling comes back, though a column's name may have changed
   # it.
   named <- spelt[match(found, make.names(spelt))]
   labels <- ifelse(found %in% spelt | is.na(named), found, named)
   sorted <- order(
-    match(labels, if (is.factor(frame[[truth]])) spelt),
+    match(labels, if (is.factor(known[[truth]])) spelt),
     labels,
     method = "radix"
   )
   list(columns = columns, labels = labels[sorted], names = found[sorted])
 }
 
-#' @param chances A list from [find_probabilities()].
-#' @return A list of double vectors, one for each label.
+#' @inheritParams find_probabilities
+#' @return A data frame whose column of that name has every true label.
 #' @noRd
-label_probabilities <- function(frame, chances) {
+known_truths <- function(table, truth) {
+  table$frame
+}
+
+#' @inheritParams find_probabilities
+#' @inheritParams truth_among
+#' @return What [with_table_columns()] takes for each row's place in `labels`.
+#' @noRd
+truth_codes <- function(table, truth, labels) {
+  truth_among(known_truths(table, truth)[[truth]], truth, labels)
+}
+
+#' @param chances A list from [find_probabilities()].
+#' @return A list for [with_table_columns()], with each label's probability.
+#' @noRd
+chance_values <- function(chances, table) {
+  frame <- table$frame
   if (is.null(chances$event)) {
     return(unname(read_probability_columns(
       frame,
@@ -200,4 +226,15 @@ label_probabilities <- function(frame, chances) {
   }
   p <- read_probabilities(new_source(frame), chances$columns)
   list(p, 1 - p)[c(chances$event, 3 - chances$event)]
+}
+
+#' @param each A list from [chance_values()].
+#' @return A list of two expressions: each row's `likeliest` label, and that
+#'   label's probability, the `highest`.
+#' @noRd
+top_values <- function(chances, each) {
+  list(
+    likeliest = as.call(c(quote(likeliest_of), list(chances$labels), each)),
+    highest = as.call(c(quote(highest_of), each))
+  )
 }

@@ -68,15 +68,15 @@ chances_recipe <- function(roles, table) {
     return(NULL)
   }
   truth <- pick_column(roles$truth, frame, "truth")
-  chances <- find_probabilities(roles$estimate, frame, truth)
-  truth_among(frame[[truth]], truth, chances$labels)
+  chances <- find_probabilities(roles$estimate, table, truth)
+  truth_codes(table, truth, chances$labels)
   reading <- list(chances = chances, name = "the likeliest label")
   list(estimates = list(estimate = reading))
 }
 
 #' @return A named list of the likeliest label, and of each one's probability.
 #' @noRd
-chance_values <- function(reading, table) {
+likeliest_values <- function(reading, table) {
   if (!is.null(table$db)) {
     refuse_needs_rows(
       "A probability for each label",
@@ -84,9 +84,11 @@ chance_values <- function(reading, table) {
     )
   }
   chances <- reading$chances
-  each <- label_probabilities(table$frame, chances)
-  top <- new_factor(cpp_label_scores_of(each, NULL, FALSE)$top, chances$labels)
-  rlang::set_names(c(list(top), each), c(reading$name, chance_columns(chances)))
+  each <- chance_values(chances, table)
+  rlang::set_names(
+    c(top_values(chances, each)["likeliest"], each),
+    c(reading$name, chance_columns(chances))
+  )
 }
 
 #' @return The table, with the estimates of a recipe worked out.
@@ -102,7 +104,7 @@ work_out_estimates <- function(table, recipe) {
 #' @noRd
 estimate_values <- function(reading, table) {
   if (!is.null(reading$chances)) {
-    return(chance_values(reading, table))
+    return(likeliest_values(reading, table))
   }
   read <- if (is.null(reading$quantile)) risk_of else quantile_of
   rlang::set_names(list(read(reading, table)), reading$name)

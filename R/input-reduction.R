@@ -9,24 +9,25 @@
 #' @noRd
 open_scores <- function(given, method, by_label) {
   table <- open_table(given$data, "data")
-  columns <- pick_probabilities(given$roles$estimate, table$frame)
-  if (is.null(columns)) {
-    return(list(
-      holdout = open_holdout(given, method, table = table)
-    ))
+  if (!has_chances(given$roles$estimate, table$frame)) {
+    return(list(holdout = open_holdout(given, method, table = table)))
   }
-  given$needs[c("rows", "known")] <- "This is not offered."
-  check_need(given$needs, if (is_lazy(given$data)) "rows")
+  given$needs[["known"]] <- "A censored row cannot show whether its top label
+    was right."
+  check_need(c(rows = "This is not offered."), if (is_lazy(given$data)) "rows")
   holdout <- open_without_estimate(given, method)
   event <- given$use$event
   truth <- holdout$columns$truth
-  labels <- names(read_probability_columns(
-    vctrs::vec_slice(holdout$frame, 0),
-    columns
-  ))
-  codes <- truth_among(holdout$frame[[truth]], truth, labels)
+  chances <- find_probabilities(
+    given$roles$estimate,
+    holdout,
+    truth,
+    sorted = FALSE
+  )
+  labels <- chances$labels
+  codes <- truth_codes(holdout, truth, labels)
   reduction <- list(
-    columns = columns,
+    columns = chances$columns,
     labels = labels,
     truth = truth,
     event = if (!is.null(event)) labels[[truth_among(event, "event", labels)]]
@@ -35,43 +36,44 @@ open_scores <- function(given, method, by_label) {
     c(unlist(holdout$columns), layer_columns(holdout$layers)),
     c(".score", ".top", ".right")
   )
-  frame <- reduce_labels(holdout$frame, reduction)
-  right <- labels[codes] == (reduction$event %||% frame[[".top"]])
-  reduced <- new_holdout(
-    holdout,
-    utils::modifyList(
-      holdout$columns,
-      list(truth = ".right", estimate = ".score")
-    ),
-    if (is.null(event) && by_label) {
-      within_top_labels(holdout$layers, frame)
-    } else {
-      holdout$layers
-    },
-    holdout$sampling,
-    replace(frame, ".right", list(right))
+  added <- reduced_values(reduction, holdout)
+  meant <- if (is.null(event)) {
+    call("code_of", quote(.top), labels, seq_along(labels))
+  } else {
+    match(reduction$event, labels)
+  }
+  reduced <- with_columns(
+    with_columns(holdout, estimate = added[1], more = added[-1]),
+    truth = list(.right = call("==", codes, meant))
   )
+  if (is.null(event) && by_label) {
+    reduced$layers <- within_top_labels(holdout$layers, reduced$frame)
+  }
   list(holdout = reduced, reduction = reduction)
 }
 
-#' @param reduction A list from [open_scores()], or `NULL`.
-#' @return `frame`, with the `.score` to calibrate and any `.top` label.
+#' @param reduction A list from [open_scores()].
+#' @return A list for [with_table_columns()]: the `.score`, and with no event,
+#'   the `.top` label.
 #' @noRd
+reduced_values <- function(reduction, table) {
+  chances <- c(
+    reduction[c("columns", "labels")],
+    list(names = reduction$labels)
+  )
+  each <- chance_values(chances, table)
+  if (!is.null(reduction$event)) {
+    return(list(.score = each[[match(reduction$event, chances$labels)]]))
+  }
+  rlang::set_names(rev(top_values(chances, each)), c(".score", ".top"))
+}
+
 reduce_labels <- function(frame, reduction) {
   if (is.null(reduction)) {
     return(frame)
   }
-  values <- read_probability_columns(frame, reduction$columns, reduction$labels)
-  if (!is.null(reduction$event)) {
-    frame[[".score"]] <- values[[reduction$event]]
-    return(frame)
-  }
-  found <- cpp_label_scores_of(unname(values), NULL, FALSE)
-  frame[c(".score", ".top")] <- list(
-    found$score,
-    new_factor(found$top, reduction$labels)
-  )
-  frame
+  table <- list(frame = frame)
+  with_table_columns(table, reduced_values(reduction, table))$frame
 }
 
 top_labels <- function(frame, reduction) {

@@ -1,6 +1,8 @@
+#' @param chances A list from [find_probabilities()].
 #' @param score A string.
-#' @return A list: the `source`; and for each of its rows, every label's
-#'   `probabilities`, the code of its `truth`, and that label's `score`.
+#' @return A list: the `source` and its `outcome`; and the same `rows` in memory.
+#'   For each of those it has every label's `probabilities`, the code of its
+#'   `truth`, and that label's `score`.
 #' @noRd
 read_set_rows <- function(
   holdout,
@@ -9,36 +11,44 @@ read_set_rows <- function(
   na_rm,
   may_be_empty = FALSE
 ) {
-  name <- holdout$columns$truth
-  probabilities <- label_probabilities(holdout$frame, chances)
-  truth <- truth_among(holdout$frame[[name]], name, chances$labels)
-  # Where the truth is missing, that alone is named.
-  wanted <- replace(truth, is.na(truth), 1L)
-  scores <- cpp_label_scores_of(
-    probabilities,
-    wanted,
-    score == "cumulative"
-  )$score
+  each <- chance_values(chances, holdout)
+  more <- c(
+    each,
+    list(truth_codes(holdout, holdout$columns$truth, chances$labels))
+  )
+  names(more) <- c(chance_columns(chances), "the true label's code")
+  # A row that lacks any probability lacks the highest.
+  estimate <- list("the probabilities" = top_values(chances, each)$highest)
   source <- read_source(
-    with_columns(holdout, estimate = list("the probabilities" = scores)),
+    with_columns(holdout, estimate = estimate, more = more),
     na_rm,
+    also = names(more),
     may_be_empty = may_be_empty
   )
-  kept <- function(x) if (is.null(source$kept)) x else x[source$kept]
+  roles <- rlang::syms(names(more))
+  names(roles) <- c(chance_names(length(each)), "truth")
+  picked <- as.call(c(
+    quote(pick_of),
+    unname(roles["truth"]),
+    unname(roles[seq_along(each)])
+  ))
+  labels <- replace(no_labels, "levels", list(chances$labels))
+  outcome <- new_outcome(source$columns, labels, c(roles, true_chance = picked))
+  rows <- rows_in_memory(source, outcome, holdout$layers, names(roles))
+  probabilities <- unname(mget(names(roles)[seq_along(each)], rows$values))
+  truth <- as.integer(rows$values$truth)
   list(
     source = source,
-    probabilities = lapply(probabilities, kept),
-    truth = kept(truth),
-    score = kept(scores)
+    outcome = outcome,
+    rows = rows,
+    probabilities = probabilities,
+    truth = truth,
+    score = cpp_label_scores_of(
+      probabilities,
+      truth,
+      score == "cumulative"
+    )$score
   )
-}
-
-#' @param read A list from [read_set_rows()].
-#' @param ... Further roles.
-#' @noRd
-set_outcome <- function(read, chances, ...) {
-  labels <- replace(no_labels, "levels", list(chances$labels))
-  new_outcome(read$source$columns, labels, list(truth = read$truth, ...))
 }
 
 #' @param choices A fit, or a list of its `score` and `by_label`.

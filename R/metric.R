@@ -14,7 +14,8 @@
 #' @param of_amount For a metric of amounts, a function of their range that
 #'   gives a list of the fields that depend on it.
 #' @param of_many A list of the fields that differ where there is a probability
-#'   for each of many labels, and no event.
+#'   for each of many labels, and no event. Each label's role is added to a
+#'   call of `pick_of()`.
 #' @param statistic A string, for a metric that reaches the bounds through its
 #'   influence on each row: "ratio"; "pairs", for the AUC of many labels; or the
 #'   name by which `cpp_statistic()` knows it. The last one's `num` is its event
@@ -214,7 +215,7 @@ known_metrics <- c(
       statistic = "auc",
       # A row of the rarer class may lose every pair, or win every one.
       unseen = function(auc, rarity = 1) auc + rarity * (0:1 - auc),
-      of_many = list(num = quote(label), statistic = "pairs")
+      of_many = list(num = quote(pick_of(label)), statistic = "pairs")
     ),
     slope = new_metric(
       "calibration slope",

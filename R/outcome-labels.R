@@ -8,7 +8,7 @@
 #' * `confidence`: how sure the model is of its label.
 #' * `known` and `followed`, where rows are censored; see [censoring_in()].
 #' * `truth` and `predicted`: with more than two labels, their codes.
-#' * With a probability for each label: `chance_1` and so on; the true `label`'s
+#' * With a probability for each label: `chance_1_` and so on; the true `label`'s
 #'   code, and its `true_chance`; and the sum of their `squares`.
 #' @inheritParams new_outcome
 #' @param values A named list of further roles.
@@ -111,7 +111,7 @@ chance_roles <- function(source, truth, labels) {
   code <- truth$code %||%
     bquote(ifelse(.(truth$event), .(event), .(3L - event)))
   c(
-    numbered(each, "chance_"),
+    rlang::set_names(each, chance_names(length(each))),
     score = if (!is.na(labels$event)) each[[event]],
     label = code,
     true_chance = as.call(c(quote(pick_of), code, each)),
@@ -124,6 +124,12 @@ chance_roles <- function(source, truth, labels) {
 #' @noRd
 chance_columns <- function(chances) {
   paste("chance of", chances$labels)
+}
+
+#' @return The names of the roles that hold so many labels' probabilities.
+#' @noRd
+chance_names <- function(labels) {
+  sprintf("chance_%d_", seq_len(labels))
 }
 
 #' @param label A string: one of an outcome's labels.
@@ -145,7 +151,7 @@ one_against_the_rest <- function(outcome, label) {
     )
   }
   if (!is.null(chances_of(outcome))) {
-    roles$score <- as.symbol(paste0("chance_", k))
+    roles$score <- as.symbol(chance_names(k)[[k]])
   }
   c(roles, wrong = bquote(abs(.(roles$event) - .(roles$flag))))
 }

@@ -180,6 +180,12 @@ role_functions <- rlang::new_environment(
     },
     pick_of = function(code, ...) cbind(...)[cbind(seq_along(code), code)],
     squares_of = function(...) Reduce(function(a, b) a + b^2, list(...), 0),
+    likeliest_of = function(labels, ...) {
+      new_factor(cpp_label_scores_of(list(...), NULL, FALSE)$top, labels)
+    },
+    highest_of = function(...) {
+      cpp_label_scores_of(list(...), NULL, FALSE)$score
+    },
     code_of = function(x, values, codes) {
       found <- cpp_encode(x)
       cpp_recode(found$codes, codes[match(x[found$first], values)])

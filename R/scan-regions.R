@@ -113,6 +113,7 @@ scan_fit <- function(source, outcome, features, choices) {
   metric <- scan_metric(choices, outcome, source)
   values <- role_values(outcome, rows_of(source))
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
+  roles <- setdiff(roles, chance_names(length(outcome$labels$levels)))
   parts <- set_aside(
     source,
     c(

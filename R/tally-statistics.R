@@ -133,8 +133,9 @@ ratio_influence <- function(metric, source, values, codes, size, mass) {
 #'   and of each row's `values`.
 #' @noRd
 pairs_influence <- function(metric, source, values, codes, size, mass) {
-  label <- values$label
-  labels <- length(grep("^chance_", ls(values)))
+  roles <- mget(all.vars(metric$num), values)
+  label <- as.integer(roles[[1]])
+  labels <- length(roles) - 1L
   class <- (label - 1L) * size + codes
   masses <- cpp_tally_codes(class, size * labels, mass)
   even <- (mass %||% 1) / replace(masses, masses == 0, 1)[class] %|% 1
@@ -142,7 +143,7 @@ pairs_influence <- function(metric, source, values, codes, size, mass) {
   placed <- 0
   for (k in seq_len(labels)) {
     own <- label == k
-    chance <- values[[paste0("chance_", k)]]
+    chance <- roles[[k + 1]]
     found <- cpp_statistic(
       "auc",
       codes,
