@@ -5,11 +5,10 @@
 #' @noRd
 certified_rules <- function(fit) {
   rules <- c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE))
-  answering <- c("region", "metric", "set", "interval")
-  if (!inherits(fit, c(sprintf("vouch_%s_fit", answering), "vouch_monitor"))) {
+  ranked <- standing(fit)
+  if (is.null(ranked)) {
     return(rules)
   }
-  ranked <- standing(fit)
   if (inherits(fit, "vouch_monitor")) {
     fit <- watched_fit(fit)
   }

@@ -35,8 +35,6 @@
 #' @param relative A flag: is the cutoff a share of the estimate's size? That
 #'   suits errors that grow with it, as those of prices do.
 #' @param lower,upper Columns: the ends of the model's own interval.
-#' @param object A fit from `certify_intervals()`.
-#' @param new_data A data frame with the predictions and the regions' columns.
 #' @return A fit of class `vouch_interval_fit`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `n`, `cutoff`, `mean_width`,
 #'   `error` (the share of these rows that are missed), `error_upper` and

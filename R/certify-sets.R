@@ -31,8 +31,6 @@
 #'   likeliest labels until the rest add up to less than it, and gives hard
 #'   cases larger sets.
 #' @param method A string: `"exact"` or `"conformal"`.
-#' @param object A fit from `certify_sets()`.
-#' @param new_data A data frame with the probabilities and the regions' columns.
 #' @return A fit of class `vouch_set_fit`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `label` (`NA` unless `by_label`),
 #'   `n`, `cutoff`, `mean_size`, `error` (the share below the cutoff),

@@ -92,7 +92,6 @@ describe.vouch_group_comparison <- function(fit) {
       comparison_notes(fit)
     ),
     guide = check_guide,
-    assumes = holdout_assumptions(fit),
     caveats = c(
       say(
         "It says whether the groups differ, not why, or whether that is fair

@@ -26,27 +26,12 @@ is_intact.vouch_comparison <- function(fit) {
 
 #' @export
 headline.vouch_comparison <- function(fit) {
-  counts <- tabulate(fit$table$status, 3)
-  list(
-    n_comparisons = nrow(fit$table),
-    n_trusted = counts[[1]],
-    n_undecided = counts[[2]],
-    n_untrusted = counts[[3]]
-  )
+  c(list(n_comparisons = nrow(fit$table)), NextMethod())
 }
 
 #' @export
 figure_height.vouch_comparison <- function(fit) {
-  forest_height(fit) + 0.3
-}
-
-#' @export
-predict.vouch_comparison <- function(object, ...) {
-  local_call()
-  refuse(
-    "argument",
-    "A comparison answers no rows. Use {.fn certify_metrics} for that."
-  )
+  NextMethod() + 0.3
 }
 
 #' @param values A named list of the text of the columns that come before the

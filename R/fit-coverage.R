@@ -158,11 +158,6 @@ display.vouch_coverage_fit <- function(fit, most = Inf) {
 }
 
 #' @export
-settings.vouch_coverage_fit <- function(fit) {
-  list_settings(fit, "alpha")
-}
-
-#' @export
 figure_height.vouch_coverage_fit <- function(fit) {
   min(8.5, 2 + 0.25 * nrow(fit$table))
 }

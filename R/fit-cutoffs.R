@@ -88,7 +88,6 @@ describe.vouch_cutoff_fit <- function(fit) {
       "A region is trusted when a cutoff is certified for it, and else
        undecided."
     ),
-    assumes = holdout_assumptions(fit),
     caveats = c(
       region_caveats(fit, overlap = FALSE, refutes = FALSE),
       if (fit$target == "coverage") {

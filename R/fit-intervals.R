@@ -15,15 +15,6 @@ ranking.vouch_interval_fit <- function(fit) {
   rank_intervals(fit$table$cutoff)
 }
 
-#' @rdname certify_intervals
-#' @export
-predict.vouch_interval_fit <- function(object, new_data, ...) {
-  local_call()
-  check_no_dots(...)
-  fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
-}
-
 #' @return The cutoff that each region answers with, now.
 #' @noRd
 standing_cutoffs <- function(fit, ranked) {
@@ -139,14 +130,6 @@ headline.vouch_interval_fit <- function(fit) {
 }
 
 #' @export
-settings.vouch_interval_fit <- function(fit) {
-  c(
-    list_settings(fit, c("alpha", "relative")),
-    definitions(layer_terms(fit$layers))
-  )
-}
-
-#' @export
 figure_height.vouch_interval_fit <- function(fit) {
   panel_height(fit$layers)
 }
@@ -184,7 +167,6 @@ describe.vouch_interval_fit <- function(fit) {
       listed_groups_note(fit)
     ),
     guide = "Error is the share of these rows that their interval misses.",
-    assumes = holdout_assumptions(fit),
     caveats = c(average_caveat, change_caveat)
   )
 }

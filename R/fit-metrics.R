@@ -31,47 +31,6 @@ headline.vouch_metric_fit <- function(fit) {
 }
 
 #' @export
-settings.vouch_metric_fit <- function(fit) {
-  c(list_settings(fit, "threshold"), spec_definitions(fit))
-}
-
-spec_definitions <- function(fit) {
-  definitions(c(layer_terms(fit$layers), by_name(fit$specs)))
-}
-
-#' @return The terms of the user's own metrics, by their names.
-#' @noRd
-by_name <- function(specs) {
-  own <- Filter(function(spec) !is.null(spec$term), specs)
-  rlang::set_names(lapply(own, `[[`, "term"), spec_names(own))
-}
-
-#' @export
-figure_height.vouch_metric_fit <- function(fit) {
-  forest_height(fit)
-}
-
-forest_height <- function(fit) {
-  panels <- length(fit$specs) / count_labels(fit$specs)
-  min(8.5, 1.2 + ceiling(panels / 3) * (1 + 0.25 * nrow(fit$table) / panels))
-}
-
-#' @return The number of labels that each spec is repeated for.
-#' @noRd
-count_labels <- function(specs) {
-  max(1, length(unique(unlist(lapply(specs, `[[`, "label")))))
-}
-
-#' @rdname predict.vouch_region_fit
-#' @export
-predict.vouch_metric_fit <- function(object, new_data, ...) {
-  local_call()
-  check_no_dots(...)
-  fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
-}
-
-#' @export
 answer_rows.vouch_metric_fit <- function(fit, source, ranked) {
   if (!is.null(fit$threshold)) {
     return(NextMethod())
@@ -111,7 +70,6 @@ describe.vouch_metric_fit <- function(fit) {
       listed_groups_note(fit)
     ),
     guide = if (required) check_guide,
-    assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
       if (length(fit$layers) > 1) overlap_caveat,
@@ -126,11 +84,6 @@ check_guide <- paste(
   "they are outside it, and else undecided."
 )
 
-#' @export
-list_checks.vouch_metric_fit <- function(fit) {
-  spec_checks(fit)
-}
-
 # A table may hold proved rows beside approximate ones.
 partial_promise <- function(fit, claim) {
   weak <- fit$table$guarantee == "approximate"
@@ -143,30 +96,6 @@ partial_promise <- function(fit, claim) {
       "Nothing is proved of {join_words(names)} (approximate).",
       names = unique(plain_words(fit$table$metric[weak]))
     )
-  )
-}
-
-#' @export
-display.vouch_metric_fit <- function(fit, most = Inf) {
-  table <- first_rows(fit, most)
-  new_display(
-    c(
-      list(
-        region = region_words(table$region),
-        label = table[["label"]][!is.null(fit$specs[[1]]$label)],
-        metric = table$metric,
-        n = format_count(table$n),
-        units = units_text(fit, table)
-      ),
-      display_limits(
-        table,
-        3,
-        lapply(spec_targets(fit$specs), rep_len, nrow(table))
-      ),
-      list(requirement = table$requirement %|% ""),
-      display_status(fit, table)
-    ),
-    nrow(fit$table)
   )
 }
 

@@ -33,17 +33,9 @@ ranking.vouch_monitor <- function(fit) {
   ranked
 }
 
-#' @rdname monitor_regions
 #' @export
-predict.vouch_monitor <- function(object, new_data, ...) {
-  local_call()
-  check_no_dots(...)
-  monitor <- check_fit(object)
-  answer_rows(
-    monitor$fit,
-    new_data_source(new_data, monitor),
-    standing(monitor)
-  )
+answer_rows.vouch_monitor <- function(fit, source, ranked) {
+  answer_rows(fit$fit, source, ranked)
 }
 
 #' @export

@@ -30,7 +30,7 @@ words_of <- function(fit) {
     dropped_note(fit),
     fit$notes
   )
-  words$assumes <- c(words$assumes, truth$assumes)
+  words$assumes <- c(words$assumes %||% holdout_assumptions(fit), truth$assumes)
   words
 }
 

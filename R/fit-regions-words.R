@@ -14,7 +14,6 @@ describe.vouch_region_fit <- function(fit) {
       needed_note(fit)
     ),
     guide = region_guide(fit),
-    assumes = holdout_assumptions(fit),
     caveats = region_caveats(fit)
   )
 }

@@ -1,8 +1,11 @@
-#' @return A list from [rank_regions()].
+#' @return A list from [rank_regions()], or `NULL` if the fit answers no rows by
+#'   their regions' statuses.
 #' @noRd
 standing <- function(fit) {
   ranked <- ranking(fit)
-  ranked$status[ranked$status == 1 & is_void(fit)] <- 2L
+  if (!is.null(ranked)) {
+    ranked$status[ranked$status == 1 & is_void(fit)] <- 2L
+  }
   ranked
 }
 
@@ -23,6 +26,11 @@ model_answers <- function(fit, source) {
 #' @noRd
 takes_first <- function(fit) {
   UseMethod("takes_first")
+}
+
+#' @export
+ranking.vouch_fit <- function(fit) {
+  NULL
 }
 
 #' @export
@@ -101,14 +109,6 @@ status_counts <- function(fit) {
 }
 
 #' @export
-settings.vouch_region_fit <- function(fit) {
-  c(
-    list_settings(fit, c("alpha", "metric", "threshold", "target")),
-    definitions(layer_terms(fit$layers))
-  )
-}
-
-#' @export
 figure_height.vouch_region_fit <- function(fit) {
   min(8.5, 2 + 0.3 * max(1, length(region_names(fit$layers))))
 }
@@ -149,12 +149,24 @@ refuse_watching_average <- function() {
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
 #' predict(fit, data.frame(guess = c(TRUE, TRUE, NA, TRUE), vs = c(0, 1, 1, 7)))
 #' augment(fit, head(cars))
+#' @name predict.vouch_region_fit
 #' @export
-predict.vouch_region_fit <- function(object, new_data, ...) {
+predict.vouch_fit <- function(object, new_data, ...) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
+  ranked <- standing(fit)
+  if (is.null(ranked)) {
+    refuse(
+      "argument",
+      c(
+        "This kind of fit answers no rows.",
+        i = "For one that does, use {.fn certify_metrics}, {.fn certify_threshold}
+             or {.fn discover_regions}."
+      )
+    )
+  }
+  answer_rows(fit, new_data_source(new_data, fit), ranked)
 }
 
 #' @param ranked A list from [rank_regions()], which a monitor may have changed.

@@ -47,15 +47,6 @@ settings.vouch_scan <- function(fit) {
 }
 
 #' @export
-predict.vouch_scan <- function(object, ...) {
-  local_call()
-  refuse(
-    "argument",
-    "A scan answers no rows. Use {.fn discover_regions} for that."
-  )
-}
-
-#' @export
 describe.vouch_scan <- function(fit) {
   counts <- headline(fit)
   list(

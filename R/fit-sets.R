@@ -34,15 +34,6 @@ ranking.vouch_set_fit <- function(fit) {
   rank_regions(2L - certified, 1)
 }
 
-#' @rdname certify_sets
-#' @export
-predict.vouch_set_fit <- function(object, new_data, ...) {
-  local_call()
-  check_no_dots(...)
-  fit <- check_fit(object)
-  answer_rows(fit, new_data_source(new_data, fit), standing(fit))
-}
-
 #' @export
 answer_rows.vouch_set_fit <- function(fit, source, ranked) {
   labels <- fit$labels$levels
@@ -146,11 +137,7 @@ headline.vouch_set_fit <- function(fit) {
 
 #' @export
 settings.vouch_set_fit <- function(fit) {
-  fit$columns$estimate <- name_some(fit$source$columns, 12)
-  c(
-    list_settings(fit, c("alpha", "by_label", "score")),
-    definitions(layer_terms(fit$layers))
-  )
+  replace(NextMethod(), "estimate", name_some(fit$source$columns, 12))
 }
 
 #' @export
@@ -210,7 +197,6 @@ describe.vouch_set_fit <- function(fit) {
       }
     ),
     guide = "Error is the share of rows whose true label is below the cutoff.",
-    assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
       say(

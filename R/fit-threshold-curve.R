@@ -29,15 +29,6 @@ figure_height.vouch_threshold_curve <- function(fit) {
 }
 
 #' @export
-predict.vouch_threshold_curve <- function(object, ...) {
-  local_call()
-  refuse(
-    "argument",
-    "A curve answers no rows. Use {.fn certify_threshold} for that."
-  )
-}
-
-#' @export
 describe.vouch_threshold_curve <- function(fit) {
   list(
     title = holdout_title(fit, "Certified curve", fit$method),
@@ -65,7 +56,6 @@ describe.vouch_threshold_curve <- function(fit) {
       listed_groups_note(fit)
     ),
     guide = "A row is flagged where its score is above the threshold.",
-    assumes = holdout_assumptions(fit),
     caveats = c(
       "The limits are for the listed thresholds, not for those between them.",
       average_caveat,

@@ -137,7 +137,6 @@ describe.vouch_threshold_fit <- function(fit) {
        own limit. The other rows are the price."
       )
     },
-    assumes = holdout_assumptions(fit),
     caveats = c(
       average_caveat,
       "It does not say that this is the best threshold.",

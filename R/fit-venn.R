@@ -81,11 +81,6 @@ headline.vouch_venn_fit <- function(fit) {
 }
 
 #' @export
-settings.vouch_venn_fit <- function(fit) {
-  c(list_settings(fit, NULL), definitions(layer_terms(fit$layers)))
-}
-
-#' @export
 figure_height.vouch_venn_fit <- function(fit) {
   panel_height(fit$layers)
 }
@@ -117,7 +112,6 @@ describe.vouch_venn_fit <- function(fit) {
       )
     ),
     guide = "The estimate merges the two.",
-    assumes = holdout_assumptions(fit),
     caveats = c(
       "Nothing is proved of the merged estimate, or of this one sample.",
       change_caveat

@@ -1,5 +1,5 @@
 # What a kind of fit supplies. Shared code calls these generics, and names no
-# kind.
+# kind. All but describe() have defaults, here or in `R/kind-defaults.R`.
 
 #' @param fit A `vouch_fit`, perhaps from a damaged file.
 #' @return A flag: are its own fields there, and do they agree with each other?
@@ -12,7 +12,8 @@ is_intact <- function(fit) {
 #'   * `title`, `finding` and `guarantee`, which are short;
 #'   * `alerts`, without which the result would mislead;
 #'   * `notes`, the most useful first, and a `guide` to reading the table;
-#'   * what it `assumes`, and its `caveats`: what it does not promise.
+#'   * what it `assumes`, unless that is [holdout_assumptions()]; and its
+#'     `caveats`: what it does not promise.
 #' @noRd
 describe <- function(fit) {
   UseMethod("describe")
@@ -98,16 +99,6 @@ reread <- function(fit, holdout, na_rm) {
 }
 
 #' @export
-is_intact.vouch_fit <- function(fit) {
-  FALSE
-}
-
-#' @export
-list_checks.vouch_fit <- function(fit) {
-  NULL
-}
-
-#' @export
 verdict_status.vouch_fit <- function(fit, status) {
   if (isFALSE(fit[["shown_missed"]])) pmin(status, 2L) else status
 }
@@ -115,11 +106,6 @@ verdict_status.vouch_fit <- function(fit, status) {
 #' @export
 barred_by.vouch_fit <- function(fit) {
   if (is_void(fit)) "Its guarantee is void, so nothing in it is trusted."
-}
-
-#' @export
-figure_height.vouch_fit <- function(fit) {
-  4.2
 }
 
 #' @export

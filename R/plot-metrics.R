@@ -12,8 +12,9 @@
 #' autoplot(certify_metrics(cars, manual, guess, regions_by(vs),
 #'   require = requirements(accuracy >= 0.6, sensitivity >= 0.5)
 #' ))
+#' @name autoplot.vouch_metric_fit
 #' @export
-autoplot.vouch_metric_fit <- function(object, ..., regions = NULL) {
+autoplot.vouch_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   plot_forest(check_fit(object), regions, "estimate", NULL)

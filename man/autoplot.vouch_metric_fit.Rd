@@ -2,10 +2,11 @@
 % Please edit documentation in R/plot-metrics.R
 \name{autoplot.vouch_metric_fit}
 \alias{autoplot.vouch_metric_fit}
+\alias{autoplot.vouch_fit}
 \alias{autoplot.vouch_comparison}
 \title{Plot metrics or comparisons with their targets}
 \usage{
-\method{autoplot}{vouch_metric_fit}(object, ..., regions = NULL)
+\method{autoplot}{vouch_fit}(object, ..., regions = NULL)
 
 \method{autoplot}{vouch_comparison}(object, ..., regions = NULL)
 }

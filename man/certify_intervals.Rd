@@ -2,7 +2,6 @@
 % Please edit documentation in R/certify-intervals.R, R/fit-intervals.R
 \name{certify_intervals}
 \alias{certify_intervals}
-\alias{predict.vouch_interval_fit}
 \alias{autoplot.vouch_interval_fit}
 \title{Intervals for a number, that hold in every region}
 \usage{
@@ -25,8 +24,6 @@ certify_intervals(
   max_weight = NULL,
   na_rm = FALSE
 )
-
-\method{predict}{vouch_interval_fit}(object, new_data, ...)
 
 \method{autoplot}{vouch_interval_fit}(object, ..., regions = NULL)
 }
@@ -76,9 +73,7 @@ population is above it.}
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
 
-\item{object}{A fit from \code{certify_intervals()}.}
-
-\item{new_data}{A data frame with the predictions and the regions' columns.}
+\item{object}{A fit made with \code{method = "anytime"}.}
 }
 \value{
 A fit of class \code{vouch_interval_fit}; see \link{vouch_fit}. \code{tidy()} has

@@ -144,7 +144,10 @@ test_that("an AUC's values are its influences, for two labels and for many", {
     )
   )
 
-  many <- worked(pairs_influence, metric_named("auc"))
+  many <- worked(
+    pairs_influence,
+    list(num = quote(pick_of(label, chance_1, chance_2, chance_3)))
+  )
   expect_equal(
     many$values,
     influences(function(x, w) {
