@@ -76,7 +76,7 @@ certify_cutoffs <- function(
     ...,
     .needs = c(
       rows = "This is not offered.",
-      independent = "This is not offered.",
+
       known = "This is not offered.",
       labels = "This is not offered.",
       one_score = "This is not offered."

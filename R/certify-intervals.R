@@ -26,8 +26,8 @@
 #' send each distinct error, up to four million.
 #' @inheritParams certify_sets
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
-#'   any, are the regions.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the regions.
 #' @param truth The column of true values, or an [amount()].
 #' @param estimate The column of predictions. It is not needed with `lower` and
 #'   `upper`. parsnip's `.pred_quantile` stands for both of those: its lowest
@@ -80,7 +80,6 @@ certify_intervals <- function(
   given <- shared_arguments(
     ...,
     .needs = c(
-      independent = "This is not offered.",
       known = "A cutoff ranks the errors of the rows, and a censored row's is not
    known.",
       one_score = "An interval is for a number. For labels, use certify_sets()."
@@ -126,7 +125,7 @@ certify_intervals <- function(
     list(
       alpha = alpha,
       relative = relative,
-      method = method,
+      method = method_of(source),
       delta = delta,
       guarantee = guarantee_of(bound_of(source)),
       na_rm = na_rm

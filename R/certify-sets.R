@@ -81,7 +81,6 @@ certify_sets <- function(
     ...,
     .needs = c(
       rows = "This is not offered.",
-      independent = "This is not offered.",
       known = "A cutoff ranks the probabilities of the rows' true labels, and a
    censored row has none.",
       labels = "A set holds labels, and an amount needs an interval."
@@ -106,7 +105,7 @@ certify_sets <- function(
       alpha = alpha,
       by_label = by_label,
       score = score,
-      method = method,
+      method = method_of(holdout),
       delta = delta,
       guarantee = guarantee_of(bound_of(read$source))
     )

@@ -28,8 +28,8 @@
 #' Where no threshold can be certified, the fit is undecided and says why. One
 #' that would flag every row, or none, does not count.
 #' @inheritParams certify_metrics
-#' @param data A data frame of held-out rows, or a dbplyr table. Its groups, if
-#'   any, are the regions.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the regions.
 #' @param truth The column of true labels, or [event_by()].
 #' @param estimate The column of scores. Higher must mean more likely.
 #' @param require A list from [requirements()], of metrics of flags. At least

@@ -120,7 +120,7 @@ adjusted_claim <- function(fit, claim, regions = "region") {
 #' @param claim A string: how seldom a set or an interval misses.
 #' @noRd
 coverage_promise <- function(fit, claim) {
-  if (fit$method == "exact") {
+  if (fit$method != "conformal") {
     return(promise(fit, paste(claim, "at once")))
   }
   sentences(

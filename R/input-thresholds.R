@@ -10,8 +10,7 @@ threshold_needs <- c(
   labels = "A threshold parts the events from the other rows, and an amount has
     no events.",
   one_score = "A threshold cuts one score. Give one label's probability, and a
-    truth that says whether it was that label.",
-  independent = "This is not offered."
+    truth that says whether it was that label."
 )
 
 #' @param names A character vector of metrics.
@@ -77,25 +76,28 @@ read_scored_rows <- function(given, method, na_rm) {
 
 #' Find a grid for a score on an unknown scale
 #'
-#' A test at a threshold is valid only if its own rows did not place it.
-#' @param sweep A list from [new_sweep()].
-#' @return A list: the `grid`, of quantiles in a part of the rows; the `sweep`
-#'   of the rest; and a `note` that says so.
+#' A test at a threshold is valid only if its own rows did not place it. Rows that
+#' are not independent cannot be parted so, and have approximate limits anyway.
+#' @return A list: the `grid`, of quantiles in a part of the rows; and if that
+#'   part is set aside, the `sweep` of the rest and a `note` that says so.
 #' @noRd
 place_grid <- function(sweep) {
+  quantiles <- function(source) {
+    score <- eval(sweep$cut$along, role_values(sweep$outcome, rows_of(source)))
+    score <- sort(rep(score, source$counts %||% 1))
+    shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
+    unique(as.double(score[ceiling(shares * length(score))]))
+  }
+  if (!is_independent(sweep$source)) {
+    return(list(grid = quantiles(sweep$source)))
+  }
   roles <- c("event", names(censoring_roles(sweep$source$columns)))
   parts <- set_aside(
     sweep$source,
     c(list(sweep$score), mget(roles, sweep$values), sweep$codes)
   )
-  score <- eval(
-    sweep$cut$along,
-    role_values(sweep$outcome, rows_of(parts$aside))
-  )
-  score <- sort(rep(score, parts$aside$counts %||% 1))
-  shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
   list(
-    grid = unique(as.double(score[ceiling(shares * length(score))])),
+    grid = quantiles(parts$aside),
     sweep = new_sweep(replace(sweep, "source", parts["rest"])),
     note = say(
       "The thresholds were placed by {count_of(parts$aside$n, 'row')}, which the

@@ -35,7 +35,7 @@ cutoff_columns <- function(found, choices) {
   certified <- is.finite(found$reach)
   vctrs::df_list(
     error = found$estimate,
-    error_upper = if (choices$method == "exact") {
+    error_upper = if (choices$method != "conformal") {
       choices$alpha * certified
     } else {
       NA_real_
