@@ -77,7 +77,7 @@ fitted_types <- function(fit, keep) {
   readings <- fit[["recipe"]]$estimates
   numbers <- c(
     unlist(fit$columns[c("estimate", "confidence", "lower", "upper")]),
-    unlist(lapply(readings, `[[`, "column")),
+    unlist(lapply(readings, function(x) c(x[["column"]], x$chances$columns))),
     if (
       isTRUE(readings$estimate$timed) ||
         (length(readings) > 0 && ".eval_time" %in% keep)

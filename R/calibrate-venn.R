@@ -52,7 +52,7 @@ calibrate_venn <- function(
     ...,
     .needs = c(
       calibration_needs,
-      rows = "Every distinct score is a step of its curve. Use calibrate_bins().",
+
       independent = exchangeable,
       alike = exchangeable,
       known = exchangeable,
@@ -63,10 +63,11 @@ calibrate_venn <- function(
   holdout <- open_holdout(given, "conformal")
   source <- read_source(holdout, na_rm)
   outcome <- score_outcome(source, event)
-  placed <- assign_disjoint(holdout$layers, source, "Calibration")
+  rows <- rows_in_memory(source, outcome, holdout$layers, c("event", "score"))
+  placed <- assign_disjoint(holdout$layers, rows$source, "Calibration")
   steps <- venn_steps(
-    source,
-    outcome,
+    rows$source,
+    rows$values,
     placed$region,
     length(region_names(placed$layers))
   )
@@ -91,7 +92,7 @@ calibrate_venn <- function(
 #' @return A data frame of each step's `region`, scores, counts and
 #'   probabilities.
 #' @noRd
-venn_steps <- function(source, outcome, region, size) {
+venn_steps <- function(source, values, region, size) {
   if (!is.null(source$counts) && source$n > most_dealt_rows) {
     refuse_size(
       source$n,
@@ -100,8 +101,8 @@ venn_steps <- function(source, outcome, region, size) {
       "Use calibrate_bins()."
     )
   }
-  score <- read_scores(source, source$columns$estimate)
-  event <- role_values(outcome, rows_of(source))$event
+  score <- read_scores(new_source(data.frame(x = values$score)), "x")
+  event <- values$event
   members <- split(
     seq_along(score),
     new_factor(region, as.character(seq_len(size)))

@@ -18,8 +18,8 @@
 #' test, so all that is proved is `alpha`, and that is `error_upper`.
 #'
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows. Its groups, if any, are the
-#'   regions.
+#' @param data A data frame of held-out rows, a survey design or a dbplyr table,
+#'   which must send its distinct rows. Its groups, if any, are the regions.
 #' @param estimate The columns of probabilities, chosen as in [dplyr::select()]
 #'   and named `<label>` or `.pred_<label>`, in any order; or one matrix column
 #'   with such names. Each row must sum to 1. With two labels, the probability
@@ -80,7 +80,6 @@ certify_sets <- function(
   given <- shared_arguments(
     ...,
     .needs = c(
-      rows = "This is not offered.",
       known = "A cutoff ranks the probabilities of the rows' true labels, and a
    censored row has none.",
       labels = "A set holds labels, and an amount needs an interval."

@@ -74,7 +74,7 @@ every_set <- function(labels) {
 #' @export
 reread.vouch_set_fit <- function(fit, holdout, na_rm) {
   if (!is.null(holdout$db)) {
-    refuse_needs_rows("A fit of label sets")
+    refuse_needs_rows("A monitor of label sets", "It works out each row's set.")
   }
   read <- read_set_rows(
     holdout,

@@ -28,7 +28,8 @@ has_chances <- function(quo, frame) {
 #' @param labels The labels that are wanted, in order; by default all.
 #' @return A list of double vectors, named by the labels.
 #' @noRd
-read_probability_columns <- function(frame, columns, labels = NULL) {
+read_probability_columns <- function(source, columns, labels = NULL) {
+  frame <- rows_of(source)
   parts <- unlist(
     lapply(columns, function(name) {
       if (!name %in% names(frame)) {
@@ -51,9 +52,9 @@ read_probability_columns <- function(frame, columns, labels = NULL) {
     }),
     recursive = FALSE
   )
-  found <- as_text(sub(label_prefix, "", names(parts)))
+  found <- names_in(names(parts))
   check_probability_names(found, labels)
-  source <- new_source(vctrs::new_data_frame(parts, n = nrow(frame)))
+  source$rows <- vctrs::new_data_frame(parts, n = nrow(frame))
   check_not_logits(parts)
   values <- lapply(names(parts), read_probabilities, source = source)
   check_totals(Reduce(`+`, values), length(values), source)
@@ -96,9 +97,8 @@ check_not_logits <- function(parts) {
   }
 }
 
-# Probabilities that were rounded to two decimals still pass.
 check_totals <- function(total, labels, source) {
-  off <- abs(total - 1) > min(0.25, 0.01 + 0.005 * labels)
+  off <- abs(total - 1) > total_slack(labels)
   if (any(off, na.rm = TRUE)) {
     refuse(
       "scores",
@@ -180,7 +180,10 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
     labels <- two_labels(known, truth, event, column)
     return(list(columns = column, labels = labels$levels, event = labels$event))
   }
-  found <- names(read_probability_columns(vctrs::vec_slice(frame, 0), columns))
+  found <- names(read_probability_columns(
+    new_source(vctrs::vec_slice(frame, 0)),
+    columns
+  ))
   if (!sorted) {
     return(list(columns = columns, labels = found, names = found))
   }
@@ -201,7 +204,12 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
 #' @return A data frame whose column of that name has every true label.
 #' @noRd
 known_truths <- function(table, truth) {
-  table$frame
+  if (is.null(table$db)) {
+    return(table$frame)
+  }
+  known <- distinct_values(table_source(table), truth)
+  known[[1]] <- conform_logical(known[[1]], table$frame[[truth]])
+  known
 }
 
 #' @inheritParams find_probabilities
@@ -209,23 +217,67 @@ known_truths <- function(table, truth) {
 #' @return What [with_table_columns()] takes for each row's place in `labels`.
 #' @noRd
 truth_codes <- function(table, truth, labels) {
-  truth_among(known_truths(table, truth)[[truth]], truth, labels)
+  values <- known_truths(table, truth)[[truth]]
+  codes <- truth_among(values, truth, labels)
+  if (is.null(table$db)) {
+    return(codes)
+  }
+  known <- !is.na(codes)
+  code <- call("code_of", as.symbol(truth), values[known], codes[known])
+  bquote(ifelse(.(code) > 0, .(code), NA))
 }
 
 #' @param chances A list from [find_probabilities()].
 #' @return A list for [with_table_columns()], with each label's probability.
 #' @noRd
 chance_values <- function(chances, table) {
-  frame <- table$frame
-  if (is.null(chances$event)) {
-    return(unname(read_probability_columns(
-      frame,
-      chances$columns,
-      chances$names
-    )))
+  each <- if (is.null(table$db)) {
+    checked_chances(chances, new_source(table$frame))
+  } else {
+    chance_expressions(chances, table)
   }
-  p <- read_probabilities(new_source(frame), chances$columns)
-  list(p, 1 - p)[c(chances$event, 3 - chances$event)]
+  if (is.null(chances$event)) {
+    return(each)
+  }
+  p <- each[[1]]
+  other <- if (is.null(table$db)) 1 - p else call("-", 1, p)
+  list(p, other)[c(chances$event, 3 - chances$event)]
+}
+
+#' @return A list of double vectors: the columns, in the order of their labels.
+#' @noRd
+checked_chances <- function(chances, source) {
+  if (is.null(chances$event)) {
+    unname(read_probability_columns(source, chances$columns, chances$names))
+  } else {
+    list(read_probabilities(source, chances$columns))
+  }
+}
+
+#' @return The same columns of a database, as expressions. Unless the table is
+#'   only `scored`, a row that breaks a rule is fetched, and refused as in memory.
+#' @noRd
+chance_expressions <- function(chances, table) {
+  db <- table$db
+  columns <- chances$columns
+  for (column in columns) {
+    check_number_column(column, db)
+  }
+  if (!isTRUE(table$scored)) {
+    sql <- sql_double(vapply(columns, sql_column, "", db), db)
+    broken <- sql_filter(db, paste("NOT", sql_are_chances(sql, db)))
+    found <- sql_fetch(sql_select(numbered(sql, "v"), broken$from), db, 0)
+    names(found) <- columns
+    checked_chances(chances, new_source(found, db = db))
+  }
+  if (is.null(chances$event)) {
+    columns <- columns[match(chances$names, names_in(columns))]
+  }
+  lapply(columns, function(name) call("chance_of", as.symbol(name)))
+}
+
+names_in <- function(columns) {
+  as_text(sub(label_prefix, "", columns))
 }
 
 #' @param each A list from [chance_values()].

@@ -77,12 +77,6 @@ chances_recipe <- function(roles, table) {
 #' @return A named list of the likeliest label, and of each one's probability.
 #' @noRd
 likeliest_values <- function(reading, table) {
-  if (!is.null(table$db)) {
-    refuse_needs_rows(
-      "A probability for each label",
-      "The predicted class needs no rows."
-    )
-  }
   chances <- reading$chances
   each <- chance_values(chances, table)
   rlang::set_names(

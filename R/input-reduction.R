@@ -14,7 +14,7 @@ open_scores <- function(given, method, by_label) {
   }
   given$needs[["known"]] <- "A censored row cannot show whether its top label
     was right."
-  check_need(c(rows = "This is not offered."), if (is_lazy(given$data)) "rows")
+
   holdout <- open_without_estimate(given, method)
   event <- given$use$event
   truth <- holdout$columns$truth

@@ -17,8 +17,8 @@ read_set_rows <- function(
     list(truth_codes(holdout, holdout$columns$truth, chances$labels))
   )
   names(more) <- c(chance_columns(chances), "the true label's code")
-  # A row that lacks any probability lacks the highest.
-  estimate <- list("the probabilities" = top_values(chances, each)$highest)
+  # This is missing where any of them is.
+  estimate <- list("the probabilities" = as.call(c(quote(squares_of), each)))
   source <- read_source(
     with_columns(holdout, estimate = estimate, more = more),
     na_rm,

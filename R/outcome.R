@@ -180,6 +180,7 @@ role_functions <- rlang::new_environment(
     },
     pick_of = function(code, ...) cbind(...)[cbind(seq_along(code), code)],
     squares_of = function(...) Reduce(function(a, b) a + b^2, list(...), 0),
+    chance_of = function(x) pmin(pmax(as.double(x), 0), 1),
     likeliest_of = function(labels, ...) {
       new_factor(cpp_label_scores_of(list(...), NULL, FALSE)$top, labels)
     },

@@ -97,8 +97,9 @@ sql_classes <- function(column, labels, db) {
   text <- c(labels$levels, if (labels$zero_one) names(zero_one))
   text <- union(text, names(labels$aliases)[labels$aliases %in% text])
   code <- match_labels(text, labels)
-  x <- if (db$blind) sql_name(column, db) else sql_column(column, db)
-  if (db$blind) {
+  blind <- db$blind && !column %in% names(db$computed)
+  x <- if (blind) sql_name(column, db) else sql_column(column, db)
+  if (blind) {
     # Engines spell a logical or a whole number in several ways, as text.
     x <- sql_text(x, db)
     values <- c(text, sub("^(TRUE|FALSE)$", "\\L\\1", text, perl = TRUE))

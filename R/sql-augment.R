@@ -16,7 +16,7 @@ answer_query <- function(fit, db, keep, ...) {
   aside <- fit[["aside"]] %||% aside_names(fit)
   own <- names(db$frame)
   db <- with_inputs_restored(new_table(NULL, db$frame, db), aside)$db
-  db <- with_sql_columns(db, estimates_sql(fit, db))
+  db <- with_sql_estimates(fit, db)
   answers <- sql_answers(fit, db, ...)
   ours <- c(names(answers$columns), if (!isTRUE(answers$unnamed)) ".region")
   aside <- aside[names(aside) %in% own & !aside %in% own]
@@ -42,12 +42,23 @@ answer_query <- function(fit, db, keep, ...) {
   )
 }
 
-#' @return The SQL of the estimates that a fit's recipe works out, by name.
+#' @return The table, with the estimates that a fit's recipe works out.
 #' @noRd
-estimates_sql <- function(fit, db) {
-  table <- new_table(NULL, db$frame, db)
-  values <- lapply(unname(fit[["recipe"]]$estimates), estimate_values, table)
-  vapply(unlist(values, recursive = FALSE), to_sql, "", db)
+with_sql_estimates <- function(fit, db) {
+  table <- c(new_table(NULL, db$frame, db), scored = TRUE)
+  readings <- fit[["recipe"]]$estimates
+  values <- lapply(unname(readings), function(reading) {
+    estimate_values(reading, table)[reading$name]
+  })
+  values <- unlist(values, recursive = FALSE)
+  db <- with_sql_columns(db, vapply(values, to_sql, "", db))
+  for (name in names(Filter(
+    function(x) value_kind(x, db) == "character",
+    values
+  ))) {
+    db$frame[[name]] <- character()
+  }
+  db
 }
 
 #' @param columns A character vector of SQL.

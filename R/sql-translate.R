@@ -47,6 +47,16 @@ to_sql <- function(expr, db) {
       args[[3]],
       0
     ),
+    "chance_of" = ,
+    "likeliest_of" = ,
+    "highest_of" = ,
+    "pick_of" = ,
+    "squares_of" = sql_of_chances(
+      name,
+      args,
+      function(x) sql_double(number_sql(x, db), db),
+      db
+    ),
     "is.na" = paste0("(", to_sql(args[[1]], db), " IS NULL)"),
     "%in%" = sql_in(expr, db),
     "cut" = sql_cut(expr, db),
