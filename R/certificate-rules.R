@@ -117,14 +117,31 @@ stated_answers.vouch_interval_fit <- function(fit) {
 
 #' @param role A string, such as "estimate".
 #' @return An expression for its values, or `NULL` if it has none, or they come
-#'   from a column that holds several values a row.
+#'   from a column that holds several times or quantiles a row.
 #' @noRd
 stated_column <- function(fit, role) {
   reading <- fit[["recipe"]]$estimates[[role]]
   if (is.null(reading)) {
     return(if (!is.null(fit$columns[[role]])) as.symbol(fit$columns[[role]]))
   }
+  if (!is.null(reading$chances)) {
+    return(stated_chances(reading))
+  }
   if (isTRUE(startsWith(reading$column %||% "", ".pred_survival"))) {
     stated_risk(reading, isTRUE(reading$timed))
   }
+}
+
+#' @return An expression for the likeliest label, or for the highest probability.
+#' @noRd
+stated_chances <- function(reading) {
+  chances <- reading$chances
+  columns <- rlang::syms(chances$columns)
+  each <- as.call(c(quote(cbind), columns))
+  if (isTRUE(reading$highest)) {
+    return(bquote(apply(.(each), 1, max)))
+  }
+  # A tie goes to the first label, whatever the order of the columns.
+  ordered <- bquote(.(each)[, .(chances$places), drop = FALSE])
+  bquote(.(chances$labels)[max.col(.(ordered), "first")])
 }

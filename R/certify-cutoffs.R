@@ -20,17 +20,23 @@
 #' abstains on every row. The tests prove only that the rate is at most `alpha`,
 #' so that is the `error_upper` of a trusted region.
 #'
+#' With censored rows or a survey design the tests are approximate. The rate is
+#' then weighted, while the counts and the share answered are of the rows.
+#'
 #' @inheritParams certify_regions
-#' @param data A data frame of held-out rows. Its groups, if any, are the
-#'   regions.
-#' @param estimate The column of probabilities of the event; or of predicted
-#'   classes, with `confidence`.
+#' @param data A data frame of held-out rows, a dbplyr table or a survey design.
+#'   Its groups, if any, are the regions.
+#' @param truth The column of true labels; an [event_by()]; or an [amount()] with
+#'   a `within`, which needs `confidence`.
+#' @param estimate The column of probabilities of the event, or a column for each
+#'   label, as in [certify_sets()]. With `confidence` it may hold predicted
+#'   classes or amounts.
 #' @param metric A string: one of the rates of [certify_regions()].
 #' @param probability A flag. `FALSE` says that `estimate` is a score on any
 #'   scale, which then needs `confidence`.
 #' @param target A string: `"answered"` or `"coverage"`.
 #' @param confidence A column of numbers from 0 to 1: how sure the model is of
-#'   its predicted class. With it there may be more than two labels.
+#'   its prediction. With it there may be more than two labels.
 #' @return A fit of class `vouch_cutoff_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
@@ -72,16 +78,7 @@ certify_cutoffs <- function(
   weights = NULL,
   max_weight = NULL
 ) {
-  given <- shared_arguments(
-    ...,
-    .needs = c(
-      rows = "This is not offered.",
-
-      known = "This is not offered.",
-      labels = "This is not offered.",
-      one_score = "This is not offered."
-    )
-  )
+  given <- shared_arguments(...)
   target <- check_choice(target, c("answered", "coverage"))
   metric <- check_error_metric(metric)
   holdout <- open_holdout(given)
@@ -92,6 +89,7 @@ certify_cutoffs <- function(
     use,
     sure_of = safe_side(metric_named(metric))
   )
+  check_estimate_serves(metric, outcome)
   check_confidence(outcome)
   cutoff_fit(
     source,
@@ -188,14 +186,18 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     curve = curve[c("cutoff", "n", "errors", "error")],
     table = table,
     share_trusted = sum(answered$rows) / source$n,
-    no_skill = has_no_skill(answered, outcome$labels, list(metric)),
+    no_skill = !is_censored(source$columns) &
+      has_no_skill(answered, outcome$labels, list(metric)),
+    metrics = list(metric),
     events = count_events(sweep$source, sweep$outcome, sweep$values),
-    cautions = check_plain_errors(
-      source$columns,
-      table,
-      choices$alpha,
-      curve$among[cbind(place, seq_along(place))]
-    )
+    cautions = if (!is_censored(source$columns)) {
+      check_plain_errors(
+        source$columns,
+        table,
+        choices$alpha,
+        curve$among[cbind(place, seq_along(place))]
+      )
+    }
   )
 }
 
@@ -341,7 +343,7 @@ check_confidence <- function(model) {
       c(
         "{.field {column}} holds no probabilities, so it carries no
          confidence.",
-        i = "Give the probability of the event, or name a
+        i = "Give the probability of the event or of each label, or name a
              {.arg confidence} column."
       ),
       column = columns$estimate

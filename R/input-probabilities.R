@@ -167,7 +167,7 @@ truth_among <- function(truth, name, labels) {
 #' @param sorted A flag: are the labels to be in the truth's order and spelling,
 #'   and not the columns'?
 #' @return A list: the `columns` of probabilities; the `labels`, in order, and
-#'   their `names` in those columns; and where one column serves two labels, the
+#'   their `names` and `places` in those columns; and where one column serves two labels, the
 #'   `event` that it is for.
 #' @noRd
 find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
@@ -197,7 +197,12 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
     labels,
     method = "radix"
   )
-  list(columns = columns, labels = labels[sorted], names = found[sorted])
+  list(
+    columns = columns,
+    labels = labels[sorted],
+    names = found[sorted],
+    places = sorted
+  )
 }
 
 #' @inheritParams find_probabilities

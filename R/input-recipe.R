@@ -71,16 +71,29 @@ chances_recipe <- function(roles, table) {
   chances <- find_probabilities(roles$estimate, table, truth)
   truth_codes(table, truth, chances$labels)
   reading <- list(chances = chances, name = "the likeliest label")
-  list(estimates = list(estimate = reading))
+  readings <- list(estimate = reading)
+  if (!is.null(roles$confidence) && rlang::quo_is_null(roles$confidence)) {
+    readings$confidence <- list(
+      chances = chances,
+      name = "the highest probability",
+      highest = TRUE
+    )
+  }
+  list(estimates = readings)
 }
 
-#' @return A named list of the likeliest label, and of each one's probability.
+#' @return A named list of the likeliest label, and of each one's probability; or
+#'   of just the `highest`, if that is what is read.
 #' @noRd
 likeliest_values <- function(reading, table) {
   chances <- reading$chances
   each <- chance_values(chances, table)
+  top <- top_values(chances, each)
+  if (isTRUE(reading$highest)) {
+    return(rlang::set_names(top["highest"], reading$name))
+  }
   rlang::set_names(
-    c(top_values(chances, each)["likeliest"], each),
+    c(top["likeliest"], each),
     c(reading$name, chance_columns(chances))
   )
 }

@@ -153,7 +153,7 @@ describe_truth.vouch_amount <- function(truth, fit) {
 #' The outcome of a model that predicts a number
 #'
 #' Its roles are the `actual` value, the `score` that was predicted, and with
-#' `within`, whether that is `wrong`.
+#' `within`, whether that is `wrong`. A `confidence` is as for labels.
 #' @inheritParams label_outcome
 #' @noRd
 amount_outcome <- function(source, columns, values = NULL) {
@@ -175,10 +175,14 @@ amount_outcome <- function(source, columns, values = NULL) {
         1e-15 * (abs(.(roles$actual)) + .(gap))
     )
   }
+  stated <- if (!is.null(columns$confidence)) {
+    list(stated = score_role(source, columns$confidence, TRUE))
+  }
   new_outcome(
     columns,
     no_labels,
-    c(roles, values),
+    c(roles, stated, values),
+    if (!is.null(stated)) list(confidence = quote(stated)),
     threshold = NA_real_,
     probability = FALSE,
     recipe = source$recipe,
@@ -226,6 +230,12 @@ scale_note <- function(source, names) {
 answer_amounts <- function(fit, source, region, ranked) {
   estimate <- read_numbers(source, fit$columns$estimate)
   placed <- status_columns(region, fit$layers, ranked)
+  if (!is.null(ranked$cutoff)) {
+    confidence <- read_probabilities(source, fit$columns$confidence)
+    unsure <- placed$.status == "trusted" & confidence < ranked$cutoff[region]
+    placed$.status[which(unsure)] <- "below cutoff"
+    estimate[is.na(confidence)] <- NA
+  }
   placed$.status[is.na(estimate)] <- "missing"
   tibble::tibble(
     .pred = replace(estimate, placed$.status != "trusted", NA),
@@ -238,9 +248,14 @@ answer_amounts <- function(fit, source, region, ranked) {
 sql_amounts <- function(fit, db, ranked) {
   estimate <- sql_score(fit$columns$estimate, db)
   none <- sql_double("NULL", db)
-  values <- ifelse(ranked$status == 1, estimate$value, none)
+  stated <- if (!is.null(ranked$cutoff)) {
+    sql_score(fit$columns$confidence, db, TRUE)
+  }
+  missing <- paste(c(estimate$missing, stated$missing), collapse = " OR ")
+  if_sure <- sql_if_sure(stated$value, ranked, db)
+  values <- ifelse(ranked$status == 1, if_sure(estimate$value, none), none)
   c(
-    .pred = sql_by_region(values, fit$layers, db, none, estimate$missing),
-    .status = sql_status(ranked, fit$layers, db, estimate$missing)
+    .pred = sql_by_region(values, fit$layers, db, none, missing),
+    .status = sql_status(ranked, fit$layers, db, missing, if_sure)
   )
 }

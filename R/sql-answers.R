@@ -60,17 +60,34 @@ sql_by_region <- function(
 }
 
 #' @param ranked A list from [rank_regions()].
-#' @param trusted SQL for the status in each trusted region, if that may vary.
+#' @param if_sure A function from [sql_if_sure()], if the fit may have cutoffs.
 #' @inheritParams sql_by_region
 #' @noRd
-sql_status <- function(ranked, layers, db, missing = NULL, trusted = NULL) {
+sql_status <- function(ranked, layers, db, missing = NULL, if_sure = NULL) {
   text <- sql_values(c(ranked$levels[ranked$status], "outside", "missing"), db)
   size <- length(ranked$status)
   values <- text[seq_len(size)]
-  if (!is.null(trusted)) {
+  if (!is.null(if_sure)) {
+    words <- sql_values(c("trusted", "below cutoff"), db)
+    trusted <- rep_len(if_sure(words[[1]], words[[2]]), size)
     values[ranked$status == 1] <- trusted[ranked$status == 1]
   }
   sql_by_region(values, layers, db, text[[size + 1]], missing, text[[size + 2]])
+}
+
+#' @param confidence The SQL of a row's.
+#' @inheritParams sql_status
+#' @return A function of the SQL for a row that reaches its region's cutoff, and
+#'   for one that does not. It gives that of each region.
+#' @noRd
+sql_if_sure <- function(confidence, ranked, db) {
+  function(yes, no) {
+    if (is.null(ranked$cutoff)) {
+      return(yes)
+    }
+    sure <- paste(confidence, ">=", sql_values(ranked$cutoff, db))
+    mapply(sql_case, sure, yes, no, USE.NAMES = FALSE)
+  }
 }
 
 #' @param probability A flag: must it lie from 0 to 1?
@@ -140,23 +157,13 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
   size <- length(ranked$status)
   check_case_count(2 * (length(labels$levels) + 1) * size)
   model <- sql_model(fit, db, rep_len(threshold, size))
-  sure <- if (!is.null(ranked$cutoff)) {
-    paste(model$confidence, ">=", sql_values(ranked$cutoff, db))
-  }
-  if_sure <- function(yes, no) {
-    if (is.null(sure)) {
-      yes
-    } else {
-      mapply(sql_case, sure, yes, no, USE.NAMES = FALSE)
-    }
-  }
+  if_sure <- sql_if_sure(model$confidence, ranked, db)
   answer <- function(text, abstain) {
     values <- if_sure(model$choose(sql_values(text, db)), abstain)
     values[ranked$status != 1] <- abstain
     sql_by_region(values, fit$layers, db, abstain, model$missing)
   }
   sets <- set_levels(labels)
-  words <- sql_values(c("trusted", "below cutoff"), db)
   c(
     .pred_class = answer(labels$levels, sql_text("NULL", db)),
     .pred_set = answer(
@@ -168,7 +175,7 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
       fit$layers,
       db,
       model$missing,
-      rep_len(if_sure(words[[1]], words[[2]]), size)
+      if_sure
     )
   )
 }
