@@ -31,7 +31,8 @@
 #' @param data A data frame of held-out rows, a dbplyr table or a survey design.
 #'   Its groups, if any, are the ones that are compared.
 #' @param truth The column of true labels; `flagged` needs none.
-#' @param estimate The column of decisions, predicted classes or scores. Without
+#' @param estimate The column of decisions, predicted classes or scores; or a
+#'   column for each label, as in [certify_sets()]. Without
 #'   `truth`, the event is the value that counts as flagged.
 #' @param regions The groups, from [regions_by()] or [regions()].
 #' @param metric A character vector of metrics, or a [mean_of()]; see
@@ -88,7 +89,7 @@ compare_groups <- function(
   na_rm = FALSE,
   adjust = c("all", "regions", "none")
 ) {
-  given <- shared_arguments(..., .needs = c(one_score = "This is not offered."))
+  given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   tolerance <- read_tolerance(ratio, difference)
   if (missing(metric) && has_amount(given)) {

@@ -31,8 +31,10 @@
 #'   Its groups, if any, are the regions.
 #' @param truth The column of true labels.
 #' @param estimate The new model's column: predicted classes, or probabilities
-#'   of the event.
-#' @param baseline The old model's column, of either kind; or one label or
+#'   of the event. Or a column for each label, as in [certify_sets()]. The names of
+#'   one model's columns may all begin or end with the same words, as `new_cat`
+#'   and `new_dog` do.
+#' @param baseline The old model's, of any of those kinds; or one label or
 #'   probability, for a model that always gives it.
 #' @param metric A character vector of the metrics of [requirements()], a result
 #'   of [mean_of()], or a list of them. For an [amount()] with no `within`, a
@@ -90,7 +92,7 @@ compare_models <- function(
   na_rm = FALSE,
   adjust = c("all", "regions", "none")
 ) {
-  given <- shared_arguments(..., .needs = c(one_score = "This is not offered."))
+  given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
   specs <- as_specs(if (missing(metric)) usual_metric(given) else metric)
   margin <- for_each(margin, spec_names(specs), "margin")
@@ -234,6 +236,25 @@ check_losses_vary <- function(specs, estimate) {
   }
 }
 
+# One column is an event's probability, and several need have no event.
+check_read_alike <- function(metrics, outcome) {
+  if (
+    !all(
+      base_roles(metric_parts(metrics), outcome$derived) %in%
+        names(outcome$roles)
+    )
+  ) {
+    refuse(
+      "scores",
+      c(
+        "The two models' probabilities are not for the same labels.",
+        i = "Give each a column for every label; or, with two labels, name the
+             {.arg event}."
+      )
+    )
+  }
+}
+
 #' @param better A string: the metric's direction, or `NA`.
 #' @return A list of the `least` and the `most` that the difference may be.
 #' @noRd
@@ -253,6 +274,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     check_estimate_serves(name, outcomes[[2]])
   }
   others <- lapply(metrics, second_metric)
+  check_read_alike(c(metrics, others), outcome)
   pairs <- Map(paired_metric, metrics, others, is_censored(source$columns))
   paired <- lengths(pairs) > 0
   found <- tally_regions(

@@ -199,7 +199,12 @@ read_source <- function(
       layer_columns(holdout$layers),
       also,
       if (lazy) holdout$recipe$truth$inputs,
-      if (!is.null(chances_of(holdout))) chance_columns(chances_of(holdout))
+      unlist(
+        lapply(holdout$recipe$estimates, function(reading) {
+          if (!is.null(reading$chances)) chance_columns(reading$chances)
+        }),
+        use.names = FALSE
+      )
     ),
     recipe = holdout$recipe,
     columns = columns,

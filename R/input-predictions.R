@@ -58,7 +58,9 @@ read_outcome <- function(
   }
   labels <- class_model_labels(source, columns, true, use)
   given <- encode_labels(source, columns$estimate, labels)$text
-  cautions <- if (!isTRUE(use$constant) && is.null(chances_of(source))) {
+  cautions <- if (
+    !isTRUE(use$constant) && is.null(chances_of(source, columns$estimate))
+  ) {
     c(
       check_predicted_labels(given, true, labels, columns),
       check_true_labels(given, labels, columns)

@@ -163,7 +163,7 @@ truth_among <- function(truth, name, labels) {
 
 #' @param quo A quosure: the user's `estimate`.
 #' @param table A list from [open_table()], or a holdout.
-#' @param truth The name of the column of true labels.
+#' @param truth The name of the column of true labels, or `NULL`.
 #' @param sorted A flag: are the labels to be in the truth's order and spelling,
 #'   and not the columns'?
 #' @return A list: the `columns` of probabilities; the `labels`, in order, and
@@ -172,7 +172,7 @@ truth_among <- function(truth, name, labels) {
 #' @noRd
 find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
   frame <- table$frame
-  known <- known_truths(table, truth)
+  known <- if (!is.null(truth)) known_truths(table, truth)
   columns <- pick_probabilities(quo, frame)
   if (is.null(columns)) {
     column <- pick_column(quo, frame, "estimate")
@@ -187,13 +187,24 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
   if (!sorted) {
     return(list(columns = columns, labels = found, names = found))
   }
-  spelt <- as_text(levels(known[[truth]]) %||% unique(get_column(known, truth)))
+  values <- if (!is.null(truth)) get_column(known, truth)
+  spelt <- as_text(levels(values) %||% unique(values))
+  own <- found
+  if (
+    !any(
+      found %in%
+        c(spelt, make.names(spelt), names(value_labels(known[[truth %||% ""]])))
+    )
+  ) {
+    bare <- without_shared_ends(found)
+    own <- if (any(bare %in% c(spelt, make.names(spelt)))) bare else found
+  }
   # The truth's own spelling comes back, though a column's name may have changed
   # it.
-  named <- spelt[match(found, make.names(spelt))]
-  labels <- ifelse(found %in% spelt | is.na(named), found, named)
+  named <- spelt[match(own, make.names(spelt))]
+  labels <- ifelse(own %in% spelt | is.na(named), own, named)
   sorted <- order(
-    match(labels, if (is.factor(known[[truth]])) spelt),
+    match(labels, if (is.factor(values)) spelt),
     labels,
     method = "radix"
   )
@@ -203,6 +214,23 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
     names = found[sorted],
     places = sorted
   )
+}
+
+#' Two models' columns cannot both be named by the labels alone
+#'
+#' @return The names, less the words that all begin or end with, as `old_` or `.y`.
+#' @noRd
+without_shared_ends <- function(names) {
+  for (end in c("^[^._ ]*[._ ]", "[._ ][^._ ]*$")) {
+    repeat {
+      shared <- regmatches(names, regexpr(end, names))
+      if (length(shared) < length(names) || length(unique(shared)) > 1) {
+        break
+      }
+      names <- sub(end, "", names)
+    }
+  }
+  names
 }
 
 #' @inheritParams find_probabilities

@@ -60,21 +60,40 @@ follow_recipe <- function(recipe, table, counts, needs, first = FALSE) {
   )
 }
 
-#' @return A recipe, if the `estimate` is a probability for each label.
+#' @return A recipe, if a model gives a probability for each label.
 #' @noRd
 chances_recipe <- function(roles, table) {
-  frame <- table$frame
-  if (!has_chances(roles$estimate, frame)) {
+  models <- Filter(
+    function(quo) has_chances(quo, table$frame),
+    roles[intersect(c("estimate", "baseline"), names(roles))]
+  )
+  if (length(models) == 0) {
     return(NULL)
   }
-  truth <- pick_column(roles$truth, frame, "truth")
-  chances <- find_probabilities(roles$estimate, table, truth)
-  truth_codes(table, truth, chances$labels)
-  reading <- list(chances = chances, name = "the likeliest label")
-  readings <- list(estimate = reading)
+  truth <- pick_column(
+    roles$truth,
+    table$frame,
+    "truth",
+    rlang::quo_is_null(roles$truth)
+  )
+  readings <- Map(
+    function(quo, whose) {
+      chances <- find_probabilities(quo, table, truth)
+      if (!is.null(truth)) {
+        truth_codes(table, truth, chances$labels)
+      }
+      chances$whose <- if (whose == "baseline") "the baseline's"
+      list(
+        chances = chances,
+        name = paste(chances$whose %||% "the", "likeliest label")
+      )
+    },
+    models,
+    names(models)
+  )
   if (!is.null(roles$confidence) && rlang::quo_is_null(roles$confidence)) {
     readings$confidence <- list(
-      chances = chances,
+      chances = readings$estimate$chances,
       name = "the highest probability",
       highest = TRUE
     )

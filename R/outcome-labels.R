@@ -44,7 +44,7 @@ label_outcome <- function(
     score = answer$score,
     truth = truth$code,
     predicted = answer$code,
-    chance_roles(source, truth, labels),
+    chance_roles(chances_of(source, columns$estimate), truth, labels),
     wrong = if (many) call("!=", truth$code, answer$code),
     stated = if (!is.null(columns$confidence)) {
       score_role(source, columns$confidence, TRUE)
@@ -97,8 +97,7 @@ check_event_is_cause <- function(truth, columns, labels) {
 #' @param truth A list from [label_roles()], or `NULL`.
 #' @return The roles of a probability for each label, if there is one.
 #' @noRd
-chance_roles <- function(source, truth, labels) {
-  chances <- chances_of(source)
+chance_roles <- function(chances, truth, labels) {
   if (is.null(chances) || is.null(truth)) {
     return(NULL)
   }
@@ -123,7 +122,7 @@ chance_roles <- function(source, truth, labels) {
 #' @return The names of the columns that are worked out for its labels.
 #' @noRd
 chance_columns <- function(chances) {
-  paste("chance of", chances$labels)
+  paste(sentences(chances$whose, "chance of"), chances$labels)
 }
 
 #' @return The names of the roles that hold so many labels' probabilities.

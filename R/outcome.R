@@ -57,11 +57,15 @@ is_amount <- function(x) {
 }
 
 #' @inheritParams is_amount
+#' @param model A string: the column that stands for a model's predictions.
 #' @return Its list from [find_probabilities()], if it has a probability for
 #'   each label.
 #' @noRd
-chances_of <- function(x) {
-  x[["recipe"]]$estimates$estimate$chances
+chances_of <- function(x, model = x$columns$estimate) {
+  Find(
+    function(reading) identical(reading$name, model),
+    x[["recipe"]]$estimates
+  )$chances
 }
 
 #' @param x An outcome, or a fit.
