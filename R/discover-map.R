@@ -45,7 +45,11 @@ map_rules <- function(source, outcome, rules, layers, features, metric) {
   )
   status <- row_statuses(source, as.integer(rules$status), layers)
   counts <- matrix(
-    cpp_tally_codes((status - 1L) * size + tiles$codes, 4L * size, NULL),
+    cpp_tally_codes(
+      (status - 1L) * size + tiles$codes,
+      4L * size,
+      source$counts
+    ),
     size
   )
   commonest <- max.col(counts, "last")

@@ -96,7 +96,8 @@ discover_regions <- function(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  counts = NULL
 ) {
   given <- shared_arguments(
     ...,
@@ -114,13 +115,6 @@ discover_regions <- function(
   given <- as_amount(given, !is.null(spec$range) && seems_amount(given))
   holdout <- open_holdout(given)
   check_ungrouped(data)
-  if (!is.null(holdout$columns$counts)) {
-    refuse_combination(
-      "A search",
-      "frequency weights",
-      "Give one row a case, so that they can be split."
-    )
-  }
   features <- choose_features(rlang::enquo(features), holdout)
   specs <- freeze_specs(list(spec), holdout$frame)
   read <- read_for_metrics(
@@ -194,8 +188,9 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
 #' @noRd
 rule_fit <- function(source, outcome, features, parts, choices) {
   metric <- spec_metrics(choices$specs, outcome, source)[[1]]
-  proposals <- propose_rules(source, outcome, features, parts, metric, choices)
-  tested <- tested_rows(source, parts$second, proposals)
+  rows <- parts$source
+  proposals <- propose_rules(rows, outcome, features, parts, metric, choices)
+  tested <- tested_rows(rows, parts$second, proposals)
   found <- test_rules(tested, outcome, proposals, metric, choices)
   rules <- found$rules
   rules$status <- status_within(rules, most = choices$alpha)
@@ -204,7 +199,7 @@ rule_fit <- function(source, outcome, features, parts, choices) {
     lapply(rules$rule, `[[`, "term"),
     rule_texts(rules$rule)
   )
-  size <- length(parts$second)
+  size <- if (is.null(tested$counts)) length(parts$second) else tested$n
   table <- region_table(
     layers,
     rules,

@@ -110,15 +110,17 @@ search_weights <- function(source, search, wrong, binary) {
   if (is_plain(source$columns) && binary) {
     return(NULL)
   }
+  counts <- source$counts[search] %||% rep(1, length(search))
   unit <- cpp_encode(source[["unit"]][search] %||% search)$codes
-  size <- tabulate(unit)[unit]
-  weight <- (source[["weight"]][search] %||% 1) *
+  size <- cpp_tally_codes(unit, max(unit), counts)[unit]
+  weight <- counts *
+    (source[["weight"]][search] %||% 1) *
     pmin(size, source$sampling$cap) /
     size
   weight <- weight / sum(weight)
   rate <- sum(weight * wrong)
   spread <- sum(rowsum(weight * (wrong - rate), unit)^2)
-  kish <- 1 / sum(weight^2)
+  kish <- 1 / sum(weight^2 / counts)
   # A graded loss varies less than a yes or no, but its limits must still allow
   # for one unit at its worst.
   most <- if (binary) kish else 3 * kish

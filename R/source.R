@@ -166,29 +166,48 @@ column_range <- function(source, name) {
 
 #' Split rows at random, keeping each cluster whole
 #'
+#' Counts are split as the rows that they stand for would be.
 #' @param source A source in memory.
 #' @param share The share of the units for the first part.
 #' @param most The most units that the first part takes.
-#' @return A list of two integer vectors, `first` and `second`, and the `ratio`
-#'   of the second's units to the first's.
+#' @return A list of a `source`; of two integer vectors of its rows, `first` and
+#'   `second`; and of the `ratio` of the second's units to the first's.
 #' @noRd
 split_rows <- function(source, share, most = Inf) {
   unit <- source$unit
-  n <- if (is.null(unit)) nrow(rows_of(source)) else max(unit)
+  n <- if (is.null(unit)) source$n else max(unit)
   if (n < 2) {
     refuse(
       "empty",
       "A split needs at least two rows or clusters; there is one."
     )
   }
-  size <- min(round(n * share), n - 1, most)
-  in_first <- logical(n)
-  in_first[sample.int(n, max(1, size))] <- TRUE
-  ratio <- n / sum(in_first) - 1
-  if (!is.null(unit)) {
-    in_first <- in_first[unit]
+  drawn <- sample.int(n, max(1, min(round(n * share), n - 1, most)))
+  if (is.null(unit) && !is.null(source$counts)) {
+    source <- with_drawn_first(source, drawn)
+    in_first <- seq_along(source$counts) <= length(drawn)
+  } else {
+    in_first <- replace(logical(n), drawn, TRUE)[unit %||% TRUE]
   }
-  list(first = which(in_first), second = which(!in_first), ratio = ratio)
+  list(
+    source = source,
+    first = which(in_first),
+    second = which(!in_first),
+    ratio = n / length(drawn) - 1
+  )
+}
+
+#' @param drawn Places among the rows that a source's counts stand for.
+#' @return A source that has a row for each of those, and then counts the rest.
+#' @noRd
+with_drawn_first <- function(source, drawn) {
+  at <- findInterval(sort(drawn), cumsum(source$counts), left.open = TRUE) + 1L
+  left <- source$counts - tabulate(at, length(source$counts))
+  rest <- which(left > 0)
+  source <- slice_source(source, c(at, rest))
+  source$counts <- c(rep(1, length(at)), left[rest])
+  source$n <- sum(source$counts)
+  source
 }
 
 #' Refuse incomplete rows, unless they may be dropped and some are left
