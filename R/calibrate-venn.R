@@ -83,6 +83,7 @@ calibrate_venn <- function(
     !!!choices,
     delta = NA_real_,
     n_steps = nrow(steps),
+    events = count_events(rows$source, rows$outcome, rows$values),
     layers = placed$layers,
     table = with_region_columns(table, placed$layers, steps$region)
   )

@@ -27,14 +27,15 @@ certify_cutoffs(
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the
-regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
-\item{truth}{The column of true labels: logical, 0/1, factor or character.
-Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}
+\item{truth}{The column of true labels; an \code{\link[=event_by]{event_by()}}; or an \code{\link[=amount]{amount()}} with
+a \code{within}, which needs \code{confidence}.}
 
-\item{estimate}{The column of probabilities of the event; or of predicted
-classes, with \code{confidence}.}
+\item{estimate}{The column of probabilities of the event, or a column for each
+label, as in \code{\link[=certify_sets]{certify_sets()}}. With \code{confidence} it may hold predicted
+classes or amounts.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
 domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
@@ -50,7 +51,7 @@ misleads.}
 \item{target}{A string: \code{"answered"} or \code{"coverage"}.}
 
 \item{confidence}{A column of numbers from 0 to 1: how sure the model is of
-its predicted class. With it there may be more than two labels.}
+its prediction. With it there may be more than two labels.}
 
 \item{event}{The label that is the event. By default it is the level that a
 column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \code{TRUE} or
@@ -113,6 +114,9 @@ Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and
 abstains on every row. The tests prove only that the rate is at most \code{alpha},
 so that is the \code{error_upper} of a trusted region.
+
+With censored rows or a survey design the tests are approximate. The rate is
+then weighted, while the counts and the share answered are of the rows.
 }
 \examples{
 set.seed(1)

@@ -28,8 +28,8 @@ certify_intervals(
 \method{autoplot}{vouch_interval_fit}(object, ..., regions = NULL)
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
 \item{truth}{The column of true values, or an \code{\link[=amount]{amount()}}.}
 

@@ -28,8 +28,8 @@ certify_sets(
 \method{autoplot}{vouch_set_fit}(object, ..., type = c("sizes", "regions"))
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the
-regions.}
+\item{data}{A data frame of held-out rows, a survey design or a dbplyr table,
+which must send its distinct rows. Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}

@@ -27,8 +27,8 @@ certify_threshold(
 )
 }
 \arguments{
-\item{data}{A data frame of held-out rows, or a dbplyr table. Its groups, if
-any, are the regions.}
+\item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
+Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels, or \code{\link[=event_by]{event_by()}}.}
 

@@ -34,7 +34,8 @@ Its groups, if any, are the ones that are compared.}
 
 \item{truth}{The column of true labels; \code{flagged} needs none.}
 
-\item{estimate}{The column of decisions, predicted classes or scores. Without
+\item{estimate}{The column of decisions, predicted classes or scores; or a
+column for each label, as in \code{\link[=certify_sets]{certify_sets()}}. Without
 \code{truth}, the event is the value that counts as flagged.}
 
 \item{regions}{The groups, from \code{\link[=regions_by]{regions_by()}} or \code{\link[=regions]{regions()}}.}

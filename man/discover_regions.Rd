@@ -25,7 +25,8 @@ discover_regions(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  counts = NULL
 )
 }
 \arguments{
@@ -93,6 +94,9 @@ if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
+
+\item{counts}{A column of whole numbers: how many rows each row stands for.
+These are not survey weights.}
 }
 \value{
 A fit of class \code{vouch_rule_fit}, which is a \code{vouch_region_fit}.
