@@ -13,7 +13,8 @@ rows_for_cuts <- 25000
 bin_feature <- function(name, source, search) {
   column <- rows_of(source)[[name]]
   x <- column[search]
-  labelled <- !is.null(category_codes(x, source$given[[name]]))
+  codes <- category_codes(x, source$given[[name]])
+  labelled <- !is.null(codes)
   feature <- if (is.character(x) || is.factor(x) || is.logical(x) || labelled) {
     bin_categories(x, name)
   } else {
@@ -26,6 +27,7 @@ bin_feature <- function(name, source, search) {
       name = name,
       gaps = anyNA(column),
       gaps_seen = anyNA(x),
+      codes = codes,
       type = empty_column(x)
     )
   )

@@ -80,9 +80,15 @@ map_axis <- function(x, feature, conditions, axes) {
     common <- names(sort(table(text), decreasing = TRUE))[seq_len(2 * most)]
     levels <- intersect(feature$levels, common)
     text[!is.na(text) & !text %in% levels] <- "(other)"
+    levels <- unique(c(levels, "(other)", "(missing)"))
+    labels <- as.character(names(feature$codes))[match(
+      levels,
+      as_text(feature$codes)
+    )]
     return(factor(
       replace(text, is.na(text), "(missing)"),
-      unique(c(levels, "(other)", "(missing)"))
+      levels,
+      labels %|% levels
     ))
   }
   ruled <- unlist(lapply(conditions, function(condition) {

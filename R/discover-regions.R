@@ -25,8 +25,9 @@
 #' their shares of the population are only near that. The promise is for the
 #' slices that were tested, which `tidy()` lists.
 #'
-#' Each rule, as printed, is R code that selects exactly its rows; one that is
-#' everything prints as "all rows". To check the rules on later data, give the
+#' Each rule in `tidy()` is R code that selects exactly its rows. It prints with a
+#' labelled feature's labels in place of their codes, and one that is everything
+#' prints as "all rows". To check the rules on later data, give the
 #' fit to [certify_regions()] as its `regions`, or to [monitor_regions()].
 #'
 #' A trusted rule passed a stepwise test, which proves only that its error is at
@@ -229,6 +230,15 @@ rule_fit <- function(source, outcome, features, parts, choices) {
     layers = layers,
     table = table,
     n_tested = size,
+    shown = labelled_rules(
+      c(
+        table$region,
+        rules$worst_slice,
+        unlist(found$nearest[c("rule", "worst_slice")])
+      ),
+      features,
+      source
+    ),
     nearest = found$nearest,
     share_trusted = sum(table$share[table$status == "trusted"]),
     no_skill = has_no_skill(rules$totals, outcome$labels, list(metric)),

@@ -107,3 +107,30 @@ write_cut <- function(feature, at) {
     cut
   }
 }
+
+#' @param texts A character vector of rules, as R code.
+#' @param features The names of the columns that they may use.
+#' @return The rules that compare a labelled feature with its codes, written with
+#'   the labels in their place, and named by their code; or `NULL`.
+#' @noRd
+labelled_rules <- function(texts, features, source) {
+  codes <- lapply(rlang::set_names(features), function(name) {
+    category_codes(rows_of(source)[[name]], source$given[[name]])
+  })
+  relabel <- function(code) {
+    if (!is.call(code)) {
+      return(code)
+    }
+    compared <- rlang::is_call(code, c("==", "%in%")) && is.symbol(code[[2]])
+    own <- if (compared) codes[[as.character(code[[2]])]]
+    if (is.null(own)) {
+      return(as.call(lapply(code, relabel)))
+    }
+    code[[3]] <- names(own)[match(eval(code[[3]], baseenv()), own)]
+    code
+  }
+  if (any(lengths(codes) > 0)) {
+    texts <- unique(texts[!is.na(texts)])
+    vapply(texts, function(text) rule_text(relabel(str2lang(text))), "")
+  }
+}

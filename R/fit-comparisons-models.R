@@ -115,7 +115,7 @@ worst_case_words <- function(i, fit) {
       say(
         "In {where} the",
         where = if (lost) {
-          region_words(table$region[[which.max(loss)]])
+          region_words(table$region[[which.max(loss)]], fit)
         } else {
           "every region"
         }

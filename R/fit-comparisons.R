@@ -41,7 +41,7 @@ display_comparison <- function(fit, table, values, better = NULL) {
   new_display(
     c(
       list(
-        region = region_words(table$region),
+        region = region_words(table$region, fit),
         metric = if (length(fit$specs) > 1) table$metric,
         n = format_count(table$n),
         units = units_text(fit, table)

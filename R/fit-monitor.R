@@ -66,7 +66,7 @@ latest_claims <- function(fit) {
   periods <- as_text(fit$periods)
   latest <- vctrs::data_frame(
     claims[c("metric", "requirement", "target", "at_most")],
-    region = region_words(region_names(fit$layers)[claims$region]),
+    region = region_words(region_names(fit$layers)[claims$region], fit),
     last[seq_len(nrow(claims)), ],
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
     began = periods[fit$state$began]
@@ -201,11 +201,11 @@ warning_words <- function(latest) {
 unwatched_words <- function(fit) {
   found <- watch_list(fit$fit)
   claims <- claims_of(found$watches)
-  names <- region_words(region_names(fit$layers))
+  names <- region_words(region_names(fit$layers), fit)
   doubted <- !passed_rows(fit$fit) & !is.na(fit$fit$table$status)
   every <- identical(class(fit$fit)[[1]], "vouch_metric_fit") &&
     !isTRUE(fit$fit$only_trusted)
-  regions <- unique(region_words(fit$fit$table$region[doubted]))
+  regions <- unique(region_words(fit$fit$table$region[doubted], fit))
   whole <- setdiff(names, names[claims$region])
   left <- c(
     found$unwatched,

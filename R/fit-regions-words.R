@@ -37,7 +37,7 @@ skill_note <- function(fit) {
     say(
       "In {count_of(length(idle), 'trusted region')} ({names}) the model does
        no better than always giving one label.",
-      names = name_some(region_words(region_names(fit$layers)[idle]), 1)
+      names = name_some(region_words(region_names(fit$layers)[idle], fit), 1)
     )
   }
 }
@@ -158,7 +158,7 @@ display.vouch_region_fit <- function(fit, most = Inf) {
 region_text <- function(fit, table) {
   decimals <- decimals_for(fit$alpha)
   list(
-    region = region_words(table$region),
+    region = region_words(table$region, fit),
     metric = if (!identical(fit$metric, "error")) {
       rep_len(fit$metric, nrow(table))
     },

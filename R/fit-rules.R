@@ -9,7 +9,7 @@ as_layers.vouch_rule_fit <- function(regions) {
   if (length(fit$layers) == 0) {
     refuse("regions", "The search found no rule, so there is no region.")
   }
-  lapply(fit$layers, c, list(searched = fit$searched))
+  found_layers(fit)
 }
 
 #' @export
@@ -152,9 +152,10 @@ why_no_rule <- function(fit) {
   }
   error <- best[["error"]] %||% rate_of(best$errors, best$n)
   say(
-    "No rule is trusted. The surest candidate, {region_words(best$rule)}, {loss}
-     in {format_count(best$n)} test {rows}{why} {alpha_words(fit)}. More rows,
+    "No rule is trusted. The surest candidate, {rule}, {loss} in
+     {format_count(best$n)} test {rows}{why} {alpha_words(fit)}. More rows,
      other features or certify_cutoffs() may help.",
+    rule = region_words(best$rule, fit),
     loss = if (counts_errors(fit)) {
       say("made {count_of(best$errors, 'error')}")
     } else {
@@ -166,7 +167,8 @@ why_no_rule <- function(fit) {
     } else if (isTRUE(!is.na(best$worst_slice))) {
       say(
         "; with {format_number(best$worst_error, 3)} in its worst slice,
-         {best$worst_slice}, not every slice is shown to be at most"
+         {slice}, not every slice is shown to be at most",
+        slice = region_words(best$worst_slice, fit)
       )
     } else {
       ", too few to show its error at most"
@@ -180,7 +182,7 @@ display.vouch_rule_fit <- function(fit, most = Inf) {
   shown <- region_text(fit, table)
   worst <- if (!is.null(fit$min_slice)) {
     list(
-      worst_slice = ifelse(is.na(table$worst_slice), "", table$worst_slice),
+      worst_slice = region_words(table$worst_slice %|% "", fit),
       worst_error = format_rate(table$worst_error, 0, decimals_for(fit$alpha))
     )
   }

@@ -19,7 +19,7 @@ as_layers.vouch_scan <- function(regions) {
   if (length(fit$layers) == 0) {
     refuse("regions", "The scan found no worse slice, so there is no region.")
   }
-  lapply(fit$layers, c, list(searched = fit$searched))
+  found_layers(fit)
 }
 
 #' @export
@@ -104,7 +104,7 @@ display.vouch_scan <- function(fit, most = Inf) {
   new_display(
     c(
       list(
-        region = table$region,
+        region = region_words(table$region, fit),
         n = format_count(table$n),
         units = units_text(fit, table),
         share = format_rate(table$share, 0, 2)
@@ -151,7 +151,9 @@ autoplot.vouch_scan <- function(object, ...) {
       say("{spec_words(fit$specs)}; the dashed line and its band are overall"),
       labels = number_labels
     ) +
-    ggplot2::scale_y_discrete(NULL, labels = function(x) wrap_text(x, 50)) +
+    ggplot2::scale_y_discrete(NULL, labels = function(x) {
+      wrap_text(region_words(x, fit), 50)
+    }) +
     ggplot2::labs(caption = wrap_text(describe(fit)$guarantee)) +
     plot_theme()
 }

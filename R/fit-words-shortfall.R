@@ -29,7 +29,7 @@ shortfall_table <- function(
       ifelse(
         checks$region %in% c("all", "TRUE"),
         "",
-        paste(" in", checks$region)
+        paste(" in", region_words(checks$region, fit))
       )
     ),
     status = as.character(checks$status),

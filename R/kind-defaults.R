@@ -56,7 +56,7 @@ display.vouch_fit <- function(fit, most = Inf) {
   new_display(
     c(
       list(
-        region = region_words(table$region),
+        region = region_words(table$region, fit),
         label = table[["label"]][!is.null(fit$specs[[1]]$label)],
         metric = table$metric,
         n = format_count(table$n),

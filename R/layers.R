@@ -104,7 +104,27 @@ panel_height <- function(layers) {
   min(8.5, 2.8 + 1.3 * ceiling(sqrt(length(region_names(layers)))))
 }
 
-# The rule `TRUE` holds every row, and is shown so.
-region_words <- function(names) {
-  replace(names, names == "TRUE", "all rows")
+#' @param fit A fit, whose rules may have other words `shown` than their code.
+#' @return Some regions' names as they are printed. The rule `TRUE` holds every
+#'   row, and is shown so.
+#' @noRd
+region_words <- function(names, fit = NULL) {
+  shown <- c(
+    "TRUE" = "all rows",
+    fit[["shown"]],
+    unlist(lapply(unname(fit[["layers"]]), `[[`, "shown"))
+  )
+  at <- match(names, names(shown))
+  replace(names, !is.na(at), shown[at[!is.na(at)]])
+}
+
+#' @param fit A fit that searched for its regions.
+#' @return Its layers, each with what a later fit must know of that search.
+#' @noRd
+found_layers <- function(fit) {
+  lapply(fit$layers, function(layer) {
+    layer$searched <- fit$searched
+    layer$shown <- fit[["shown"]][intersect(layer$names, names(fit[["shown"]]))]
+    layer
+  })
 }

@@ -86,7 +86,7 @@ plot_forest <- function(fit, regions, value, axis) {
     ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)) +
     ggplot2::scale_x_continuous(axis, n.breaks = 4, labels = number_labels) +
     ggplot2::scale_y_discrete(NULL, labels = function(x) {
-      wrap_text(region_words(x), 35)
+      wrap_text(region_words(x, fit), 35)
     }) +
     ggplot2::labs(
       caption = wrap_text(paste(describe(fit)$guarantee, pair_note(fit)))

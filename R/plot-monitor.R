@@ -25,7 +25,7 @@ autoplot.vouch_monitor <- function(
     24
   )
   claims$panel <- paste0(
-    wrap_text(region_words(claims$name), 30),
+    wrap_text(region_words(claims$name, fit), 30),
     "\n",
     plain_words(claims$metric),
     " ",

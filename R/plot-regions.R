@@ -66,7 +66,7 @@ plot_bounds <- function(marks, fit, dense) {
     ggplot2::scale_x_continuous(labels = alpha_labels(fit)) +
     ggplot2::expand_limits(x = 0) +
     ggplot2::scale_y_discrete(labels = function(x) {
-      wrap_text(region_words(x), 45)
+      wrap_text(region_words(x, fit), 45)
     }) +
     ggplot2::labs(
       x = paste0(rate, "; the dashed line is the target, ", alpha_words(fit)),

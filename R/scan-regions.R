@@ -30,7 +30,8 @@
 #' @return A fit of class `vouch_scan`; see [vouch_fit]. `tidy()` has a row for
 #'   each slice, from the most surely worse to the most surely better:
 #'
-#'   * `region`, as R code, and its `feature`.
+#'   * `region`, as R code, and its `feature`. In print, a labelled feature has
+#'     its labels in place of their codes.
 #'   * `n`, the tested rows that the metric is out of, and the slice's `share`
 #'     of all the tested rows.
 #'   * `estimate`, `lower` and `upper`; and the estimate `overall`.
@@ -144,6 +145,7 @@ scan_fit <- function(source, outcome, features, choices) {
     layers = layers,
     fixed_layers = NULL,
     n_slices = nrow(table),
+    shown = labelled_rules(table$region, features, source),
     n_tested = parts$rest$n,
     searched = if (length(layers) > 0) searched_digests(source, layers),
     cautions = c(

@@ -200,3 +200,29 @@ test_that("censored rows give one scan, in any order", {
     "days, ended \\(like the truth"
   )
 })
+
+test_that("rules and slices print a labelled feature's labels", {
+  withr::local_seed(1)
+  codes <- c(North = 1, "South, \"deep\"" = 2, East = 3)
+  draw <- function(n) {
+    rows <- data.frame(site = sample(3, n, TRUE) + 0, y = TRUE)
+    rows$guess <- runif(n) > c(0.02, 0.4, 0.02)[rows$site]
+    attr(rows$site, "labels") <- codes
+    rows
+  }
+  rows <- draw(3000)
+  south <- 'site == "South, \\"deep\\""'
+  scan <- scan_regions(rows, y, guess, site)
+  rules <- discover_regions(rows, y, guess, site)
+  later <- certify_regions(draw(3000), y, guess, rules)
+  for (fit in list(scan, rules, later)) {
+    printed <- paste(capture.output(summary(fit)), collapse = " ")
+    expect_match(printed, south, fixed = TRUE)
+    expect_no_match(printed, "site (==|%in%) (c[(])?[0-9]")
+    expect_true("site == 2" %in% tidy(fit)$region)
+  }
+  expect_error(assert_trusted(later), "South")
+  axis <- ggplot2::layer_scales(autoplot(scan))$y
+  expect_true(south %in% axis$get_labels())
+  expect_setequal(as.character(rules$map$axes$site), names(codes))
+})
