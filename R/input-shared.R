@@ -23,6 +23,9 @@ column_arguments <- c(
 #' @noRd
 shared_arguments <- function(..., .needs = NULL, verb = rlang::caller_env()) {
   local_call(verb)
+  if (any(c("cluster_cap", "max_weight") %in% ...names())) {
+    check_need(.needs, "alike")
+  }
   check_no_dots(..., .verb = rlang::frame_fn(verb))
   value <- function(name) get0(name, verb, inherits = FALSE)
   has <- function(name) rlang::env_has(verb, name)

@@ -150,7 +150,7 @@ commonest_label <- function(source, outcome, values, codes, size) {
   if (labels <= 2 || labels * size > 1e7 || is.null(outcome$roles[["truth"]])) {
     return(NA_real_)
   }
-  cell <- (values$truth - 1L) * size + codes
+  cell <- (as.integer(values$truth) - 1L) * size + codes
   counts <- matrix(cpp_tally_codes(cell, size * labels, source$counts), size)
   counts[cbind(seq_len(size), max.col(counts, "first"))]
 }

@@ -89,7 +89,8 @@ with \code{FALSE} they are an error.}
 A fit of class \code{vouch_scan}; see \link{vouch_fit}. \code{tidy()} has a row for
 each slice, from the most surely worse to the most surely better:
 \itemize{
-\item \code{region}, as R code, and its \code{feature}.
+\item \code{region}, as R code, and its \code{feature}. In print, a labelled feature has
+its labels in place of their codes.
 \item \code{n}, the tested rows that the metric is out of, and the slice's \code{share}
 of all the tested rows.
 \item \code{estimate}, \code{lower} and \code{upper}; and the estimate \code{overall}.

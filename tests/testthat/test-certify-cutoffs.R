@@ -141,3 +141,19 @@ test_that("the two scores are those between which it abstains", {
     )
   }
 })
+
+test_that("under censoring, a cutoff's error is Kaplan-Meier's among the answered", {
+  skip_if_not_installed("survival")
+  rows <- withr::with_seed(1, followed_rows(3000))
+  fit <- certify_cutoffs(rows, event_by(time, status, 1), risk, alpha = 0.25)
+  table <- tidy(fit)
+  answered <- rows[pmax(rows$risk, 1 - rows$risk) >= table$cutoff, ]
+  expect_true(nrow(answered) %in% 100:2900)
+  wrong <- by(answered, answered$risk > 0.5, function(side) {
+    curve <- survival::survfit(survival::Surv(time, status) ~ 1, side)
+    free <- summary(curve, times = 1, extend = TRUE)$surv
+    nrow(side) * if (side$risk[[1]] > 0.5) free else 1 - free
+  })
+  expect_equal(table$error, sum(wrong) / nrow(answered))
+  expect_equal(table$guarantee, "approximate")
+})

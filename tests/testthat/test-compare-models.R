@@ -376,3 +376,53 @@ test_that("two models' PPV is paired under the approximate method", {
   same <- compare(transform(rows, old = new), method = "approximate")
   expect_true(same$lower < 0 && same$upper > 0 && width(same) < 0.01)
 })
+
+test_that("two models' probabilities of many labels are compared row by row", {
+  withr::local_seed(1)
+  labels <- paste0("k", 1:12)
+  odds <- matrix(rexp(12 * 900)^3, ncol = 12, dimnames = list(NULL, labels))
+  rows <- data.frame(y = labels[max.col(odds / rexp(length(odds)))])
+  rows$new <- odds / rowSums(odds)
+  rows$old <- (odds + rexp(length(odds))^2) / 1
+  rows$old <- rows$old[, 12:1] / rowSums(rows$old)
+  metrics <- c("error", "brier", "log_loss", "auc")
+  table <- tidy(compare_models(rows, y, new, old, metric = metrics))
+  alone <- function(model) {
+    tidy(certify_metrics(
+      rows,
+      y,
+      !!model,
+      require = requirements(!!!metrics)
+    ))$estimate
+  }
+  expect_equal(table$estimate, alone("new"))
+  expect_equal(table$baseline, alone("old"))
+  expect_equal(
+    table$guarantee,
+    rep(c("finite-sample", "approximate"), each = 2)
+  )
+  brier <- function(p) rowSums((p - outer(rows$y, colnames(p), "=="))^2) / 2
+  paired <- certify_metrics(
+    data.frame(gap = brier(rows$new) - brier(rows$old)),
+    require = requirements(mean_of(gap, range = c(-1, 1))),
+    delta = 0.05 / 4
+  )
+  expect_equal(table[2, c("lower", "upper")], tidy(paired)[c("lower", "upper")])
+  flat <- data.frame(y = rows$y, new = rows$new, rows$old)
+  names(flat)[14:25] <- paste0(".pred_", names(flat)[14:25], ".y")
+  expect_equal(
+    tidy(compare_models(
+      flat,
+      y,
+      starts_with("new"),
+      ends_with(".y"),
+      metric = metrics
+    )),
+    table
+  )
+  rows$class <- labels[max.col(rows$old[, labels], "first")]
+  expect_equal(
+    tidy(compare_models(rows, y, new, class))$baseline,
+    table$baseline[[1]]
+  )
+})

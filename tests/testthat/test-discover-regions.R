@@ -285,3 +285,24 @@ test_that("blank categories and time zones bring no warning", {
   expect_no_warning(answers <- predict(fit, rows))
   expect_gt(mean(answers$.status[rows$k] == "trusted"), 0.8)
 })
+
+test_that("counts are searched and tested as the rows that they stand for", {
+  cells <- expand.grid(
+    a = 1:6,
+    b = c("u", "v"),
+    guess = c(TRUE, FALSE),
+    y = TRUE
+  )
+  cells$k <- ifelse(cells$guess, 400, ifelse(cells$a > 4, 200, 8))
+  rows <- cells[rep(seq_len(nrow(cells)), cells$k), ]
+  search <- function(...) {
+    withr::local_seed(1)
+    discover_regions(..., y, guess, c(a, b), min_slice = 0.2)
+  }
+  counted <- search(cells, counts = k)
+  expect_true(all(c("trusted", "untrusted") %in% tidy(counted)$status))
+  expect_equal(tidy(counted), tidy(search(rows)))
+  expect_equal(glance(counted), glance(search(rows)))
+  cells$k <- cells$k * 1e9
+  expect_equal(glance(search(cells, counts = k))$n_tested, sum(cells$k) - 1e5)
+})

@@ -258,7 +258,7 @@ test_that("a survey design gives its own limits", {
     expect_equal(unique(table$guarantee), "approximate")
   }
   expect_refusal(certify(data = design, cluster = patient), "combination")
-  expect_refusal(certify_sets(design, died, risk), "combination")
+  expect_refusal(calibrate_venn(design, died, risk), "combination")
 })
 
 test_that("hardhat's weights are weights or counts, as their class says", {

@@ -180,7 +180,7 @@ test_that("what cannot allow for censoring points to follow_up", {
   fit <- certify_regions(rows, truth, risk, alpha = 0.6)
   expect_refusal(monitor_regions(fit, rows, status), "censored", "follow_up")
   expect_refusal(certify_sets(rows, truth, risk), "censored", "follow_up")
-  expect_refusal(certify_cutoffs(rows, truth, risk), "censored", "follow_up")
+  expect_refusal(calibrate_venn(rows, truth, risk), "censored", "follow_up")
   expect_refusal(
     certify_regions(rows, truth, risk, method = "anytime"),
     "censored",

@@ -94,3 +94,102 @@ test_that("bins and both comparisons take a design", {
   }
   expect_no_error(compare_models(design, died, risk, FALSE, metric = "npv"))
 })
+
+clustered_design <- function(seed = 1, sites = 20) {
+  withr::local_seed(seed)
+  rows <- data.frame(site = rep(seq_len(sites), each = 40), w = c(1, 3))
+  rows$risk <- plogis(rnorm(nrow(rows), -1, 2))
+  shift <- rnorm(sites, 0, 1.5)[rows$site]
+  rows$y <- runif(nrow(rows)) < plogis(qlogis(rows$risk) + shift)
+  survey::svydesign(~site, weights = ~w, data = rows)
+}
+
+test_that("a threshold is the last at which the design's own limit passes", {
+  skip_if_not_installed("survey")
+  design <- clustered_design()
+  scores <- sort(design$variables$risk[design$variables$y])
+  limit_at <- function(threshold) {
+    fit <- certify_metrics(
+      design,
+      y,
+      risk,
+      threshold = threshold,
+      require = requirements(sensitivity)
+    )
+    tidy(fit)$lower
+  }
+  wanted <- requirements(sensitivity >= 0.7)
+  found <- glance(certify_threshold(
+    design,
+    y,
+    risk,
+    require = wanted
+  ))$threshold
+  expect_gte(limit_at(found), 0.7)
+  expect_lt(limit_at(min(scores[scores > found])), 0.7 + 1e-4)
+  # Rows that were taken to be independent would go further.
+  loose <- certify_threshold(
+    design$variables,
+    y,
+    risk,
+    require = wanted,
+    weights = w,
+    method = "approximate"
+  )
+  expect_gt(glance(loose)$threshold, found)
+  curve <- tidy(certify_curve(
+    design,
+    y,
+    risk,
+    thresholds = found,
+    metric = "sensitivity"
+  ))
+  expect_equal(curve$lower, limit_at(found))
+})
+
+test_that("a design's p-value is the level at which its limit meets the target", {
+  skip_if_not_installed("survey")
+  design <- clustered_design()
+  opened <- open_sampling(list(kind = "survey"), list(data = design))
+  sampling <- c(plain_sampling, kind = "survey", opened["held"])
+  source <- read_frame(
+    design$variables,
+    c("y", "risk"),
+    FALSE,
+    sampling = sampling
+  )
+  outcome <- read_outcome(
+    source,
+    list(threshold = 0.5),
+    list(truth = "y", estimate = "risk")
+  )
+  for (metric in metrics_named(c("error", "f1"))) {
+    tally <- tally_regions(
+      source,
+      outcome,
+      everywhere(),
+      list(metric)
+    )$tallies[[1]]
+    bound <- bound_of(source, metric)
+    for (level in c(0.2, 0.01, 1e-4)) {
+      limits <- bound_limits(bound, tally, level)
+      p_values <- c(
+        bound_p_values(bound, tally, limits$upper),
+        bound_p_values(bound, tally, limits$lower, at_most = FALSE)
+      )
+      expect_true(all(p_values >= level & p_values < 1.002 * level))
+    }
+    expect_equal(bound_p_values(bound, tally, tally$design[[1]]$estimate), 1)
+  }
+})
+
+test_that("a share's limits are Korn and Graubard's, as survey gives them", {
+  skip_if_not_installed("survey")
+  design <- stats::update(clustered_design(), wrong = (risk > 0.5) != y)
+  table <- tidy(certify_regions(design, y, risk))
+  theirs <- survey::svyciprop(~wrong, design, "beta", level = 0.9)
+  expect_equal(
+    c(table$error_lower, table$error_upper),
+    as.double(confint(theirs))
+  )
+})
