@@ -121,6 +121,22 @@ cpp_count_twins <- function(x, row) {
     .Call(`_vouch_cpp_count_twins`, x, row)
 }
 
+cpp_census <- function(hashed, keys_of, alike, probability, threshold, rows, threads) {
+    .Call(`_vouch_cpp_census`, hashed, keys_of, alike, probability, threshold, rows, threads)
+}
+
+cpp_digest_rows <- function(columns, rows, sought) {
+    .Call(`_vouch_cpp_digest_rows`, columns, rows, sought)
+}
+
+cpp_set_aside <- function(columns, rows, counts, unit, units, wanted) {
+    .Call(`_vouch_cpp_set_aside`, columns, rows, counts, unit, units, wanted)
+}
+
+cpp_text_keys <- function(text) {
+    .Call(`_vouch_cpp_text_keys`, text)
+}
+
 cpp_multiscale <- function(x, event, lambda, euclidean, delta, threads, progress) {
     .Call(`_vouch_cpp_multiscale`, x, event, lambda, euclidean, delta, threads, progress)
 }
@@ -203,22 +219,6 @@ cpp_tally_patterns <- function(region, regions, flags, counts) {
 
 cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
     .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
-}
-
-cpp_content_of <- function(columns, rows, threads) {
-    .Call(`_vouch_cpp_content_of`, columns, rows, threads)
-}
-
-cpp_digest_rows <- function(columns, rows, sought) {
-    .Call(`_vouch_cpp_digest_rows`, columns, rows, sought)
-}
-
-cpp_set_aside <- function(columns, rows, counts, unit, units, wanted) {
-    .Call(`_vouch_cpp_set_aside`, columns, rows, counts, unit, units, wanted)
-}
-
-cpp_text_keys <- function(text) {
-    .Call(`_vouch_cpp_text_keys`, text)
 }
 
 cpp_tally_codes <- function(codes, size, counts) {

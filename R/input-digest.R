@@ -34,13 +34,48 @@ plain_columns <- function(columns) {
   )
 }
 
-digest_column <- function(x) {
-  if (is.character(x)) {
+#' @param coded A flag: must text be given as codes?
+#' @noRd
+digest_column <- function(x, coded = TRUE) {
+  if (is.character(x) && coded) {
     found <- cpp_encode(x)
     x <- new_factor(found$codes, x[found$first])
   }
-  keys <- if (is.factor(x)) cpp_text_keys(one_spelling(enc2utf8(levels(x))))
-  list(values = x, keys = keys)
+  list(values = x, keys = if (is.factor(x)) text_keys(levels(x)))
+}
+
+text_keys <- function(text) {
+  cpp_text_keys(one_spelling(enc2utf8(text)))
+}
+
+#' Hash a table's rows, and count those that are alike, in one pass
+#'
+#' @param frame A list of columns, whose order does not matter.
+#' @param alike,probability,threshold A list of vectors; a double vector or
+#'   `NULL`; and a number. See `core/tally/census.h`.
+#' @return A list of the table's `content`; and of the `first` row of each kind and
+#'   its `count`, which are empty if they could not be found.
+#' @noRd
+take_census <- function(
+  frame,
+  alike = list(),
+  probability = NULL,
+  threshold = 0
+) {
+  columns <- unclass(frame)
+  if (!is.null(names(columns))) {
+    columns <- columns[stable_order(list(names(columns)))]
+  }
+  columns <- plain_columns(unlist(lapply(columns, split_column), FALSE))
+  cpp_census(
+    lapply(columns, digest_column, coded = FALSE),
+    function(column, rows) text_keys(.subset(columns[[column]], rows)),
+    lapply(alike, function(x) list(values = x, keys = NULL)),
+    probability,
+    threshold,
+    max(0, lengths(columns)),
+    thread_count()
+  )
 }
 
 #' Name the content of a table, whatever the order of its rows and columns
@@ -50,20 +85,11 @@ digest_column <- function(x) {
 #' @return A string.
 #' @noRd
 fingerprint_of <- function(source, table, earlier = NULL) {
-  content_of <- function(frame) {
-    columns <- unclass(frame)[stable_order(list(rlang::names2(frame)))]
-    columns <- plain_columns(unlist(lapply(columns, split_column), FALSE))
-    cpp_content_of(
-      lapply(columns, digest_column),
-      max(0, lengths(columns)),
-      thread_count()
-    )
-  }
-  content <- content_of(list(
-    content_of(source$original),
-    if (!is.null(source$db)) content_of(table),
+  content <- take_census(list(
+    source$content %||% take_census(source$original)$content,
+    if (!is.null(source$db)) take_census(table)$content,
     earlier
-  ))
+  ))$content
   toupper(sprintf("%07x%06x", content %/% 2^24, content %% 2^24))
 }
 

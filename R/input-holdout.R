@@ -173,6 +173,7 @@ check_kind_serves <- function(traits, columns, method) {
 #'   becomes a column, named by its code.
 #' @param also The names of further columns, which may have missing values.
 #' @param unused The roles whose columns are not read.
+#' @inheritParams read_frame
 #' @return A list from [new_source()].
 #' @noRd
 read_source <- function(
@@ -182,7 +183,8 @@ read_source <- function(
   also = NULL,
   unused = NULL,
   may_be_empty = FALSE,
-  notes = NULL
+  notes = NULL,
+  threshold = NULL
 ) {
   columns <- holdout$columns
   needed <- unique(unlist(columns[setdiff(
@@ -229,7 +231,21 @@ read_source <- function(
       holdout$layers
     )
   }
+  if (
+    !lazy && is_only_labels(holdout) && length(c(values, also, unused)) == 0
+  ) {
+    arguments$threshold <- threshold
+  }
   read_rows(holdout, arguments, holdout$excluded)
+}
+
+#' @return A flag: is each row an independent truth and estimate, and no more?
+#' @noRd
+is_only_labels <- function(holdout) {
+  columns <- holdout$columns
+  setequal(names(columns), c("truth", "estimate")) &&
+    is.null(c(holdout$recipe, holdout$sampling$kind)) &&
+    !columns$estimate %in% layer_columns(holdout$layers)
 }
 
 #' @return A source of all the rows whose follow-up is known, kept or not.

@@ -126,7 +126,7 @@ label_map <- function(source, column, labels, with_rows = FALSE) {
       values = utils::head(found$text[unknown], 5),
       levels = labels$levels,
       where = where_bad(
-        seen_values(source, column) %in% found$values[unknown],
+        source$rows[[column]] %in% found$values[unknown],
         source
       )
     )

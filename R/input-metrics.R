@@ -66,6 +66,7 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
     c(specs, more),
     na_rm,
     labelled = any(needed),
+    threshold = if (!is.null(specs) && !"score" %in% roles) use$threshold,
     ...
   )
   values <- value_roles(spec_terms(specs))

@@ -7,6 +7,8 @@
 #' @param also The names of further columns, which may have missing values.
 #' @param may_be_empty A flag: is it no error to find no row?
 #' @param excluded A logical vector: the rows that are no part of the sample.
+#' @param threshold A number, if all that will be counted is labels and the flags
+#'   at it; else `NULL`.
 #' @inheritParams new_source
 #' @return A list from [new_source()].
 #' @noRd
@@ -23,7 +25,8 @@ read_frame <- function(
   cautions = NULL,
   original = frame,
   recipe = NULL,
-  excluded = FALSE
+  excluded = FALSE,
+  threshold = NULL
 ) {
   used <- unique(c(needed, also, term_columns(values), columns$counts))
   plain <- lapply(rlang::set_names(used), get_column, frame = frame)
@@ -37,9 +40,15 @@ read_frame <- function(
   weight <- sampling$held[["weight"]]
   # A count of zero stands for no row, and so does a weight of zero in a design.
   real <- (counts %||% weight %||% 1) > 0 & !excluded
-  gaps <- lapply(rows_of(every)[union(needed, names(values))], function(x) {
-    find_missing(x) & real
-  })
+  census <- if (!is.null(threshold)) {
+    count_kinds(rows_of(every), original, columns, threshold)
+  }
+  gaps <- lapply(
+    (census$specimens %||% rows_of(every))[union(needed, names(values))],
+    function(x) {
+      find_missing(x) & real
+    }
+  )
   bad <- Reduce(`|`, gaps, FALSE)
   rows_with <- function(gap) sum(counts[gap] %||% gap) + 0
   dropped <- dropped_rows(rows_with(bad), vapply(gaps, rows_with, 0))
@@ -81,7 +90,34 @@ read_frame <- function(
     notes = notes,
     cautions = c(cautions, check_lost_truths(dropped, n, columns)),
     original = original,
-    recipe = recipe
+    recipe = recipe,
+    specimens = census$specimens,
+    kinds = census$kinds,
+    content = census$content
+  )
+}
+
+#' Check, count and hash plain rows in one pass
+#'
+#' @param rows A data frame of a truth, an estimate and the regions' columns.
+#' @inheritParams new_source
+#' @return A list of the table's `content`. If the rows are complete and of few
+#'   kinds, it also has their `specimens`, and a source of those `kinds`.
+#' @noRd
+count_kinds <- function(rows, original, columns, threshold) {
+  score <- rows[[columns$estimate]]
+  scored <- is.double(score) && !is.object(score)
+  alike <- rows[!(scored & names(rows) == columns$estimate)]
+  census <- take_census(original, alike, if (scored) score, threshold)
+  specimens <- vctrs::vec_slice(rows, census$first)
+  gaps <- unlist(lapply(specimens[unlist(columns)], find_missing))
+  if (nrow(specimens) == 0 || any(gaps)) {
+    return(census["content"])
+  }
+  list(
+    content = census$content,
+    specimens = specimens,
+    kinds = new_source(specimens, census$count)
   )
 }
 

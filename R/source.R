@@ -16,8 +16,11 @@
 #' @param placed For rows that a database has grouped, a data frame of the
 #'   values of the regions' terms.
 #' @param db A list from [open_database()], if the rows stay in a database.
-#' @param specimens For a database, a data frame from [sql_census()]: every
-#'   label of each column, and the ends of every range.
+#' @param specimens A data frame with every label of each column, and values
+#'   that show each one's range; or `NULL`. See [sql_census()] and [count_kinds()].
+#' @param kinds For rows in memory, a source with one row of each kind that a
+#'   metric of flags can tell apart, and its count; or `NULL`.
+#' @param content The hash of `original`, if it has been taken.
 #' @param notes,cautions Character vectors for the fit to keep.
 #' @noRd
 new_source <- function(
@@ -34,6 +37,8 @@ new_source <- function(
   placed = NULL,
   db = NULL,
   specimens = NULL,
+  kinds = NULL,
+  content = NULL,
   notes = NULL,
   cautions = NULL,
   original = given,
@@ -53,10 +58,10 @@ rows_of <- function(source) {
 
 #' A source whose values can be checked, though its rows may not be counted
 #'
-#' @return The source. If it is in a database, its specimens stand for its rows.
+#' @return The source. If it has specimens, they stand for its rows.
 #' @noRd
 specimens_of <- function(source) {
-  if (!is.null(source$db)) {
+  if (!is.null(source$specimens)) {
     source$rows <- source$specimens
   }
   source

@@ -6,6 +6,8 @@ tally_regions.vouch_memory_source <- function(
   metrics,
   within = NULL
 ) {
+  # Its kinds of row were found for just these regions and metrics.
+  source <- source$kinds %||% source
   values <- role_values(outcome, rows_of(source))
   parts <- eval(within$expr, rows_of(source), role_functions)
   found <- visit_layers(

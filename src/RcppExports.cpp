@@ -397,6 +397,59 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_census
+Rcpp::List cpp_census(const Rcpp::List& hashed, SEXP keys_of, const Rcpp::List& alike, SEXP probability, double threshold, int rows, int threads);
+RcppExport SEXP _vouch_cpp_census(SEXP hashedSEXP, SEXP keys_ofSEXP, SEXP alikeSEXP, SEXP probabilitySEXP, SEXP thresholdSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hashed(hashedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type keys_of(keys_ofSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type alike(alikeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type probability(probabilitySEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_census(hashed, keys_of, alike, probability, threshold, rows, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_digest_rows
+Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought);
+RcppExport SEXP _vouch_cpp_digest_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP soughtSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sought(soughtSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digest_rows(columns, rows, sought));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_aside
+std::vector<double> cpp_set_aside(const Rcpp::List& columns, int rows, SEXP counts, SEXP unit, int units, int wanted);
+RcppExport SEXP _vouch_cpp_set_aside(SEXP columnsSEXP, SEXP rowsSEXP, SEXP countsSEXP, SEXP unitSEXP, SEXP unitsSEXP, SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type unit(unitSEXP);
+    Rcpp::traits::input_parameter< int >::type units(unitsSEXP);
+    Rcpp::traits::input_parameter< int >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_set_aside(columns, rows, counts, unit, units, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_text_keys
+std::vector<double> cpp_text_keys(SEXP text);
+RcppExport SEXP _vouch_cpp_text_keys(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_text_keys(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_multiscale
 Rcpp::List cpp_multiscale(const Rcpp::List& x, SEXP event, const std::vector<double>& lambda, bool euclidean, double delta, int threads, SEXP progress);
 RcppExport SEXP _vouch_cpp_multiscale(SEXP xSEXP, SEXP eventSEXP, SEXP lambdaSEXP, SEXP euclideanSEXP, SEXP deltaSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -682,55 +735,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_content_of
-double cpp_content_of(const Rcpp::List& columns, int rows, int threads);
-RcppExport SEXP _vouch_cpp_content_of(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_content_of(columns, rows, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_digest_rows
-Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought);
-RcppExport SEXP _vouch_cpp_digest_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP soughtSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type sought(soughtSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_digest_rows(columns, rows, sought));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_set_aside
-std::vector<double> cpp_set_aside(const Rcpp::List& columns, int rows, SEXP counts, SEXP unit, int units, int wanted);
-RcppExport SEXP _vouch_cpp_set_aside(SEXP columnsSEXP, SEXP rowsSEXP, SEXP countsSEXP, SEXP unitSEXP, SEXP unitsSEXP, SEXP wantedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type unit(unitSEXP);
-    Rcpp::traits::input_parameter< int >::type units(unitsSEXP);
-    Rcpp::traits::input_parameter< int >::type wanted(wantedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_set_aside(columns, rows, counts, unit, units, wanted));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_text_keys
-std::vector<double> cpp_text_keys(SEXP text);
-RcppExport SEXP _vouch_cpp_text_keys(SEXP textSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_text_keys(text));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_tally_codes
 std::vector<double> cpp_tally_codes(SEXP codes, int size, SEXP counts);
 RcppExport SEXP _vouch_cpp_tally_codes(SEXP codesSEXP, SEXP sizeSEXP, SEXP countsSEXP) {
@@ -962,6 +966,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_sharp_decisiveness", (DL_FUNC) &_vouch_cpp_sharp_decisiveness, 5},
     {"_vouch_cpp_over_mass", (DL_FUNC) &_vouch_cpp_over_mass, 4},
     {"_vouch_cpp_count_twins", (DL_FUNC) &_vouch_cpp_count_twins, 2},
+    {"_vouch_cpp_census", (DL_FUNC) &_vouch_cpp_census, 7},
+    {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
+    {"_vouch_cpp_set_aside", (DL_FUNC) &_vouch_cpp_set_aside, 6},
+    {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_multiscale", (DL_FUNC) &_vouch_cpp_multiscale, 7},
     {"_vouch_cpp_envelope", (DL_FUNC) &_vouch_cpp_envelope, 8},
     {"_vouch_cpp_grid_cells", (DL_FUNC) &_vouch_cpp_grid_cells, 4},
@@ -983,10 +991,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_patterns", (DL_FUNC) &_vouch_cpp_tally_patterns, 4},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
-    {"_vouch_cpp_content_of", (DL_FUNC) &_vouch_cpp_content_of, 3},
-    {"_vouch_cpp_digest_rows", (DL_FUNC) &_vouch_cpp_digest_rows, 3},
-    {"_vouch_cpp_set_aside", (DL_FUNC) &_vouch_cpp_set_aside, 6},
-    {"_vouch_cpp_text_keys", (DL_FUNC) &_vouch_cpp_text_keys, 1},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
     {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
     {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 4},

@@ -1,13 +1,9 @@
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
 #include "bind.h"
-#include "core/base/hash.h"
 #include "core/tally/answers.h"
-#include "core/tally/aside.h"
 #include "core/tally/dictionary.h"
-#include "core/tally/digest.h"
 #include "core/tally/outcomes.h"
 #include "core/tally/units.h"
 
@@ -27,20 +23,6 @@ vouch::RowValues row_values(const Rcpp::List& values) {
   return {numbers(values["num"]), numbers(values["den"]),
           numbers(values["among"]), numbers(values["weight"]),
           numbers(values["count"])};
-}
-
-// Each column is a list of its `values`, and `keys` if those are codes.
-std::vector<vouch::DigestColumn> digest_columns(const Rcpp::List& columns) {
-  std::vector<vouch::DigestColumn> views;
-  for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    const Rcpp::List column = columns[j];
-    SEXP values = column["values"];
-    const bool real = TYPEOF(values) == REALSXP;
-    views.push_back({bind::doubles(real ? values : R_NilValue),
-                     bind::integers(real ? R_NilValue : values),
-                     bind::doubles(column["keys"])});
-  }
-  return views;
 }
 
 }  // namespace
@@ -82,48 +64,6 @@ Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                             Rcpp::Named("count") = bind::hand_over(tally.count),
                             Rcpp::Named("n") = tally.rows,
                             Rcpp::Named("total") = tally.total);
-}
-
-// [[Rcpp::export(rng = false)]]
-double cpp_content_of(const Rcpp::List& columns, int rows, int threads) {
-  return vouch::content_of(digest_columns(columns), bind::count(rows), threads);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_digest_rows(const Rcpp::List& columns, int rows, SEXP sought) {
-  const vouch::Digest digest = vouch::digest_rows(
-      digest_columns(columns), bind::count(rows), bind::doubles(sought));
-  return Rcpp::List::create(Rcpp::Named("content") = digest.content,
-                            Rcpp::Named("order") = digest.order,
-                            Rcpp::Named("sketch") = digest.sketch,
-                            Rcpp::Named("sketch_rows") = digest.sketch_rows,
-                            Rcpp::Named("found") = digest.found);
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_set_aside(const Rcpp::List& columns, int rows,
-                                  SEXP counts, SEXP unit, int units,
-                                  int wanted) {
-  return vouch::set_aside(
-      vouch::hash_rows(digest_columns(columns), bind::count(rows)),
-      bind::doubles(counts), bind::integers(unit), bind::count(units),
-      bind::count(wanted));
-}
-
-// A key for each string, from its bytes; NA for a missing one.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_text_keys(SEXP text) {
-  vouch::require(TYPEOF(text) == STRSXP, "expected text");
-  std::vector<double> keys;
-  for (R_xlen_t i = 0; i < Rf_xlength(text); ++i) {
-    std::uint64_t hash = 1;
-    for (const char* byte = CHAR(STRING_ELT(text, i)); *byte != 0; ++byte) {
-      hash = vouch::mix(hash + static_cast<unsigned char>(*byte));
-    }
-    const bool missing = STRING_ELT(text, i) == NA_STRING;
-    keys.push_back(missing ? NA_REAL : static_cast<double>(hash >> 12U));
-  }
-  return keys;
 }
 
 // [[Rcpp::export(rng = false)]]

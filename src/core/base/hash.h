@@ -12,6 +12,10 @@ inline std::uint64_t bits_of(double x) {
   return bits;
 }
 
+inline std::uint64_t address_of(const void* x) {
+  return reinterpret_cast<std::uintptr_t>(x);
+}
+
 // Spreads each bit over the word. The constants are those of SplitMix64.
 inline std::uint64_t mix(std::uint64_t x) {
   x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9ULL;

@@ -26,18 +26,23 @@ class Dictionary {
     return size_;
   }
 
+  // The code of a key that it has, and else 0.
+  int known(std::uint64_t key) const { return slots_[place(key)].code; }
+
  private:
   struct Slot {
     std::uint64_t key = 0;
     int code = 0;
   };
 
-  Slot& find(std::uint64_t key) {
+  Slot& find(std::uint64_t key) { return slots_[place(key)]; }
+
+  std::size_t place(std::uint64_t key) const {
     std::size_t at = ((key ^ (key >> 32U)) * 0x9E3779B97F4A7C15ULL) >> shift_;
     while (slots_[at].code != 0 && slots_[at].key != key) {
       at = (at + 1) & (slots_.size() - 1);
     }
-    return slots_[at];
+    return at;
   }
 
   void grow() {
