@@ -295,7 +295,8 @@ predicted_codes <- function(source, outcome) {
     scores,
     outcome$threshold,
     highest,
-    outcome$labels$event
+    outcome$labels$event,
+    thread_count()
   )
   if (outcome$probability && !found$in_range) {
     refuse_not_probability(scores, column, source, any_scale = TRUE)

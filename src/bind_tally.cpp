@@ -80,10 +80,11 @@ std::vector<double> cpp_range(SEXP x) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest,
-                            int event) {
+                            int event, int threads) {
   Rcpp::IntegerVector labels = Rcpp::no_init(Rf_xlength(scores));
-  const bool in_range = vouch::label_scores(
-      bind::doubles(scores), threshold, highest, event, bind::output(labels));
+  const bool in_range =
+      vouch::label_scores(bind::doubles(scores), threshold, highest, event,
+                          bind::output(labels), threads);
   return Rcpp::List::create(Rcpp::Named("labels") = labels,
                             Rcpp::Named("in_range") = in_range);
 }

@@ -35,4 +35,14 @@ void parallel_for(std::size_t count, int threads,
   for (std::future<void>& worker : workers) worker.get();
 }
 
+void parallel_rows(std::size_t rows, int threads,
+                   const std::function<void(std::size_t, std::size_t)>& task) {
+  constexpr std::size_t kRun = 65536;
+  parallel_for((rows + kRun - 1) / kRun, threads,
+               [&](std::size_t run) {
+                 task(run * kRun, std::min(rows, (run + 1) * kRun));
+               },
+               [](double) {});
+}
+
 }  // namespace vouch

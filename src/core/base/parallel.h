@@ -14,6 +14,10 @@ void parallel_for(std::size_t count, int threads,
                   const std::function<void(std::size_t)>& task,
                   const Monitor& monitor);
 
+// The same, for task(begin, end) over runs that together cover so many rows.
+void parallel_rows(std::size_t rows, int threads,
+                   const std::function<void(std::size_t, std::size_t)>& task);
+
 }  // namespace vouch
 
 #endif

@@ -1,7 +1,7 @@
 #include "core/tally/answers.h"
 
-#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 
@@ -11,17 +11,28 @@
 namespace vouch {
 
 bool label_scores(View<double> scores, double threshold, double highest,
-                  int event, Span<int> labels) {
+                  int event, Span<int> labels, int threads) {
   require(is_code(event, 2), "the event is not one of two labels");
   const std::array<int, 2> choice = {3 - event, event};
   double edge = kInfinity;
   if (threshold < highest) edge = threshold;
-  bool in_range = true;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    const double score = scores[i];
-    if (score < -kRoundingSlack || score > 1 + kRoundingSlack) in_range = false;
-    labels[i] = std::isnan(score) ? kMissing : choice[score > edge];
-  }
+  std::atomic<bool> in_range{true};
+  parallel_rows(scores.size(), threads,
+                [&, edge, choice](std::size_t begin, std::size_t end) {
+                  const double* from = scores.begin();
+                  int* to = labels.begin();
+                  for (std::size_t i = begin; i < end; ++i) {
+                    const double score = from[i];
+                    to[i] = choice[score > edge];
+                    if (score >= -kRoundingSlack && score <= 1 + kRoundingSlack)
+                      continue;
+                    if (std::isnan(score)) {
+                      to[i] = kMissing;
+                    } else {
+                      in_range.store(false, std::memory_order_relaxed);
+                    }
+                  }
+                });
   return in_range;
 }
 
@@ -50,14 +61,10 @@ void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
     answers.set[i] = kept | ((labels + 1) & ~trusted);
     answers.status[i] = status;
   };
-  constexpr std::size_t kTask = 65536;
-  parallel_for((region.size() + kTask - 1) / kTask, threads,
-               [&](std::size_t task) {
-                 const std::size_t end =
-                     std::min(region.size(), (task + 1) * kTask);
-                 for (std::size_t i = task * kTask; i < end; ++i) answer(i);
-               },
-               [](double) {});
+  parallel_rows(region.size(), threads,
+                [&](std::size_t begin, std::size_t end) {
+                  for (std::size_t i = begin; i < end; ++i) answer(i);
+                });
 }
 
 }  // namespace vouch

@@ -27,7 +27,7 @@ constexpr double kRoundingSlack = 1e-14;
 // past `highest` counts as that. Returns whether all that are not missing are
 // probabilities.
 bool label_scores(View<double> scores, double threshold, double highest,
-                  int event, Span<int> labels);
+                  int event, Span<int> labels, int threads);
 
 struct Answers {
   Span<int> label;

@@ -82,9 +82,11 @@ std::vector<int> encode(View<T> values, Span<int> codes) {
 inline std::vector<int> encode_integers(View<int> values, Span<int> codes) {
   int least = std::numeric_limits<int>::max();
   int most = std::numeric_limits<int>::min();
-  for (const int value : values) {
-    least = std::min(least, value);
-    most = std::max(most, value);
+  // In pairs, which halves the wait on the running ends.
+  for (std::size_t i = 0; i < values.size(); i += 2) {
+    const int other = values[std::min(i + 1, values.size() - 1)];
+    least = std::min(least, std::min(values[i], other));
+    most = std::max(most, std::max(values[i], other));
   }
   const std::int64_t range = std::int64_t{most} - least + 1;
   if (range < 1 || static_cast<std::size_t>(range) > values.size()) {
