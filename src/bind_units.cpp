@@ -26,27 +26,32 @@ auto map_samples(const Rcpp::List& tally, int threads,
   return results;
 }
 
+// Limits from a function of a sample, its number and whether it is mirrored,
+// which gives an upper one. Each side is a task of its own.
 template <typename Upper>
 Rcpp::List unit_limits(const Rcpp::List& tally, int threads,
                        const Upper& upper) {
-  return bind::wrap_limits(map_samples(
-      tally, threads, [&](const vouch::UnitSample& sample, std::size_t) {
-        return vouch::both_sides(sample, upper);
-      }));
+  const std::vector<vouch::UnitSample> samples = bind::samples(tally);
+  std::vector<vouch::Limits> limits(samples.size());
+  const auto find = [&](std::size_t task) {
+    const std::size_t i = task / 2;
+    if (task % 2 == 0) {
+      limits[i].lower = 0 - upper(samples[i].mirrored(), i, true);
+    } else {
+      limits[i].upper = upper(samples[i], i, false);
+    }
+  };
+  vouch::parallel_for(2 * samples.size(), threads, find, bind::monitor());
+  return bind::wrap_limits(limits);
 }
 
-// The same, for a function of a sample and its unseen unit.
-template <typename Function>
-auto map_unseen(const Rcpp::List& tally, const Rcpp::List& unseen, int threads,
-                const Function& function) {
-  const vouch::Columns unit = bind::columns(unseen);
+// The columns of each cell's unseen unit: its size, and its low and high guess.
+vouch::Columns unseen_units(const Rcpp::List& tally, const Rcpp::List& unseen) {
+  vouch::Columns unit = bind::columns(unseen);
   vouch::require(
       unit.size() == 3 && vouch::row_count(unit) == bind::length(tally["n"]),
       "each cell needs an unseen unit");
-  return map_samples(
-      tally, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
-        return function(sample, {unit[0][i], unit[1][i], unit[2][i]});
-      });
+  return unit;
 }
 
 }  // namespace
@@ -54,28 +59,33 @@ auto map_unseen(const Rcpp::List& tally, const Rcpp::List& unseen, int threads,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_gaffke_limits(const Rcpp::List& tally, double level,
                              int threads) {
-  return unit_limits(tally, threads, [=](const vouch::UnitSample& side) {
-    return vouch::gaffke_upper(side, level);
-  });
+  return unit_limits(tally, threads,
+                     [=](const vouch::UnitSample& side, std::size_t, bool) {
+                       return vouch::gaffke_upper(side, level);
+                     });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level,
                               int threads) {
-  return unit_limits(tally, threads, [=](const vouch::UnitSample& side) {
-    return vouch::betting_upper(side, level);
-  });
+  return unit_limits(tally, threads,
+                     [=](const vouch::UnitSample& side, std::size_t, bool) {
+                       return vouch::betting_upper(side, level);
+                     });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_approximate_limits(const Rcpp::List& tally,
                                   const Rcpp::List& unseen, bool ranged,
                                   double level, int threads) {
-  return bind::wrap_limits(map_unseen(
-      tally, unseen, threads,
-      [=](const vouch::UnitSample& sample, const vouch::Unseen& unit) {
-        return vouch::approximate_limits(sample, unit, ranged, level);
-      }));
+  const vouch::Columns unit = unseen_units(tally, unseen);
+  return unit_limits(
+      tally, threads,
+      [&](const vouch::UnitSample& side, std::size_t i, bool mirrored) {
+        return vouch::approximate_upper(
+            side, {unit[0][i], mirrored ? -unit[1][i] : unit[2][i]}, ranged,
+            level);
+      });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -83,11 +93,12 @@ std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally,
                                              const Rcpp::List& unseen,
                                              bool ranged, double ratio,
                                              int threads) {
-  return map_unseen(
-      tally, unseen, threads,
-      [=](const vouch::UnitSample& sample, const vouch::Unseen& unit) {
-        return vouch::approximate_p_value(sample, unit, ranged, ratio);
-      });
+  const vouch::Columns unit = unseen_units(tally, unseen);
+  return map_samples(tally, threads,
+                     [&](const vouch::UnitSample& sample, std::size_t i) {
+                       return vouch::approximate_p_value(
+                           sample, {unit[0][i], unit[2][i]}, ranged, ratio);
+                     });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -31,7 +31,7 @@ double share_of_unseen(const UnitSample& sample) {
 // The sample with its unseen unit, or nothing if it sets no upper limit.
 std::optional<UnitSample> with_unseen(const UnitSample& sample, double size,
                                       double guess, bool ranged) {
-  if (!(sample.estimate() < sample.most()) || sample.moments(0).units < 2)
+  if (!(sample.estimate() < sample.most()) || sample.size() < 2)
     return std::nullopt;
   Support support = sample.support();
   support.scale = size;
@@ -41,21 +41,14 @@ std::optional<UnitSample> with_unseen(const UnitSample& sample, double size,
   return sample.with_support(support);
 }
 
-double approximate_upper(const UnitSample& sample, double size, double guess,
-                         bool ranged, double level) {
-  const std::optional<UnitSample> padded =
-      with_unseen(sample, size, guess, ranged);
-  return padded ? std::min(sample.most(), gaffke_upper(*padded, level))
-                : sample.most();
-}
-
 }  // namespace
 
-Limits approximate_limits(const UnitSample& sample, const Unseen& unseen,
-                          bool ranged, double level) {
-  return {0 - approximate_upper(sample.mirrored(), unseen.size, -unseen.low,
-                                ranged, level),
-          approximate_upper(sample, unseen.size, unseen.high, ranged, level)};
+double approximate_upper(const UnitSample& sample, const Unseen& unseen,
+                         bool ranged, double level) {
+  const std::optional<UnitSample> padded =
+      with_unseen(sample, unseen.size, unseen.high, ranged);
+  return padded ? std::min(sample.most(), gaffke_upper(*padded, level))
+                : sample.most();
 }
 
 double approximate_p_value(const UnitSample& sample, const Unseen& unseen,

@@ -12,15 +12,14 @@ namespace vouch {
 struct Unseen {
   // The rows that it counts for.
   double size;
-  // For values with no range of their own: how low and how high its value could
-  // plausibly be. Each is NaN if there is no guess.
-  double low;
+  // For values with no range of their own: how high its value could plausibly
+  // be, or NaN if there is no guess.
   double high;
 };
 
 // `ranged` says whether the sample's support bounds its units' values.
-Limits approximate_limits(const UnitSample& sample, const Unseen& unseen,
-                          bool ranged, double level);
+double approximate_upper(const UnitSample& sample, const Unseen& unseen,
+                         bool ranged, double level);
 
 // The level at which the upper limit would be `ratio`.
 double approximate_p_value(const UnitSample& sample, const Unseen& unseen,

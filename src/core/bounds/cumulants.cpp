@@ -15,23 +15,30 @@ constexpr double kDepth = 38;
 constexpr std::size_t kLanes = 8;
 constexpr std::size_t kMostOrder = 56;
 
-// Several terms at a time, since each one's powers wait on each other.
-void add_powers(const Terms& batch, std::vector<double>& sums) {
-  std::array<double, kLanes> x{};
-  std::array<double, kLanes> power{};
+using Lanes = std::array<double, kLanes>;
+
+// Several terms at a time, since each one's powers wait on each other. They are
+// named one by one so that they stay in registers.
+void add_powers(const Lanes& x, const Lanes& counts,
+                std::vector<double>& sums) {
   double largest = 0;
-  for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-    x[lane] = batch[lane].value;
-    power[lane] = batch[lane].count;
-    largest = std::max(largest, std::abs(x[lane]));
-  }
+  for (const double value : x) largest = std::max(largest, std::abs(value));
   const double needed = 2 - kDepth / std::log(std::max(largest, 1e-300));
   const auto order = std::min(kMostOrder, static_cast<std::size_t>(needed));
   if (sums.size() < order) sums.resize(order);
+  const auto [x0, x1, x2, x3, x4, x5, x6, x7] = x;
+  auto [p0, p1, p2, p3, p4, p5, p6, p7] = counts;
+  double* sum = sums.data();
   for (std::size_t k = 0; k < order; ++k) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) power[lane] *= x[lane];
-    sums[k] += ((power[0] + power[1]) + (power[2] + power[3])) +
-               ((power[4] + power[5]) + (power[6] + power[7]));
+    p0 *= x0;
+    p1 *= x1;
+    p2 *= x2;
+    p3 *= x3;
+    p4 *= x4;
+    p5 *= x5;
+    p6 *= x6;
+    p7 *= x7;
+    sum[k] += ((p0 + p1) + (p2 + p3)) + ((p4 + p5) + (p6 + p7));
   }
 }
 
@@ -55,18 +62,22 @@ void Cumulants::pool(double radius) {
   radius_ = radius;
   apart_.clear();
   series_.clear();
-  Terms batch;
+  Lanes x{};
+  Lanes counts{};
+  std::size_t lane = 0;
   for (const Term& term : terms_) {
     if (std::abs(term.value) * radius > kMostPooled) {
       apart_.push_back(term);
       continue;
     }
-    batch.push_back({term.value * radius, term.count});
-    if (batch.size() < kLanes) continue;
-    add_powers(batch, series_);
-    batch.clear();
+    x[lane] = term.value * radius;
+    counts[lane] = term.count;
+    if (++lane < kLanes) continue;
+    add_powers(x, counts, series_);
+    lane = 0;
   }
-  add_powers(batch, series_);
+  for (; lane < kLanes; ++lane) x[lane] = counts[lane] = 0;
+  add_powers(x, counts, series_);
   for (std::size_t k = 0; k < series_.size(); ++k) {
     series_[k] /= static_cast<double>(k + 1);
   }

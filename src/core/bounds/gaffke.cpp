@@ -2,16 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/normal.h"
 #include "core/base/root.h"
 
 namespace vouch {
+namespace {
 
-double gaffke_p_value(const UnitSample& sample, double ratio) {
-  Terms terms = sample.excess(ratio);
+double p_value(const UnitSample& sample, double ratio, Terms& terms) {
+  terms = sample.excess(ratio, std::move(terms));
   terms.push_back({sample.reach(ratio), 1});
   return exponential_tail(terms);
+}
+
+}  // namespace
+
+double gaffke_p_value(const UnitSample& sample, double ratio) {
+  Terms terms;
+  return p_value(sample, ratio, terms);
 }
 
 double gaffke_upper(const UnitSample& sample, double level) {
@@ -28,8 +37,9 @@ double gaffke_upper(const UnitSample& sample, double level) {
   const double step = std::sqrt(variance) / total;
   const double guess =
       estimate + z * step + (reach + (z * z - 1) * skew) / total;
+  Terms terms;
   const auto gap = [&](double ratio) {
-    return normal_quantile(gaffke_p_value(sample, ratio)) + z;
+    return normal_quantile(p_value(sample, ratio, terms)) + z;
   };
   const bool inside = guess > sample.least() && guess < sample.most();
   return falling_root(gap, inside ? guess : estimate, step, sample.least(),

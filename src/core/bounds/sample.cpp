@@ -1,6 +1,7 @@
 #include "core/bounds/sample.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -18,6 +19,16 @@ UnitSample::UnitSample(const Histogram& units, const Support& support)
   for (const double times : units.count) {
     require(times > 0 && times == std::floor(times), "impossible counts");
   }
+  std::array<double, 4> sums{};
+  for (std::size_t i = 0; i < size; ++i) {
+    const double times = count(i);
+    sums = {sums[0] + times, sums[1] + times * units.num[i],
+            sums[2] + times * den(i), sums[3] + times * den(i) * den(i)};
+  }
+  size_ = sums[0];
+  num_ = sums[1];
+  den_ = sums[2];
+  squares_ = sums[3];
 }
 
 UnitSample UnitSample::mirrored() const {
@@ -42,52 +53,46 @@ double UnitSample::highest_unit() const {
   return highest;
 }
 
-double UnitSample::estimate() const {
-  const Moments sums = moments(0);
-  if (!(sums.den > 0)) return std::nan("");
-  return std::clamp(sums.first / sums.den, least(), most());
-}
-
 double UnitSample::reach(double ratio) const {
   const Corner& high = support_.high;
   return support_.scale * std::max(0.0, high.num - ratio * high.den);
 }
 
-Terms UnitSample::excess(double ratio) const {
-  Terms terms;
-  terms.reserve(units_.num.size() + 1);
-  for (std::size_t i = 0; i < units_.num.size(); ++i) {
-    double z = sign_ * units_.num[i] - ratio * den(i);
-    if (!units_.num_blur.empty()) {
-      z += units_.num_blur[i] + std::abs(ratio) * units_.den_blur[i];
-    }
-    terms.push_back({z, count(i)});
-  }
-  return terms;
+Terms UnitSample::excess(double ratio, Terms spare) const {
+  const std::size_t size = units_.num.size();
+  spare.reserve(size + 1);
+  spare.resize(size);
+  const UnitSample sample = *this;
+  Term* terms = spare.data();
+  for (std::size_t i = 0; i < size; ++i)
+    terms[i] = {sample.sign_ * sample.units_.num[i] - ratio * sample.den(i),
+                sample.count(i)};
+  for (std::size_t i = 0; i < units_.num_blur.size(); ++i)
+    terms[i].value += units_.num_blur[i] + std::abs(ratio) * units_.den_blur[i];
+  return spare;
+}
+
+double UnitSample::estimate() const {
+  if (!(den_ > 0)) return std::nan("");
+  return std::clamp(sign_ * num_ / den_, least(), most());
 }
 
 Moments UnitSample::moments(double ratio) const {
-  Moments sums;
+  double first = 0;
+  double second = 0;
+  double third = 0;
   for (std::size_t i = 0; i < units_.num.size(); ++i) {
     const double times = count(i);
     const double z = sign_ * units_.num[i] - ratio * den(i);
-    sums.units += times;
-    sums.den += times * den(i);
-    sums.first += times * z;
-    sums.second += times * z * z;
-    sums.third += times * z * z * z;
+    first += times * z;
+    second += times * z * z;
+    third += times * z * z * z;
   }
-  return sums;
+  return {size_, den_, first, second, third};
 }
 
 double UnitSample::effective_units() const {
-  double sum = 0;
-  double squares = 0;
-  for (std::size_t i = 0; i < units_.num.size(); ++i) {
-    sum += count(i) * den(i);
-    squares += count(i) * den(i) * den(i);
-  }
-  return squares > 0 ? sum * sum / squares : 0;
+  return squares_ > 0 ? den_ * den_ / squares_ : 0;
 }
 
 }  // namespace vouch

@@ -54,6 +54,7 @@ class UnitSample {
   double least() const { return support_.low.num / support_.low.den; }
   double most() const { return support_.high.num / support_.high.den; }
 
+  double size() const { return size_; }
   // NaN where the denominators sum to 0.
   double estimate() const;
   // The highest ratio of one unit.
@@ -61,7 +62,8 @@ class UnitSample {
 
   // The most that z = num - ratio den could be, and each unit's z at most.
   double reach(double ratio) const;
-  Terms excess(double ratio) const;
+  // Any `spare` terms lend their memory.
+  Terms excess(double ratio, Terms spare = {}) const;
   Moments moments(double ratio) const;
 
   // The number of equal units that would carry as much (Kish).
@@ -78,12 +80,12 @@ class UnitSample {
   Histogram units_;
   Support support_;
   double sign_ = 1;
+  // The sums over the units of 1, num, den and its square.
+  double size_;
+  double num_;
+  double den_;
+  double squares_;
 };
-
-template <typename Upper>
-Limits both_sides(const UnitSample& sample, const Upper& upper) {
-  return {0 - upper(sample.mirrored()), upper(sample)};
-}
 
 }  // namespace vouch
 

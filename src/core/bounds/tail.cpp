@@ -28,17 +28,23 @@ struct Shape {
   double variance = 0;
 };
 
+// Without branches, since the signs are as good as random.
 Shape shape_of(const Terms& terms) {
-  Shape shape;
-  for (const Term& term : terms) {
-    shape.positive += term.value > 0 ? term.count : 0;
-    shape.negative += term.value < 0 ? term.count : 0;
-    shape.losses -= term.count * std::min(term.value, 0.0);
-    shape.highest = std::max(shape.highest, term.value);
-    shape.mean += term.count * term.value;
-    shape.variance += term.count * term.value * term.value;
+  double positive = 0;
+  double negative = 0;
+  double highest = 0;
+  double losses = 0;
+  double mean = 0;
+  double variance = 0;
+  for (const auto& [value, count] : terms) {
+    positive += count * static_cast<int>(value > 0);
+    negative += count * static_cast<int>(value < 0);
+    losses -= count * (value - std::abs(value)) / 2;
+    highest = std::max(highest, value);
+    mean += count * value;
+    variance += count * value * value;
   }
-  return shape;
+  return {positive, negative, highest, losses, mean, variance};
 }
 
 std::vector<double> spread_out(const Terms& terms, double sign) {
