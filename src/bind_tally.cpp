@@ -25,6 +25,26 @@ vouch::RowValues row_values(const Rcpp::List& values) {
           numbers(values["count"])};
 }
 
+Rcpp::List listed_units(vouch::View<int> cell, std::size_t cells,
+                        const vouch::RowValues& values) {
+  const vouch::Listing listing = vouch::plan_listing(cell, cells, values);
+  const auto size = static_cast<R_xlen_t>(listing.starts.back());
+  Rcpp::IntegerVector codes = Rcpp::no_init(size);
+  Rcpp::NumericVector num = Rcpp::no_init(size);
+  Rcpp::NumericVector den = Rcpp::no_init(listing.has_den ? size : 0);
+  Rcpp::NumericVector count = Rcpp::no_init(listing.has_count ? size : 0);
+  vouch::list_units(cell, values, listing, bind::output(num), bind::output(den),
+                    bind::output(count));
+  for (std::size_t j = 0; j < cells; ++j) {
+    std::fill(codes.begin() + listing.starts[j],
+              codes.begin() + listing.starts[j + 1], static_cast<int>(j + 1));
+  }
+  return Rcpp::List::create(
+      Rcpp::Named("cell") = codes, Rcpp::Named("num") = num,
+      Rcpp::Named("den") = den, Rcpp::Named("count") = count,
+      Rcpp::Named("n") = listing.rows, Rcpp::Named("total") = listing.total);
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -55,9 +75,15 @@ std::vector<double> cpp_tally_patterns(SEXP region, int regions,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                            SEXP cluster, int clusters, double cap) {
-  vouch::UnitTally tally = vouch::tally_units(
-      bind::integers(cell), bind::count(cells), row_values(values),
-      {bind::integers(cluster), bind::count(clusters), cap});
+  const vouch::RowValues rows = row_values(values);
+  vouch::require(rows.covers(bind::length(cell)), "columns differ in length");
+  if (Rf_isNull(cluster) &&
+      vouch::are_mostly_distinct(rows, bind::length(cell))) {
+    return listed_units(bind::integers(cell), bind::count(cells), rows);
+  }
+  vouch::UnitTally tally =
+      vouch::tally_units(bind::integers(cell), bind::count(cells), rows,
+                         {bind::integers(cluster), bind::count(clusters), cap});
   return Rcpp::List::create(Rcpp::Named("cell") = bind::hand_over(tally.cell),
                             Rcpp::Named("num") = bind::hand_over(tally.num),
                             Rcpp::Named("den") = bind::hand_over(tally.den),

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/hash.h"
+#include "core/base/sort.h"
 
 namespace vouch {
 
@@ -29,8 +30,12 @@ int dealings_for(std::size_t larger) {
 
 // Sorts the classes, and hashes where the events' scores fall among the others.
 std::uint64_t sort_and_hash(Classes& classes) {
-  for (std::vector<Scores>& scores : classes)
-    std::sort(scores.begin(), scores.end());
+  for (std::vector<Scores>& scores : classes) {
+    sort_by(scores.data(), scores.size(),
+            [](const Scores& x) { return x.second; });
+    sort_by(scores.data(), scores.size(),
+            [](const Scores& x) { return x.first; });
+  }
   const std::vector<Scores>& others = classes[0];
   std::uint64_t hash = others.size();
   std::size_t below = 0;
@@ -103,8 +108,9 @@ Dealings deal(const ScoredRows& all, View<double> rival, View<unsigned> rows) {
   Classes classes;
   for (const unsigned row : rows) {
     std::vector<Scores>& own = classes[all.event[row] == 1];
-    own.insert(own.end(), static_cast<std::size_t>(all.mass(row)),
-               {all.score[row], rival.empty() ? 0 : rival[row]});
+    const Scores scores{all.score[row], rival.empty() ? 0 : rival[row]};
+    for (auto left = static_cast<std::size_t>(all.mass(row)); left > 0; --left)
+      own.push_back(scores);
   }
   const std::size_t fewer = std::min(classes[0].size(), classes[1].size());
   const std::size_t more = std::max(classes[0].size(), classes[1].size());

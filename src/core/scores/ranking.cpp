@@ -1,11 +1,12 @@
 #include "core/scores/ranking.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
+
+#include "core/base/sort.h"
 
 namespace vouch {
 
@@ -18,8 +19,7 @@ double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
     total[all.event[row] == 1] += all.mass(row);
   }
   if (!(total[0] > 0 && total[1] > 0)) return std::nan("");
-  std::sort(sorted.begin(), sorted.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+  sort_by(sorted.data(), sorted.size(), [](const auto& x) { return x.first; });
   std::array<double, 2> below{};
   double auc = 0;
   for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {

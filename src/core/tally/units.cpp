@@ -36,12 +36,11 @@ double value_at(const std::vector<double>& column, std::size_t at) {
 // Remembers where it last put each of a few thousand values.
 class Merger {
  public:
-  explicit Merger(UnitTally& tally, bool merges = true)
-      : tally_(tally), merges_(merges) {}
+  explicit Merger(UnitTally& tally) : tally_(tally) {}
 
   void add(int cell, double num, double den, double count) {
     std::size_t& at = places_[mix(bits_of(num) + mix(bits_of(den))) % kPlaces];
-    if (merges_ && at < tally_.cell.size() && tally_.cell[at] == cell &&
+    if (at < tally_.cell.size() && tally_.cell[at] == cell &&
         tally_.num[at] == num && value_at(tally_.den, at) == den) {
       set_value(tally_.count, at, value_at(tally_.count, at) + count,
                 tally_.num);
@@ -57,23 +56,9 @@ class Merger {
  private:
   static constexpr std::size_t kPlaces = 4096;
   UnitTally& tally_;
-  bool merges_;
+
   std::vector<std::size_t> places_ = std::vector<std::size_t>(kPlaces);
 };
-
-// Judged from evenly spaced rows: would merging leave most of the entries?
-bool are_mostly_distinct(const RowValues& values, std::size_t rows) {
-  constexpr std::size_t kProbes = 2048;
-  if (rows < 16 * kProbes) return false;
-  UnitTally probe;
-  Merger merger(probe);
-  for (std::size_t i = 0; i < kProbes; ++i) {
-    const std::size_t row = i * (rows / kProbes);
-    merger.add(1, values.weight[row] * values.num[row],
-               values.weight[row] * values.den[row], 1);
-  }
-  return static_cast<double>(probe.num.size()) > 0.9 * kProbes;
-}
 
 void add_rows(View<unsigned> rows, int cell, const RowValues& values,
               UnitTally& tally, Merger& merger) {
@@ -179,6 +164,60 @@ void add_crossed(const CellRows& members, const RowValues& values,
 
 }  // namespace
 
+bool are_mostly_distinct(const RowValues& values, std::size_t rows) {
+  constexpr std::size_t kProbes = 2048;
+  if (rows < 16 * kProbes) return false;
+  UnitTally probe;
+  Merger merger(probe);
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    const std::size_t row = i * (rows / kProbes);
+    merger.add(1, values.weight[row] * values.num[row],
+               values.weight[row] * values.den[row], 1);
+  }
+  return static_cast<double>(probe.num.size()) > 0.9 * kProbes;
+}
+
+Listing plan_listing(View<int> cell, std::size_t cells,
+                     const RowValues& values) {
+  require(values.covers(cell.size()), "columns differ in length");
+  Listing listing{std::vector<std::size_t>(cells + 1), false, false,
+                  std::vector<double>(cells), std::vector<double>(cells)};
+  const RowValues row = values;
+  bool has_den = false;
+  bool has_count = false;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const double count = row.count[i] * row.among[i];
+    if (count == 0 || !is_code(cell[i], cells)) continue;
+    const auto at = static_cast<std::size_t>(cell[i] - 1);
+    const double total = count * row.num[i];
+    has_den = has_den || row.weight[i] * row.den[i] != 1;
+    has_count = has_count || count != 1;
+    ++listing.starts[at + 1];
+    listing.rows[at] += count;
+    listing.total[at] += total;
+  }
+  std::partial_sum(listing.starts.begin(), listing.starts.end(),
+                   listing.starts.begin());
+  listing.has_den = has_den;
+  listing.has_count = has_count;
+  return listing;
+}
+
+void list_units(View<int> cell, const RowValues& values, const Listing& listing,
+                Span<double> num, Span<double> den, Span<double> count) {
+  std::vector<std::size_t> next = listing.starts;
+  const std::size_t cells = listing.rows.size();
+  const RowValues row = values;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const double times = row.count[i] * row.among[i];
+    if (times == 0 || !is_code(cell[i], cells)) continue;
+    const std::size_t at = next[cell[i] - 1]++;
+    num[at] = row.weight[i] * row.num[i];
+    if (!den.empty()) den[at] = row.weight[i] * row.den[i];
+    if (!count.empty()) count[at] = times;
+  }
+}
+
 CellRows::CellRows(View<int> cell, std::size_t cells) : starts_(cells + 2) {
   for (const int code : cell) {
     if (is_code(code, cells)) ++starts_[code + 1];
@@ -204,12 +243,7 @@ UnitTally tally_units(View<int> cell, std::size_t cells,
   tally.total.resize(cells);
   if (clusters.code.empty()) {
     const CellRows members(cell, cells);
-    const bool distinct = are_mostly_distinct(values, n);
-    if (distinct) {
-      tally.cell.reserve(n);
-      tally.num.reserve(n);
-    }
-    Merger merger(tally, !distinct);
+    Merger merger(tally);
     for (std::size_t j = 0; j < cells; ++j) {
       add_rows(members[j], static_cast<int>(j + 1), values, tally, merger);
     }

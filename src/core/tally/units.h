@@ -68,6 +68,28 @@ struct UnitTally {
 UnitTally tally_units(View<int> cell, std::size_t cells,
                       const RowValues& values, const Clusters& clusters);
 
+// Where rows are units and hardly any are alike, each is an entry of its own.
+struct Listing {
+  // Where each cell's entries start, and then where the last end.
+  std::vector<std::size_t> starts;
+  // Is some entry's denominator, or its count, other than 1?
+  bool has_den;
+  bool has_count;
+  // As in UnitTally.
+  std::vector<double> rows;
+  std::vector<double> total;
+};
+
+// Judged from evenly spaced rows: would merging leave most of the entries?
+bool are_mostly_distinct(const RowValues& values, std::size_t rows);
+
+Listing plan_listing(View<int> cell, std::size_t cells,
+                     const RowValues& values);
+
+// `den` and `count` are written unless they are empty.
+void list_units(View<int> cell, const RowValues& values, const Listing& listing,
+                Span<double> num, Span<double> den, Span<double> count);
+
 // The rows of each cell, in their order; a row with no cell is left out.
 class CellRows {
  public:
