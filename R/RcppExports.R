@@ -65,16 +65,24 @@ cpp_draws_for_power <- function(size, events, allowed, level, power) {
     .Call(`_vouch_cpp_draws_for_power`, size, events, allowed, level, power)
 }
 
-cpp_censoring_weights <- function(rows) {
-    .Call(`_vouch_cpp_censoring_weights`, rows)
+cpp_censoring_weights <- function(rows, region, regions) {
+    .Call(`_vouch_cpp_censoring_weights`, rows, region, regions)
 }
 
-cpp_allow_for_censoring <- function(rows, weighted) {
-    .Call(`_vouch_cpp_allow_for_censoring`, rows, weighted)
+cpp_allow_for_censoring <- function(rows, values, weight, region, estimate) {
+    .Call(`_vouch_cpp_allow_for_censoring`, rows, values, weight, region, estimate)
+}
+
+cpp_censored_ratio <- function(rows, region, regions, values, weighed) {
+    .Call(`_vouch_cpp_censored_ratio`, rows, region, regions, values, weighed)
 }
 
 cpp_hazard_evidence <- function(rows, mark) {
     .Call(`_vouch_cpp_hazard_evidence`, rows, mark)
+}
+
+cpp_quantile_bands <- function(score, counts, bands, cell, cells) {
+    .Call(`_vouch_cpp_quantile_bands`, score, counts, bands, cell, cells)
 }
 
 cpp_class_fit <- function(name, x, y, progress) {
@@ -229,8 +237,8 @@ cpp_range <- function(x) {
     .Call(`_vouch_cpp_range`, x)
 }
 
-cpp_label_scores <- function(scores, threshold, highest, event) {
-    .Call(`_vouch_cpp_label_scores`, scores, threshold, highest, event)
+cpp_label_scores <- function(scores, threshold, highest, event, threads) {
+    .Call(`_vouch_cpp_label_scores`, scores, threshold, highest, event, threads)
 }
 
 cpp_answer_rows <- function(region, region_status, predicted, labels, confidence, cutoff, threads) {

@@ -11,11 +11,14 @@
 #' @return A number, whose mean is at most 1 if the mark does not matter.
 #' @noRd
 hazard_evidence <- function(source, values, mark, cells) {
-  counts <- source$counts %||% rep(1, length(mark))
-  weight <- source$weight %||% 1
-  # On Kish's scale, one very heavy row does not thin all the others away.
-  mass <- counts *
-    pmin(weight * sum(counts * weight) / sum(counts * weight^2), 1)
+  mass <- source$counts
+  weight <- source$weight
+  if (!is.null(weight)) {
+    counts <- mass %||% 1
+    # On Kish's scale, one very heavy row does not thin all the others away.
+    mass <- counts *
+      pmin(weight * sum(counts * weight) / sum(counts * weight^2), 1)
+  }
   within <- function(cells, mass) {
     cpp_hazard_evidence(followed_in(values, cells, mass), as.double(mark))
   }
@@ -23,8 +26,11 @@ hazard_evidence <- function(source, values, mark, cells) {
   if (is.null(unit)) {
     return(within(cells, mass))
   }
-  size <- cpp_tally_codes(unit, max(unit), counts)[unit]
-  mean(c(within(cells, mass / size), within(cut_cells(cells, unit), mass)))
+  size <- cpp_tally_codes(unit, max(unit), source$counts)[unit]
+  mean(c(
+    within(cells, (mass %||% 1) / size),
+    within(cut_cells(cells, unit), mass)
+  ))
 }
 
 #' @param cells An integer vector, which is `NA` for a row in no cell.

@@ -232,16 +232,7 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
       )
     )
   )
-  ending <- bquote(ifelse(
-    .vouch_status > 0,
-    ifelse(
-      .vouch_time > .(near[[2]]) |
-        (.vouch_time >= .(near[[1]]) & .vouch_status == 3),
-      4,
-      .vouch_status
-    ),
-    NA
-  ))
+  ending <- bquote(ending_of(.vouch_status, .vouch_time, .(near)))
   if (!is.null(parts$follow_up)) {
     check_follow_up(table, truth)
     ending <- bquote(ifelse(.vouch_follow_up >= .(near[[1]]), .(ending), 0))

@@ -167,6 +167,14 @@ role_values <- function(outcome, frame, roles = outcome$roles) {
   columns <- list2env(frame[nzchar(names(frame))], parent = role_functions)
   rlang::env_bind_lazy(values, !!!roles, .eval_env = columns)
   rlang::env_bind_lazy(values, !!!outcome$derived, .eval_env = values)
+  if ("followed" %in% names(roles) && is.null(roles$by_time)) {
+    # Every curve of censoring takes the rows in this order.
+    delayedAssign(
+      "by_time",
+      order(values$followed, method = "radix"),
+      assign.env = values
+    )
+  }
   values
 }
 
@@ -184,6 +192,16 @@ role_functions <- rlang::new_environment(
     },
     pick_of = function(code, ...) cbind(...)[cbind(seq_along(code), code)],
     squares_of = function(...) Reduce(function(a, b) a + b^2, list(...), 0),
+    ending_of = function(status, time, near) {
+      ending <- as.integer(status)
+      ending[which(time > near[[2]])] <- 4L
+      at <- which(time >= near[[1]])
+      ending[at[ending[at] %in% 3L]] <- 4L
+      if (anyNA(time) || !isTRUE(min(status, 1) > 0)) {
+        ending[is.na(time) | !status > 0 | is.na(status)] <- NA
+      }
+      ending
+    },
     chance_of = function(x) pmin(pmax(as.double(x), 0), 1),
     likeliest_of = function(labels, ...) {
       new_factor(cpp_label_scores_of(list(...), NULL, FALSE)$top, labels)

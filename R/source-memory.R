@@ -149,7 +149,12 @@ sum_rows.vouch_memory_source <- function(source, exprs) {
   vapply(
     exprs,
     function(expr) {
-      sum(eval(expr, rows_of(source)) * (source$counts %||% 1), na.rm = TRUE)
+      each <- eval(expr, rows_of(source))
+      sum(
+        if (is.null(source$counts)) each else each * source$counts,
+        0,
+        na.rm = TRUE
+      )
     },
     0
   )

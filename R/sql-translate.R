@@ -47,6 +47,7 @@ to_sql <- function(expr, db) {
       args[[3]],
       0
     ),
+    "ending_of" = to_sql(ending_by_cases(args[[1]], args[[2]], args[[3]]), db),
     "chance_of" = ,
     "likeliest_of" = ,
     "highest_of" = ,
@@ -373,4 +374,15 @@ value_sql <- function(term, db) {
     sql <- fill(db$dialect$number, sql)
   }
   sql_double(sql, db)
+}
+
+#' How a row's follow-up stands at the horizon, as `ending_of()` gives it
+#'
+#' @param near The two ends of the times that are tied with the horizon.
+#' @noRd
+ending_by_cases <- function(status, time, near) {
+  reached <- bquote(
+    .(time) > .(near[[2]]) | (.(time) >= .(near[[1]]) & .(status) == 3)
+  )
+  bquote(ifelse(.(status) > 0, ifelse(.(reached), 4, .(status)), NA))
 }

@@ -5,19 +5,13 @@
 #'   0 at the horizon and negative before, and `known`.
 #' @param cells An integer vector: each row's cell, of `size`.
 #' @param mass A double vector from [row_masses()], or `NULL`.
-#' @return A list: each row's `weight`; a function to `allow` for the estimate
-#'   in some weighted values; and for each cell, whether it is `void`: its last
-#'   row is censored, so nobody stands for that one.
+#' @return A list: the `rows`, from [followed_in()]; each one's `weight`; and for
+#'   each cell, whether it is `void`: its last row is censored, so nobody stands
+#'   for that one.
 #' @noRd
 censoring_in <- function(source, values, cells, size, mass) {
   rows <- followed_in(values, censoring_cells(source, values, cells), mass)
-  weight <- cpp_censoring_weights(rows)
-  sum_of <- function(x) cpp_tally_codes(cells, size, x)
-  list(
-    weight = weight,
-    allow = function(weighted) cpp_allow_for_censoring(rows, weighted),
-    void = sum_of(weight * (mass %||% 1)) < sum_of(mass) * (1 - 1e-10)
-  )
+  c(list(rows = rows), cpp_censoring_weights(rows, cells, size))
 }
 
 #' @inheritParams censoring_in
@@ -26,7 +20,7 @@ censoring_in <- function(source, values, cells, size, mass) {
 followed_in <- function(values, cells, mass) {
   time <- as.double(values$followed)
   list(
-    order = order(cells, time, na.last = NA, method = "radix"),
+    by_time = values[["by_time"]] %||% order(time, method = "radix"),
     cell = cells,
     time = time,
     known = values$known,
@@ -98,16 +92,13 @@ risk_bands <- function(score, counts, followed) {
 #'   values stay together.
 #' @noRd
 quantile_bands <- function(x, counts, size, cells = rep(1L, length(x))) {
-  rank <- vctrs::vec_rank(
-    vctrs::data_frame(cells, x, .name_repair = "minimal"),
-    ties = "dense"
+  cpp_quantile_bands(
+    as.double(x),
+    counts,
+    size,
+    cells,
+    max(cells, 0L, na.rm = TRUE)
   )
-  tied <- cpp_tally_codes(rank, max(rank), counts)
-  cell <- vctrs::vec_group_id(replace(tied, rank, cells))
-  total <- cpp_tally_codes(cell, max(cell), tied)
-  before <- (cumsum(total) - total)[cell]
-  middle <- (cumsum(tied) - tied / 2 - before) / total[cell]
-  as.integer(ceiling(size * middle))[rank]
 }
 
 #' @return A flag: does censoring hide some of what a metric counts?
@@ -138,40 +129,29 @@ check_uncapped <- function(source, metric, codes) {
 #' @inheritParams censoring_in
 #' @return A list. For each row: its `num` and `den`, and whether it is `among`
 #'   the rows of a region that has an estimate. Also each region's `heaviest`
-#'   weight.
+#'   weight, and the `n` and the `total` that were seen.
 #' @noRd
 censored_parts <- function(source, metric, values, codes, size, mass) {
   check_uncapped(source, metric, codes)
   parts <- metric_values(metric, values)
   flags <- grep("^(flag|wrong)", metric_roles(list(metric)), value = TRUE)
   side <- if (length(flags) > 0) values[[sub("wrong", "flag", flags[[1]])]]
-  cells <- codes + size * as.integer(side %||% 0)
-  if (!"event" %in% all.vars(metric$among)) {
+  cells <- if (is.null(side)) codes else codes + size * as.integer(side)
+  if (!identical(metric$among, 1) && !"event" %in% all.vars(metric$among)) {
     cells[parts$among == 0] <- NA
   }
-  censoring <- censoring_in(source, values, cells, 2L * size, mass)
-  weight <- censoring$weight * parts$among
   # A sum of scores is known for every row, and so is the number of rows.
   weighed <- is_ranged(metric) &&
     !any(startsWith(all.vars(metric$den), "score"))
-  den <- parts$den *
-    if (weighed) weight else rep_len(parts$among, length(codes))
-  sum_of <- function(x) cpp_tally_codes(codes, size, x * (mass %||% 1))
-  estimate <- sum_of(weight * parts$num) / sum_of(den)
-  expected <- weighed * den * replace(estimate, !is.finite(estimate), 0)[codes]
-  void <- rowSums(matrix(censoring$void, size)) > 0
-  list(
-    num = expected + censoring$allow(weight * parts$num - expected),
-    den = den,
-    among = !void[codes] %in% c(TRUE, NA),
-    heaviest = vapply(
-      split(weight, new_factor(codes, as.character(seq_len(size)))),
-      max,
-      0,
-      1,
-      USE.NAMES = FALSE
-    )
+  found <- cpp_censored_ratio(
+    followed_in(values, censoring_cells(source, values, cells), mass),
+    codes,
+    size,
+    with_masses(parts, source),
+    weighed
   )
+  found$among <- if (any(found$void)) found$void[codes] %in% FALSE else TRUE
+  found
 }
 
 #' @return A list from [new_tally()]. Its counts are of what was seen.
@@ -185,14 +165,9 @@ tally_censored <- function(source, values, codes, size, metric, mass) {
     size,
     replace(metric, "binary", FALSE)
   )
-  seen <- metric_values(metric, values)
-  count <- function(x) {
-    rows <- seen$among * x * (source$counts %||% 1)
-    cpp_tally_codes(codes, size, rep_len(rows, length(codes)))
-  }
   new_tally(
-    count(1),
-    count(seen$num * values$known),
+    parts$n,
+    parts$total,
     metric,
     units$histogram,
     source$sampling,

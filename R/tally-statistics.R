@@ -27,7 +27,11 @@ tally_statistic <- function(source, values, codes, size, metric) {
     event <- each[[1]]$event
     return(tally_dealt(source, event, scores, codes, rows, estimate, metric))
   }
-  parts <- list(num = less("values"), den = 1, among = known[codes] %in% TRUE)
+  parts <- list(
+    num = less("values"),
+    den = 1,
+    among = if (all(known)) TRUE else known[codes] %in% TRUE
+  )
   units <- tally_values(source, parts, codes, size, metric)
   unseen <- if (metric$statistic == "ratio") {
     reach <- do.call(pmax, unname(lapply(each, `[[`, "reach")))
@@ -62,7 +66,7 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
     censoring_in(source, values, codes, size, mass)
   }
   if (!is.null(censoring)) {
-    mass <- censoring$weight * (mass %||% 1)
+    mass <- if (is.null(mass)) censoring$weight else censoring$weight * mass
   }
   found <- cpp_statistic(
     metric$statistic,
@@ -75,9 +79,13 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
     thread_count()
   )
   if (!is.null(censoring)) {
-    centre <- found$estimate[codes]
-    found$values <- centre +
-      censoring$allow(censoring$weight * (found$values - centre))
+    found$values <- cpp_allow_for_censoring(
+      censoring$rows,
+      found$values,
+      censoring$weight,
+      codes,
+      found$estimate
+    )
     found$estimate[censoring$void] <- NaN
   }
   classes <- tally_events(codes, size, event, mass)

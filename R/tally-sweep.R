@@ -181,6 +181,12 @@ tally_at <- function(sweep, metric, at) {
     return(tally_patterns(swept_patterns(sweep, at), metric))
   }
   roles <- sweep$outcome$roles
+  # What no threshold changes is worked out once.
+  fixed <- c(
+    sweep$cut$flags,
+    if (is_censored(sweep$source$columns)) c("known", "by_time")
+  )
+  roles[fixed] <- mget(fixed, sweep$values)
   stack_tallies(Map(
     function(codes, size, offset) {
       own <- at[offset + seq_len(size)]

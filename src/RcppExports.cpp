@@ -212,23 +212,42 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_censoring_weights
-Rcpp::NumericVector cpp_censoring_weights(const Rcpp::List& rows);
-RcppExport SEXP _vouch_cpp_censoring_weights(SEXP rowsSEXP) {
+Rcpp::List cpp_censoring_weights(const Rcpp::List& rows, SEXP region, int regions);
+RcppExport SEXP _vouch_cpp_censoring_weights(SEXP rowsSEXP, SEXP regionSEXP, SEXP regionsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_censoring_weights(rows));
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_censoring_weights(rows, region, regions));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_allow_for_censoring
-Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows, SEXP weighted);
-RcppExport SEXP _vouch_cpp_allow_for_censoring(SEXP rowsSEXP, SEXP weightedSEXP) {
+Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows, Rcpp::NumericVector values, SEXP weight, SEXP region, SEXP estimate);
+RcppExport SEXP _vouch_cpp_allow_for_censoring(SEXP rowsSEXP, SEXP valuesSEXP, SEXP weightSEXP, SEXP regionSEXP, SEXP estimateSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weighted(weightedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_allow_for_censoring(rows, weighted));
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimate(estimateSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_allow_for_censoring(rows, values, weight, region, estimate));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_censored_ratio
+Rcpp::List cpp_censored_ratio(const Rcpp::List& rows, SEXP region, int regions, const Rcpp::List& values, bool weighed);
+RcppExport SEXP _vouch_cpp_censored_ratio(SEXP rowsSEXP, SEXP regionSEXP, SEXP regionsSEXP, SEXP valuesSEXP, SEXP weighedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< int >::type regions(regionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< bool >::type weighed(weighedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_censored_ratio(rows, region, regions, values, weighed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -240,6 +259,20 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type mark(markSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_hazard_evidence(rows, mark));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_quantile_bands
+Rcpp::IntegerVector cpp_quantile_bands(SEXP score, SEXP counts, int bands, SEXP cell, int cells);
+RcppExport SEXP _vouch_cpp_quantile_bands(SEXP scoreSEXP, SEXP countsSEXP, SEXP bandsSEXP, SEXP cellSEXP, SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< int >::type bands(bandsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quantile_bands(score, counts, bands, cell, cells));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -758,15 +791,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_label_scores
-Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest, int event);
-RcppExport SEXP _vouch_cpp_label_scores(SEXP scoresSEXP, SEXP thresholdSEXP, SEXP highestSEXP, SEXP eventSEXP) {
+Rcpp::List cpp_label_scores(SEXP scores, double threshold, double highest, int event, int threads);
+RcppExport SEXP _vouch_cpp_label_scores(SEXP scoresSEXP, SEXP thresholdSEXP, SEXP highestSEXP, SEXP eventSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
     Rcpp::traits::input_parameter< double >::type highest(highestSEXP);
     Rcpp::traits::input_parameter< int >::type event(eventSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_label_scores(scores, threshold, highest, event));
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_label_scores(scores, threshold, highest, event, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -952,9 +986,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_exact_limit", (DL_FUNC) &_vouch_cpp_exact_limit, 4},
     {"_vouch_cpp_population_limits", (DL_FUNC) &_vouch_cpp_population_limits, 4},
     {"_vouch_cpp_draws_for_power", (DL_FUNC) &_vouch_cpp_draws_for_power, 5},
-    {"_vouch_cpp_censoring_weights", (DL_FUNC) &_vouch_cpp_censoring_weights, 1},
-    {"_vouch_cpp_allow_for_censoring", (DL_FUNC) &_vouch_cpp_allow_for_censoring, 2},
+    {"_vouch_cpp_censoring_weights", (DL_FUNC) &_vouch_cpp_censoring_weights, 3},
+    {"_vouch_cpp_allow_for_censoring", (DL_FUNC) &_vouch_cpp_allow_for_censoring, 5},
+    {"_vouch_cpp_censored_ratio", (DL_FUNC) &_vouch_cpp_censored_ratio, 5},
     {"_vouch_cpp_hazard_evidence", (DL_FUNC) &_vouch_cpp_hazard_evidence, 2},
+    {"_vouch_cpp_quantile_bands", (DL_FUNC) &_vouch_cpp_quantile_bands, 5},
     {"_vouch_cpp_class_fit", (DL_FUNC) &_vouch_cpp_class_fit, 4},
     {"_vouch_cpp_class_predict", (DL_FUNC) &_vouch_cpp_class_predict, 3},
     {"_vouch_cpp_class_disagreement", (DL_FUNC) &_vouch_cpp_class_disagreement, 11},
@@ -993,7 +1029,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
     {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
-    {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 4},
+    {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 5},
     {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 7},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},
     {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},

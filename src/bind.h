@@ -13,6 +13,8 @@
 #include "core/base/monitor.h"
 #include "core/base/view.h"
 #include "core/bounds/binomial.h"
+#include "core/tally/answers.h"
+#include "core/tally/units.h"
 
 namespace bind {
 
@@ -55,6 +57,22 @@ inline void check_scores(vouch::View<double> scores) {
   vouch::require(std::none_of(scores.begin(), scores.end(),
                               [](double x) { return std::isnan(x); }),
                  "a score is missing");
+}
+
+inline vouch::Numbers numbers(SEXP x) {
+  if (TYPEOF(x) == REALSXP) return vouch::Numbers(doubles(x));
+  // An overflow leaves NA, which would be summed as a large negative number.
+  const vouch::View<int> values = integers(x);
+  vouch::require(TYPEOF(x) == LGLSXP || std::count(values.begin(), values.end(),
+                                                   vouch::kMissing) == 0,
+                 "a value is missing");
+  return vouch::Numbers(values);
+}
+
+inline vouch::RowValues row_values(const Rcpp::List& values) {
+  return {numbers(values["num"]), numbers(values["den"]),
+          numbers(values["among"]), numbers(values["weight"]),
+          numbers(values["count"])};
 }
 
 inline std::size_t count(int value) {

@@ -9,22 +9,6 @@
 
 namespace {
 
-vouch::Numbers numbers(SEXP x) {
-  if (TYPEOF(x) == REALSXP) return vouch::Numbers(bind::doubles(x));
-  // An overflow leaves NA, which would be summed as a large negative number.
-  const vouch::View<int> values = bind::integers(x);
-  vouch::require(TYPEOF(x) == LGLSXP || std::count(values.begin(), values.end(),
-                                                   vouch::kMissing) == 0,
-                 "a value is missing");
-  return vouch::Numbers(values);
-}
-
-vouch::RowValues row_values(const Rcpp::List& values) {
-  return {numbers(values["num"]), numbers(values["den"]),
-          numbers(values["among"]), numbers(values["weight"]),
-          numbers(values["count"])};
-}
-
 Rcpp::List listed_units(vouch::View<int> cell, std::size_t cells,
                         const vouch::RowValues& values) {
   const vouch::Listing listing = vouch::plan_listing(cell, cells, values);
@@ -75,7 +59,7 @@ std::vector<double> cpp_tally_patterns(SEXP region, int regions,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
                            SEXP cluster, int clusters, double cap) {
-  const vouch::RowValues rows = row_values(values);
+  const vouch::RowValues rows = bind::row_values(values);
   vouch::require(rows.covers(bind::length(cell)), "columns differ in length");
   if (Rf_isNull(cluster) &&
       vouch::are_mostly_distinct(rows, bind::length(cell))) {

@@ -55,7 +55,7 @@ decisive_cpp <- c(
   "bounds/staircase" = "cpp_staircase",
   "bounds/stepwise" = "cpp_test_chains",
   "bounds/tail" = "cpp_(exponential_tail|gaffke_)",
-  "scores/censoring" = "cpp_(censoring_weights|allow_for_censoring)"
+  "scores/censoring" = "cpp_(censor|allow_for_censoring)"
 )
 
 opposites <- c(

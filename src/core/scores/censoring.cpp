@@ -1,8 +1,10 @@
 #include "core/scores/censoring.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <deque>
+#include <numeric>
 
 namespace vouch {
 
@@ -63,8 +65,25 @@ void check_followed(const FollowedRows& rows, std::size_t values) {
   require(rows.time.size() == n && rows.known.size() == n && values == n &&
               (rows.mass.empty() || rows.mass.size() == n),
           "columns differ in length");
-  for (const int row : rows.order)
-    require(is_code(row, n), "a sorted row does not exist");
+}
+
+std::vector<int> order_in_cells(View<int> by_time, View<int> cell) {
+  std::size_t cells = 0;
+  for (const int code : cell)
+    cells = std::max<std::size_t>(cells, std::max(code, 0));
+  std::vector<std::size_t> next(cells + 1);
+  for (const int code : cell) {
+    if (is_code(code, cells)) ++next[code];
+  }
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<int> order(next.back());
+  require(by_time.size() == cell.size(), "columns differ in length");
+  for (const int row : by_time) {
+    require(is_code(row, cell.size()), "a sorted row does not exist");
+    if (is_code(cell[row - 1], cells))
+      order.at(next[cell[row - 1] - 1]++) = row;
+  }
+  return order;
 }
 
 void censoring_weights(const FollowedRows& rows, Span<double> weights) {
@@ -84,11 +103,10 @@ void censoring_weights(const FollowedRows& rows, Span<double> weights) {
   }
 }
 
-void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
-                         Span<double> values) {
-  check_followed(rows, weighted.size());
-  std::copy(weighted.begin(), weighted.end(), values.begin());
-  const std::deque<Step> steps = steps_of(rows, weighted);
+void allow_for_censoring(const FollowedRows& rows, Span<double> values) {
+  check_followed(rows, values.size());
+  const std::deque<Step> steps =
+      steps_of(rows, {values.begin(), values.size()});
   double owed = 0;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Step& step = steps[i];
@@ -105,6 +123,67 @@ void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
     for (std::size_t place = step.end; place < next; ++place)
       values[rows.at(place)] -= owed;
   }
+}
+
+std::vector<bool> void_regions(const FollowedRows& rows, View<double> weights,
+                               View<int> region, std::size_t regions) {
+  std::vector<double> mass(regions);
+  std::vector<double> stood_for(regions);
+  for (std::size_t i = 0; i < region.size(); ++i) {
+    if (!is_code(region[i], regions) || rows.cell[i] < 1) continue;
+    mass[region[i] - 1] += rows.mass_of(i);
+    stood_for[region[i] - 1] += weights[i] * rows.mass_of(i);
+  }
+  std::vector<bool> is_void(regions);
+  for (std::size_t j = 0; j < regions; ++j)
+    is_void[j] = stood_for[j] < mass[j] * (1 - 1e-10);
+  return is_void;
+}
+
+CensoredRegions censored_ratio(const FollowedRows& rows, View<int> region,
+                               std::size_t regions, const RowValues& values,
+                               bool weighed, Span<double> num,
+                               Span<double> den) {
+  const std::size_t n = region.size();
+  require(values.covers(n) && rows.cell.size() == n,
+          "columns differ in length");
+  // The weights stand where the numerators will.
+  censoring_weights(rows, num);
+  CensoredRegions found{void_regions(rows, {num.begin(), n}, region, regions),
+                        std::vector<double>(regions, 1),
+                        std::vector<double>(regions),
+                        std::vector<double>(regions)};
+  std::vector<double> estimate(regions);
+  std::vector<double> below(regions);
+  for (std::size_t i = 0; i < n; ++i) {
+    if (!is_code(region[i], regions)) continue;
+    const auto j = static_cast<std::size_t>(region[i] - 1);
+    const double among = values.among[i];
+    const double own = values.num[i];
+    const double weight = num[i] * among;
+    num[i] = weight * own;
+    den[i] = values.den[i] * (weighed ? weight : among);
+    estimate[j] += num[i] * rows.mass_of(i);
+    below[j] += den[i] * rows.mass_of(i);
+    found.heaviest[j] = std::max(found.heaviest[j], weight);
+    found.rows[j] += among * values.count[i];
+    found.total[j] += among * (own * rows.known[i]) * values.count[i];
+  }
+  for (std::size_t j = 0; j < regions; ++j) {
+    estimate[j] /= below[j];
+    if (!weighed || !std::isfinite(estimate[j])) estimate[j] = 0;
+  }
+  // The curve's influence falls on what a row adds beyond the estimate.
+  const auto add_expected = [&](double sign) {
+    for (std::size_t i = 0; i < n; ++i) {
+      if (is_code(region[i], regions))
+        num[i] += sign * den[i] * estimate[region[i] - 1];
+    }
+  };
+  add_expected(-1);
+  allow_for_censoring(rows, num);
+  add_expected(1);
+  return found;
 }
 
 }  // namespace vouch

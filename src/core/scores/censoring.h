@@ -2,8 +2,10 @@
 #define VOUCH_CORE_SCORES_CENSORING_H
 
 #include <cstddef>
+#include <vector>
 
 #include "core/base/view.h"
+#include "core/tally/units.h"
 
 // Inverse-probability weights, from each cell's Kaplan-Meier curve of
 // censoring. At a tie, the rows whose outcome is known leave first.
@@ -36,6 +38,9 @@ struct FollowedRows {
   }
 };
 
+// The rows that have a cell, by their cell, from all the rows by their time.
+std::vector<int> order_in_cells(View<int> by_time, View<int> cell);
+
 // Throws unless the columns, and another of `values` rows, fit together.
 void check_followed(const FollowedRows& rows, std::size_t values);
 
@@ -46,8 +51,30 @@ void censoring_weights(const FollowedRows& rows, Span<double> weights);
 // Adds to each row's weighted value its influence on the cell's sum through the
 // curve of censoring. The sum stays, and the values' variance becomes the
 // estimate's own (Blanche, Dartigues and Jacqmin-Gadda, 2013).
-void allow_for_censoring(const FollowedRows& rows, View<double> weighted,
-                         Span<double> values);
+void allow_for_censoring(const FollowedRows& rows, Span<double> values);
+
+// What each region's rows come to.
+struct CensoredRegions {
+  // Is the last row of one of its curves censored, so that nobody stands for
+  // it?
+  std::vector<bool> is_void;
+  std::vector<double> heaviest;
+  // The rows that count, and the sum of the numerators of those that are known.
+  std::vector<double> rows;
+  std::vector<double> total;
+};
+
+// Which regions are void, given the rows' weights.
+std::vector<bool> void_regions(const FollowedRows& rows, View<double> weights,
+                               View<int> region, std::size_t regions);
+
+// Writes each row's part in its region's ratio, into zeros. Unless it is
+// `weighed`, the denominator is known for every row. The `values` give no
+// weight.
+CensoredRegions censored_ratio(const FollowedRows& rows, View<int> region,
+                               std::size_t regions, const RowValues& values,
+                               bool weighed, Span<double> num,
+                               Span<double> den);
 
 }  // namespace vouch
 
