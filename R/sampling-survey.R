@@ -136,8 +136,9 @@ survey_cell <- function(cell, source, parts, codes, metric) {
   }
   inside <- spread(codes %in% cell & parts$among == 1) == 1
   rows <- data.frame(
-    num = spread(parts$num),
-    den = spread(parts$den),
+    # A row in no region may have no value.
+    num = replace(spread(parts$num), !inside, 0),
+    den = replace(spread(parts$den), !inside, 0),
     varied = sin(seq_along(inside))
   )
   design$variables <- rows

@@ -193,3 +193,27 @@ test_that("a share's limits are Korn and Graubard's, as survey gives them", {
     as.double(confint(theirs))
   )
 })
+
+test_that("rows outside a region do not hide the design's effect within it", {
+  skip_if_not_installed("survey")
+  design <- stats::update(
+    clustered_design(),
+    old = sqrt(risk),
+    time = rep(1:5, 160)
+  )
+  limits <- function(verb, ...) {
+    both <- list(
+      verb(design, ..., regions = regions(site <= 12)),
+      verb(subset(design, site <= 12), ...)
+    )
+    both <- lapply(both, function(fit) tidy(fit)[c("lower", "upper")])
+    expect_equal(both[[1]], both[[2]])
+  }
+  limits(compare_models, y, risk, old, metric = "ppv")
+  limits(
+    certify_metrics,
+    event_by(time, y, 3),
+    risk,
+    require = requirements(oe, auc)
+  )
+})
