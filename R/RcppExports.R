@@ -217,6 +217,10 @@ cpp_cells_up_to <- function(cell, score, threshold) {
     .Call(`_vouch_cpp_cells_up_to`, cell, score, threshold)
 }
 
+cpp_scores_below <- function(score, among, limit) {
+    .Call(`_vouch_cpp_scores_below`, score, among, limit)
+}
+
 cpp_encode <- function(x, with_codes = TRUE) {
     .Call(`_vouch_cpp_encode`, x, with_codes)
 }

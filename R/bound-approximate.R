@@ -55,5 +55,5 @@ unseen_size <- function(tally) {
   }
   # A unit's denominator is then its size. Large units make most of the
   # variance, so each counts here as it does there.
-  sum_part(tally, "den", 3) / sum_part(tally, "den", 2)
+  cpp_describe_units(tally)$typical
 }

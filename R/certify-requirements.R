@@ -18,7 +18,7 @@ requirement_fit <- function(
   of_errors <- class == "vouch_region_fit"
   specs <- fit_specs(choices)
   metrics <- spec_metrics(specs, outcome, source)
-  batch <- tally_regions(source, outcome, read$layers, metrics)
+  batch <- tally_in_turn(source, outcome, read$layers, metrics)
   layers <- batch$layers
   memory <- if (choices$method == "anytime") {
     anytime_memory(source, batch, earlier)

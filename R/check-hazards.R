@@ -141,6 +141,7 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
     return(NULL)
   }
   layers <- layers %||% everywhere()
+  free_memory(source)
   sided <- length(hidden) > 0 && all(vapply(hidden, is_of_flags, NA))
   roles <- unique(c(estimates, if (sided) "flag", "followed", "known"))
   rows <- rows_in_memory(source, outcome, layers, roles)

@@ -4,12 +4,22 @@
 #' That a metric lies between two targets, in each region
 #'
 #' @param name A string: the metric's name.
-#' @param tally A list from [new_tally()], with a cell for each region.
+#' @param tally A list from [new_tally()], with a cell for each region; or a
+#'   function that makes it when it is needed.
 #' @param bound A list from [bound_of()].
 #' @param least,most Numbers. A claim with neither gets limits and no status.
 #' @noRd
 new_claim <- function(name, tally, bound, least = -Inf, most = Inf) {
   list(name = name, tally = tally, bound = bound, least = least, most = most)
+}
+
+#' @return The claim, with its tally made.
+#' @noRd
+with_tally <- function(claim) {
+  if (is.function(claim$tally)) {
+    claim$tally <- claim$tally()
+  }
+  claim
 }
 
 #' @param claims A list from [new_claim()].
@@ -79,9 +89,8 @@ verdict_parts <- function(checks, claims, regions, choices) {
       length(claims)
     )
     unlist(lapply(claims, function(claim) {
-      claim_status(claim, bound_summary(claim$bound, claim$tally, level))[
-        regions
-      ]
+      found <- bound_summary(claim$bound, with_tally(claim)$tally, level)
+      claim_status(claim, found)[regions]
     }))
   }
   open <- checks$status %in% c("undecided", "untrusted")
@@ -106,6 +115,7 @@ claim_status <- function(claim, found) {
 #' @return The checks of one claim, with a row for each region.
 #' @noRd
 check_claim <- function(claim, level, sizes) {
+  claim <- with_tally(claim)
   found <- bound_summary(claim$bound, claim$tally, level)
   status <- claim_status(claim, found)
   needed <- units_needed(claim, found, status %in% "undecided", level)

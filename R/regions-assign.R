@@ -6,6 +6,10 @@
 #'   which has its `names` from the first rows that it meets.
 #' @noRd
 locate <- function(layer, source) {
+  if (is_everywhere(list(layer))) {
+    layer$names <- names(layer$terms)
+    return(list(layer = layer, codes = rep.int(1L, nrow(rows_of(source)))))
+  }
   values <- lapply(layer$terms, term_values, source = source)
   if (layer$kind == "condition") {
     layer$names <- names(layer$terms)

@@ -153,17 +153,17 @@ describe_tally <- function(tally) {
 }
 
 #' @param part "num" or "den".
-#' @return The sum of a `power` of it over the units of each cell.
+#' @return Its sum over the units of each cell.
 #' @noRd
-sum_part <- function(tally, part, power = 1) {
+sum_part <- function(tally, part) {
   entries <- tally$histogram
+  # A column that is left out is 1 throughout.
+  factors <- list(entries[[part]], entries[["count"]])
+  each <- Reduce(`*`, Filter(Negate(is.null), factors))
   cpp_tally_codes(
     entries$cell,
     length(tally$n),
-    rep_len(
-      (entries[[part]] %||% 1)^power * (entries[["count"]] %||% 1),
-      nrow(entries)
-    )
+    each
   )
 }
 
@@ -253,4 +253,32 @@ stack_counts <- function(parts) {
 tally_events <- function(codes, size, event, counts = NULL) {
   patterns <- matrix(cpp_tally_patterns(codes, size, list(event), counts), 2)
   list(n = colSums(patterns), events = patterns[2, ])
+}
+
+most_held_rows <- 2e6
+
+# R does not see the memory that C++ takes, so with many rows it collects too late.
+free_memory <- function(source) {
+  if (NROW(source$rows) > most_held_rows) {
+    gc(FALSE)
+  }
+}
+
+#' As [tally_regions()], but a large censored sample's tallies are not all held
+#'
+#' Each has an entry for every row. It is then a function that makes the tally.
+#' @noRd
+tally_in_turn <- function(source, outcome, layers, metrics) {
+  if (!is_censored(source$columns) || NROW(source$rows) <= most_held_rows) {
+    return(tally_regions(source, outcome, layers, metrics))
+  }
+  found <- tally_regions(source, outcome, layers, list())
+  found$tallies <- lapply(metrics, function(metric) {
+    function() {
+      free_memory(source)
+      on.exit(free_memory(source))
+      tally_regions(source, outcome, found$layers, list(metric))$tallies[[1]]
+    }
+  })
+  found
 }

@@ -267,13 +267,11 @@ just_below <- function(score, sweep, plan) {
     return(NULL)
   }
   among <- unique(lapply(known_metrics[names], `[[`, "among"))
-  own <- sweep$score
-  if (length(among) == 1) {
-    own <- own[as.logical(eval(among[[1]], sweep$values))]
-  }
-  before <- max(own[own < score], -Inf)
+  own <- if (length(among) == 1) eval(among[[1]], sweep$values) else 1
+  found <- cpp_scores_below(sweep$score, own, score)
+  before <- found$before
   gap <- if (before > -Inf) score - before else max(abs(score), 1e-300)
-  whole <- !has_fractions(own) && max(abs(own), 0) > 1
+  whole <- found$whole && found$largest > 1
   near <- if (whole) score - 1 else roundest(score - gap / 100, score)
   if (near < score) near else before
 }

@@ -729,6 +729,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_scores_below
+Rcpp::List cpp_scores_below(SEXP score, SEXP among, double limit);
+RcppExport SEXP _vouch_cpp_scores_below(SEXP scoreSEXP, SEXP amongSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type among(amongSEXP);
+    Rcpp::traits::input_parameter< double >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scores_below(score, among, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_encode
 Rcpp::List cpp_encode(SEXP x, bool with_codes);
 RcppExport SEXP _vouch_cpp_encode(SEXP xSEXP, SEXP with_codesSEXP) {
@@ -1024,6 +1036,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_count_sides", (DL_FUNC) &_vouch_cpp_count_sides, 3},
     {"_vouch_cpp_distinct_scores", (DL_FUNC) &_vouch_cpp_distinct_scores, 2},
     {"_vouch_cpp_cells_up_to", (DL_FUNC) &_vouch_cpp_cells_up_to, 3},
+    {"_vouch_cpp_scores_below", (DL_FUNC) &_vouch_cpp_scores_below, 3},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_patterns", (DL_FUNC) &_vouch_cpp_tally_patterns, 4},
     {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},

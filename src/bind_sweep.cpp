@@ -1,8 +1,11 @@
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <vector>
 
 #include "bind.h"
+#include "core/base/bisect.h"
 #include "core/scores/sweep.h"
 
 namespace {
@@ -77,4 +80,25 @@ Rcpp::IntegerVector cpp_cells_up_to(SEXP cell, SEXP score, SEXP threshold) {
   vouch::cells_up_to(bind::integers(cell), bind::doubles(score),
                      bind::doubles(threshold), bind::output(kept));
   return kept;
+}
+
+// Of the scores whose rows are `among` those wanted: the highest below a limit,
+// the largest in size, and whether they are all whole numbers.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_scores_below(SEXP score, SEXP among, double limit) {
+  const vouch::View<double> scores = bind::doubles(score);
+  const vouch::Numbers wanted = bind::numbers(among);
+  vouch::require(wanted.covers(scores.size()), "columns differ in length");
+  double before = -vouch::kInfinity;
+  double largest = 0;
+  bool whole = true;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    if (wanted[i] == 0) continue;
+    if (scores[i] < limit) before = std::max(before, scores[i]);
+    largest = std::max(largest, std::abs(scores[i]));
+    whole = whole && scores[i] == std::floor(scores[i]);
+  }
+  return Rcpp::List::create(Rcpp::Named("before") = before,
+                            Rcpp::Named("largest") = largest,
+                            Rcpp::Named("whole") = whole);
 }

@@ -128,6 +128,7 @@ Rcpp::List cpp_describe_units(const Rcpp::List& tally) {
     double units;
     double effective;
     double std_error;
+    double typical;
   };
   const std::vector<Summary> found =
       map_samples(tally, 1, [](const vouch::UnitSample& sample, std::size_t) {
@@ -136,13 +137,15 @@ Rcpp::List cpp_describe_units(const Rcpp::List& tally) {
         const vouch::Moments sums = sample.moments(estimate);
         return Summary{known ? estimate : NA_REAL, sums.units,
                        sample.effective_units(),
-                       known ? std::sqrt(sums.second) / sums.den : NA_REAL};
+                       known ? std::sqrt(sums.second) / sums.den : NA_REAL,
+                       sample.typical_den()};
       });
   return Rcpp::List::create(
       Rcpp::Named("estimate") = bind::field(found, &Summary::estimate),
       Rcpp::Named("units") = bind::field(found, &Summary::units),
       Rcpp::Named("effective") = bind::field(found, &Summary::effective),
-      Rcpp::Named("std_error") = bind::field(found, &Summary::std_error));
+      Rcpp::Named("std_error") = bind::field(found, &Summary::std_error),
+      Rcpp::Named("typical") = bind::field(found, &Summary::typical));
 }
 
 // The evidence that each cell's ratio is above the target, or else below it.

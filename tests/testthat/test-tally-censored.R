@@ -288,3 +288,20 @@ test_that("a table's counts are of what was seen", {
   expect_equal(tidy(fit)$n, nrow(flagged))
   expect_equal(tidy(fit)$errors, sum(flagged$time > 1))
 })
+
+test_that("tallies that are made in turn give what those held together do", {
+  rows <- withr::with_seed(1, cbind(followed_rows(600), g = 1:2))
+  certify <- function() {
+    certify_metrics(
+      rows,
+      event_by(time, status, 1),
+      risk,
+      regions_by(g),
+      adjust = "regions",
+      require = requirements(auc >= 0.5, oe <= 1.5, ppv)
+    )
+  }
+  held <- certify()
+  local_internal("most_held_rows", 10)
+  expect_equal(certify(), held)
+})

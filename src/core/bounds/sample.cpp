@@ -19,16 +19,18 @@ UnitSample::UnitSample(const Histogram& units, const Support& support)
   for (const double times : units.count) {
     require(times > 0 && times == std::floor(times), "impossible counts");
   }
-  std::array<double, 4> sums{};
+  std::array<double, 5> sums{};
   for (std::size_t i = 0; i < size; ++i) {
     const double times = count(i);
     sums = {sums[0] + times, sums[1] + times * units.num[i],
-            sums[2] + times * den(i), sums[3] + times * den(i) * den(i)};
+            sums[2] + times * den(i), sums[3] + times * den(i) * den(i),
+            sums[4] + den(i) * den(i) * den(i) * times};
   }
   size_ = sums[0];
   num_ = sums[1];
   den_ = sums[2];
   squares_ = sums[3];
+  cubes_ = sums[4];
 }
 
 UnitSample UnitSample::mirrored() const {

@@ -68,6 +68,8 @@ class UnitSample {
 
   // The number of equal units that would carry as much (Kish).
   double effective_units() const;
+  // The mean denominator, where each counts as it does in the variance.
+  double typical_den() const { return cubes_ / squares_; }
 
  private:
   double den(std::size_t i) const {
@@ -80,11 +82,12 @@ class UnitSample {
   Histogram units_;
   Support support_;
   double sign_ = 1;
-  // The sums over the units of 1, num, den and its square.
+  // The sums over the units of 1, num, den, and its square and cube.
   double size_;
   double num_;
   double den_;
   double squares_;
+  double cubes_;
 };
 
 }  // namespace vouch
