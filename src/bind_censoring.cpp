@@ -8,39 +8,25 @@
 
 namespace {
 
-// The rows of a list from followed_in(), with the order that they borrow.
-class Followed {
- public:
-  explicit Followed(const Rcpp::List& given)
-      : order_(vouch::order_in_cells(bind::integers(given["by_time"]),
-                                     bind::integers(given["cell"]))),
-        rows_{order_,
-              bind::integers(given["cell"]),
-              bind::doubles(given["time"]),
-              bind::integers(given["known"]),
-              bind::doubles(given["mass"]),
-              Rcpp::as<double>(given["tie"])} {}
-  Followed(const Followed&) = delete;
-  Followed& operator=(const Followed&) = delete;
-
-  const vouch::FollowedRows& rows() const { return rows_; }
-
- private:
-  std::vector<int> order_;
-  vouch::FollowedRows rows_;
-};
+// `rows` is from followed_in(), and `values` is another column of them.
+vouch::FollowedRows followed(const Rcpp::List& rows, SEXP values) {
+  return {{bind::integers(rows["by_time"]), bind::integers(rows["cell"]),
+           bind::doubles(rows["time"]), bind::integers(rows["known"]),
+           bind::doubles(rows["mass"]), Rcpp::as<double>(rows["tie"])},
+          bind::length(values)};
+}
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_censoring_weights(const Rcpp::List& rows, SEXP region,
                                  int regions) {
-  const Followed followed(rows);
+  const vouch::FollowedRows own = followed(rows, region);
   Rcpp::NumericVector weights(Rf_xlength(region));
-  vouch::censoring_weights(followed.rows(), bind::output(weights));
+  vouch::censoring_weights(own, bind::output(weights));
   return Rcpp::List::create(Rcpp::Named("weight") = weights,
                             Rcpp::Named("void") = vouch::void_regions(
-                                followed.rows(), bind::doubles(weights),
+                                own, bind::doubles(weights),
                                 bind::integers(region), bind::count(regions)));
 }
 
@@ -62,7 +48,7 @@ Rcpp::NumericVector cpp_allow_for_censoring(const Rcpp::List& rows,
   };
   for (std::size_t i = 0; i < own.size(); ++i)
     own[i] = weights[i] * (own[i] - centre(i));
-  vouch::allow_for_censoring(Followed(rows).rows(), own);
+  vouch::allow_for_censoring(followed(rows, region), own);
   for (std::size_t i = 0; i < own.size(); ++i) own[i] += centre(i);
   return values;
 }
@@ -73,7 +59,7 @@ Rcpp::List cpp_censored_ratio(const Rcpp::List& rows, SEXP region, int regions,
   Rcpp::NumericVector num(Rf_xlength(region));
   Rcpp::NumericVector den(Rf_xlength(region));
   const vouch::CensoredRegions found = vouch::censored_ratio(
-      Followed(rows).rows(), bind::integers(region), bind::count(regions),
+      followed(rows, region), bind::integers(region), bind::count(regions),
       bind::row_values(values), weighed, bind::output(num), bind::output(den));
   return Rcpp::List::create(Rcpp::Named("num") = num, Rcpp::Named("den") = den,
                             Rcpp::Named("void") = found.is_void,
@@ -84,7 +70,7 @@ Rcpp::List cpp_censored_ratio(const Rcpp::List& rows, SEXP region, int regions,
 
 // [[Rcpp::export(rng = false)]]
 double cpp_hazard_evidence(const Rcpp::List& rows, SEXP mark) {
-  return vouch::hazard_evidence(Followed(rows).rows(), bind::doubles(mark));
+  return vouch::hazard_evidence(followed(rows, mark), bind::doubles(mark));
 }
 
 // A row with no cell is in the first band.

@@ -6,22 +6,24 @@
 #include <deque>
 #include <numeric>
 
-namespace vouch {
+#include "core/base/bisect.h"
+#include "core/base/prefetch.h"
 
+namespace vouch {
 namespace {
 
 // A time at which a cell starts, or its curve of censoring falls. The rows of
-// that time have the places from `begin` to `end` in the order.
+// that time have the places from `begin` to `end`.
 struct Step {
   unsigned begin;
   unsigned end;
-  bool starts_cell;
   double hazard;
   // The mean value of the cell's later rows.
   double mean;
 };
 
-// Sums run from the latest time back, so the last of a cell's are exactly 0.
+// The steps come from the latest time back, as do the sums, so the last of a
+// cell's are exactly 0.
 std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
   std::deque<Step> steps;
   // The masses and the values of the rows of this time, and of later ones.
@@ -30,19 +32,21 @@ std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
   double now_values = 0;
   double later = 0;
   double later_values = 0;
-  auto end = static_cast<unsigned>(rows.order.size());
+  auto end = static_cast<unsigned>(rows.places());
   for (unsigned place = end; place-- > 0;) {
+    if (!values.empty() && place >= kAhead)
+      prefetch(&values[rows.at(place - kAhead)]);
     const std::size_t row = rows.at(place);
     const double mass = rows.mass_of(row);
-    if (rows.known[row] == 0) censored += mass;
+    censored += mass * static_cast<int>(!rows.is_known(place));
     now += mass;
     if (!values.empty()) now_values += mass * values[row];
     if (rows.is_tied(place)) continue;
     const bool starts = rows.starts_cell(place);
     if (starts || censored > 0) {
-      steps.push_front({place, end, starts,
-                        censored > 0 ? censored / (censored + later) : 0,
-                        later > 0 ? later_values / later : 0});
+      steps.push_back({place, end,
+                       censored > 0 ? censored / (censored + later) : 0,
+                       later > 0 ? later_values / later : 0});
     }
     later = starts ? 0 : later + now;
     later_values = starts ? 0 : later_values + now_values;
@@ -52,77 +56,98 @@ std::deque<Step> steps_of(const FollowedRows& rows, View<double> values) {
   return steps;
 }
 
-// The place at which the step after this one begins.
-std::size_t next_place(const FollowedRows& rows, const std::deque<Step>& steps,
-                       std::size_t step) {
-  return step + 1 < steps.size() ? steps[step + 1].begin : rows.order.size();
+// Gives `use` each place in turn, and the step that it is at or after.
+template <typename Use>
+void each_place(const FollowedRows& rows, const std::deque<Step>& steps,
+                const double* written, const Use& use) {
+  auto next = steps.rbegin();
+  const Step* step = nullptr;
+  for (std::size_t place = 0; place < rows.places(); ++place) {
+    if (place + kAhead < rows.places())
+      prefetch(written + rows.at(place + kAhead));
+    if (next != steps.rend() && next->begin == place) step = &*next++;
+    if (step != nullptr) use(place, *step);
+  }
 }
 
 }  // namespace
 
-void check_followed(const FollowedRows& rows, std::size_t values) {
-  const std::size_t n = rows.cell.size();
-  require(rows.time.size() == n && rows.known.size() == n && values == n &&
-              (rows.mass.empty() || rows.mass.size() == n),
+FollowedRows::FollowedRows(const FollowUp& rows, std::size_t values)
+    : FollowUp(rows) {
+  const std::size_t n = cell.size();
+  require(by_time.size() == n && time.size() == n && known.size() == n &&
+              values == n && (mass.empty() || mass.size() == n),
           "columns differ in length");
-}
-
-std::vector<int> order_in_cells(View<int> by_time, View<int> cell) {
-  std::size_t cells = 0;
-  for (const int code : cell)
-    cells = std::max<std::size_t>(cells, std::max(code, 0));
-  std::vector<std::size_t> next(cells + 1);
+  const std::size_t cells = std::accumulate(
+      cell.begin(), cell.end(), 0, [](int a, int b) { return std::max(a, b); });
+  std::vector<std::size_t> start(cells + 1);
   for (const int code : cell) {
-    if (is_code(code, cells)) ++next[code];
+    if (is_code(code, cells)) ++start[code];
   }
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<int> order(next.back());
-  require(by_time.size() == cell.size(), "columns differ in length");
-  for (const int row : by_time) {
-    require(is_code(row, cell.size()), "a sorted row does not exist");
-    if (is_code(cell[row - 1], cells))
-      order.at(next[cell[row - 1] - 1]++) = row;
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  order_.resize(start.back());
+  marks_.resize(start.back());
+  std::vector<std::size_t> next = start;
+  std::vector<double> latest(cells, -kInfinity);
+  for (std::size_t i = 0; i < n; ++i) {
+    if (i + kAhead < n && is_code(by_time[i + kAhead], n)) {
+      const int ahead = by_time[i + kAhead] - 1;
+      prefetch(&cell[ahead]);
+      prefetch(&time[ahead]);
+      prefetch(&known[ahead]);
+    }
+    require(is_code(by_time[i], n), "a sorted row does not exist");
+    const auto row = static_cast<unsigned>(by_time[i] - 1);
+    if (!is_code(cell[row], cells)) continue;
+    const auto own = static_cast<std::size_t>(cell[row] - 1);
+    const std::size_t place = next[own]++;
+    require(place < start[own + 1], "a row is sorted twice");
+    const bool starts = place == start[own];
+    const bool tied = !starts && time[row] - latest[own] <= tie;
+    latest[own] = time[row];
+    order_[place] = row;
+    marks_[place] = kKnown * static_cast<unsigned>(known[row] != 0) +
+                    kTied * static_cast<unsigned>(tied) +
+                    kStarts * static_cast<unsigned>(starts);
   }
-  return order;
 }
 
 void censoring_weights(const FollowedRows& rows, Span<double> weights) {
-  check_followed(rows, weights.size());
-  const std::deque<Step> steps = steps_of(rows, {});
   double followed = 1;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const Step& step = steps[i];
-    const double before = step.starts_cell ? 1 : followed;
-    followed = before * (1 - step.hazard);
-    const std::size_t next = next_place(rows, steps, i);
-    for (std::size_t place = step.begin; place < next; ++place) {
-      const std::size_t row = rows.at(place);
-      const double chance = place < step.end ? before : followed;
-      if (rows.known[row] != 0 && chance > 0) weights[row] = 1 / chance;
+  // The weights of the rows at the last step, and of those after it.
+  double at_step = 1;
+  double after = 1;
+  const auto weigh = [&](std::size_t place, const Step& step) {
+    if (place == step.begin) {
+      const bool starts = rows.starts_cell(place);
+      at_step = starts ? 1 : after;
+      followed = (starts ? 1 : followed) * (1 - step.hazard);
+      after = followed > 0 ? 1 / followed : 0;
     }
-  }
+    weights[rows.at(place)] = (place < step.end ? at_step : after) *
+                              static_cast<int>(rows.is_known(place));
+  };
+  each_place(rows, steps_of(rows, {}), weights.begin(), weigh);
 }
 
+// A censored row is given the mean of those that went on, and each row that
+// could have been censored pays its share of that.
 void allow_for_censoring(const FollowedRows& rows, Span<double> values) {
-  check_followed(rows, values.size());
-  const std::deque<Step> steps =
-      steps_of(rows, {values.begin(), values.size()});
+  double before = 0;
   double owed = 0;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const Step& step = steps[i];
-    if (step.starts_cell) owed = 0;
-    // A censored row is given the mean of those that went on, and each row that
-    // could have been censored pays its share of that.
+  const auto allow = [&](std::size_t place, const Step& step) {
     const double share = step.mean * step.hazard;
-    for (std::size_t place = step.begin; place < step.end; ++place) {
-      const std::size_t row = rows.at(place);
-      values[row] += (rows.known[row] == 0 ? step.mean - share : 0) - owed;
+    if (place == step.begin) {
+      before = rows.starts_cell(place) ? 0 : owed;
+      owed = before + share;
     }
-    owed += share;
-    const std::size_t next = next_place(rows, steps, i);
-    for (std::size_t place = step.end; place < next; ++place)
-      values[rows.at(place)] -= owed;
-  }
+    values[rows.at(place)] +=
+        place >= step.end
+            ? -owed
+            : (rows.is_known(place) ? 0 : step.mean - share) - before;
+  };
+  each_place(rows, steps_of(rows, {values.begin(), values.size()}),
+             values.begin(), allow);
 }
 
 std::vector<bool> void_regions(const FollowedRows& rows, View<double> weights,

@@ -12,9 +12,9 @@
 
 namespace vouch {
 
-struct FollowedRows {
-  // The rows that have a cell, from 1, by their cell and then their time.
-  View<int> order;
+struct FollowUp {
+  // All the rows, from 1, by their time.
+  View<int> by_time;
   View<int> cell;
   View<double> time;
   // 0 for a row that was censored before the horizon.
@@ -23,29 +23,39 @@ struct FollowedRows {
   View<double> mass;
   // Neighbouring times that differ by no more than this are tied.
   double tie;
-
-  // The row, from 0, at a place in the order.
-  std::size_t at(std::size_t place) const {
-    return static_cast<std::size_t>(order[place] - 1);
-  }
-  double mass_of(std::size_t row) const { return mass.empty() ? 1 : mass[row]; }
-  bool starts_cell(std::size_t place) const {
-    return place == 0 || cell[at(place - 1)] != cell[at(place)];
-  }
-  // Has it the cell and the time of the place before?
-  bool is_tied(std::size_t place) const {
-    return !starts_cell(place) && time[at(place)] - time[at(place - 1)] <= tie;
-  }
 };
 
-// The rows that have a cell, by their cell, from all the rows by their time.
-std::vector<int> order_in_cells(View<int> by_time, View<int> cell);
+// The rows that have a cell, in places by their cell and then their time. Rows
+// lie far apart in that order, so what a pass branches on is kept by place.
+class FollowedRows : public FollowUp {
+ public:
+  // Throws unless the columns, and another of `values` rows, fit together.
+  FollowedRows(const FollowUp& rows, std::size_t values);
 
-// Throws unless the columns, and another of `values` rows, fit together.
-void check_followed(const FollowedRows& rows, std::size_t values);
+  std::size_t places() const { return order_.size(); }
+  // The row, from 0, at a place.
+  std::size_t at(std::size_t place) const { return order_[place]; }
+  double mass_of(std::size_t row) const { return mass.empty() ? 1 : mass[row]; }
+  bool is_known(std::size_t place) const {
+    return (marks_[place] & kKnown) != 0;
+  }
+  bool starts_cell(std::size_t place) const {
+    return (marks_[place] & kStarts) != 0;
+  }
+  // Has it the cell and the time of the place before?
+  bool is_tied(std::size_t place) const { return (marks_[place] & kTied) != 0; }
+
+ private:
+  static constexpr unsigned kKnown = 1;
+  static constexpr unsigned kTied = 2;
+  static constexpr unsigned kStarts = 4;
+
+  std::vector<unsigned> order_;
+  std::vector<unsigned char> marks_;
+};
 
 // One over the chance of being followed until just before a row's time, if its
-// outcome is known. The other rows' weights are left as they are.
+// outcome is known. A censored row's is 0, and one in no cell is left as it is.
 void censoring_weights(const FollowedRows& rows, Span<double> weights);
 
 // Adds to each row's weighted value its influence on the cell's sum through the

@@ -6,8 +6,9 @@
 #include <cstddef>
 #include <map>
 
-namespace vouch {
+#include "core/base/prefetch.h"
 
+namespace vouch {
 namespace {
 
 // The logs of the hazard ratios between the two ends of the marks.
@@ -55,7 +56,6 @@ BySlope charge(double ended, const Pool& at_risk) {
 }  // namespace
 
 double hazard_evidence(const FollowedRows& rows, View<double> mark) {
-  check_followed(rows, mark.size());
   std::map<double, BySlope> ratios;
   // A row that leaves otherwise at a tied time was at risk for some of that
   // time. The cost is counted without it and with it, and the greater is paid.
@@ -65,10 +65,11 @@ double hazard_evidence(const FollowedRows& rows, View<double> mark) {
   Pool leaving;
   double ended = 0;
   double marks = 0;
-  for (std::size_t place = rows.order.size(); place-- > 0;) {
+  for (std::size_t place = rows.places(); place-- > 0;) {
+    if (place >= kAhead) prefetch(&mark[rows.at(place - kAhead)]);
     const std::size_t row = rows.at(place);
     const double mass = rows.mass_of(row);
-    const bool ends = rows.known[row] == 0;
+    const bool ends = !rows.is_known(place);
     (ends ? at_risk : leaving).add(mass, ratios_at(mark[row], ratios));
     ended += ends ? mass : 0;
     marks += ends ? mass * mark[row] : 0;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/hash.h"
+#include "core/base/prefetch.h"
 
 namespace vouch {
 
@@ -112,11 +113,7 @@ class ClusterSums {
   }
 
   // Clusters lie far apart in memory, so each is asked for early.
-  void expect([[maybe_unused]] unsigned row) const {
-#ifdef __GNUC__
-    __builtin_prefetch(&sums_[clusters_.code[row] - 1]);
-#endif
-  }
+  void expect(unsigned row) const { prefetch(&sums_[clusters_.code[row] - 1]); }
 
   std::vector<int> cells() const {
     std::vector<int> found;
@@ -135,7 +132,6 @@ class ClusterSums {
 // false, with nothing added, as soon as one is found in two.
 bool add_nested(View<int> cell, const RowValues& values,
                 const Clusters& clusters, UnitTally& tally) {
-  constexpr unsigned kAhead = 16;
   const std::size_t cells = tally.rows.size();
   ClusterSums sums(values, clusters);
   for (unsigned row = 0; row < cell.size(); ++row) {
