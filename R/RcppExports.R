@@ -229,8 +229,8 @@ cpp_tally_patterns <- function(region, regions, flags, counts) {
     .Call(`_vouch_cpp_tally_patterns`, region, regions, flags, counts)
 }
 
-cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap) {
-    .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap)
+cpp_tally_units <- function(cell, cells, values, cluster, clusters, cap, step) {
+    .Call(`_vouch_cpp_tally_units`, cell, cells, values, cluster, clusters, cap, step)
 }
 
 cpp_tally_codes <- function(codes, size, counts) {

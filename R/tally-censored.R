@@ -158,12 +158,20 @@ censored_parts <- function(source, metric, values, codes, size, mass) {
 #' @noRd
 tally_censored <- function(source, values, codes, size, metric, mass) {
   parts <- censored_parts(source, metric, values, codes, size, mass)
+  # A row's value in a metric of flags follows its time alone, so many are nearly
+  # alike. Pooling them moves a limit by about a millionth of its margin.
+  pooled <- is_of_flags(metric) &&
+    is_ranged(metric) &&
+    is.null(source$unit) &&
+    is.null(source$weight) &&
+    length(codes) > most_unpooled_rows
   units <- tally_values(
     source,
     parts[c("num", "den", "among")],
     codes,
     size,
-    replace(metric, "binary", FALSE)
+    replace(metric, "binary", FALSE),
+    step = if (pooled) 2^-10 else 0
   )
   new_tally(
     parts$n,
@@ -176,3 +184,5 @@ tally_censored <- function(source, values, codes, size, metric, mass) {
     stands_for = parts$heaviest
   )
 }
+
+most_unpooled_rows <- 20000

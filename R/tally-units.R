@@ -9,8 +9,10 @@ with_masses <- function(parts, source) {
 }
 
 #' @param parts A list of `num`, `den` and `among`: each row's, or one for all.
+#' @param step If not 0, rows that count alike are pooled within this, which only
+#'   approximate limits can bear.
 #' @noRd
-tally_values <- function(source, parts, codes, size, metric) {
+tally_values <- function(source, parts, codes, size, metric, step = 0) {
   unit <- source$unit
   found <- cpp_tally_units(
     codes,
@@ -18,7 +20,8 @@ tally_values <- function(source, parts, codes, size, metric) {
     with_masses(parts, source),
     unit,
     max(unit, 0L),
-    source$sampling$cap
+    source$sampling$cap,
+    step
   )
   if (metric$binary && is.null(unit) && is.null(source$weight)) {
     return(new_tally(found$n, found$total, metric))

@@ -766,8 +766,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_tally_units
-Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values, SEXP cluster, int clusters, double cap);
-RcppExport SEXP _vouch_cpp_tally_units(SEXP cellSEXP, SEXP cellsSEXP, SEXP valuesSEXP, SEXP clusterSEXP, SEXP clustersSEXP, SEXP capSEXP) {
+Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values, SEXP cluster, int clusters, double cap, double step);
+RcppExport SEXP _vouch_cpp_tally_units(SEXP cellSEXP, SEXP cellsSEXP, SEXP valuesSEXP, SEXP clusterSEXP, SEXP clustersSEXP, SEXP capSEXP, SEXP stepSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
@@ -776,7 +776,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type cluster(clusterSEXP);
     Rcpp::traits::input_parameter< int >::type clusters(clustersSEXP);
     Rcpp::traits::input_parameter< double >::type cap(capSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally_units(cell, cells, values, cluster, clusters, cap));
+    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_units(cell, cells, values, cluster, clusters, cap, step));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1039,7 +1040,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_scores_below", (DL_FUNC) &_vouch_cpp_scores_below, 3},
     {"_vouch_cpp_encode", (DL_FUNC) &_vouch_cpp_encode, 2},
     {"_vouch_cpp_tally_patterns", (DL_FUNC) &_vouch_cpp_tally_patterns, 4},
-    {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 6},
+    {"_vouch_cpp_tally_units", (DL_FUNC) &_vouch_cpp_tally_units, 7},
     {"_vouch_cpp_tally_codes", (DL_FUNC) &_vouch_cpp_tally_codes, 3},
     {"_vouch_cpp_range", (DL_FUNC) &_vouch_cpp_range, 1},
     {"_vouch_cpp_label_scores", (DL_FUNC) &_vouch_cpp_label_scores, 5},

@@ -58,16 +58,20 @@ std::vector<double> cpp_tally_patterns(SEXP region, int regions,
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tally_units(SEXP cell, int cells, const Rcpp::List& values,
-                           SEXP cluster, int clusters, double cap) {
+                           SEXP cluster, int clusters, double cap,
+                           double step) {
   const vouch::RowValues rows = bind::row_values(values);
   vouch::require(rows.covers(bind::length(cell)), "columns differ in length");
-  if (Rf_isNull(cluster) &&
+  if (Rf_isNull(cluster) && step == 0 &&
       vouch::are_mostly_distinct(rows, bind::length(cell))) {
     return listed_units(bind::integers(cell), bind::count(cells), rows);
   }
   vouch::UnitTally tally =
-      vouch::tally_units(bind::integers(cell), bind::count(cells), rows,
-                         {bind::integers(cluster), bind::count(clusters), cap});
+      step > 0 ? vouch::pool_units(bind::integers(cell), bind::count(cells),
+                                   rows, step)
+               : vouch::tally_units(
+                     bind::integers(cell), bind::count(cells), rows,
+                     {bind::integers(cluster), bind::count(clusters), cap});
   return Rcpp::List::create(Rcpp::Named("cell") = bind::hand_over(tally.cell),
                             Rcpp::Named("num") = bind::hand_over(tally.num),
                             Rcpp::Named("den") = bind::hand_over(tally.den),

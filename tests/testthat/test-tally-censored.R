@@ -305,3 +305,24 @@ test_that("tallies that are made in turn give what those held together do", {
   local_internal("most_held_rows", 10)
   expect_equal(certify(), held)
 })
+
+test_that("pooling nearly equal values leaves a censored curve as it was", {
+  rows <- withr::with_seed(1, cbind(followed_rows(6000), g = 1:2, k = 1:3))
+  curve <- function() {
+    tidy(certify_curve(
+      rows,
+      event_by(time, status, 1),
+      risk,
+      regions_by(g),
+      counts = k,
+      thresholds = c(0.1, 0.4),
+      metric = c("sensitivity", "ppv", "f1", "net_benefit")
+    ))
+  }
+  apart <- curve()
+  local_internal("most_unpooled_rows", 10)
+  pooled <- curve()
+  expect_equal(pooled$estimate, apart$estimate, tolerance = 1e-12)
+  expect_equal(pooled, apart, tolerance = 1e-6)
+  expect_false(identical(pooled$lower, apart$lower))
+})

@@ -8,6 +8,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/prefetch.h"
+#include "core/tally/dictionary.h"
 
 namespace vouch {
 
@@ -212,6 +213,43 @@ void list_units(View<int> cell, const RowValues& values, const Listing& listing,
     if (!den.empty()) den[at] = row.weight[i] * row.den[i];
     if (!count.empty()) count[at] = times;
   }
+}
+
+UnitTally pool_units(View<int> cell, std::size_t cells, const RowValues& values,
+                     double step) {
+  require(values.covers(cell.size()), "columns differ in length");
+  const RowValues row = values;
+  const auto place = [scale = 1 / step](double x) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(x * scale));
+  };
+  Dictionary dictionary;
+  std::vector<Sums> pools;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const double count = row.count[i] * row.among[i];
+    if (count == 0 || !is_code(cell[i], cells)) continue;
+    const double num = row.num[i];
+    const double den = row.den[i];
+    const int code =
+        dictionary.code(mix(mix(mix(cell[i]) + place(num)) + place(den)));
+    if (!is_code(code, pools.size())) pools.push_back({cell[i]});
+    Sums& pool = pools[code - 1];
+    pool = {pool.cell, pool.rows + count, 0, pool.num + count * num,
+            pool.den + count * den};
+  }
+  std::stable_sort(
+      pools.begin(), pools.end(),
+      [](const Sums& a, const Sums& b) { return a.cell < b.cell; });
+  UnitTally tally{
+      {}, {}, {}, {}, std::vector<double>(cells), std::vector<double>(cells)};
+  for (const Sums& pool : pools) {
+    tally.cell.push_back(pool.cell);
+    tally.num.push_back(pool.num / pool.rows);
+    tally.den.push_back(pool.den / pool.rows);
+    tally.count.push_back(pool.rows);
+    tally.rows[pool.cell - 1] += pool.rows;
+    tally.total[pool.cell - 1] += pool.num;
+  }
+  return tally;
 }
 
 CellRows::CellRows(View<int> cell, std::size_t cells) : starts_(cells + 2) {

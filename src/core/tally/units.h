@@ -68,6 +68,12 @@ struct UnitTally {
 UnitTally tally_units(View<int> cell, std::size_t cells,
                       const RowValues& values, const Clusters& clusters);
 
+// Rows as units, where those whose values are within one `step` are pooled at
+// their mean. That keeps each sum, and all but step^2 / 12 of a unit's
+// variance.
+UnitTally pool_units(View<int> cell, std::size_t cells, const RowValues& values,
+                     double step);
+
 // Where rows are units and hardly any are alike, each is an entry of its own.
 struct Listing {
   // Where each cell's entries start, and then where the last end.
