@@ -247,6 +247,10 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
     lapply(rlang::set_names(names(endings)), is)
   )
   check_all_followed(found[["censored"]], truth)
+  if (is.null(parts$follow_up) && is.null(table$db)) {
+    # Only the check of a follow-up reads it again.
+    table$frame$.vouch_status <- NULL
+  }
   columns$followed <- if (found[["censored"]] > 0) paste(name, "(time)")
   added <- list(is("event"), bquote(pmin(.vouch_time - .(horizon), 0)))
   list(

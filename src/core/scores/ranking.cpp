@@ -3,15 +3,36 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <utility>
+#include <cstring>
 #include <vector>
 
 #include "core/base/sort.h"
 
 namespace vouch {
 
+namespace {
+
+// A score and its row, in twelve bytes where a pair would take sixteen.
+struct Ranked {
+  std::array<unsigned char, sizeof(double)> bytes{};
+  unsigned row = 0;
+
+  Ranked() = default;
+  Ranked(double x, unsigned place) : row(place) {
+    std::memcpy(bytes.data(), &x, sizeof x);
+  }
+
+  double score() const {
+    double x = 0;
+    std::memcpy(&x, bytes.data(), sizeof x);
+    return x;
+  }
+};
+
+}  // namespace
+
 double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
-  std::vector<std::pair<double, unsigned>> sorted;
+  std::vector<Ranked> sorted;
   sorted.reserve(rows.size());
   std::array<double, 2> total{};
   for (const unsigned row : rows) {
@@ -19,19 +40,20 @@ double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
     total[all.event[row] == 1] += all.mass(row);
   }
   if (!(total[0] > 0 && total[1] > 0)) return std::nan("");
-  sort_by(sorted.data(), sorted.size(), [](const auto& x) { return x.first; });
+  sort_by(sorted.data(), sorted.size(),
+          [](const auto& x) { return x.score(); });
   std::array<double, 2> below{};
   double auc = 0;
   for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
     std::array<double, 2> tied{};
-    for (; end < sorted.size() && sorted[end].first == sorted[begin].first;
+    for (; end < sorted.size() && sorted[end].score() == sorted[begin].score();
          ++end) {
-      tied[all.event[sorted[end].second] == 1] += all.mass(sorted[end].second);
+      tied[all.event[sorted[end].row] == 1] += all.mass(sorted[end].row);
     }
     const std::array<double, 2> wins = {1 - (below[1] + tied[1] / 2) / total[1],
                                         (below[0] + tied[0] / 2) / total[0]};
     for (std::size_t i = begin; i < end && !values.empty(); ++i) {
-      values[sorted[i].second] = wins[all.event[sorted[i].second] == 1];
+      values[sorted[i].row] = wins[all.event[sorted[i].row] == 1];
     }
     auc += tied[1] * wins[1];
     below = {below[0] + tied[0], below[1] + tied[1]};
