@@ -257,6 +257,10 @@ cpp_holding_codes <- function(holds) {
     .Call(`_vouch_cpp_holding_codes`, holds)
 }
 
+cpp_beyond_ascii <- function(text) {
+    .Call(`_vouch_cpp_beyond_ascii`, text)
+}
+
 cpp_gaffke_limits <- function(tally, level, threads) {
     .Call(`_vouch_cpp_gaffke_limits`, tally, level, threads)
 }

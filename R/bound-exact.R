@@ -30,7 +30,17 @@ bound_p_values.vouch_exact_bound <- function(
 #' @export
 bound_needed.vouch_exact_bound <- function(bound, tally, target, level) {
   if (is_count_tally(tally)) {
-    return(cpp_rows_to_decide(tally$total, tally$n, target, level, FALSE))
+    # It depends on the rate alone, which small regions often share.
+    rate <- tally$total / pmax(tally$n, 1)
+    first <- !duplicated(rate)
+    needed <- cpp_rows_to_decide(
+      tally$total[first],
+      tally$n[first],
+      target,
+      level,
+      FALSE
+    )
+    return(needed[match(rate, rate[first])])
   }
   cpp_units_to_decide(tally, target, level, FALSE)
 }

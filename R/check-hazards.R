@@ -132,12 +132,15 @@ check_left_out <- function(source, excluded, layers) {
 #' @return A string from [caution()], or `NULL`.
 #' @noRd
 check_censoring <- function(source, outcome, layers, edges, metrics) {
+  if (!is_censored(source$columns)) {
+    return(NULL)
+  }
   roles <- names(outcome$roles)
   kind <- if ("score" %in% roles) "score" else "flag"
   estimates <- intersect(c(kind, "score2", paste0(kind, 2)), roles)
   hidden <- Filter(function(metric) is_hidden(metric, source), metrics)
   spared <- !is.null(metrics) && length(hidden) == 0
-  if (any(!is_censored(source$columns), length(estimates) == 0, spared)) {
+  if (length(estimates) == 0 || spared) {
     return(NULL)
   }
   layers <- layers %||% everywhere()

@@ -49,24 +49,24 @@ certify_claims <- function(
       length(regions),
       each
     )
-    checks <- vctrs::vec_interleave(
-      !!!lapply(unname(claims), function(claim) {
-        vctrs::vec_slice(check_claim(claim, level, sizes), regions)
-      })
-    )
-    passed <- choices$adjust == "regions" &
+    checks <- lapply(unname(claims), function(claim) {
+      vctrs::vec_slice(check_claim(claim, level, sizes), regions)
+    })
+    checks <- if (each == 1) checks[[1]] else vctrs::vec_interleave(!!!checks)
+    passed <- if (choices$adjust == "regions") {
       rank_regions(checks$status, each)$status == 1
+    }
     if (!any(passed) || all(passed)) {
       break
     }
     settled <- vctrs::vec_rbind(settled, checks[rep(passed, each = each), ])
     regions <- regions[!passed]
   }
-  checks <- vctrs::vec_rbind(settled, checks)
-  structure(
-    vctrs::vec_slice(checks, order(checks$region)),
-    verdict = verdict_parts(checks, claims, checked, choices)
-  )
+  if (!is.null(settled)) {
+    checks <- vctrs::vec_rbind(settled, checks)
+    checks <- vctrs::vec_slice(checks, order(checks$region))
+  }
+  structure(checks, verdict = verdict_parts(checks, claims, checked, choices))
 }
 
 #' What a verdict needs beyond the statuses of its checks
@@ -109,7 +109,10 @@ verdict_parts <- function(checks, claims, regions, choices) {
 #' @noRd
 claim_status <- function(claim, found) {
   status <- found[["status"]] %||% status_within(found, claim$least, claim$most)
-  replace(status, is.na(requirement_text(claim)), NA)
+  if (!is.finite(claim$least) && !is.finite(claim$most)) {
+    status[] <- NA
+  }
+  status
 }
 
 #' @return The checks of one claim, with a row for each region.
@@ -123,7 +126,7 @@ check_claim <- function(claim, level, sizes) {
   vctrs::data_frame(
     region = seq_along(sizes),
     metric = claim$name,
-    found[!names(found) %in% c("status", "guarantee", "most_rows")],
+    !!!.subset(found, !names(found) %in% c("status", "guarantee", "most_rows")),
     !!!claim$bound$columns[!names(claim$bound$columns) %in% names(found)],
     requirement = requirement_text(claim),
     status = status,

@@ -163,6 +163,12 @@ check_choice <- function(
   several = FALSE,
   arg = rlang::caller_arg(x)
 ) {
+  if (identical(x, choices) && !several) {
+    return(x[[1]])
+  }
+  if (rlang::is_string(x, choices)) {
+    return(unname(x))
+  }
   force(arg)
   if (length(x) == 0) {
     refuse_argument(arg, paste("one of", toString(quote_text(choices))), x)

@@ -18,7 +18,7 @@ new_table <- function(
   notes = NULL,
   cautions = NULL
 ) {
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 #' @param arg A string, the argument's name.

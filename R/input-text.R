@@ -23,7 +23,10 @@ as_text <- function(x) {
 #' @param text A character vector.
 #' @noRd
 one_spelling <- function(text) {
-  wide <- which(grepl("[^\001-\177]", text, useBytes = TRUE, perl = TRUE))
+  wide <- cpp_beyond_ascii(text)
+  if (length(wide) == 0) {
+    return(text)
+  }
   wide <- wide[utf8::utf8_valid(text[wide])]
   text[wide] <- utf8::utf8_normalize(text[wide])
   text
@@ -55,7 +58,9 @@ is_blank <- function(text) {
 #' @noRd
 lookalikes <- function(text) {
   text <- unique(text[!is.na(text)])
-  text[vctrs::vec_duplicate_detect(tolower(squish(text)))]
+  spaced <- length(cpp_beyond_ascii(text)) > 0 ||
+    any(grepl("[[:space:]]", text))
+  text[vctrs::vec_duplicate_detect(tolower(if (spaced) squish(text) else text))]
 }
 
 #' @return A list: `text`, the spelling of each distinct value of `x`, and

@@ -51,7 +51,7 @@ new_metric <- function(
   num <- substitute(num)
   among <- substitute(among)
   den <- substitute(den)
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 new_share <- function(words, num, among = 1, better, ...) {

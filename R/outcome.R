@@ -26,7 +26,7 @@ new_outcome <- function(
   recipe = NULL,
   notes = NULL
 ) {
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 #' @param ... Roles, by name.
@@ -152,9 +152,7 @@ expand_roles <- function(expr, derived) {
 #' @return The names of the roles that they rest on, none of them derived.
 #' @noRd
 base_roles <- function(exprs, derived) {
-  as.character(unique(unlist(lapply(exprs, function(x) {
-    all.vars(expand_roles(x, derived))
-  }))))
+  all.vars(expand_roles(as.call(c(quote(c), unname(exprs))), derived))
 }
 
 #' @param frame A data frame, or a list of columns.

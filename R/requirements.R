@@ -228,7 +228,7 @@ check_targets <- function(spec, quo) {
 #' @noRd
 requirement_text <- function(spec, digits = 15) {
   ends <- lapply(spec[c("least", "most")], function(x) {
-    trimws(formatC(x, digits = digits, format = "fg", decimal.mark = "."))
+    formatC(x, width = 1, digits = digits, format = "fg", decimal.mark = ".")
   })
   options <- cbind(
     NA,

@@ -11,10 +11,12 @@ plain_sampling <- list(cap = 1, max_weight = 1, out_of_fold = FALSE)
 #' @return An object on which the methods of a sampling's kind are found.
 #' @noRd
 kind_of <- function(sampling) {
-  structure(
-    list(),
-    class = c(sprintf("vouch_%s_sampling", sampling$kind), "vouch_sampling")
+  kind <- list()
+  class(kind) <- c(
+    sprintf("vouch_%s_sampling", sampling$kind),
+    "vouch_sampling"
   )
+  kind
 }
 
 #' @param name A string that names the kind in a refusal.
@@ -36,7 +38,7 @@ new_sampling_traits <- function(
   why = NULL,
   instead = NULL
 ) {
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 #' @return A list from [new_sampling_traits()].

@@ -45,7 +45,7 @@ new_source <- function(
   recipe = NULL
 ) {
   structure(
-    mget(rlang::fn_fmls_names()),
+    mget(names(formals())),
     class = if (is.null(db)) "vouch_memory_source" else "vouch_database_source"
   )
 }
@@ -119,7 +119,8 @@ some_rows <- function(n, most) {
   if (n <= most) {
     return(seq_len(n))
   }
-  sort(unique(as.integer(n * ((seq_len(most) * 0.6180339887498949) %% 1)) + 1L))
+  at <- as.integer(n * ((seq_len(most) * 0.6180339887498949) %% 1)) + 1L
+  sort.int(unique(at), method = "quick")
 }
 
 #' @param bad A logical vector over the rows of `source`.

@@ -50,7 +50,7 @@ new_dialect <- function(
   loose = FALSE,
   peek = function(con) 0
 ) {
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 #' @param template A string.

@@ -20,7 +20,7 @@ new_db <- function(
   finite = FALSE,
   blind = FALSE
 ) {
-  mget(rlang::fn_fmls_names())
+  mget(names(formals()))
 }
 
 #' @param data A lazy table.

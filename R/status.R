@@ -36,6 +36,9 @@ is_on_target <- function(estimate, least = -Inf, most = Inf) {
 #' @noRd
 rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
   worst <- function(x) {
+    if (each == 1) {
+      return(x)
+    }
     parts <- lapply(seq_len(each), function(i) {
       x[seq.int(i, by = each, length.out = length(x) / each)]
     })
@@ -48,12 +51,13 @@ rank_regions <- function(status, each, upper = NULL, cutoff = NULL) {
     status,
     if (is.null(upper)) status else worst(upper),
     cutoff %||% status,
-    -seq_along(status)
+    -seq_along(status),
+    method = "radix"
   )
   list(
     status = status,
     cutoff = cutoff,
-    rank = order(sorted),
+    rank = replace(sorted, sorted, seq_along(sorted)),
     levels = status_levels
   )
 }
@@ -147,8 +151,10 @@ label_sets <- function(
 #' @return A string from [caution()], or `NULL`.
 #' @noRd
 check_plain_rates <- function(columns, names, status, rate, least, most) {
-  off <- which(status == "trusted" & (rate < least | rate > most))
-  if (!is.null(columns$cluster) && length(off) > 0) {
+  off <- if (!is.null(columns$cluster)) {
+    which(status == "trusted" & (rate < least | rate > most))
+  }
+  if (length(off) > 0) {
     caution(
       "plain_rate",
       c(

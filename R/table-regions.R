@@ -18,7 +18,7 @@ region_table <- function(layers, bounds, choices, ..., later = NULL) {
     error = error,
     error_lower = bounds$lower,
     error_upper = bounds$upper,
-    status = factor(status, status_levels[1:3]),
+    status = new_factor(as.integer(status), status_levels[1:3]),
     n_needed = bounds[["n_needed"]] %||% NA_real_,
     !!!choices[c("alpha", "delta", "method", "guarantee")],
     ...,

@@ -854,6 +854,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_beyond_ascii
+std::vector<int> cpp_beyond_ascii(SEXP text);
+RcppExport SEXP _vouch_cpp_beyond_ascii(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_beyond_ascii(text));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gaffke_limits
 Rcpp::List cpp_gaffke_limits(const Rcpp::List& tally, double level, int threads);
 RcppExport SEXP _vouch_cpp_gaffke_limits(SEXP tallySEXP, SEXP levelSEXP, SEXP threadsSEXP) {
@@ -1047,6 +1057,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_answer_rows", (DL_FUNC) &_vouch_cpp_answer_rows, 7},
     {"_vouch_cpp_recode", (DL_FUNC) &_vouch_cpp_recode, 2},
     {"_vouch_cpp_holding_codes", (DL_FUNC) &_vouch_cpp_holding_codes, 1},
+    {"_vouch_cpp_beyond_ascii", (DL_FUNC) &_vouch_cpp_beyond_ascii, 1},
     {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},
     {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
     {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 5},

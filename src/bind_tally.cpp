@@ -137,3 +137,16 @@ Rcpp::IntegerVector cpp_holding_codes(SEXP holds) {
                  [](int flag) { return flag == 1 ? 1 : vouch::kMissing; });
   return codes;
 }
+
+// The places, from 1, of the strings that are not plain ASCII.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_beyond_ascii(SEXP text) {
+  std::vector<int> places;
+  for (R_xlen_t i = 0; TYPEOF(text) == STRSXP && i < Rf_xlength(text); ++i) {
+    SEXP string = STRING_ELT(text, i);
+    const auto is_wide = [](unsigned char byte) { return byte > 127; };
+    if (std::any_of(CHAR(string), CHAR(string) + Rf_length(string), is_wide))
+      places.push_back(static_cast<int>(i + 1));
+  }
+  return places;
+}
