@@ -141,20 +141,22 @@ certify_metrics <- function(
   specs <- if (!is.null(require)) freeze_specs(require, holdout$frame)
   priced <- !missing(threshold) && "net_benefit" %in% spec_names(specs)
   use <- c(given$use, priced = priced, by_label = by_label)
-  read <- read_for_metrics(holdout, specs, use, na_rm)
-  if (priced && isTRUE(is.na(read$outcome$threshold))) {
-    specs <- lapply(specs, c, list(threshold = threshold))
-  }
-  method <- method_of(holdout)
-  specs <- specs %||% standard_panel(read$outcome, method, by_label)
-  choices <- list(
-    specs = if (by_label) label_specs(specs, read$outcome) else specs,
-    delta = delta,
-    adjust = given$adjust,
-    method = method,
-    na_rm = na_rm
-  )
-  requirement_fit("vouch_metric_fit", read, choices)
+  hoping_for_plain_rows(holdout, na_rm, function(holdout) {
+    read <- read_for_metrics(holdout, specs, use, na_rm)
+    if (priced && isTRUE(is.na(read$outcome$threshold))) {
+      specs <- lapply(specs, c, list(threshold = threshold))
+    }
+    method <- method_of(holdout)
+    specs <- specs %||% standard_panel(read$outcome, method, by_label)
+    choices <- list(
+      specs = if (by_label) label_specs(specs, read$outcome) else specs,
+      delta = delta,
+      adjust = given$adjust,
+      method = method,
+      na_rm = na_rm
+    )
+    requirement_fit("vouch_metric_fit", read, choices)
+  })
 }
 
 #' @rdname certify_metrics

@@ -162,8 +162,10 @@ certify_regions <- function(
     method = method_of(holdout),
     na_rm = na_rm
   )
-  read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)
-  requirement_fit("vouch_region_fit", read, choices)
+  hoping_for_plain_rows(holdout, na_rm, function(holdout) {
+    read <- read_for_metrics(holdout, fit_specs(choices), given$use, na_rm)
+    requirement_fit("vouch_region_fit", read, choices)
+  })
 }
 
 #' @rdname certify_regions

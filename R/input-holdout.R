@@ -236,6 +236,7 @@ read_source <- function(
   ) {
     arguments$threshold <- threshold
   }
+  arguments$hopeful <- holdout[["hopeful"]]
   read_rows(holdout, arguments, holdout$excluded)
 }
 

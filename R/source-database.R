@@ -4,6 +4,7 @@
 #' @param needed The names of the columns that every row must have.
 #' @param also The names of further columns that the queries will use.
 #' @inheritParams read_frame
+#' @inheritParams sql_census
 #' @return A list from [new_source()].
 #' @noRd
 read_database <- function(
@@ -17,7 +18,8 @@ read_database <- function(
   may_be_empty,
   notes,
   cautions,
-  recipe
+  recipe,
+  hopeful = FALSE
 ) {
   for (column in c(columns$counts, columns$weights)) {
     check_number_column(column, db)
@@ -32,7 +34,8 @@ read_database <- function(
       !is_amount(list(recipe = recipe)) |
         names(columns) %in% c("counts", "cluster", "time")
     ],
-    c(also, term_columns(computed))
+    c(also, term_columns(computed)),
+    hopeful
   )
   specimens <- new_source(census$specimens, db = db)
   if (!is.null(columns$counts)) {
@@ -61,7 +64,7 @@ read_database <- function(
     n = n,
     dropped = census$dropped,
     given = db$frame,
-    db = complete,
+    db = sql_filter(complete, census$usual),
     notes = notes,
     cautions = c(
       cautions,

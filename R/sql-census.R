@@ -10,11 +10,13 @@ value_states <- c(plain = 0, missing = 1, fraction = 2, zero = 3)
 #' @param needed The names of the columns that every row must have.
 #' @param columns A named list: the column that plays each part.
 #' @param also The names of further columns, to be checked for stray text.
+#' @param hopeful A flag: may the first rows be taken to show all that the rest
+#'   hold? See [hoping_for_plain_rows()].
 #' @return A list: a data frame of `specimens` from the complete rows; specimens
 #'   of the `counts`; the rows `dropped`; and the SQL `conditions` that leave
-#'   them out.
+#'   them out. A hopeful census has the condition that a row is `usual`.
 #' @noRd
-sql_census <- function(db, needed, columns, also) {
+sql_census <- function(db, needed, columns, also, hopeful = FALSE) {
   probes <- lapply(
     rlang::set_names(c(needed, columns$counts)),
     new_probe,
@@ -34,9 +36,13 @@ sql_census <- function(db, needed, columns, also) {
     unlist(Map(unusual_sql, probes, census_values(first, probes), list(db))),
     paste(stray(also), "IS NOT NULL")
   )
-  rest <- census(
-    sql_filter(db, fill("(?)", paste(unusual, collapse = " OR ")))$from
-  )
+  unusual <- fill("(?)", paste(unusual, collapse = " OR "))
+  hopeful <- hopeful && shows_all(first, probes)
+  rest <- if (hopeful) {
+    lapply(first, vctrs::vec_slice, 0L)
+  } else {
+    census(sql_filter(db, unusual)$from)
+  }
   # An incomplete row is never usual, so the second query has counted them all.
   real <- !has_state(rest, columns$counts, "zero")
   gaps <- lapply(rlang::set_names(needed), function(name) {
@@ -59,6 +65,7 @@ sql_census <- function(db, needed, columns, also) {
       c(first$least[columns$counts], rest$least[columns$counts]),
       as.double
     )),
+    usual = if (hopeful) paste("NOT", unusual),
     dropped = dropped,
     conditions = c(
       sprintf(
@@ -68,6 +75,56 @@ sql_census <- function(db, needed, columns, also) {
       if (!all(real)) paste(probes[[columns$counts]]$sql, "> 0")
     )
   )
+}
+
+#' @param groups A list from [census_groups()], of the first rows.
+#' @return A flag: are they complete, with two labels or probabilities in each
+#'   column but ids? A later row then seldom holds anything new.
+#' @noRd
+shows_all <- function(groups, probes) {
+  settled <- function(values, probe) {
+    if (probe$ids || !probe$listed) {
+      return(probe$ids && !is.null(values))
+    }
+    if (is.numeric(values) && has_fractions(values)) {
+      are_probabilities(values)
+    } else {
+      length(values) == 2
+    }
+  }
+  !any(has_state(groups, names(probes), "missing")) &&
+    all(mapply(settled, census_values(groups, probes), probes))
+}
+
+#' Fold a database's checks into the queries that count
+#'
+#' The first try counts only the rows that are like the first thousand. Each count
+#' is checked against the table's size, so any other row makes it fail. The work is
+#' then done again after a full census, which names what is wrong.
+#' @param work A function of the holdout.
+#' @noRd
+hoping_for_plain_rows <- function(holdout, na_rm, work) {
+  if (
+    is.null(holdout$db) || !isFALSE(na_rm) || !is.null(holdout$sampling$kind)
+  ) {
+    return(work(holdout))
+  }
+  warnings <- list()
+  found <- tryCatch(
+    withCallingHandlers(
+      work(c(holdout, hopeful = TRUE)),
+      warning = function(w) {
+        warnings <<- c(warnings, list(w))
+        invokeRestart("muffleWarning")
+      }
+    ),
+    vouch_error = function(cause) NULL
+  )
+  if (is.null(found)) {
+    return(work(holdout))
+  }
+  lapply(warnings, warning)
+  found
 }
 
 #' How a census looks at one column
@@ -199,12 +256,25 @@ census_values <- function(groups, probes) {
 unusual_sql <- function(probe, specimens, db) {
   fractions <- is.numeric(specimens) && has_fractions(specimens)
   if (is.null(specimens) || (probe$listed && !fractions)) {
-    return(c(probe$missing, paste("NOT", sql_is_in(probe$sql, specimens, db))))
+    return(c(probe$missing, unlisted_sql(probe, specimens, db)))
   }
   if (!probe$numeric || (probe$ids && is.integer(probe$type))) {
     return(probe$missing)
   }
   unusual_number_sql(probe, specimens, db)
+}
+
+unlisted_sql <- function(probe, specimens, db) {
+  # An engine may answer a range from what it keeps of a column.
+  run <- is.integer(probe$type) &&
+    !db$dialect$loose &&
+    length(specimens) > 0 &&
+    diff(range(as.double(specimens))) < length(specimens)
+  if (run) {
+    paste(probe$sql, c("<", ">"), sql_values(range(specimens), db))
+  } else {
+    paste("NOT", sql_is_in(probe$sql, specimens, db))
+  }
 }
 
 unusual_number_sql <- function(probe, specimens, db) {
