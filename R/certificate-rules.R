@@ -1,10 +1,17 @@
 # The rules of a certificate. From them alone, another program can place a row
 # and answer it as predict() does.
 
-#' @return A list with a rule for each region.
+#' @return A data frame with a rule for each region, or an empty list.
 #' @noRd
 certified_rules <- function(fit) {
-  rules <- c(list(), unlist(lapply(fit[["layers"]], layer_rules), FALSE))
+  if (length(fit[["layers"]]) == 0) {
+    return(list())
+  }
+  rules <- vctrs::data_frame(
+    name = region_names(fit$layers),
+    conditions = unlist(lapply(fit$layers, layer_conditions)) %||% character()
+  )
+  rules$conditions <- as_json(rules$conditions)
   ranked <- standing(fit)
   if (is.null(ranked)) {
     return(rules)
@@ -12,36 +19,45 @@ certified_rules <- function(fit) {
   if (inherits(fit, "vouch_monitor")) {
     fit <- watched_fit(fit)
   }
-  rank <- length(rules) + 1L - region_priority(fit, ranked)
-  answers <- stated_answers(fit)
-  lapply(seq_along(rules), function(i) {
-    stated <- if (ranked$status[[i]] == 1) answers(i)
-    c(
-      rules[[i]],
-      list(
-        status = ranked$levels[[ranked$status[[i]]]],
-        rank = rank[[i]],
-        answer = if (length(stated) > 0) {
-          lapply(stated, function(expr) exact_code(list(expr = expr)))
-        }
-      )
-    )
-  })
+  rules$status <- ranked$levels[ranked$status]
+  rules$rank <- nrow(rules) + 1L - region_priority(fit, ranked)
+  trusted <- which(ranked$status == 1)
+  stated <- lapply(trusted, stated_answers(fit))
+  distinct <- unique(stated)
+  text <- vapply(distinct, answer_json, "")[vctrs::vec_match(stated, distinct)]
+  rules$answer <- as_json(replace(rep("null", nrow(rules)), trusted, text))
+  rules
 }
 
-#' @return A list with the `name` and the `conditions` of each of a layer's
-#'   regions.
+as_json <- function(text) {
+  structure(text, class = "json")
+}
+
+#' @param stated A named list of expressions.
 #' @noRd
-layer_rules <- function(layer) {
-  code <- vapply(layer$terms, exact_code, "", USE.NAMES = FALSE)
-  keys <- layer$keys %||% list("TRUE")
-  lapply(seq_along(layer$names), function(i) {
-    equals <- vapply(keys, `[[`, "", i, USE.NAMES = FALSE)
-    list(
-      name = layer$names[[i]],
-      conditions = vctrs::data_frame(expression = code, equals = equals)
-    )
-  })
+answer_json <- function(stated) {
+  if (length(stated) == 0) {
+    return("null")
+  }
+  code <- lapply(stated, function(expr) exact_code(list(expr = expr)))
+  as.character(jsonlite::toJSON(code, auto_unbox = TRUE))
+}
+
+#' @return For each of a layer's regions, the JSON of its conditions.
+#' @noRd
+layer_conditions <- function(layer) {
+  file <- withr::local_tempfile()
+  each <- Map(
+    function(term, equals) {
+      rows <- vctrs::data_frame(expression = exact_code(term), equals = equals)
+      # This gives the JSON of each row, and far sooner than a call for each.
+      jsonlite::stream_out(rows, base::file(file), 1e6, FALSE, na = "null")
+      readLines(file, encoding = "UTF-8")
+    },
+    layer$terms,
+    layer$keys %||% list("TRUE")
+  )
+  paste0("[", do.call(paste, c(unname(each), sep = ", ")), "]", recycle0 = TRUE)
 }
 
 #' @return A function of a trusted region's number, which gives a named list of

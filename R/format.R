@@ -133,17 +133,13 @@ quote_text <- function(text) {
 #' @return Text with the fewest digits that R reads back as the same numbers.
 #' @noRd
 format_exactly <- function(x) {
-  vapply(
-    x,
-    function(value) {
-      options <- format_number(value, 15)
-      if (isTRUE(as.double(options) != value)) {
-        options <- c(format_number(value, 16), format_number(value, 17))
-      }
-      options[[match(value, as.double(options), nomatch = length(options))]]
-    },
-    ""
-  )
+  values <- unique(as.vector(x))
+  text <- format_number(values, 15)
+  for (digits in 16:17) {
+    short <- which(suppressWarnings(as.double(text)) != values)
+    text[short] <- format_number(values[short], digits)
+  }
+  rlang::set_names(text[match(x, values)], names(x))
 }
 
 #' @param expr An expression or a quosure.

@@ -138,9 +138,9 @@ json_table <- function(table) {
 }
 
 # jsonlite writes 15 digits at most, which could move a threshold past a score.
-with_all_digits <- function(x) {
+with_all_digits <- function(x, in_table = FALSE) {
   if (is.data.frame(x)) {
-    x <- lapply(seq_len(nrow(x)), function(i) lapply(x, `[[`, i))
+    return(vctrs::new_data_frame(lapply(x, with_all_digits, TRUE), n = nrow(x)))
   }
   if (is.list(x)) {
     return(lapply(x, with_all_digits))
@@ -148,11 +148,10 @@ with_all_digits <- function(x) {
   if (!is.double(x)) {
     return(x)
   }
-  text <- replace(
-    rep("null", length(x)),
-    is.finite(x),
-    format_exactly(x[is.finite(x)])
-  )
-  numbers <- lapply(text, `class<-`, "json")
-  if (length(x) == 1 && !inherits(x, "AsIs")) numbers[[1]] else numbers
+  text <- rep("null", length(x))
+  text[is.finite(x)] <- format_exactly(x[is.finite(x)])
+  if (!in_table && (length(x) != 1 || inherits(x, "AsIs"))) {
+    text <- paste0("[", toString(text), "]")
+  }
+  as_json(text)
 }

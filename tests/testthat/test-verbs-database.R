@@ -215,7 +215,10 @@ test_that("cutoffs on amounts and on many labels answer alike at every door", {
       c("trusted", "below cutoff", "missing")
     )
     same_predictions(fit, new, table)
-    rule <- certified_rules(fit)[[1]]
+    rule <- jsonlite::read_json(write_certificate(
+      fit,
+      withr::local_tempfile()
+    ))$rules[[1]]
     own <- which(answers$.region == rule$name & answers$.status != "missing")
     expect_equal(
       unname(eval(str2lang(rule$answer$sure), new, baseenv()))[own],
