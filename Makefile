@@ -69,3 +69,4 @@ bench: build
 	Rscript tools/setup.R test bench
 	for script in bench/bench-*.R; do Rscript "$$script" || exit 1; done
 	bash tools/test-duckdb.sh bench/bench-database.R duckdb
+	bash tools/test-duckdb.sh bench/bench-speed.R duckdb

@@ -29,7 +29,6 @@ by_hand <- function() {
   )
 }
 stopifnot(tidy(certify(table))$errors == by_hand()$k)
-race(paste(engine, "1e7 rows"), function() certify(table), by_hand, 5)
 
 visits <- dplyr::tbl(con, "visits")
 by_cluster <- function(table) {

@@ -8,13 +8,6 @@ metrics <- function(...) {
   certify_metrics(rows, "y", "p", by_group, require = requirements(...))
 }
 
-race(
-  "certify_metrics(), five metrics",
-  function() metrics("sensitivity", "specificity", "brier", "oe", "auc"),
-  function() {
-    by(rows, rows$group, function(x) pROC::ci.auc(x$y, x$p, quiet = TRUE))
-  }
-)
 for (metric in c("error", "brier")) {
   race(
     paste("compare_models(),", metric),

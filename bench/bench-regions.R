@@ -27,24 +27,10 @@ fit <- certify()
 table <- certify_by_hand()
 stopifnot(all.equal(tidy(fit)$error_upper, table$upper))
 
-race("certify_regions(), 1e6 rows", certify, certify_by_hand, 21)
 race(
   "predict(), 1e6 rows",
   function() predict(fit, fresh),
   function() predict_by_hand(table),
-  21
-)
-
-holdout$group <- match(holdout$group, sort(unique(holdout$group)))
-fresh$group <- match(fresh$group, sort(unique(fresh$group)))
-race(
-  "certify_regions() and predict(), integer groups",
-  function() predict(certify(), fresh),
-  function() {
-    table <- certify_by_hand()
-    trusted <- table$trusted[match(fresh$group, table$group)]
-    data.table(class = fifelse(trusted, fresh$p > 0.5, NA), trusted)
-  },
   21
 )
 
