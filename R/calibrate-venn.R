@@ -12,8 +12,8 @@
 #'   [certify_metrics()] on fresh rows.
 #'
 #' @inheritParams calibrate_bins
-#' @param data A data frame of held-out rows. Its groups, if any, are the
-#'   regions.
+#' @param data A data frame of held-out rows, or a dbplyr table, which must send
+#'   each distinct score. Its groups, if any, are the regions.
 #' @param estimate The column of scores, on any scale; higher means more likely.
 #' @param cluster,weights Not offered, since the promise needs rows that are
 #'   alike and independent. [calibrate_bins()] takes them.

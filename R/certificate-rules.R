@@ -148,7 +148,8 @@ stated_column <- function(fit, role) {
   }
 }
 
-#' @return An expression for the likeliest label, or for the highest probability.
+#' @return An expression for the likeliest label, or for the highest
+#'   probability.
 #' @noRd
 stated_chances <- function(reading) {
   chances <- reading$chances

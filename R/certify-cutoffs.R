@@ -26,10 +26,10 @@
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, a dbplyr table or a survey design.
 #'   Its groups, if any, are the regions.
-#' @param truth The column of true labels; an [event_by()]; or an [amount()] with
-#'   a `within`, which needs `confidence`.
-#' @param estimate The column of probabilities of the event, or a column for each
-#'   label, as in [certify_sets()]. With `confidence` it may hold predicted
+#' @param truth The column of true labels; an [event_by()]; or an [amount()]
+#'   with a `within`, which needs `confidence`.
+#' @param estimate The column of probabilities of the event, or a column for
+#'   each label, as in [certify_sets()]. With `confidence` it may hold predicted
 #'   classes or amounts.
 #' @param metric A string: one of the rates of [certify_regions()].
 #' @param probability A flag. `FALSE` says that `estimate` is a score on any
@@ -218,9 +218,9 @@ cutoff_grid <- function(outcome) {
 #'
 #' @param grid A falling double vector.
 #' @return A list: the `cutoff` grid, and matrices with a row for each cutoff
-#'   and a column for each region: the `n` answered, those `among` which the rate
-#'   is, the `errors`, the `error` rate, and the `p_value` of its being above
-#'   `alpha`.
+#'   and a column for each region: the `n` answered, those `among` which the
+#'   rate is, the `errors`, the `error` rate, and the `p_value` of its being
+#'   above `alpha`.
 #' @noRd
 cutoff_curve <- function(sweep, grid, metric, choices) {
   regions <- length(sweep$rows)

@@ -31,9 +31,9 @@
 #'   Its groups, if any, are the regions.
 #' @param truth The column of true labels.
 #' @param estimate The new model's column: predicted classes, or probabilities
-#'   of the event. Or a column for each label, as in [certify_sets()]. The names of
-#'   one model's columns may all begin or end with the same words, as `new_cat`
-#'   and `new_dog` do.
+#'   of the event. Or a column for each label, as in [certify_sets()]. The names
+#'   of one model's columns may all begin or end with the same words, as
+#'   `new_cat` and `new_dog` do.
 #' @param baseline The old model's, of any of those kinds; or one label or
 #'   probability, for a model that always gives it.
 #' @param metric A character vector of the metrics of [requirements()], a result

@@ -25,9 +25,9 @@
 #' their shares of the population are only near that. The promise is for the
 #' slices that were tested, which `tidy()` lists.
 #'
-#' Each rule in `tidy()` is R code that selects exactly its rows. It prints with a
-#' labelled feature's labels in place of their codes, and one that is everything
-#' prints as "all rows". To check the rules on later data, give the
+#' Each rule in `tidy()` is R code that selects exactly its rows. It prints with
+#' a labelled feature's labels in place of their codes, and one that is
+#' everything prints as "all rows". To check the rules on later data, give the
 #' fit to [certify_regions()] as its `regions`, or to [monitor_regions()].
 #'
 #' A trusted rule passed a stepwise test, which proves only that its error is at

@@ -110,8 +110,8 @@ write_cut <- function(feature, at) {
 
 #' @param texts A character vector of rules, as R code.
 #' @param features The names of the columns that they may use.
-#' @return The rules that compare a labelled feature with its codes, written with
-#'   the labels in their place, and named by their code; or `NULL`.
+#' @return The rules that compare a labelled feature with its codes, written
+#'   with the labels in their place, and named by their code; or `NULL`.
 #' @noRd
 labelled_rules <- function(texts, features, source) {
   codes <- lapply(rlang::set_names(features), function(name) {

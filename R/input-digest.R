@@ -53,8 +53,8 @@ text_keys <- function(text) {
 #' @param frame A list of columns, whose order does not matter.
 #' @param alike,probability,threshold A list of vectors; a double vector or
 #'   `NULL`; and a number. See `core/tally/census.h`.
-#' @return A list of the table's `content`; and of the `first` row of each kind and
-#'   its `count`, which are empty if they could not be found.
+#' @return A list of the table's `content`; and of the `first` row of each kind
+#'   and its `count`, which are empty if they could not be found.
 #' @noRd
 take_census <- function(
   frame,

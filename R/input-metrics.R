@@ -108,7 +108,8 @@ check_value_ranges <- function(source, specs) {
 }
 
 #' @param outcome A list from [new_outcome()].
-#' @param source The source that they are measured on, if they are to have limits.
+#' @param source The source that they are measured on, if they are to have
+#'   limits.
 #' @return A list of metrics; with a source, each has the name of its `bound`.
 #' @noRd
 spec_metrics <- function(specs, outcome, source = NULL) {

@@ -1,5 +1,6 @@
-# A model with many labels gives one column of probabilities for each. Every verb
-# finds them with find_probabilities(), and reads them with chance_values().
+# A model with many labels gives one column of probabilities for each. Every
+# verb finds them with find_probabilities(), and reads them with
+# chance_values().
 
 #' @param quo A quosure of a tidyselect expression.
 #' @return The names of the chosen columns, if they are several or a matrix;
@@ -167,8 +168,8 @@ truth_among <- function(truth, name, labels) {
 #' @param sorted A flag: are the labels to be in the truth's order and spelling,
 #'   and not the columns'?
 #' @return A list: the `columns` of probabilities; the `labels`, in order, and
-#'   their `names` and `places` in those columns; and where one column serves two labels, the
-#'   `event` that it is for.
+#'   their `names` and `places` in those columns; and where one column serves
+#'   two labels, the `event` that it is for.
 #' @noRd
 find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
   frame <- table$frame
@@ -218,7 +219,8 @@ find_probabilities <- function(quo, table, truth, event = NULL, sorted = TRUE) {
 
 #' Two models' columns cannot both be named by the labels alone
 #'
-#' @return The names, less the words that all begin or end with, as `old_` or `.y`.
+#' @return The names, less the words that all begin or end with, as `old_` or
+#'   `.y`.
 #' @noRd
 without_shared_ends <- function(names) {
   for (end in c("^[^._ ]*[._ ]", "[._ ][^._ ]*$")) {
@@ -288,7 +290,8 @@ checked_chances <- function(chances, source) {
 }
 
 #' @return The same columns of a database, as expressions. Unless the table is
-#'   only `scored`, a row that breaks a rule is fetched, and refused as in memory.
+#'   only `scored`, a row that breaks a rule is fetched, and refused as in
+#'   memory.
 #' @noRd
 chance_expressions <- function(chances, table) {
   db <- table$db

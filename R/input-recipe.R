@@ -101,8 +101,8 @@ chances_recipe <- function(roles, table) {
   list(estimates = readings)
 }
 
-#' @return A named list of the likeliest label, and of each one's probability; or
-#'   of just the `highest`, if that is what is read.
+#' @return A named list of the likeliest label, and of each one's probability;
+#'   or of just the `highest`, if that is what is read.
 #' @noRd
 likeliest_values <- function(reading, table) {
   chances <- reading$chances

@@ -1,8 +1,8 @@
 #' @param chances A list from [find_probabilities()].
 #' @param score A string.
-#' @return A list: the `source` and its `outcome`; and the same `rows` in memory.
-#'   For each of those it has every label's `probabilities`, the code of its
-#'   `truth`, and that label's `score`.
+#' @return A list: the `source` and its `outcome`; and the same `rows` in
+#'   memory. For each of those it has every label's `probabilities`, the code of
+#'   its `truth`, and that label's `score`.
 #' @noRd
 read_set_rows <- function(
   holdout,

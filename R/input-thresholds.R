@@ -76,8 +76,9 @@ read_scored_rows <- function(given, method, na_rm) {
 
 #' Find a grid for a score on an unknown scale
 #'
-#' A test at a threshold is valid only if its own rows did not place it. Rows that
-#' are not independent cannot be parted so, and have approximate limits anyway.
+#' A test at a threshold is valid only if its own rows did not place it. Rows
+#' that are not independent cannot be parted so, and have approximate limits
+#' anyway.
 #' @return A list: the `grid`, of quantiles in a part of the rows; and if that
 #'   part is set aside, the `sweep` of the rest and a `note` that says so.
 #' @noRd

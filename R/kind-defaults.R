@@ -1,6 +1,6 @@
-# What a kind of fit gets unless it says otherwise. These suit a table of checks,
-# as from checks_table(), beside the fit's `specs` and `layers`. A kind that has
-# those needs only describe().
+# What a kind of fit gets unless it says otherwise. These suit a table of
+# checks, as from checks_table(), beside the fit's `specs` and `layers`. A kind
+# that has those needs only describe().
 
 #' @export
 is_intact.vouch_fit <- function(fit) {

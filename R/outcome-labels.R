@@ -8,8 +8,8 @@
 #' * `confidence`: how sure the model is of its label.
 #' * `known` and `followed`, where rows are censored; see [censoring_in()].
 #' * `truth` and `predicted`: with more than two labels, their codes.
-#' * With a probability for each label: `chance_1_` and so on; the true `label`'s
-#'   code, and its `true_chance`; and the sum of their `squares`.
+#' * With a probability for each label: `chance_1_` and so on; the true
+#'   `label`'s code, and its `true_chance`; and the sum of their `squares`.
 #' @inheritParams new_outcome
 #' @param values A named list of further roles.
 #' @param sure_of "flag" or "clear", if the model cannot make the mistake that

@@ -125,9 +125,9 @@ check_design <- function(design) {
 #' @param parts A list of `num`, `den` and `among`.
 #' @return `NULL` if the region has fewer than two sampled units. Else a list:
 #'   the `rows` of the design's domain, and its degrees of freedom `df`; the
-#'   `estimate` and its `std_error`; the design's `effect` on that, which is `NA`
-#'   where the rows all agree and 0 in a census; and for a share, the units that
-#'   are `showing` a 0 and a 1.
+#'   `estimate` and its `std_error`; the design's `effect` on that, which is
+#'   `NA` where the rows all agree and 0 in a census; and for a share, the units
+#'   that are `showing` a 0 and a 1.
 #' @noRd
 survey_cell <- function(cell, source, parts, codes, metric) {
   design <- source$sampling$held$design

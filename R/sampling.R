@@ -1,7 +1,7 @@
 # A source owns its sampling: a plain list, whose `kind` says how the rows were
 # drawn. With no kind they are independent units, for which these are the
-# defaults. Any other kind has its methods in `R/sampling-<kind>.R`. What it needs
-# only while fitting is `held`, and no fit keeps that.
+# defaults. Any other kind has its methods in `R/sampling-<kind>.R`. What it
+# needs only while fitting is `held`, and no fit keeps that.
 
 sampling_kinds <- c("survey", "population", "judge")
 
@@ -69,7 +69,8 @@ check_sampling <- function(sampling, holdout) {
 #' Learn what must wait until the rows and their outcome are read
 #'
 #' @param read A list of the `source`, its `outcome` and its `layers`.
-#' @param specs The specs whose values the rows hold beside those of the metrics.
+#' @param specs The specs whose values the rows hold beside those of the
+#'   metrics.
 #' @return The same list. Its source may hold `everyone`: the `source` of all
 #'   the rows that it speaks of, and their `sizes` in each region.
 #' @noRd

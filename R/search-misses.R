@@ -6,7 +6,8 @@
 #'   threshold.
 #' @param choices A list of `alpha`, `delta` and `method`.
 #' @return A data frame of the `reach`, which is infinite where none passes; and
-#'   of the `n`, the `total` missed, their share `estimate` and the `units` there.
+#'   of the `n`, the `total` missed, their share `estimate` and the `units`
+#'   there.
 #' @noRd
 least_reach <- function(sweep, choices) {
   metric <- with_metric_roles(

@@ -7,8 +7,8 @@
 #' @param also The names of further columns, which may have missing values.
 #' @param may_be_empty A flag: is it no error to find no row?
 #' @param excluded A logical vector: the rows that are no part of the sample.
-#' @param threshold A number, if all that will be counted is labels and the flags
-#'   at it; else `NULL`.
+#' @param threshold A number, if all that will be counted is labels and the
+#'   flags at it; else `NULL`.
 #' @inheritParams new_source
 #' @return A list from [new_source()].
 #' @noRd

@@ -17,7 +17,8 @@
 #'   values of the regions' terms.
 #' @param db A list from [open_database()], if the rows stay in a database.
 #' @param specimens A data frame with every label of each column, and values
-#'   that show each one's range; or `NULL`. See [sql_census()] and [count_kinds()].
+#'   that show each one's range; or `NULL`. See [sql_census()] and
+#'   [count_kinds()].
 #' @param kinds For rows in memory, a source with one row of each kind that a
 #'   metric of flags can tell apart, and its count; or `NULL`.
 #' @param content The hash of `original`, if it has been taken.

@@ -98,9 +98,9 @@ shows_all <- function(groups, probes) {
 
 #' Fold a database's checks into the queries that count
 #'
-#' The first try counts only the rows that are like the first thousand. Each count
-#' is checked against the table's size, so any other row makes it fail. The work is
-#' then done again after a full census, which names what is wrong.
+#' The first try counts only the rows that are like the first thousand. Each
+#' count is checked against the table's size, so any other row makes it fail.
+#' The work is then done again after a full census, which names what is wrong.
 #' @param work A function of the holdout.
 #' @noRd
 hoping_for_plain_rows <- function(holdout, na_rm, work) {

@@ -1,5 +1,5 @@
-# The SQL of the functions of a probability for each label. Their sums are written
-# flat, since SQLite cannot parse deep brackets.
+# The SQL of the functions of a probability for each label. Their sums are
+# written flat, since SQLite cannot parse deep brackets.
 
 #' @param sql A character vector: the SQL of each label's probability, or of one
 #'   label's alone.

@@ -5,9 +5,9 @@
 #'   0 at the horizon and negative before, and `known`.
 #' @param cells An integer vector: each row's cell, of `size`.
 #' @param mass A double vector from [row_masses()], or `NULL`.
-#' @return A list: the `rows`, from [followed_in()]; each one's `weight`; and for
-#'   each cell, whether it is `void`: its last row is censored, so nobody stands
-#'   for that one.
+#' @return A list: the `rows`, from [followed_in()]; each one's `weight`; and
+#'   for each cell, whether it is `void`: its last row is censored, so nobody
+#'   stands for that one.
 #' @noRd
 censoring_in <- function(source, values, cells, size, mass) {
   rows <- followed_in(values, censoring_cells(source, values, cells), mass)
@@ -158,8 +158,8 @@ censored_parts <- function(source, metric, values, codes, size, mass) {
 #' @noRd
 tally_censored <- function(source, values, codes, size, metric, mass) {
   parts <- censored_parts(source, metric, values, codes, size, mass)
-  # A row's value in a metric of flags follows its time alone, so many are nearly
-  # alike. Pooling them moves a limit by about a millionth of its margin.
+  # A row's value in a metric of flags follows its time alone, so many are
+  # nearly alike. Pooling them moves a limit by about a millionth of its margin.
   pooled <- is_of_flags(metric) &&
     is_ranged(metric) &&
     is.null(source$unit) &&

@@ -1,5 +1,5 @@
-# A sweep tallies a metric at any threshold on a score. Thresholds, cutoffs, sets
-# and intervals differ only in that score, and in the role that it decides.
+# A sweep tallies a metric at any threshold on a score. Thresholds, cutoffs,
+# sets and intervals differ only in that score, and in the role that it decides.
 
 #' What a sweep moves
 #'
@@ -57,9 +57,9 @@ swept_rows <- function(read, cut, grid = NULL, roles = NULL) {
 #' @inheritParams swept_rows
 #' @param within `NULL`, or a list that cuts each region into `size` cells, by
 #'   each row's `code`.
-#' @return `rows`, with their groups listed. It also has the roles' `values`, and
-#'   the `score`; each layer's `codes` and `sizes`, of cells; each cell's `rows`;
-#'   and the `ranked` scores, as in `core/scores/sweep.h`.
+#' @return `rows`, with their groups listed. It also has the roles' `values`,
+#'   and the `score`; each layer's `codes` and `sizes`, of cells; each cell's
+#'   `rows`; and the `ranked` scores, as in `core/scores/sweep.h`.
 #' @noRd
 new_sweep <- function(rows, grid = NULL, within = NULL) {
   sweep <- rows[c("source", "outcome", "cut")]

@@ -9,8 +9,8 @@ with_masses <- function(parts, source) {
 }
 
 #' @param parts A list of `num`, `den` and `among`: each row's, or one for all.
-#' @param step If not 0, rows that count alike are pooled within this, which only
-#'   approximate limits can bear.
+#' @param step If not 0, rows that count alike are pooled within this, which
+#'   only approximate limits can bear.
 #' @noRd
 tally_values <- function(source, parts, codes, size, metric, step = 0) {
   unit <- source$unit

@@ -257,7 +257,8 @@ tally_events <- function(codes, size, event, counts = NULL) {
 
 most_held_rows <- 2e6
 
-# R does not see the memory that C++ takes, so with many rows it collects too late.
+# R does not see the memory that C++ takes, so with many rows it collects too
+# late.
 free_memory <- function(source) {
   if (NROW(source$rows) > most_held_rows) {
     gc(FALSE)

@@ -24,8 +24,8 @@ calibrate_venn(
 \method{autoplot}{vouch_venn_fit}(object, ..., regions = NULL)
 }
 \arguments{
-\item{data}{A data frame of held-out rows. Its groups, if any, are the
-regions.}
+\item{data}{A data frame of held-out rows, or a dbplyr table, which must send
+each distinct score. Its groups, if any, are the regions.}
 
 \item{truth}{The column of true labels: logical, 0/1, factor or character.
 Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or \code{\link[=amount]{amount()}}.}

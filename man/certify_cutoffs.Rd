@@ -30,11 +30,11 @@ certify_cutoffs(
 \item{data}{A data frame of held-out rows, a dbplyr table or a survey design.
 Its groups, if any, are the regions.}
 
-\item{truth}{The column of true labels; an \code{\link[=event_by]{event_by()}}; or an \code{\link[=amount]{amount()}} with
-a \code{within}, which needs \code{confidence}.}
+\item{truth}{The column of true labels; an \code{\link[=event_by]{event_by()}}; or an \code{\link[=amount]{amount()}}
+with a \code{within}, which needs \code{confidence}.}
 
-\item{estimate}{The column of probabilities of the event, or a column for each
-label, as in \code{\link[=certify_sets]{certify_sets()}}. With \code{confidence} it may hold predicted
+\item{estimate}{The column of probabilities of the event, or a column for
+each label, as in \code{\link[=certify_sets]{certify_sets()}}. With \code{confidence} it may hold predicted
 classes or amounts.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole

@@ -34,9 +34,9 @@ Its groups, if any, are the regions.}
 \item{truth}{The column of true labels.}
 
 \item{estimate}{The new model's column: predicted classes, or probabilities
-of the event. Or a column for each label, as in \code{\link[=certify_sets]{certify_sets()}}. The names of
-one model's columns may all begin or end with the same words, as \code{new_cat}
-and \code{new_dog} do.}
+of the event. Or a column for each label, as in \code{\link[=certify_sets]{certify_sets()}}. The names
+of one model's columns may all begin or end with the same words, as
+\code{new_cat} and \code{new_dog} do.}
 
 \item{baseline}{The old model's, of any of those kinds; or one label or
 probability, for a model that always gives it.}

@@ -134,9 +134,9 @@ level that holds about a fifth of it or more. The search part fixes them, so
 their shares of the population are only near that. The promise is for the
 slices that were tested, which \code{tidy()} lists.
 
-Each rule in \code{tidy()} is R code that selects exactly its rows. It prints with a
-labelled feature's labels in place of their codes, and one that is everything
-prints as "all rows". To check the rules on later data, give the
+Each rule in \code{tidy()} is R code that selects exactly its rows. It prints with
+a labelled feature's labels in place of their codes, and one that is
+everything prints as "all rows". To check the rules on later data, give the
 fit to \code{\link[=certify_regions]{certify_regions()}} as its \code{regions}, or to \code{\link[=monitor_regions]{monitor_regions()}}.
 
 A trusted rule passed a stepwise test, which proves only that its error is at

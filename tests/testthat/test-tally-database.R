@@ -191,3 +191,47 @@ test_that("labels are drawn from a table in a database, and certified on it", {
   expect_equal(certify(table), certify(rows))
   expect_refusal(certify(table, drawn[c(1:120, 1), ]), "population", "repeat")
 })
+
+test_that("a row unlike the first thousand is never lost from a count", {
+  rows <- withr::with_seed(
+    1,
+    data.frame(y = rbinom(1500, 1, 0.4), p = runif(1500), g = c("a", "A ", "b"))
+  )
+  rows$guess <- as.integer(rows$p > 0.5)
+  certify <- function(rows, ...) suppressWarnings(certify_regions(rows, y, ...))
+  queries <- 0
+  fetch <- sql_fetch
+  local_internal("sql_fetch", function(query, ...) {
+    queries <<- queries + grepl("AS stray", query)
+    fetch(query, ...)
+  })
+  table <- local_table(rows)
+  expect_warning(
+    folded <- certify_regions(table, y, p, regions_by(g)),
+    class = "vouch_warning_lookalike_groups"
+  )
+  expect_equal(queries, 1)
+  full <- certify(table, p, regions_by(g), na_rm = TRUE)
+  expect_equal(
+    folded[c("table", "fingerprint")],
+    full[c("table", "fingerprint")]
+  )
+  late <- function(column, value) {
+    rows[1400, column] <- value
+    rows
+  }
+  expect_error(
+    certify(local_table(late("p", NA)), p),
+    class = "vouch_error_missing"
+  )
+  expect_error(
+    certify(local_table(late("p", 1.5)), p),
+    class = "vouch_error_scores"
+  )
+  for (rows in list(late("y", 2L), late("guess", 2L))) {
+    expect_equal(
+      tidy(certify(local_table(rows), guess)),
+      tidy(certify(rows, guess))
+    )
+  }
+})
