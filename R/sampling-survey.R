@@ -159,7 +159,10 @@ survey_cell <- function(cell, source, parts, codes, metric) {
     df = survey::degf(domain),
     estimate = estimate,
     std_error = errors[[1]],
-    effect = if (isTRUE(errors[[2]] < 1e-12)) {
+    effect = if (
+      isTRUE(errors[[2]] < 1e-12) &&
+        is_census(design, spread(codes %in% cell) == 1)
+    ) {
       0
     } else if (isTRUE(errors[[1]] > 1e-12)) {
       errors[[1]] / independent
@@ -170,6 +173,21 @@ survey_cell <- function(cell, source, parts, codes, metric) {
       vapply(0:1, function(x) length(unique(unit[inside & rows$num == x])), 0)
     }
   )
+}
+
+#' Was every row of a region's population sampled?
+#'
+#' That its sampled rows were all sure to be drawn does not show it: others may lie
+#' unseen in the other strata. So it must be made of whole strata, or else the whole
+#' design must be a census.
+#' @param design A design with a column `varied`, which no two rows share.
+#' @param region A logical vector: the region's rows.
+#' @noRd
+is_census <- function(design, region) {
+  strata <- design[["strata"]][[1]] %||% rep(1, length(region))
+  whole <- all(region[strata %in% strata[region]])
+  total <- asking_survey(survey::svytotal(~varied, design[region | !whole, ]))
+  isTRUE(survey::SE(total)[[1]] < 1e-9)
 }
 
 #' @export

@@ -217,3 +217,23 @@ test_that("rows outside a region do not hide the design's effect within it", {
     require = requirements(oe, auc)
   )
 })
+
+test_that("a few rows that were sure to be drawn are no census", {
+  skip_if_not_installed("survey")
+  rows <- data.frame(
+    stratum = rep(c("all", "rest"), c(100, 150)),
+    size = rep(c(100, 20000), c(100, 150)),
+    p = rep(c(0.995, 0.55), c(2, 248)),
+    y = c(1, 1, rep(0:1, 124))
+  )
+  design <- survey::svydesign(~1, strata = ~stratum, fpc = ~size, data = rows)
+  expect_equal(glance(certify_cutoffs(design, y, p))$status, "undecided")
+  table <- tidy(certify_regions(
+    design,
+    y,
+    p,
+    regions(p > 0.99, stratum == "all")
+  ))
+  expect_gt(table$error_upper[[1]], 0.5)
+  expect_equal(table$error_upper[[2]], table$error[[2]])
+})
