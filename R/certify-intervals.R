@@ -80,8 +80,8 @@ certify_intervals <- function(
   given <- shared_arguments(
     ...,
     .needs = c(
-      known = "A cutoff ranks the errors of the rows, and a censored row's is not
-   known.",
+      known = "A cutoff ranks the errors of the rows, and a censored row's is
+        not known.",
       one_score = "An interval is for a number. For labels, use certify_sets()."
     )
   )

@@ -137,7 +137,7 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
   }
   roles <- names(outcome$roles)
   kind <- if ("score" %in% roles) "score" else "flag"
-  estimates <- intersect(c(kind, "score2", paste0(kind, 2)), roles)
+  estimates <- intersect(c(kind, "score2", paste0(kind, 2), "stated"), roles)
   hidden <- Filter(function(metric) is_hidden(metric, source), metrics)
   spared <- !is.null(metrics) && length(hidden) == 0
   if (length(estimates) == 0 || spared) {
@@ -170,9 +170,11 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
     caution(
       "informative_censoring",
       c(
-        "Rows are censored sooner or later according to their predicted risk,
-         which biases the metrics.",
-        i = if (is_banded(source)) {
+        "Rows are censored sooner or later according to their {cause}, which
+         biases the metrics.",
+        i = if ("stated" %in% estimates) {
+          "Choose an earlier horizon, or regions within which they are not."
+        } else if (is_banded(source)) {
           "That is so even within bands of {.field {name}}. Choose an earlier
            horizon, or regions within which it is not."
         } else {
@@ -180,7 +182,11 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
            that."
         }
       ),
-      name = source$columns$estimate
+      name = source$columns$estimate,
+      cause = sentences(
+        "predicted risk",
+        if ("stated" %in% estimates) "or their confidence"
+      )
     )
   }
 }

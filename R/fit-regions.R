@@ -161,8 +161,8 @@ predict.vouch_fit <- function(object, new_data, ...) {
       "argument",
       c(
         "This kind of fit answers no rows.",
-        i = "For one that does, use {.fn certify_metrics}, {.fn certify_threshold}
-             or {.fn discover_regions}."
+        i = "For one that does, use {.fn certify_metrics},
+             {.fn certify_threshold} or {.fn discover_regions}."
       )
     )
   }

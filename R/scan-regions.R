@@ -70,9 +70,10 @@ scan_regions <- function(
   given <- shared_arguments(
     ...,
     .needs = c(
-      rows = "A scan cuts each feature at values that some of the rows suggest.",
-      independent = "A scan chooses its slices on some rows and tests them on the
-   rest, so the two parts must be independent."
+      rows = "A scan cuts each feature at values that some of the rows
+        suggest.",
+      independent = "A scan chooses its slices on some rows and tests them on
+        the rest, so the two parts must be independent."
     )
   )
   method <- check_choice(method, c("exact", "approximate"))

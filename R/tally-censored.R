@@ -125,7 +125,8 @@ check_uncapped <- function(source, metric, codes) {
 
 #' Each row's part in a ratio, under censoring
 #'
-#' For a metric of flags, each side of the threshold has its own curve.
+#' For a metric of flags, each side of the threshold has its own curve, and so has
+#' each side of a cutoff.
 #' @inheritParams censoring_in
 #' @return A list. For each row: its `num` and `den`, and whether it is `among`
 #'   the rows of a region that has an estimate. Also each region's `heaviest`
@@ -137,6 +138,9 @@ censored_parts <- function(source, metric, values, codes, size, mass) {
   flags <- grep("^(flag|wrong)", metric_roles(list(metric)), value = TRUE)
   side <- if (length(flags) > 0) values[[sub("wrong", "flag", flags[[1]])]]
   cells <- if (is.null(side)) codes else codes + size * as.integer(side)
+  if ("withheld" %in% metric_roles(list(metric))) {
+    cells <- cells + 2L * size * values$withheld
+  }
   if (!identical(metric$among, 1) && !"event" %in% all.vars(metric$among)) {
     cells[parts$among == 0] <- NA
   }

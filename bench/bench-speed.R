@@ -56,7 +56,8 @@ race(
   function() {
     DBI::dbGetQuery(
       con,
-      'SELECT "group", COUNT(*), SUM(CAST(CAST(p > 0.5 AS INTEGER) <> y AS INTEGER))
+      'SELECT "group", COUNT(*),
+         SUM(CAST(CAST(p > 0.5 AS INTEGER) <> y AS INTEGER))
        FROM scored GROUP BY 1 ORDER BY 1'
     )
   },

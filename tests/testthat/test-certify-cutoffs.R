@@ -142,7 +142,7 @@ test_that("the two scores are those between which it abstains", {
   }
 })
 
-test_that("under censoring, a cutoff's error is Kaplan-Meier's among the answered", {
+test_that("a censored cutoff's error is Kaplan-Meier's among the answered", {
   skip_if_not_installed("survival")
   rows <- withr::with_seed(1, followed_rows(3000))
   fit <- certify_cutoffs(rows, event_by(time, status, 1), risk, alpha = 0.25)
@@ -156,4 +156,26 @@ test_that("under censoring, a cutoff's error is Kaplan-Meier's among the answere
   })
   expect_equal(table$error, sum(wrong) / nrow(answered))
   expect_equal(table$guarantee, "approximate")
+})
+
+test_that("censoring that follows the confidence certifies nothing", {
+  withr::local_seed(1)
+  rows <- data.frame(p = runif(6000, 0, 0.4), sure = runif(6000))
+  event <- rexp(6000, -log(0.75))
+  lost <- rexp(6000, ifelse(rows$sure > 0.5, 3, 0.01))
+  rows[c("time", "status")] <- list(pmin(event, lost), event <= lost)
+  expect_warning(
+    fit <- certify_cutoffs(
+      rows,
+      event_by(time, status, 1),
+      p,
+      confidence = sure,
+      target = "coverage"
+    ),
+    "their confidence",
+    class = "vouch_warning_informative_censoring"
+  )
+  expect_equal(glance(fit)$status, "undecided")
+  # The answered rows have a curve of their own.
+  expect_equal(fit$curve$error[fit$curve$cutoff == 0.5], 0.125, tolerance = 0.2)
 })

@@ -147,7 +147,7 @@ test_that("a threshold is the last at which the design's own limit passes", {
   expect_equal(curve$lower, limit_at(found))
 })
 
-test_that("a design's p-value is the level at which its limit meets the target", {
+test_that("a design's p-value is the level whose limit meets the target", {
   skip_if_not_installed("survey")
   design <- clustered_design()
   opened <- open_sampling(list(kind = "survey"), list(data = design))

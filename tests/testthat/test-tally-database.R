@@ -228,7 +228,8 @@ test_that("a row unlike the first thousand is never lost from a count", {
     certify(local_table(late("p", 1.5)), p),
     class = "vouch_error_scores"
   )
-  for (rows in list(late("y", 2L), late("guess", 2L))) {
+  rows$guess <- as.character(rows$guess)
+  for (rows in list(late("y", 2L), late("guess", "2"))) {
     expect_equal(
       tidy(certify(local_table(rows), guess)),
       tidy(certify(rows, guess))
