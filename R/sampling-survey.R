@@ -177,9 +177,9 @@ survey_cell <- function(cell, source, parts, codes, metric) {
 
 #' Was every row of a region's population sampled?
 #'
-#' That its sampled rows were all sure to be drawn does not show it: others may lie
-#' unseen in the other strata. So it must be made of whole strata, or else the whole
-#' design must be a census.
+#' That its sampled rows were all sure to be drawn does not show it: others may
+#' lie unseen in the other strata. So it must be made of whole strata, or else
+#' the whole design must be a census.
 #' @param design A design with a column `varied`, which no two rows share.
 #' @param region A logical vector: the region's rows.
 #' @noRd

@@ -125,8 +125,8 @@ check_uncapped <- function(source, metric, codes) {
 
 #' Each row's part in a ratio, under censoring
 #'
-#' For a metric of flags, each side of the threshold has its own curve, and so has
-#' each side of a cutoff.
+#' For a metric of flags, each side of the threshold has its own curve, and so
+#' has each side of a cutoff.
 #' @inheritParams censoring_in
 #' @return A list. For each row: its `num` and `den`, and whether it is `among`
 #'   the rows of a region that has an estimate. Also each region's `heaviest`

@@ -147,3 +147,36 @@ test_that("infinite scores are only the highest and the lowest", {
   expect_equal(curve(rows), curve(finite))
   expect_draws(autoplot(certify_curve(rows, died, odds, probability = FALSE)))
 })
+
+test_that("a sweep counts each side of any threshold as a comparison would", {
+  withr::local_seed(1)
+  for (n in c(20, 3000)) {
+    score <- sample(
+      c(rnorm(n) * 10^sample(-200:200, n, TRUE), 1 + 1:n * 1e-15, 0, -0, Inf),
+      2 * n,
+      TRUE
+    )
+    cell <- sample(c(1:2, NA), 2 * n, TRUE)
+    flag <- runif(2 * n) < 0.4
+    grid <- sort(unique(sample(score[is.finite(score)], 9)))
+    for (mass in list(NULL, runif(2 * n))) {
+      expected <- sapply(grid, function(at) {
+        xtabs(
+          mass %||% rep(1, 2 * n) ~ factor(flag, c(FALSE, TRUE)) +
+            factor(score > at, c(FALSE, TRUE)) +
+            cell
+        )
+      })
+      for (bins in list(NULL, grid)) {
+        sweep <- cpp_sweep(cell, 2L, list(flag), score, mass, bins, 2L)
+        expect_equal(
+          cpp_count_sides(sweep, 2L, rep(grid, each = 2)),
+          c(expected)
+        )
+      }
+    }
+    sweep <- cpp_sweep(cell, 2L, list(flag), score, NULL, NULL, 2L)
+    distinct <- lapply(split(score, cell), function(x) sort(unique(x)))
+    expect_equal(cpp_distinct_scores(sweep, 2L)$score, unname(unlist(distinct)))
+  }
+})

@@ -112,3 +112,46 @@ test_that("slips in a call get their remedy", {
     "one label"
   )
 })
+
+test_that("one pass counts and hashes as the plain way does, on any threads", {
+  rows <- withr::with_seed(
+    1,
+    data.frame(
+      y = runif(70000) < 0.3,
+      p = round(runif(70000), 2),
+      g = sample(c("a", "b", "\u00e9", NA), 70000, TRUE),
+      note = c(rep("usual", 69990), letters[1:10])
+    )
+  )
+  rows$g[69999] <- "late"
+  certify <- function(rows, threads, ...) {
+    withr::local_options(vouch.threads = threads)
+    certify_regions(
+      rows,
+      y,
+      p,
+      regions_by(g),
+      metric = c("error", "false_negative"),
+      ...
+    )
+  }
+  fit <- certify(rows, 2)
+  expect_identical(certify(rows, 1), fit)
+  expect_equal(tidy(certify(cbind(rows, k = 1), 2, counts = k)), tidy(fit))
+  # A factor is hashed by its levels, and in another loop than text is.
+  coded <- transform(rows, note = factor(note))[70000:1, 4:1]
+  expect_equal(certify(coded, 2)$fingerprint, fit$fingerprint)
+  rows$p[69000] <- NaN
+  expect_refusal(certify(rows, 2), "missing", "in row 69000")
+  rows$p[69000] <- 1.2
+  expect_refusal(certify(rows, 2), "scores", "in row 69000")
+})
+
+test_that("a table keeps the fingerprint that it was released with", {
+  rows <- data.frame(
+    y = c(0L, 1L, 1L),
+    p = c(0.2, 0.7, 0.4),
+    g = c("a", "\u00e9", NA)
+  )
+  expect_equal(certify_regions(rows, y, p)$fingerprint, "8001C77680DE8")
+})
