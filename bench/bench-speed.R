@@ -61,7 +61,7 @@ race(
        FROM scored GROUP BY 1 ORDER BY 1'
     )
   },
-  if (on_duckdb) 15 else 3
+  if (on_duckdb) 31 else 5
 )
 DBI::dbDisconnect(con)
 if (on_duckdb) {
