@@ -306,9 +306,9 @@ test_that("the median of the AUC's dealings takes about half the level", {
       require = requirements(auc >= 0.9)
     ))
   }
-  expect_equal(lower(100)$lower, (0.05 * 26 / 51)^(1 / 20))
-  expect_equal(lower(30000)$lower, 0.05^(1 / 20))
-  expect_gt(lower(100)$n_needed, lower(30000)$n_needed)
+  expect_equal(lower(99)$lower, (0.05 * 26 / 51)^(1 / 20))
+  expect_equal(lower(100)$lower, 0.05^(1 / 20))
+  expect_gt(lower(99)$n_needed, lower(100)$n_needed)
 })
 
 test_that("adjust shares delta among the regions, or not at all", {

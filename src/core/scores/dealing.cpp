@@ -19,12 +19,14 @@ using Scores = std::pair<double, double>;
 using Classes = std::array<std::vector<Scores>, 2>;
 
 // One dealing's mean has a noise of about sqrt(1 / (12 n)), and the median of k
-// has 1.25 / sqrt(k) of that. This many keep it near 0.002.
-int dealings_for(std::size_t larger) {
+// has 1.25 / sqrt(k) of that. This many keep it near 0.002. Where each hand has
+// five rows or more, that noise is small beside the sample's own, and is not
+// worth the half of the level that a median costs.
+int dealings_for(std::size_t larger, std::size_t smaller) {
   constexpr double kMost = 51;
   constexpr double kEnoughRows = 1 / (12 * 0.002 * 0.002);
   const double wanted = kEnoughRows / static_cast<double>(larger);
-  if (wanted <= 1) return 1;
+  if (wanted <= 1 || larger >= 5 * smaller) return 1;
   return static_cast<int>(std::min(kMost, std::ceil(1.57 * wanted))) | 1;
 }
 
@@ -119,7 +121,7 @@ Dealings deal(const ScoredRows& all, View<double> rival, View<unsigned> rows) {
   std::uint64_t state = sort_and_hash(classes);
   if (!rival.empty()) state = hash_rivals(classes, state);
   const std::size_t spare = more % fewer;
-  for (int dealing = 1; dealing <= dealings_for(more); ++dealing) {
+  for (int dealing = 1; dealing <= dealings_for(more, fewer); ++dealing) {
     for (std::vector<Scores>& scores : classes) shuffle(scores, state);
     add_hands(classes, !rival.empty(), 0, spare, more / fewer + 1, dealing,
               found);
