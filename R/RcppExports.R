@@ -13,6 +13,10 @@ cpp_exact_limits <- function(k, n, level) {
     .Call(`_vouch_cpp_exact_limits`, k, n, level)
 }
 
+cpp_band_level <- function(n, level) {
+    .Call(`_vouch_cpp_band_level`, n, level)
+}
+
 cpp_unequal_limits <- function(k, n, level) {
     .Call(`_vouch_cpp_unequal_limits`, k, n, level)
 }

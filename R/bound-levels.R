@@ -23,14 +23,14 @@ level_of_a_check <- function(delta, adjust, regions, claims) {
   )
 }
 
-#' @param points A number: the limits along one region's curves.
+#' @param curves A number: the curves of one region.
 #' @return The level of each, where there are no targets.
 #' @noRd
-level_of_a_point <- function(delta, adjust, regions, points) {
+level_of_a_curve <- function(delta, adjust, regions, curves) {
   switch(
     adjust,
-    all = level_of_a_row(delta, regions * points),
-    regions = level_of_a_row(delta, points),
+    all = level_of_a_row(delta, regions * curves),
+    regions = level_of_a_row(delta, curves),
     none = delta
   )
 }

@@ -17,13 +17,18 @@
 #'   with `"none"` of each limit on its own.
 #'
 #' The limits are for the listed thresholds. A row is flagged above one.
+#'
+#' On up to a few thousand rows with no clusters or weights, the sensitivity,
+#' the specificity, the share flagged and their complements get Berk and Jones's
+#' band. It is narrower than limits that share `delta` among the thresholds.
 #' @inheritParams certify_threshold
 #' @param metric A character vector of metrics of flags; see [requirements()].
 #' @param thresholds A numeric vector, chosen without looking at these rows. For
 #'   a probability it is 0.01 to 0.99 by default. For any other score, the
-#'   default is about a hundred quantiles in a tenth of the rows, which the
-#'   limits then leave out. Those serve too where none of the usual ones lies
-#'   among the probabilities, and the limits are then approximate.
+#'   default is about a hundred quantiles. Unless every curve has a band, they
+#'   are those of a tenth of the rows, which the limits then leave out.
+#'   Quantiles serve too where none of the usual thresholds lies among the
+#'   probabilities, and the limits are then approximate.
 #' @param adjust A string: `"all"`, `"regions"` or `"none"`.
 #' @return A fit of class `vouch_threshold_curve`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `threshold`, `metric`, `n`,
@@ -31,6 +36,10 @@
 #'   `guarantee`; and with `net_benefit`, its estimate if one were to
 #'   `treat_all`.
 #' @references
+#' Berk, R. H. and Jones, D. H. (1979). Goodness-of-fit test statistics that
+#' dominate the Kolmogorov statistics. *Zeitschrift fuer
+#' Wahrscheinlichkeitstheorie und verwandte Gebiete* 47, 47-59.
+#'
 #' Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
 #' method for evaluating prediction models. *Medical Decision Making* 26,
 #' 565-574.
@@ -77,7 +86,12 @@ certify_curve <- function(
     grid <- usual_thresholds
   }
   sweep <- new_sweep(swept_rows(read, flag_cut, grid), grid)
-  placed <- if (is.null(grid)) place_grid(sweep)
+  curves <- length(sweep$rows) * length(metric)
+  most <- vapply(metric, most_band_rows, 0, sweep$source, curves) *
+    (given$adjust != "none")
+  # A band holds at every threshold, so the same rows may choose among them.
+  anywhere <- is.null(grid) && all(sweep$source$n <= most)
+  placed <- if (is.null(grid)) place_grid(sweep, split = !anywhere)
   choices <- list(
     metric = metric,
     grid = grid %||% placed$grid,
@@ -94,7 +108,7 @@ certify_curve <- function(
     "vouch_threshold_curve",
     read$source,
     read$outcome,
-    curve_table(sweep, placed$sweep, choices),
+    curve_table(sweep, placed$sweep, choices, most, anywhere),
     !!!choices,
     layers = sweep$layers,
     notes = if (moved) {
@@ -119,18 +133,32 @@ parts_scores <- function(thresholds, source) {
 }
 
 #' @param tested The sweep of the rows that did not place the grid, or `NULL`.
+#' @param most A double vector: for each metric, that of [along_curve()].
+#' @param anywhere A flag: must the limits hold at every threshold?
 #' @return A tibble, in order of region, metric and threshold.
 #' @noRd
-curve_table <- function(sweep, tested, choices) {
+curve_table <- function(sweep, tested, choices, most, anywhere) {
   regions <- length(sweep$rows)
   points <- length(choices$grid) * length(choices$metric)
   if (regions * points > most_regions) {
     refuse_size(regions * points, most_regions, "points on the curves")
   }
-  level <- level_of_a_point(choices$delta, choices$adjust, regions, points)
-  bound <- bound_of(sweep$source)
+  level <- level_of_a_curve(
+    choices$delta,
+    choices$adjust,
+    regions,
+    length(choices$metric)
+  )
+  together <- if (anywhere) {
+    Inf
+  } else if (choices$adjust == "none") {
+    1
+  } else {
+    length(choices$grid)
+  }
   at <- rep(choices$grid, each = regions)
   checks <- stack_frames(lapply(choices$metric, function(name) {
+    bound <- along_curve(bound_of(sweep$source), together, most[[name]])
     limits <- function(sweep) {
       over_thresholds(sweep, priced_metric(name), at, function(tally) {
         bound_summary(bound, tally, level)

@@ -79,17 +79,18 @@ read_scored_rows <- function(given, method, na_rm) {
 #' A test at a threshold is valid only if its own rows did not place it. Rows
 #' that are not independent cannot be parted so, and have approximate limits
 #' anyway.
+#' @param split A flag: may the rows that place it not test it?
 #' @return A list: the `grid`, of quantiles in a part of the rows; and if that
 #'   part is set aside, the `sweep` of the rest and a `note` that says so.
 #' @noRd
-place_grid <- function(sweep) {
+place_grid <- function(sweep, split = TRUE) {
   quantiles <- function(source) {
     score <- eval(sweep$cut$along, role_values(sweep$outcome, rows_of(source)))
     score <- sort(rep(score, source$counts %||% 1))
     shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
     unique(as.double(score[ceiling(shares * length(score))]))
   }
-  if (!is_independent(sweep$source)) {
+  if (!split || !is_independent(sweep$source)) {
     return(list(grid = quantiles(sweep$source)))
   }
   roles <- c("event", names(censoring_roles(sweep$source$columns)))

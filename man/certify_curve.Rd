@@ -43,9 +43,10 @@ its rules, which must then meet fresh rows.}
 
 \item{thresholds}{A numeric vector, chosen without looking at these rows. For
 a probability it is 0.01 to 0.99 by default. For any other score, the
-default is about a hundred quantiles in a tenth of the rows, which the
-limits then leave out. Those serve too where none of the usual ones lies
-among the probabilities, and the limits are then approximate.}
+default is about a hundred quantiles. Unless every curve has a band, they
+are those of a tenth of the rows, which the limits then leave out.
+Quantiles serve too where none of the usual thresholds lies among the
+probabilities, and the limits are then approximate.}
 
 \item{adjust}{A string: \code{"all"}, \code{"regions"} or \code{"none"}.}
 
@@ -107,6 +108,10 @@ further. With \code{"regions"} that is so of each region's curve on its own, and
 with \code{"none"} of each limit on its own.
 
 The limits are for the listed thresholds. A row is flagged above one.
+
+On up to a few thousand rows with no clusters or weights, the sensitivity,
+the specificity, the share flagged and their complements get Berk and Jones's
+band. It is narrower than limits that share \code{delta} among the thresholds.
 }
 \examples{
 set.seed(1)
@@ -119,6 +124,10 @@ certify_curve(people, died, risk, metric = "net_benefit",
 )
 }
 \references{
+Berk, R. H. and Jones, D. H. (1979). Goodness-of-fit test statistics that
+dominate the Kolmogorov statistics. \emph{Zeitschrift fuer
+Wahrscheinlichkeitstheorie und verwandte Gebiete} 47, 47-59.
+
 Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel
 method for evaluating prediction models. \emph{Medical Decision Making} 26,
 565-574.

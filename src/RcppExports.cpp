@@ -48,6 +48,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_band_level
+double cpp_band_level(double n, double level);
+RcppExport SEXP _vouch_cpp_band_level(SEXP nSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_band_level(n, level));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_unequal_limits
 Rcpp::List cpp_unequal_limits(SEXP k, SEXP n, double level);
 RcppExport SEXP _vouch_cpp_unequal_limits(SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP) {
@@ -996,6 +1007,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
     {"_vouch_cpp_place_scores", (DL_FUNC) &_vouch_cpp_place_scores, 4},
     {"_vouch_cpp_exact_limits", (DL_FUNC) &_vouch_cpp_exact_limits, 3},
+    {"_vouch_cpp_band_level", (DL_FUNC) &_vouch_cpp_band_level, 2},
     {"_vouch_cpp_unequal_limits", (DL_FUNC) &_vouch_cpp_unequal_limits, 3},
     {"_vouch_cpp_anytime_limits", (DL_FUNC) &_vouch_cpp_anytime_limits, 3},
     {"_vouch_cpp_bernstein_limits", (DL_FUNC) &_vouch_cpp_bernstein_limits, 3},

@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "bind.h"
+#include "core/bounds/band.h"
 #include "core/bounds/binomial.h"
 #include "core/bounds/hypergeometric.h"
 #include "core/bounds/planning.h"
@@ -13,6 +14,11 @@ Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level) {
     return vouch::Limits{vouch::exact_lower(x, rows, level),
                          vouch::exact_upper(x, rows, level)};
   }));
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_band_level(double n, double level) {
+  return vouch::band_level(n, level, bind::monitor());
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -66,17 +66,21 @@ test_that("the band holds along the whole curve, and pointwise limits do not", {
 })
 
 test_that("a marker's curve has the estimates of all the rows", {
-  table <- tidy(certify_curve(people, died, age, probability = FALSE))
+  curve <- function(...) {
+    certify_curve(
+      people,
+      died,
+      age,
+      probability = FALSE,
+      metric = c("sensitivity", "ppv"),
+      ...
+    )
+  }
+  table <- tidy(curve())
   table <- table[table$metric == "sensitivity", ]
   ages <- people$age[people$died]
   expect_equal(table$estimate, 1 - ecdf(ages)(table$threshold))
-  fixed <- certify_curve(
-    people,
-    died,
-    age,
-    probability = FALSE,
-    thresholds = table$threshold
-  )
+  fixed <- curve(thresholds = table$threshold)
   expect_gt(mean(tidy(fixed)$lower[seq_len(nrow(table))] - table$lower), 0)
 })
 
