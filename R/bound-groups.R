@@ -80,22 +80,29 @@ side_finder <- function(bound, tally, units, limit) {
     pairs <- expand.grid(own = unique(class), rival = unique(class[rivals]))
     each <- Map(
       function(own, rival) {
-        steps <- level_pairs(level, if (stepped) 2^(own - rival))
+        lean <- if (stepped) 2^(own - rival)
         own <- which(class == own)
         rival <- rivals[class[rivals] == rival]
-        values <- Map(
-          function(first, second) {
-            contrast(
-              bound,
-              limit(own, first, upper),
-              pick(spread(rival, limit(rival, second, !upper)))[own],
-              if (upper) Inf else least_contrast[[bound$scale]]
-            )
-          },
-          steps$first,
-          steps$second
-        )
-        spread(own, do.call(if (upper) pmax else pmin, values))
+        worst <- function(steps) {
+          values <- Map(
+            function(first, second) {
+              contrast(
+                bound,
+                limit(own, first, upper),
+                pick(spread(rival, limit(rival, second, !upper)))[own],
+                if (upper) Inf else least_contrast[[bound$scale]]
+              )
+            },
+            steps$first,
+            steps$second
+          )
+          do.call(if (upper) pmax else pmin, values)
+        }
+        if (stepped && bound$scale == "ratio") {
+          spread(own, ratio_limit(worst, level, lean, upper))
+        } else {
+          spread(own, worst(level_pairs(level, lean)))
+        }
       },
       pairs$own,
       pairs$rival
@@ -105,6 +112,35 @@ side_finder <- function(bound, tally, units, limit) {
 }
 
 least_contrast <- c(ratio = 0, difference = -Inf)
+
+#' One limit of a ratio, from a staircase for each range of its values
+#'
+#' The larger the ratio, the more of its doubt comes from the denominator. Only
+#' the staircase of the true ratio's range can mislead, so each has the whole
+#' level.
+#' @param worst A function of a list from [level_pairs()], which gives limits.
+#' @inheritParams level_pairs
+#' @return The furthest value that its own range's staircase allows.
+#' @noRd
+ratio_limit <- function(worst, level, lean, upper) {
+  edges <- c(-Inf, 2^c(-2.75, -1.75, -0.75, 0.75, 1.75, 2.75), Inf)
+  leans <- lean * 2^c(-2.5, -1.7, -1, 0, 1, 1.7, 2.5)
+  found <- NA_real_
+  for (i in if (upper) 7:1 else 1:7) {
+    ends <- edges[i + 0:1]
+    settles <- function(x) {
+      is.na(found) & (if (upper) x >= ends[[1]] else x <= ends[[2]])
+    }
+    steps <- level_pairs(level, leans[[i]])
+    # The least levels give a limit beyond every pair's, and are quick to try.
+    if (any(settles(worst(lapply(steps, min))), na.rm = TRUE)) {
+      limit <- worst(steps)
+      within <- pmin(pmax(limit, ends[[1]]), ends[[2]])
+      found <- ifelse(settles(limit) %in% TRUE, within, found)
+    }
+  }
+  found
+}
 
 #' @return For each value, the place of the highest of the others.
 #' @noRd

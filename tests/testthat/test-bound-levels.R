@@ -142,7 +142,7 @@ test_that("groups share delta, and pay for choosing the highest", {
     apart$upper,
     upper_at(50, 100, 0.05 / 12) / lower_at(70, 100, 0.05 / 12)
   )
-  steps <- cpp_staircase(0.05 / 3, 1)
+  steps <- cpp_staircase(0.05 / 3, 1 / 2)
   expect_equal(
     compare(regions_by(g))$lower,
     min(lower_at(50, 100, steps$first) / upper_at(70, 100, steps$second))
@@ -432,4 +432,40 @@ test_that("the checks of a sample share one chance in 1,000", {
     vapply(12:17, pooled, NA),
     2^(12:17) / choose(2 * 12:17, 12:17) < 0.001 / 4
   )
+})
+
+test_that("a ratio far from 1 has a staircase of its own, at the whole level", {
+  limits <- function(k, n = 200) {
+    tally <- new_tally(c(n, n), k + 0, metric_named("flagged"))
+    bound <- bound_named(
+      "groups",
+      inner = bound_named("exact"),
+      scale = "ratio",
+      reference = 2L,
+      apart = TRUE,
+      best = "highest",
+      binary = TRUE
+    )
+    unlist(bound_summary(bound, tally, 0.05)[1, c("lower", "upper")])
+  }
+  steps <- cpp_staircase(0.05, 2^2.5)
+  found <- limits(c(180, 20))
+  expect_equal(
+    found[["upper"]],
+    max(upper_at(180, 200, steps$first) / lower_at(20, 200, steps$second))
+  )
+  expect_true(found[["lower"]] > 5.7 && found[["upper"]] < 15.1)
+  expect_equal(unname(rev(limits(c(20, 180)))), unname(1 / found))
+
+  counts <- expand.grid(0:9, 0:9)
+  each <- apply(counts, 1, limits, 9)
+  rates <- expand.grid(1:39 / 40, 1:39 / 40)
+  failures <- apply(rates, 1, function(rate) {
+    chance <- dbinom(counts[[1]], 9, rate[[1]]) *
+      dbinom(counts[[2]], 9, rate[[2]])
+    ratio <- rate[[1]] / rate[[2]]
+    max(sum(chance[each[1, ] > ratio]), sum(chance[each[2, ] < ratio]))
+  })
+  expect_lte(max(failures), 0.05)
+  expect_gt(max(failures), 0.02)
 })
