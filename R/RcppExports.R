@@ -41,6 +41,10 @@ cpp_binomial_p_values <- function(k, n, alpha) {
     .Call(`_vouch_cpp_binomial_p_values`, k, n, alpha)
 }
 
+cpp_fisher_p_values <- function(k, n, events, size) {
+    .Call(`_vouch_cpp_fisher_p_values`, k, n, events, size)
+}
+
 cpp_test_chains <- function(p_value, chain, share, delta) {
     .Call(`_vouch_cpp_test_chains`, p_value, chain, share, delta)
 }

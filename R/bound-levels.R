@@ -70,10 +70,15 @@ judge_levels <- function(level) {
 }
 
 #' @param slices A number of slices.
-#' @return A list: the levels of each limit of a `slice`, and of each `overall`.
+#' @return A list: the levels of each limit of a `slice`, and of each `overall`;
+#'   and of each `finding`, since those have a `delta` of their own.
 #' @noRd
 scan_levels <- function(delta, slices) {
-  list(slice = 0.4 * delta / slices, overall = 0.1 * delta)
+  list(
+    slice = 0.4 * delta / slices,
+    overall = 0.1 * delta,
+    finding = level_of_a_side(level_of_a_row(delta, slices))
+  )
 }
 
 #' The shares of a learner from a hypothesis class

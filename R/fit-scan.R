@@ -49,23 +49,34 @@ settings.vouch_scan <- function(fit) {
 #' @export
 describe.vouch_scan <- function(fit) {
   counts <- headline(fit)
+  # Before format 4, a slice was set against all the rows.
+  against_rest <- isTRUE(fit[["against_rest"]])
   list(
     title = holdout_title(fit, "Scan", method_words(fit)),
     finding = say(
       "Overall, the {spec_words(fit$specs)} is
        {format_number(counts$overall, 3)}.
        Of {count_of(counts$n_slices, 'slice')}, {counts$n_worse} {?is/are}
-       {proved(fit)} worse and {counts$n_better} better."
+       {proved(fit)} worse{if (against_rest) ' than the other rows'} and
+       {counts$n_better} better."
     ),
     guarantee = promise(fit, "every finding is true"),
-    alerts = if (counts$n_worse > 0) {
-      "Next, set a target: certify_metrics() on these slices needs fresh rows."
-    } else {
-      say(
-        "That does not show that none is worse. Next, set a target in
+    alerts = c(
+      if (identical(spec_names(fit$specs), "auc")) {
+        say(
+          "An AUC is lower within any slice of a strong predictor, however good
+           the model is."
+        )
+      },
+      if (counts$n_worse > 0) {
+        "Next, set a target: certify_metrics() on these slices needs fresh rows."
+      } else {
+        say(
+          "That does not show that none is worse. Next, set a target in
            certify_metrics()."
-      )
-    },
+        )
+      }
+    ),
     notes = c(
       common_notes(fit),
       "The table has the slices that look worst; tidy() has all.",
@@ -75,7 +86,15 @@ describe.vouch_scan <- function(fit) {
          the rest chose them."
       )
     ),
-    guide = "A slice is worse where its limits are clear of the overall ones.",
+    guide = if (against_rest) {
+      say(
+        "A slice is tested against the other rows, so it may be worse though its
+         limits overlap the overall ones. The limits hold together with
+         {format_confidence(fit$delta)} of their own."
+      )
+    } else {
+      "A slice is worse where its limits are clear of the overall ones."
+    },
     assumes = c(
       sampling_assumption(fit),
       holdout_assumption,
@@ -83,7 +102,7 @@ describe.vouch_scan <- function(fit) {
       fixed_size_assumption
     ),
     caveats = c(
-      "Worse than overall need not be too poor to use, nor better good enough.",
+      "A worse slice need not be too poor to use, nor a better one good enough.",
       "It takes one feature at a time, and does not say why a slice is worse.",
       change_caveat
     )

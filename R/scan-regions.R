@@ -1,15 +1,19 @@
 #' A first look: where is the model weak?
 #'
 #' Cuts each feature into a few slices, and shows those where the model is
-#' provably worse than it is overall, the surest first. It needs no target.
+#' provably worse than on the other rows, the surest first. It needs no target.
 #'
 #' @details A number is cut into fifths. Of categories, the eight commonest are
 #'   slices, and so are missing values. A tenth of the rows is set aside to
 #'   choose the slices, and the rest test them. The rows themselves seed that
 #'   split, so one table has one answer.
 #'
-#' With probability `1 - delta`, all the limits hold, and so every finding is
-#' true. A slice with no finding may still be worse: these rows do not show it.
+#' With probability `1 - delta`, every finding is true. Each slice is tested
+#' against the rest of the rows, which shows more than its limits do: they may
+#' overlap the overall ones. With the same probability, all the limits hold.
+#' A slice with no finding may still be worse: these rows do not show it.
+#' An AUC is lower within any slice of a strong predictor, however good the
+#' model is, because the rows there are more alike.
 #' Slices of features that go together may be one weakness seen twice.
 #'
 #' **Regions that are chosen from a scan need fresh rows to be certified.** Give
@@ -35,7 +39,7 @@
 #'   * `n`, the tested rows that the metric is out of, and the slice's `share`
 #'     of all the tested rows.
 #'   * `estimate`, `lower` and `upper`; and the estimate `overall`.
-#'   * `finding`: `worse`, `better` or `NA`.
+#'   * `finding`: `worse` or `better` than the rest of the rows, or `NA`.
 #'   * `overall_lower`, `overall_upper`, `metric`, `units`, `delta`, `method`
 #'     and `guarantee`.
 #' @examples
@@ -146,6 +150,7 @@ scan_fit <- function(source, outcome, features, choices) {
     layers = layers,
     fixed_layers = NULL,
     n_slices = nrow(table),
+    against_rest = TRUE,
     shown = labelled_rules(table$region, features, source),
     n_tested = parts$rest$n,
     searched = if (length(layers) > 0) searched_digests(source, layers),
@@ -249,23 +254,31 @@ scan_table <- function(rest, outcome, cuts, metric, choices) {
   sizes <- lengths(lapply(cuts, `[[`, "slices"))
   levels <- scan_levels(choices$delta, sum(sizes))
   bound <- bound_of(rest, metric)
-  limits <- function(codes, size, level) {
-    found <- tally_cells(rest, outcome, values, codes, size, list(metric))
-    vctrs::data_frame(
-      bound_summary(bound, found$tallies[[1]], level),
-      share = found$totals$rows / rest$n
-    )
+  count <- function(codes, size) {
+    tally_cells(rest, outcome, values, codes, size, list(metric))
   }
-  overall <- limits(rep(1L, nrow(rows_of(rest))), 1L, levels$overall)
+  whole <- count(rep(1L, nrow(rows_of(rest))), 1L)$tallies[[1]]
+  overall <- bound_summary(bound, whole, levels$overall)
   found <- stack_frames(Map(
     function(cut, size) {
-      limits(cut$place(rows_of(rest)[[cut$name]]), size, levels$slice)
+      codes <- cut$place(rows_of(rest)[[cut$name]])
+      counted <- count(codes, size)
+      vctrs::data_frame(
+        bound_summary(bound, counted$tallies[[1]], levels$slice),
+        share = counted$totals$rows / rest$n,
+        side = against_rest(
+          bound,
+          counted$tallies[[1]],
+          whole,
+          function(i) count(2L - codes %in% i, 2L)$tallies[[1]],
+          are_apart(rest),
+          levels$finding
+        )
+      )
     },
     cuts,
     sizes
   ))
-  above <- found$lower > overall$upper
-  below <- found$upper < overall$lower
   harm <- if (metric$better == "lower") 1 else -1
   gap <- found$estimate - overall$estimate
   margin <- ifelse(
@@ -280,7 +293,7 @@ scan_table <- function(rest, outcome, cuts, metric, choices) {
     feature = rep(vapply(cuts, `[[`, "", "name"), sizes),
     found[c("n", "share", "estimate", "lower", "upper")],
     overall = overall$estimate,
-    finding = factor(harm * (above - below), c(1, -1), c("worse", "better")),
+    finding = factor(harm * found$side, c(1, -1), c("worse", "better")),
     overall_lower = overall$lower,
     overall_upper = overall$upper,
     metric = metric$name,

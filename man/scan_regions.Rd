@@ -94,14 +94,14 @@ its labels in place of their codes.
 \item \code{n}, the tested rows that the metric is out of, and the slice's \code{share}
 of all the tested rows.
 \item \code{estimate}, \code{lower} and \code{upper}; and the estimate \code{overall}.
-\item \code{finding}: \code{worse}, \code{better} or \code{NA}.
+\item \code{finding}: \code{worse} or \code{better} than the rest of the rows, or \code{NA}.
 \item \code{overall_lower}, \code{overall_upper}, \code{metric}, \code{units}, \code{delta}, \code{method}
 and \code{guarantee}.
 }
 }
 \description{
 Cuts each feature into a few slices, and shows those where the model is
-provably worse than it is overall, the surest first. It needs no target.
+provably worse than on the other rows, the surest first. It needs no target.
 }
 \details{
 A number is cut into fifths. Of categories, the eight commonest are
@@ -109,8 +109,12 @@ slices, and so are missing values. A tenth of the rows is set aside to
 choose the slices, and the rest test them. The rows themselves seed that
 split, so one table has one answer.
 
-With probability \code{1 - delta}, all the limits hold, and so every finding is
-true. A slice with no finding may still be worse: these rows do not show it.
+With probability \code{1 - delta}, every finding is true. Each slice is tested
+against the rest of the rows, which shows more than its limits do: they may
+overlap the overall ones. With the same probability, all the limits hold.
+A slice with no finding may still be worse: these rows do not show it.
+An AUC is lower within any slice of a strong predictor, however good the
+model is, because the rows there are more alike.
 Slices of features that go together may be one weakness seen twice.
 
 \strong{Regions that are chosen from a scan need fresh rows to be certified.} Give

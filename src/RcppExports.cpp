@@ -134,6 +134,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fisher_p_values
+std::vector<double> cpp_fisher_p_values(SEXP k, SEXP n, double events, double size);
+RcppExport SEXP _vouch_cpp_fisher_p_values(SEXP kSEXP, SEXP nSEXP, SEXP eventsSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type k(kSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fisher_p_values(k, n, events, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_test_chains
 std::vector<bool> cpp_test_chains(SEXP p_value, SEXP chain, SEXP share, double delta);
 RcppExport SEXP _vouch_cpp_test_chains(SEXP p_valueSEXP, SEXP chainSEXP, SEXP shareSEXP, SEXP deltaSEXP) {
@@ -1014,6 +1027,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_conformal_answers", (DL_FUNC) &_vouch_cpp_conformal_answers, 4},
     {"_vouch_cpp_rows_to_decide", (DL_FUNC) &_vouch_cpp_rows_to_decide, 5},
     {"_vouch_cpp_binomial_p_values", (DL_FUNC) &_vouch_cpp_binomial_p_values, 3},
+    {"_vouch_cpp_fisher_p_values", (DL_FUNC) &_vouch_cpp_fisher_p_values, 4},
     {"_vouch_cpp_test_chains", (DL_FUNC) &_vouch_cpp_test_chains, 4},
     {"_vouch_cpp_rows_for_power", (DL_FUNC) &_vouch_cpp_rows_for_power, 4},
     {"_vouch_cpp_rows_for_width", (DL_FUNC) &_vouch_cpp_rows_for_width, 2},

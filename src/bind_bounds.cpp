@@ -69,6 +69,15 @@ std::vector<double> cpp_binomial_p_values(SEXP k, SEXP n, double alpha) {
   });
 }
 
+// Fisher's, for each count's being lower than among the rest of `size` rows.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_fisher_p_values(SEXP k, SEXP n, double events,
+                                        double size) {
+  return bind::map_counts(k, n, [=](double x, double rows) {
+    return vouch::drawn_cdf(x, rows, events, size);
+  });
+}
+
 // [[Rcpp::export(rng = false)]]
 std::vector<bool> cpp_test_chains(SEXP p_value, SEXP chain, SEXP share,
                                   double delta) {

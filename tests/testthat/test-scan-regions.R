@@ -150,6 +150,7 @@ test_that("augment()'s residuals and a few rows' ids are no features", {
 
 test_that("a finding that may come from the clusters' sizes is marked", {
   rows <- data.frame(id = c(rep(1:1000, each = 2), 1001:2000), u = c("a", "b"))
+  rows$u[rows$id > 1000] <- "a"
   rows <- transform(
     rows,
     y = TRUE,

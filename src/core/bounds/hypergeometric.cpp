@@ -8,14 +8,9 @@
 
 namespace vouch {
 
-namespace {
-
-// P(at most k events are drawn).
 double drawn_cdf(double k, double n, double events, double size) {
   return Rf_phyper(k, events, size - events, n, 1, 0);
 }
-
-}  // namespace
 
 double most_events(double k, double n, double size, double level) {
   const double possible = size - (n - k);

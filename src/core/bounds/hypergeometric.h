@@ -8,6 +8,9 @@
 
 namespace vouch {
 
+// P(at most k events are drawn).
+double drawn_cdf(double k, double n, double events, double size);
+
 // The most events that the population may hold, where k were drawn. It holds
 // more with chance at most `level`.
 double most_events(double k, double n, double size, double level);
