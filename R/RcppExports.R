@@ -209,6 +209,10 @@ cpp_propose_rules <- function(features, wrong, expected, weight, goal, threads, 
     .Call(`_vouch_cpp_propose_rules`, features, wrong, expected, weight, goal, threads, progress)
 }
 
+cpp_start_shares <- function(cutoffs, units, errors, alpha, critical, ratio) {
+    .Call(`_vouch_cpp_start_shares`, cutoffs, units, errors, alpha, critical, ratio)
+}
+
 cpp_sweep <- function(cell, cells, flags, score, mass, grid, threads) {
     .Call(`_vouch_cpp_sweep`, cell, cells, flags, score, mass, grid, threads)
 }

@@ -20,6 +20,12 @@
 #' abstains on every row. The tests prove only that the rate is at most `alpha`,
 #' so that is the `error_upper` of a trusted region.
 #'
+#' The tests run from the high cutoffs down, and where they start decides how
+#' many rows can be answered. A `guide` chooses the start at no cost. Without
+#' one, a region of 200 to 4,000 rows or clusters gives a tenth of them to that
+#' choice, and the rest are tested. The rows themselves seed that split, so one
+#' table has one answer. The table counts all the rows.
+#'
 #' With censored rows or a survey design the tests are approximate. The rate is
 #' then weighted, while the counts and the share answered are of the rows.
 #'
@@ -37,6 +43,13 @@
 #' @param target A string: `"answered"` or `"coverage"`.
 #' @param confidence A column of numbers from 0 to 1: how sure the model is of
 #'   its prediction. With it there may be more than two labels.
+#' @param guide `NULL`, or a data frame of other labelled rows with the same
+#'   columns: the training rows with their out-of-fold predictions, or an
+#'   earlier holdout. They steer the search, and every row of `data` is tested.
+#'   A poor guide certifies less, but cannot make a certificate false. One that
+#'   shares rows with `data` could, and is refused where that can be seen. Its
+#'   incomplete rows are passed over, and it may lack the columns of `counts`,
+#'   `cluster` and `weights`. See `vignette("act-or-refer")`.
 #' @return A fit of class `vouch_cutoff_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
@@ -76,7 +89,8 @@ certify_cutoffs <- function(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  guide = NULL
 ) {
   given <- shared_arguments(...)
   target <- check_choice(target, c("answered", "coverage"))
@@ -84,11 +98,8 @@ certify_cutoffs <- function(
   holdout <- open_holdout(given)
   use <- c(given$use, needs_event = metric != "error")
   source <- read_source(holdout, na_rm)
-  outcome <- read_outcome(
-    source,
-    use,
-    sure_of = safe_side(metric_named(metric))
-  )
+  sure_of <- safe_side(metric_named(metric))
+  outcome <- read_outcome(source, use, sure_of = sure_of)
   check_estimate_serves(metric, outcome)
   check_confidence(outcome)
   cutoff_fit(
@@ -102,7 +113,8 @@ certify_cutoffs <- function(
       method = "cutoffs",
       guarantee = guarantee_of(bound_of(source)),
       target = target
-    )
+    ),
+    read_guide(guide, given, holdout, outcome, sure_of = sure_of)
   )
 }
 
@@ -121,7 +133,9 @@ safe_side <- function(metric) {
   if (any(safe)) names(which(safe))
 }
 
-cutoff_fit <- function(source, outcome, layers, choices) {
+#' @param guide A list from [read_guide()].
+#' @noRd
+cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
   metric <- metric_named(choices$metric)
   grid <- cutoff_grid(outcome)
   # The last cutoff answers every row, so it is no edge.
@@ -156,10 +170,10 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     list(list(metric))
   ))
   units <- describe_tally(uncut$tallies[[1]])$units
-  curve <- cutoff_curve(sweep, grid, metric, choices)
-  independent <- are_apart(source) &&
-    (length(layers) == 1 || choices$target == "answered")
-  place <- lowest_certified(curve, units, metric, choices, independent)
+  guide$cut <- if (!is.null(guide)) cut
+  found <- search_cutoffs(sweep, guide, grid, metric, units, choices)
+  curve <- found$curve
+  place <- found$place
   table <- cutoff_table(
     layers,
     curve,
@@ -185,6 +199,9 @@ cutoff_fit <- function(source, outcome, layers, choices) {
     layers = layers,
     curve = curve[c("cutoff", "n", "errors", "error")],
     table = table,
+    n_guide = found$n_guide,
+    n_aside = found$n_aside,
+    notes = found$note,
     share_trusted = sum(answered$rows) / source$n,
     no_skill = !is_censored(source$columns) &
       has_no_skill(answered, outcome$labels, list(metric)),

@@ -13,7 +13,8 @@
 #' number of regions. Requirements that pull in opposite directions share
 #' `delta`. The other metrics, such as `ppv`, are tested along a grid: steps of
 #' 0.005 for a probability. For any other score a tenth of the rows is set aside
-#' to place the grid, unless you give `thresholds`.
+#' to place the grid, unless you give `thresholds` or a `guide`. A guide also
+#' chooses where those tests start, which makes them likelier to pass.
 #'
 #' The table always shows the price: sensitivity, specificity, PPV and the share
 #' flagged. Their limits hold one at a time. Since the same rows chose the
@@ -28,6 +29,7 @@
 #' Where no threshold can be certified, the fit is undecided and says why. One
 #' that would flag every row, or none, does not count.
 #' @inheritParams certify_metrics
+#' @inheritParams certify_cutoffs
 #' @param data A data frame of held-out rows, a dbplyr table or a survey design.
 #'   Its groups, if any, are the regions.
 #' @param truth The column of true labels, or [event_by()].
@@ -88,7 +90,8 @@ certify_threshold <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  guide = NULL
 ) {
   given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
@@ -100,7 +103,7 @@ certify_threshold <- function(
   }
   check_flag_metrics(c(spec_names(specs), maximise), probability)
   check_one_price(c(spec_names(specs[has_target(specs)]), maximise), thresholds)
-  read <- read_scored_rows(given, method, na_rm)
+  read <- read_scored_rows(given, method, na_rm, guide)
   sweep <- with_ladder(new_sweep(swept_rows(read, flag_cut, thresholds)))
   if (per_region) {
     assign_disjoint(sweep$layers, sweep$source, "A threshold for each region")
@@ -163,7 +166,7 @@ check_one_price <- function(names, thresholds) {
 #' @param read A list from [read_scored_rows()].
 #' @noRd
 threshold_fit <- function(read, sweep, choices) {
-  plan <- plan_search(sweep, choices)
+  plan <- plan_search(sweep, choices, read$guide)
   found <- search_thresholds(sweep, plan, choices)
   checks <- threshold_checks(sweep, found$cuts, plan, choices)
   ranked <- rank_regions(checks$status, length(choices$specs))
@@ -193,12 +196,16 @@ threshold_fit <- function(read, sweep, choices) {
     ),
     curve = rough_curves(sweep, choices$grid),
     grid_note = plan$note,
-    notes = if (seeks_peak(choices) && !all(is.na(found$cuts))) {
-      say(
-        "The threshold is where {plan$maximise} looked best, so the estimates
-         flatter it, and those with no target have no limits."
-      )
-    },
+    n_guide = plan[["guide"]]$source$n,
+    notes = c(
+      plan$guide_note,
+      if (seeks_peak(choices) && !all(is.na(found$cuts))) {
+        say(
+          "The threshold is where {plan$maximise} looked best, so the estimates
+           flatter it, and those with no target have no limits."
+        )
+      }
+    ),
     cautions = check_plain_means(
       checks,
       choices$specs,

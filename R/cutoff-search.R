@@ -13,28 +13,25 @@ cutoff_grid <- function(outcome) {
   grid[seq_len(match(TRUE, grid <= lowest))]
 }
 
-#' Count and test a rate in each region at each cutoff
+#' Count a rate in each cell at each cutoff
 #'
 #' @param grid A falling double vector.
+#' @param test A flag: are p-values wanted?
 #' @return A list: the `cutoff` grid, and matrices with a row for each cutoff
-#'   and a column for each region: the `n` answered, those `among` which the
-#'   rate is, the `errors`, the `error` rate, and the `p_value` of its being
-#'   above `alpha`.
+#'   and a column for each cell: the `n` answered, those `among` which the rate
+#'   is, the `errors`, the `error` rate, and the `p_value` of its being above
+#'   `alpha`.
 #' @noRd
-cutoff_curve <- function(sweep, grid, metric, choices) {
-  regions <- length(sweep$rows)
-  if (length(grid) * regions > most_cutoff_cells) {
-    refuse_size(
-      length(grid) * regions,
-      most_cutoff_cells,
-      "cutoffs over all the regions",
-      "Use fewer regions."
-    )
-  }
-  at <- rep(c(-utils::head(grid, -1), Inf), each = regions)
+cutoff_curve <- function(sweep, grid, metric, choices, test = TRUE) {
+  cells <- length(sweep$rows)
+  at <- rep(c(-utils::head(grid, -1), Inf), each = cells)
   answered <- quote(1 - withheld)
   rate <- metric_where(metric, answered, choices$target)
-  found <- test_thresholds(sweep, rate, at, choices$alpha)
+  found <- if (test) {
+    test_thresholds(sweep, rate, at, choices$alpha)
+  } else {
+    over_thresholds(sweep, rate, at, count_summary)
+  }
   rows <- if (identical(rate$among, answered)) {
     found$n
   } else {
@@ -44,32 +41,152 @@ cutoff_curve <- function(sweep, grid, metric, choices) {
     n = rows,
     among = found$n,
     errors = found$total,
-    error = found$estimate,
-    p_value = found$p_value
+    error = found$estimate
   )
-  c(list(cutoff = grid), lapply(each, matrix, ncol = regions, byrow = TRUE))
+  each$p_value <- found[["p_value"]]
+  c(list(cutoff = grid), lapply(each, matrix, ncol = cells, byrow = TRUE))
 }
 
-#' @return For each region, the place in the grid of its cutoff, or `NA`.
+#' @param guide A list from [read_guide()] with its `cut`, or `NULL`.
+#' @param units A double vector: those of each cell.
+#' @return A list: the `curve` of all the rows; each cell's `place` on it, or
+#'   `NA`; the `n_guide` rows of a guide that was used, with any `note` on it;
+#'   or else the `n_aside` that served as one.
 #' @noRd
-lowest_certified <- function(curve, units, metric, choices, independent) {
+search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
+  if (length(grid) * length(units) > most_cutoff_cells) {
+    refuse_size(
+      length(grid) * length(units),
+      most_cutoff_cells,
+      "cutoffs over all the regions",
+      "Use fewer regions."
+    )
+  }
+  curve <- cutoff_curve(sweep, grid, metric, choices)
+  p_values <- curve$p_value
+  apart <- are_apart(sweep$source) &&
+    (length(sweep$layers) == 1 || choices$target == "answered")
   # A rate among the events, or the others, only rises as more are answered.
   rising <- choices$target == "coverage" || "event" %in% all.vars(metric$among)
-  starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (choices$alpha < 0.02) 0.999)
-  is_start <- if (rising) {
-    seq_along(curve$cutoff) == 1
+  hopeful <- hopeful_regions(units, choices, apart)
+  shares <- outer(usual_starts(grid, choices$alpha, rising), hopeful)
+  plan <- if (rising) {
+    list(note = if (!is.null(guide)) idle_guide_note)
   } else {
-    curve$cutoff %in% starts
+    choose_guide(sweep, guide, metric, units, apart)
   }
-  if (!any(is_start)) {
-    is_start[[1]] <- TRUE
+  if (!is.null(plan[["guide"]])) {
+    own <- guided_starts(plan, grid, metric, choices, sum(hopeful))
+    steered <- hopeful & colSums(own) > 0
+    # The usual starts keep a little, so that no guide can spoil a plain pass.
+    shares[, steered] <- own[, steered] + shares[, steered] / 25
   }
-  shares <- outer(is_start, hopeful_regions(units, choices, independent))
-  passed <- pass_along(curve$p_value, shares, choices$delta)
+  if (any(plan$spared)) {
+    rest <- cutoff_curve(plan$tested, grid, metric, choices)
+    p_values[, plan$spared] <- rest$p_value[, plan$spared]
+  }
+  passed <- pass_along(p_values, shares, choices$delta)
   passed <- which(passed & curve$n > 0, arr.ind = TRUE)
   place <- rep(NA_integer_, length(units))
   place[passed[, 2]] <- passed[, 1]
-  place
+  c(
+    list(curve = curve, place = place),
+    plan[intersect(c("n_guide", "n_aside", "note"), names(plan))]
+  )
+}
+
+#' @param rising A flag: does the rate only rise as more rows are answered?
+#' @return The shares of a chain that has no guide, which add up to 1.
+#' @noRd
+usual_starts <- function(grid, alpha, rising) {
+  starts <- c(0.6, 0.7, 0.8, 0.9, 0.95, 0.99, if (alpha < 0.02) 0.999)
+  is_start <- !rising & grid %in% starts
+  is_start[[1]] <- !any(is_start)
+  is_start / sum(is_start)
+}
+
+#' @param plan A list from [choose_guide()].
+#' @param cells The number of cells that share `delta`.
+#' @return A matrix of shares, as in `core/search/starts.h`.
+#' @noRd
+guided_starts <- function(plan, grid, metric, choices, cells) {
+  seen <- cutoff_curve(plan[["guide"]], grid, metric, choices, test = FALSE)
+  source <- plan[["guide"]]$source
+  units <- seen$among * count_units(source) / source$n
+  shares <- cpp_start_shares(
+    grid,
+    units,
+    units * replace(seen$error, is.na(seen$error), 0),
+    choices$alpha,
+    stats::qnorm(choices$delta / cells, lower.tail = FALSE),
+    count_units(plan$tested$source) / count_units(source)
+  )
+  matrix(shares, length(grid))
+}
+
+#' The rows that place the starts: the user's guide, or else some of the sample
+#'
+#' @param apart A flag: are the cells independent of each other?
+#' @return A list of two sweeps, if there are such rows: the `guide`, and the
+#'   rows that are `tested`. It flags the cells that `spared` some of their
+#'   own, and has the counts and the note of [search_cutoffs()].
+#' @noRd
+choose_guide <- function(sweep, guide, metric, units, apart) {
+  weighed <- if (!is.null(guide)) {
+    weigh_guide(tally_whole(guide, metric), tally_whole(sweep, metric))
+  }
+  if (isTRUE(weighed$usable)) {
+    return(list(
+      guide = sweep_again(sweep, guide),
+      tested = sweep,
+      n_guide = guide$source$n,
+      note = weighed$note
+    ))
+  }
+  # As in hopeful_regions(), only cells that share no unit go by their own size.
+  sizes <- if (apart) units else count_units(sweep$source) / length(units)
+  spared <- sizes >= sparing_units[[1]] & sizes <= sparing_units[[2]]
+  if (!is_independent(sweep$source) || !any(spared)) {
+    return(list(note = weighed$note))
+  }
+  parts <- spare_rows(sweep, metric, if (apart) spared)
+  list(
+    guide = sweep_again(sweep, list(source = parts$aside)),
+    tested = sweep_again(sweep, list(source = parts$rest)),
+    spared = spared,
+    n_aside = parts$aside$n,
+    note = weighed$note
+  )
+}
+
+# A smaller region can spare no units for a guide. In a larger one, the usual
+# starts lose less than those units are worth.
+sparing_units <- c(200, 4000)
+
+#' @param spared A logical vector: the cells that each give a part of their
+#'   rows; or `NULL`, for a part of all the units.
+#' @return A list from [set_aside()].
+#' @noRd
+spare_rows <- function(sweep, metric, spared) {
+  source <- sweep$source
+  offsets <- cumsum(sweep$sizes) - sweep$sizes
+  cell <- do.call(pmin, c(Map(`+`, sweep$codes, offsets), na.rm = TRUE))
+  # Neither the names of the regions nor those of the labels seed the draw, and
+  # a database's scores are known only to the nearest cutoff.
+  parts <- c(metric$among, product_of(metric$among, metric$num))
+  roles <- curve_roles(source, sweep$outcome)
+  columns <- c(
+    list(findInterval(sweep$score, sweep$edges, left.open = TRUE)),
+    lapply(parts, function(part) {
+      rep_len(eval(part, sweep$values) + 0, length(cell))
+    }),
+    if (length(roles) > 0) mget(c(roles, sweep$cut$flags), sweep$values)
+  )
+  if (is.null(spared)) {
+    return(set_aside(source, c(columns, list(sweep$rows[cell]))))
+  }
+  at <- which(spared[cell])
+  set_aside(source, columns, split(at, cell[at]))
 }
 
 # Regions too small ever to pass get no share. Their sizes may decide that only

@@ -6,14 +6,16 @@ rows_for_cuts <- 25000
 
 #' Bin a feature, looking only at the rows of the search
 #'
+#' @param search An integer vector of the rows of `source`.
+#' @param held The source of the held-out rows, if `source` is a guide's.
 #' @return A list: `name`; `bin`, a raw vector; `size`; `ordered`; `gaps`, does
 #'   any row lack a value?; `gaps_seen`, does a searched one?; and either the
 #'   `cuts` or the `levels` of its bins.
 #' @noRd
-bin_feature <- function(name, source, search) {
+bin_feature <- function(name, source, search, held = source) {
   column <- rows_of(source)[[name]]
   x <- column[search]
-  codes <- category_codes(x, source$given[[name]])
+  codes <- category_codes(x, held$given[[name]])
   labelled <- !is.null(codes)
   feature <- if (is.character(x) || is.factor(x) || is.logical(x) || labelled) {
     bin_categories(x, name)
@@ -25,7 +27,7 @@ bin_feature <- function(name, source, search) {
     feature,
     list(
       name = name,
-      gaps = anyNA(column),
+      gaps = anyNA(column) || anyNA(rows_of(held)[[name]]),
       gaps_seen = anyNA(x),
       codes = codes,
       type = empty_column(x)

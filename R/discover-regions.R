@@ -9,6 +9,9 @@
 #' **Run it once.** The split is random, so call [set.seed()] to repeat it.
 #' Trying seeds or settings until a rule passes voids the guarantee.
 #'
+#' With a `guide` there is no split. The guide is searched, every held-out row is
+#' tested, and so larger rules pass. It must have the features too.
+#'
 #' * `goal = "clean"` aims at the rows whose own chance of an error is at most
 #'   `alpha`, and leaves out every part that the search finds to be weak.
 #' * `goal = "largest"` aims at the most rows whose average error is at most
@@ -35,6 +38,7 @@
 #' their own. Finding nothing is a normal result, and the fit says why.
 #'
 #' @inheritParams certify_regions
+#' @inheritParams certify_cutoffs
 #' @param data A data frame of held-out rows.
 #' @param features The columns that rules may use, chosen as in
 #'   [dplyr::select()]. They may be numbers, factors, text, logicals or dates,
@@ -98,7 +102,8 @@ discover_regions <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  counts = NULL
+  counts = NULL,
+  guide = NULL
 ) {
   given <- shared_arguments(
     ...,
@@ -110,6 +115,13 @@ discover_regions <- function(
     )
   )
   check_rate(split)
+  if (!is.null(guide) && !missing(split)) {
+    refuse_combination(
+      "`split`",
+      "`guide`",
+      "The guide is searched, and every row of `data` is tested."
+    )
+  }
   check_search_size(max_conditions, max_rules, min_slice)
   goal <- check_choice(goal, c("clean", "largest"))
   spec <- loss_spec(metric, alpha)
@@ -127,11 +139,19 @@ discover_regions <- function(
     notes = features$note
   )
   source <- read$source
+  guide <- read_guide(
+    guide,
+    given,
+    holdout,
+    read$outcome,
+    specs,
+    features$names
+  )
   rule_fit(
     source,
     read$outcome,
     features$names,
-    split_rows(source, split, most_searched),
+    search_parts(read, guide, specs, split),
     list(
       alpha = alpha,
       delta = delta,
@@ -185,13 +205,19 @@ check_search_size <- function(max_conditions, max_rules, min_slice) {
   }
 }
 
-#' @param parts A list from [split_rows()]: the rows to search, and to test on.
+#' @param parts A list from [search_parts()].
 #' @noRd
 rule_fit <- function(source, outcome, features, parts, choices) {
   metric <- spec_metrics(choices$specs, outcome, source)[[1]]
-  rows <- parts$source
-  proposals <- propose_rules(rows, outcome, features, parts, metric, choices)
-  tested <- tested_rows(rows, parts$second, proposals)
+  proposals <- propose_rules(
+    parts$source,
+    outcome,
+    features,
+    parts,
+    metric,
+    choices
+  )
+  tested <- tested_rows(parts$source, parts$second, proposals)
   found <- test_rules(tested, outcome, proposals, metric, choices)
   rules <- found$rules
   rules$status <- status_within(rules, most = choices$alpha)
@@ -230,6 +256,8 @@ rule_fit <- function(source, outcome, features, parts, choices) {
     layers = layers,
     table = table,
     n_tested = size,
+    n_guide = parts$n_guide,
+    notes = parts$note,
     shown = labelled_rules(
       c(
         table$region,

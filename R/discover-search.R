@@ -1,5 +1,36 @@
 most_searched <- 1e5
 
+#' The rows to search, and the rows to test on
+#'
+#' @param read A list of the held-out `source` and its `outcome`.
+#' @param guide A list from [read_guide()].
+#' @return A list as from [split_rows()], and any `note`. If a `guide` is used,
+#'   it has that and its `n_guide` rows, and the `first` part is of those.
+#' @noRd
+search_parts <- function(read, guide, specs, split) {
+  source <- read$source
+  weighed <- if (!is.null(guide)) {
+    metric <- spec_metrics(specs, read$outcome, source)[[1]]
+    weigh_guide(tally_whole(guide, metric), tally_whole(read, metric))
+  }
+  if (!isTRUE(weighed$usable)) {
+    return(c(split_rows(source, split, most_searched), weighed["note"]))
+  }
+  first <- spread_rows(guide$source, most_searched)
+  searched <- count_units(guide$source) * length(first) / guide$source$n
+  n_guide <- guide$source$n
+  guide$source[c("counts", "n")] <- list(NULL, nrow(rows_of(guide$source)))
+  list(
+    source = source,
+    first = first,
+    second = seq_len(nrow(rows_of(source))),
+    ratio = count_units(source) / searched,
+    guide = guide,
+    n_guide = n_guide,
+    note = weighed$note
+  )
+}
+
 #' Search one part of the rows
 #' @inheritParams tally_regions
 #' @return A list: the `trials`, each a rule from [write_rule()] with its
@@ -8,13 +39,15 @@ most_searched <- 1e5
 #'   and any `cautions`.
 #' @noRd
 propose_rules <- function(source, outcome, features, parts, metric, choices) {
-  roles <- role_values(outcome, rows_of(source))
+  held <- source
+  source <- parts[["guide"]]$source %||% held
+  roles <- role_values(parts[["guide"]]$outcome %||% outcome, rows_of(source))
   # Large clusters are thinned. The search may learn nothing of the other part
   # but its number of units.
   every <- ceiling(length(parts$first) / most_searched)
   search <- parts$first[seq(1, length(parts$first), by = every)]
   search <- searchable_rows(source, roles, search, metric)
-  binned <- lapply(features, bin_feature, source = source, search = search)
+  binned <- lapply(features, bin_feature, source, search, held)
   # The search takes any loss as a share of its range.
   range <- metric_range(metric)
   share <- function(loss) (loss - range[[1]]) / diff(range)
@@ -46,7 +79,7 @@ propose_rules <- function(source, outcome, features, parts, metric, choices) {
     )
   })
   sample_of_types <- vctrs::new_data_frame(
-    lapply(source$given[features], vctrs::vec_slice, integer())
+    lapply(held$given[features], vctrs::vec_slice, integer())
   )
   write <- function(conditions, holes = NULL) {
     write_rule(conditions, holes, binned, sample_of_types)

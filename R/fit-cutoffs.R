@@ -74,6 +74,7 @@ describe.vouch_cutoff_fit <- function(fit) {
       common_notes(fit),
       uncut_notes(fit),
       threshold_note(fit),
+      aside_note(fit),
       listed_groups_note(fit),
       say(
         "A row is answered if {safe}{confidence} is at least the cutoff.",
@@ -105,6 +106,15 @@ list_checks.vouch_cutoff_fit <- function(fit) {
   checks <- NextMethod()
   checks$why <- rep("no cutoff could be certified", nrow(checks))
   checks
+}
+
+aside_note <- function(fit) {
+  if (!is.null(fit[["n_aside"]])) {
+    say(
+      "The tests leave out {count_of(fit$n_aside, 'row')}, which chose where
+       they start. A `guide` would spare those."
+    )
+  }
 }
 
 uncut_notes <- function(fit) {

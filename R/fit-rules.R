@@ -70,7 +70,10 @@ describe.vouch_rule_fit <- function(fit) {
       },
       common_notes(fit),
       threshold_note(fit),
-      "Trying seeds or settings until a rule passes would void the guarantee."
+      say(
+        "Trying {if (is.null(fit[['n_guide']])) 'seeds' else 'guides'} or
+         settings until a rule passes would void the guarantee."
+      )
     ),
     guide = say(
       "A trusted rule passed its test, and an untrusted one is a weak spot. An

@@ -81,10 +81,12 @@ describe.vouch_scan <- function(fit) {
       common_notes(fit),
       "The table has the slices that look worst; tidy() has all.",
       threshold_note(fit),
-      say(
-        "The slices were tested on {format_count(fit$n_tested)} of the rows;
-         the rest chose them."
-      )
+      if (fit$n_tested < fit$n) {
+        say(
+          "The slices were tested on {format_count(fit$n_tested)} of the rows;
+           the rest chose them."
+        )
+      }
     ),
     guide = if (against_rest) {
       say(

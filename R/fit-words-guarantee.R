@@ -70,6 +70,7 @@ sample_conditions <- function(fit, guarantee) {
         unseen = if (modelled) " that the model never saw"
       )
     },
+    if (!is.null(fit[["n_guide"]])) "the guide holds none of them",
     if (!is.null(fit$columns$weights) && guarantee != "approximate") {
       "the weights were fixed beforehand"
     },

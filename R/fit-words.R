@@ -94,6 +94,9 @@ common_notes <- function(fit) {
       say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
     },
     sampling_notes(fit),
+    if (!is.null(fit[["n_guide"]])) {
+      say("A guide of {count_of(fit$n_guide, 'row')} steered the search.")
+    },
     unique(unlist(lapply(layer_terms(fit[["layers"]]), `[[`, "notes")))
   )
 }
@@ -193,6 +196,7 @@ list_settings <- function(fit, names) {
     )],
     sampling_words(fit)$settings,
     list(
+      guide = if (!is.null(fit[["n_guide"]])) count_of(fit$n_guide, "row"),
       cluster_cap = if (!is.null(fit$columns$cluster)) fit$sampling$cap,
       max_weight = if (!is.null(fit$columns$weights)) fit$sampling$max_weight
     )

@@ -201,18 +201,32 @@ batches_kept <- 100
 #' The stream is seeded from the rows, and never from R's.
 #' @param source A source in memory.
 #' @param columns A list of vectors: all that tells its rows apart.
+#' @param strata `NULL`, or a list of integer vectors of rows that are not in
+#'   clusters. Each then gives its own part, and other rows are in neither.
 #' @return A list of two sources: the part set `aside`, and the `rest`.
 #' @noRd
-set_aside <- function(source, columns) {
-  units <- max(source$unit %||% source$n)
-  drawn <- cpp_set_aside(
-    lapply(plain_columns(c(columns, list(source$weight))), digest_column),
-    nrow(rows_of(source)),
-    source$counts,
-    source$unit,
-    max(source$unit, 0L),
-    ceiling(min(max(units / 10, 50), units / 4, 5000))
-  )
+set_aside <- function(source, columns, strata = NULL) {
+  columns <- plain_columns(c(columns, list(source$weight)))
+  draw <- function(columns, counts, units) {
+    cpp_set_aside(
+      lapply(columns, digest_column),
+      length(columns[[1]]),
+      counts,
+      source$unit,
+      max(source$unit, 0L),
+      ceiling(min(max(units / 10, 50), units / 4, 5000))
+    )
+  }
+  held <- source$counts %||% 1
+  if (is.null(strata)) {
+    drawn <- draw(columns, source$counts, count_units(source))
+  } else {
+    held <- drawn <- numeric(nrow(rows_of(source)))
+    for (at in strata) {
+      held[at] <- source$counts[at] %||% 1
+      drawn[at] <- draw(lapply(columns, `[`, at), held[at], sum(held[at]))
+    }
+  }
   part <- function(counts) {
     slice_source(
       source,
@@ -220,5 +234,5 @@ set_aside <- function(source, columns) {
       counts = if (!is.null(source$counts)) counts
     )
   }
-  list(aside = part(drawn), rest = part((source$counts %||% 1) - drawn))
+  list(aside = part(drawn), rest = part(held - drawn))
 }

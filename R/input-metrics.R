@@ -301,3 +301,19 @@ judged_specs <- function(specs, holdout) {
     }
   )
 }
+
+#' The outcome of further rows, read as a fit read its own
+#'
+#' @param fit A fit, or a list of its `columns`, `labels` and settings.
+#' @inheritParams read_for_metrics
+#' @noRd
+outcome_again <- function(fit, source, specs) {
+  values <- value_roles(spec_terms(specs))
+  if (is_amount(fit)) {
+    amount_outcome(source, fit$columns, values)
+  } else if (has_labels(fit)) {
+    outcome_as_fitted(fit, source, values = values)
+  } else {
+    no_outcome(values)
+  }
+}

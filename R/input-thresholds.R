@@ -56,9 +56,11 @@ read_thresholds <- function(thresholds, probability) {
 }
 
 #' @param given A list from [shared_arguments()].
-#' @return A list of a `source`, its `outcome` and its `layers`.
+#' @param guide The user's argument.
+#' @return A list of a `source`, its `outcome` and its `layers`; and the `guide`,
+#'   from [read_guide()].
 #' @noRd
-read_scored_rows <- function(given, method, na_rm) {
+read_scored_rows <- function(given, method, na_rm, guide = NULL) {
   holdout <- open_holdout(given, method)
   source <- read_source(holdout, na_rm)
   columns <- source$columns
@@ -66,12 +68,29 @@ read_scored_rows <- function(given, method, na_rm) {
   labels <- two_labels(source, columns$truth, given$use$event, columns$estimate)
   # The flags at this threshold stand in until others are tried.
   outcome <- label_outcome(source, columns, labels, 0.5, given$use$probability)
-  # In the search, an infinite threshold stands for none.
-  if (any(is.infinite(cpp_range(scores)))) {
-    finite <- bquote(pmin(pmax(.(outcome$roles$score), -1e300), 1e300))
-    outcome <- with_roles(outcome, score = finite)
+  guide <- read_guide(guide, given, holdout, outcome)
+  list(
+    source = source,
+    outcome = with_finite_scores(outcome, scores),
+    layers = holdout$layers,
+    guide = if (!is.null(guide)) {
+      scores <- read_numbers(guide$source, columns$estimate)
+      list(
+        source = guide$source,
+        outcome = with_finite_scores(guide$outcome, scores),
+        cut = flag_cut
+      )
+    }
+  )
+}
+
+# In the search, an infinite threshold stands for none.
+with_finite_scores <- function(outcome, scores) {
+  if (all(is.finite(cpp_range(scores)))) {
+    return(outcome)
   }
-  list(source = source, outcome = outcome, layers = holdout$layers)
+  finite <- bquote(pmin(pmax(.(outcome$roles$score), -1e300), 1e300))
+  with_roles(outcome, score = finite)
 }
 
 #' Find a grid for a score on an unknown scale
@@ -100,7 +119,7 @@ place_grid <- function(sweep, split = TRUE) {
   )
   list(
     grid = quantiles(parts$aside),
-    sweep = new_sweep(replace(sweep, "source", parts["rest"])),
+    sweep = sweep_again(sweep, list(source = parts$rest)),
     note = say(
       "The thresholds were placed by {count_of(parts$aside$n, 'row')}, which the
        limits leave out; `thresholds` would spare them."

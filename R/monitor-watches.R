@@ -10,15 +10,7 @@ reread.vouch_fit <- function(fit, holdout, na_rm) {
     reads_a_model(fit),
     may_be_empty = TRUE
   )
-  values <- value_roles(spec_terms(specs))
-  outcome <- if (is_amount(fit)) {
-    amount_outcome(source, fit$columns, values)
-  } else if (has_labels(fit)) {
-    outcome_as_fitted(fit, source, values = values)
-  } else {
-    no_outcome(values)
-  }
-  list(source = source, outcome = outcome)
+  list(source = source, outcome = outcome_again(fit, source, specs))
 }
 
 #' @export

@@ -6,7 +6,8 @@
 #' @details A number is cut into fifths. Of categories, the eight commonest are
 #'   slices, and so are missing values. A tenth of the rows is set aside to
 #'   choose the slices, and the rest test them. The rows themselves seed that
-#'   split, so one table has one answer.
+#'   split, so one table has one answer. With a `guide`, its features choose the
+#'   slices, and every row tests them.
 #'
 #' With probability `1 - delta`, every finding is true. Each slice is tested
 #' against the rest of the rows, which shows more than its limits do: they may
@@ -69,7 +70,8 @@ scan_regions <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  guide = NULL
 ) {
   given <- shared_arguments(
     ...,
@@ -99,7 +101,15 @@ scan_regions <- function(
     read$source,
     read$outcome,
     features$names,
-    list(specs = specs, delta = delta, method = method_of(holdout))
+    list(specs = specs, delta = delta, method = method_of(holdout)),
+    read_guide(
+      guide,
+      given,
+      holdout,
+      read$outcome,
+      specs,
+      features$names
+    )$source
   )
 }
 
@@ -115,19 +125,33 @@ scan_metric <- function(choices, outcome, source) {
   metrics[[1]]
 }
 
-scan_fit <- function(source, outcome, features, choices) {
-  metric <- scan_metric(choices, outcome, source)
+#' @return A list from [set_aside()]: the rows that choose the slices, and the
+#'   rest.
+#' @noRd
+scan_parts <- function(source, outcome, features, metric) {
   values <- role_values(outcome, rows_of(source))
   roles <- base_roles(metric_parts(list(metric)), outcome$derived)
   roles <- setdiff(roles, chance_names(length(outcome$labels$levels)))
-  parts <- set_aside(
+  set_aside(
     source,
     c(
       mget(c(roles, names(censoring_roles(source$columns))), values),
       lapply(features[stable_order(list(features))], feature_values, source)
     )
   )
-  cuts <- Filter(Negate(is.null), lapply(features, slice_feature, parts$aside))
+}
+
+#' @param guide The source of a guide's rows, or `NULL`.
+#' @noRd
+scan_fit <- function(source, outcome, features, choices, guide = NULL) {
+  metric <- scan_metric(choices, outcome, source)
+  parts <- if (is.null(guide)) {
+    scan_parts(source, outcome, features, metric)
+  } else {
+    list(aside = guide, rest = source)
+  }
+  cuts <- lapply(features, slice_feature, parts$aside, source)
+  cuts <- Filter(Negate(is.null), cuts)
   if (length(cuts) == 0 || parts$rest$n == 0) {
     refuse("empty", "There are too few rows to cut any feature into slices.")
   }
@@ -153,6 +177,7 @@ scan_fit <- function(source, outcome, features, choices) {
     against_rest = TRUE,
     shown = labelled_rules(table$region, features, source),
     n_tested = parts$rest$n,
+    n_guide = guide$n,
     searched = if (length(layers) > 0) searched_digests(source, layers),
     cautions = c(
       unlist(lapply(cuts, `[[`, "cautions")),
@@ -192,21 +217,22 @@ feature_values <- function(name, source) {
 #' Cut a feature into a few slices
 #'
 #' @param aside A source: the rows that may be looked at.
+#' @inheritParams bin_feature
 #' @return `NULL` if it has one value there. Else a list: its `name`; its
 #'   `slices`, as calls; a function to `place` a column's values in them; and
 #'   `cautions`.
 #' @noRd
-slice_feature <- function(name, aside) {
-  rows <- rep(seq_len(nrow(rows_of(aside))), aside$counts %||% 1)
+slice_feature <- function(name, aside, held) {
+  rows <- spread_rows(aside, most_searched)
   if (length(rows) == 0) {
     return(NULL)
   }
-  feature <- bin_feature(name, aside, rows)
+  feature <- bin_feature(name, aside, rows, held)
   sizes <- tabulate(as.integer(feature$bin) + 1L, feature$size)
   slice <- slice_of_bins(sizes, feature$ordered)
   bins <- unname(split(seq_along(slice) - 1L, slice))
-  gaps <- if (feature$gaps) length(bins) + 1L else NA
-  bins <- c(bins, list(missing_bin)[feature$gaps])
+  gaps <- if (feature$gaps_seen) length(bins) + 1L else NA
+  bins <- c(bins, list(missing_bin)[feature$gaps_seen])
   if (length(bins) < 2 && sum(sizes, na.rm = TRUE) %in% c(0, length(rows))) {
     return(NULL)
   }

@@ -82,6 +82,13 @@ is_counted <- function(source) {
   is.null(source$unit) && is.null(source$weight) && !is_censored(source$columns)
 }
 
+#' @param source A source in memory.
+#' @return The number of its clusters, or else of its rows.
+#' @noRd
+count_units <- function(source) {
+  if (is.null(source$unit)) source$n else vctrs::vec_unique_count(source$unit)
+}
+
 #' @param n The number of rows that were left out for missing values.
 #' @param by A double vector: how many lacked each column, by its name.
 #' @noRd
@@ -122,6 +129,23 @@ some_rows <- function(n, most) {
   }
   at <- as.integer(n * ((seq_len(most) * 0.6180339887498949) %% 1)) + 1L
   sort.int(unique(at), method = "quick")
+}
+
+#' @param source A source in memory.
+#' @return An integer vector of its rows, each repeated by its count; or `most`
+#'   of those, spread through them.
+#' @noRd
+spread_rows <- function(source, most) {
+  at <- if (source$n <= most) {
+    seq_len(source$n)
+  } else {
+    ceiling(source$n * seq_len(most) / most)
+  }
+  if (is.null(source$counts)) {
+    at
+  } else {
+    findInterval(at, cumsum(source$counts), left.open = TRUE) + 1L
+  }
 }
 
 #' @param bad A logical vector over the rows of `source`.

@@ -56,7 +56,7 @@ swept_rows <- function(read, cut, grid = NULL, roles = NULL) {
 #' @param rows A list from [swept_rows()].
 #' @inheritParams swept_rows
 #' @param within `NULL`, or a list that cuts each region into `size` cells, by
-#'   each row's `code`.
+#'   each row's `code`: an integer vector, or an expression in roles.
 #' @return `rows`, with their groups listed. It also has the roles' `values`,
 #'   and the `score`; each layer's `codes` and `sizes`, of cells; each cell's
 #'   `rows`; and the `ranked` scores, as in `core/scores/sweep.h`.
@@ -73,13 +73,19 @@ new_sweep <- function(rows, grid = NULL, within = NULL) {
   each <- within$size %||% 1L
   sweep$layers <- found$layers
   sweep$sizes <- layer_sizes(found$layers) * each
-  sweep$codes <- lapply(found$results, function(codes) {
-    if (each > 1) (codes - 1L) * each + within$code else codes
-  })
+  sweep$within <- within
   sweep$values <- role_values(sweep$outcome, rows_of(source))
+  sweep$codes <- lapply(found$results, function(codes) {
+    if (each > 1) {
+      (codes - 1L) * each + eval(within$code, sweep$values)
+    } else {
+      codes
+    }
+  })
   sweep$score <- as.double(eval(sweep$cut$along, sweep$values))
   # Bins are quicker than a sort, unless they outnumber the rows.
   bins <- sum(sweep$sizes) * 2^length(sweep$cut$flags) * length(grid)
+  sweep$edges <- grid
   sweep$grid <- if (bins <= length(sweep$score)) grid
   sweep$ranked <- rank_layers(sweep)
   sweep$rows <- unlist(Map(
@@ -89,6 +95,14 @@ new_sweep <- function(rows, grid = NULL, within = NULL) {
     list(source$counts)
   ))
   sweep
+}
+
+#' @param read A list of another `source`, and perhaps its own `outcome` and
+#'   `cut`.
+#' @return The sweep of its rows, in the same cells.
+#' @noRd
+sweep_again <- function(sweep, read) {
+  new_sweep(replace(sweep, names(read), read), sweep$edges, sweep$within)
 }
 
 rank_layers <- function(sweep) {

@@ -5,16 +5,19 @@
 
 #' @param sweep A list from [with_ladder()].
 #' @param choices A list of the settings of [certify_threshold()].
+#' @param guide A list from [read_scored_rows()], or `NULL`.
 #' @return A list: the `ends`, from [target_ends()]; the `bound`, and each
 #'   side's `level`; the metric to `maximise`, or else whether to go `high`; the
 #'   `grid`, if there is one, and whether it is of a `probability`; the sweep
-#'   that is `tested` on it; and any `note`.
+#'   that is `tested` on it; and any `note`. It has the parts of
+#'   [threshold_guide()] too.
 #' @noRd
-plan_search <- function(sweep, choices) {
+plan_search <- function(sweep, choices, guide = NULL) {
   ends <- target_ends(choices$specs)
   chained <- "chain" %in% ends$side
+  guided <- if (!is.null(guide)) threshold_guide(guide, sweep, chained)
   placed <- if (chained && is.null(choices$grid) && !choices$probability) {
-    place_grid(sweep)
+    place_grid(guided[["guide"]] %||% sweep, is.null(guided[["guide"]]))
   }
   high <- ends$high[!is.na(ends$high)][1]
   list(
@@ -26,7 +29,9 @@ plan_search <- function(sweep, choices) {
     grid = choices$grid %||% placed$grid %||% if (chained) probability_grid,
     probability = choices$probability,
     tested = placed$sweep %||% sweep,
-    note = placed$note
+    note = placed$note,
+    guide = guided[["guide"]],
+    guide_note = guided$guide_note
   )
 }
 
@@ -153,6 +158,7 @@ furthest_scores <- function(sweep, plan, side, level) {
 #' Test the requirements that are not monotone, along the grid
 #'
 #' A chain may start at a few fixed places, and runs the way that one would go.
+#' With a guide, four fifths of `delta` start where that shows the surest pass.
 #' @noRd
 test_grid <- function(plan, scopes) {
   ends <- plan$ends[plan$ends$side == "chain", ]
@@ -160,18 +166,26 @@ test_grid <- function(plan, scopes) {
   if (nrow(ends) == 0) {
     return(list(passed = matrix(TRUE, length(scopes), length(grid))))
   }
-  regions <- length(plan$tested$rows)
-  at <- rep(grid, each = regions)
-  p <- matrix(worst_p_values(plan$tested, ends, at), regions)
-  if (length(scopes) == 1) {
-    p <- t(apply(p, 2, max))
+  at <- rep(grid, each = length(plan$tested$rows))
+  by_scope <- function(sweep, least = 0) {
+    p <- matrix(worst_p_values(sweep, ends, at), length(sweep$rows))
+    p[sweep$rows < least, ] <- 0
+    if (length(scopes) == 1) t(apply(p, 2, max)) else p
   }
+  p <- by_scope(plan$tested)
   high <- isTRUE(ends$high[!is.na(ends$high)][1] %|% plan$high)
   way <- order(grid, decreasing = !high)
+  usual <- chain_starts(grid, ends, plan$probability)[way]
+  shares <- matrix(usual, length(grid), length(scopes))
+  if (!is.null(plan[["guide"]])) {
+    seen <- by_scope(plan$guide, fewest_guide_rows)
+    shares <- shares +
+      4 * sum(usual) * apply(seen[, way, drop = FALSE], 1, surest_start, usual)
+  }
   passed <- array(FALSE, dim(p))
   passed[, way] <- t(pass_along(
     t(p[, way, drop = FALSE]),
-    rep(chain_starts(grid, ends, plan$probability)[way], length(scopes)),
+    shares,
     plan$level
   ))
   list(p_values = p, passed = passed)

@@ -1,41 +1,13 @@
 # Usage: Rscript bench/bench-speed.R [duckdb]
-# The main workloads, for the last release and for the installed package. The
-# release is built from its commit, so this needs the repository's history.
+# The main workloads, for the last release and for the installed package.
 
-released_commit <- "7407271"
+source("bench/helpers.R")
 arguments <- commandArgs(TRUE)
 on_duckdb <- "duckdb" %in% arguments
-source("bench/helpers.R")
-
-if (!"child" %in% arguments) {
-  library <- file.path(".build", paste0("released-", getRversion()))
-  if (!dir.exists(file.path(library, "vouch"))) {
-    folder <- tempfile()
-    archive <- tempfile()
-    dir.create(library, recursive = TRUE, showWarnings = FALSE)
-    system2("git", c("archive", "-o", archive, released_commit))
-    utils::untar(archive, exdir = folder)
-    utils::install.packages(
-      folder,
-      library,
-      NULL,
-      type = "source",
-      quiet = TRUE
-    )
-  }
-  file <- tempfile()
-  for (first in list(library, NULL)) {
-    paths <- paste(c(first, .libPaths()), collapse = .Platform$path.sep)
-    system2(
-      file.path(R.home("bin"), "Rscript"),
-      c("bench/bench-speed.R", file, "child", arguments),
-      env = paste0("R_LIBS=", paths)
-    )
-  }
+if (!in_each_version("bench/bench-speed.R", tempfile())) {
   quit()
 }
 
-cat("vouch", format(utils::packageVersion("vouch")), "\n")
 set.seed(1)
 certify <- function(rows) {
   certify_regions(rows, "y", "p", regions_by("group"), alpha = 0.085)

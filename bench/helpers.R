@@ -71,3 +71,37 @@ many_labels <- function(n, labels) {
   rows$y <- names(rows)[max.col(odds / stats::rexp(n * labels), "first")]
   rows
 }
+
+# Runs a script again: under the last release, and then under the installed
+# package. It is true in those runs, which do the work. The release is built
+# from its commit, so this needs the repository's history.
+in_each_version <- function(script, first = NULL, commit = "7407271") {
+  if ("child" %in% commandArgs(TRUE)) {
+    cat("vouch", format(utils::packageVersion("vouch")), "\n")
+    return(TRUE)
+  }
+  library <- file.path(".build", paste0("released-", getRversion()))
+  if (!dir.exists(file.path(library, "vouch"))) {
+    folder <- tempfile()
+    archive <- tempfile()
+    dir.create(library, recursive = TRUE, showWarnings = FALSE)
+    system2("git", c("archive", "-o", archive, commit))
+    utils::untar(archive, exdir = folder)
+    utils::install.packages(
+      folder,
+      library,
+      NULL,
+      type = "source",
+      quiet = TRUE
+    )
+  }
+  for (own in list(library, NULL)) {
+    paths <- paste(c(own, .libPaths()), collapse = .Platform$path.sep)
+    system2(
+      file.path(R.home("bin"), "Rscript"),
+      c(script, first, commandArgs(TRUE), "child"),
+      env = paste0("R_LIBS=", paths)
+    )
+  }
+  FALSE
+}

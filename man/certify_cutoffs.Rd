@@ -23,7 +23,8 @@ certify_cutoffs(
   cluster = NULL,
   cluster_cap = 1,
   weights = NULL,
-  max_weight = NULL
+  max_weight = NULL,
+  guide = NULL
 )
 }
 \arguments{
@@ -81,6 +82,14 @@ if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
+
+\item{guide}{\code{NULL}, or a data frame of other labelled rows with the same
+columns: the training rows with their out-of-fold predictions, or an
+earlier holdout. They steer the search, and every row of \code{data} is tested.
+A poor guide certifies less, but cannot make a certificate false. One that
+shares rows with \code{data} could, and is refused where that can be seen. Its
+incomplete rows are passed over, and it may lack the columns of \code{counts},
+\code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 }
 \value{
 A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
@@ -114,6 +123,12 @@ Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and
 abstains on every row. The tests prove only that the rate is at most \code{alpha},
 so that is the \code{error_upper} of a trusted region.
+
+The tests run from the high cutoffs down, and where they start decides how
+many rows can be answered. A \code{guide} chooses the start at no cost. Without
+one, a region of 200 to 4,000 rows or clusters gives a tenth of them to that
+choice, and the rest are tested. The rows themselves seed that split, so one
+table has one answer. The table counts all the rows.
 
 With censored rows or a survey design the tests are approximate. The rate is
 then weighted, while the counts and the share answered are of the rows.

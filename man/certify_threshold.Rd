@@ -23,7 +23,8 @@ certify_threshold(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  guide = NULL
 )
 }
 \arguments{
@@ -85,6 +86,14 @@ population is above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{guide}{\code{NULL}, or a data frame of other labelled rows with the same
+columns: the training rows with their out-of-fold predictions, or an
+earlier holdout. They steer the search, and every row of \code{data} is tested.
+A poor guide certifies less, but cannot make a certificate false. One that
+shares rows with \code{data} could, and is refused where that can be seen. Its
+incomplete rows are passed over, and it may lack the columns of \code{counts},
+\code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 }
 \value{
 A fit of class \code{vouch_threshold_fit}, which is a \code{vouch_metric_fit}.
@@ -108,7 +117,8 @@ way with the threshold. The search costs them nothing, and nor does the
 number of regions. Requirements that pull in opposite directions share
 \code{delta}. The other metrics, such as \code{ppv}, are tested along a grid: steps of
 0.005 for a probability. For any other score a tenth of the rows is set aside
-to place the grid, unless you give \code{thresholds}.
+to place the grid, unless you give \code{thresholds} or a \code{guide}. A guide also
+chooses where those tests start, which makes them likelier to pass.
 
 The table always shows the price: sensitivity, specificity, PPV and the share
 flagged. Their limits hold one at a time. Since the same rows chose the

@@ -26,7 +26,8 @@ discover_regions(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  counts = NULL
+  counts = NULL,
+  guide = NULL
 )
 }
 \arguments{
@@ -97,6 +98,14 @@ population is above it.}
 
 \item{counts}{A column of whole numbers: how many rows each row stands for.
 These are not survey weights.}
+
+\item{guide}{\code{NULL}, or a data frame of other labelled rows with the same
+columns: the training rows with their out-of-fold predictions, or an
+earlier holdout. They steer the search, and every row of \code{data} is tested.
+A poor guide certifies less, but cannot make a certificate false. One that
+shares rows with \code{data} could, and is refused where that can be seen. Its
+incomplete rows are passed over, and it may lack the columns of \code{counts},
+\code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 }
 \value{
 A fit of class \code{vouch_rule_fit}, which is a \code{vouch_region_fit}.
@@ -116,6 +125,9 @@ guarantee holds after the search, for any model and any data.
 \details{
 \strong{Run it once.} The split is random, so call \code{\link[=set.seed]{set.seed()}} to repeat it.
 Trying seeds or settings until a rule passes voids the guarantee.
+
+With a \code{guide} there is no split. The guide is searched, every held-out row is
+tested, and so larger rules pass. It must have the features too.
 \itemize{
 \item \code{goal = "clean"} aims at the rows whose own chance of an error is at most
 \code{alpha}, and leaves out every part that the search finds to be weak.

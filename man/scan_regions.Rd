@@ -24,7 +24,8 @@ scan_regions(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  guide = NULL
 )
 }
 \arguments{
@@ -84,6 +85,14 @@ population is above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{guide}{\code{NULL}, or a data frame of other labelled rows with the same
+columns: the training rows with their out-of-fold predictions, or an
+earlier holdout. They steer the search, and every row of \code{data} is tested.
+A poor guide certifies less, but cannot make a certificate false. One that
+shares rows with \code{data} could, and is refused where that can be seen. Its
+incomplete rows are passed over, and it may lack the columns of \code{counts},
+\code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 }
 \value{
 A fit of class \code{vouch_scan}; see \link{vouch_fit}. \code{tidy()} has a row for
@@ -107,7 +116,8 @@ provably worse than on the other rows, the surest first. It needs no target.
 A number is cut into fifths. Of categories, the eight commonest are
 slices, and so are missing values. A tenth of the rows is set aside to
 choose the slices, and the rest test them. The rows themselves seed that
-split, so one table has one answer.
+split, so one table has one answer. With a \code{guide}, its features choose the
+slices, and every row tests them.
 
 With probability \code{1 - delta}, every finding is true. Each slice is tested
 against the rest of the rows, which shows more than its limits do: they may

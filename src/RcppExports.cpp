@@ -702,6 +702,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_start_shares
+std::vector<double> cpp_start_shares(SEXP cutoffs, SEXP units, SEXP errors, double alpha, double critical, double ratio);
+RcppExport SEXP _vouch_cpp_start_shares(SEXP cutoffsSEXP, SEXP unitsSEXP, SEXP errorsSEXP, SEXP alphaSEXP, SEXP criticalSEXP, SEXP ratioSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cutoffs(cutoffsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type units(unitsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_start_shares(cutoffs, units, errors, alpha, critical, ratio));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sweep
 Rcpp::List cpp_sweep(SEXP cell, int cells, const Rcpp::List& flags, SEXP score, SEXP mass, SEXP grid, int threads);
 RcppExport SEXP _vouch_cpp_sweep(SEXP cellSEXP, SEXP cellsSEXP, SEXP flagsSEXP, SEXP scoreSEXP, SEXP massSEXP, SEXP gridSEXP, SEXP threadsSEXP) {
@@ -1069,6 +1084,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},
     {"_vouch_cpp_spell_sets", (DL_FUNC) &_vouch_cpp_spell_sets, 2},
     {"_vouch_cpp_propose_rules", (DL_FUNC) &_vouch_cpp_propose_rules, 7},
+    {"_vouch_cpp_start_shares", (DL_FUNC) &_vouch_cpp_start_shares, 6},
     {"_vouch_cpp_sweep", (DL_FUNC) &_vouch_cpp_sweep, 7},
     {"_vouch_cpp_count_sides", (DL_FUNC) &_vouch_cpp_count_sides, 3},
     {"_vouch_cpp_distinct_scores", (DL_FUNC) &_vouch_cpp_distinct_scores, 2},

@@ -3,6 +3,7 @@
 
 #include "bind.h"
 #include "core/search/proposals.h"
+#include "core/search/starts.h"
 
 namespace {
 
@@ -74,4 +75,13 @@ Rcpp::List cpp_propose_rules(const Rcpp::List& features, SEXP wrong,
        size("max_conditions"), size("max_rules"), Rcpp::as<bool>(goal["clean"]),
        number("slice")},
       threads, bind::monitor(progress)));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_start_shares(SEXP cutoffs, SEXP units, SEXP errors,
+                                     double alpha, double critical,
+                                     double ratio) {
+  return vouch::start_shares(bind::doubles(cutoffs), bind::doubles(units),
+                             bind::doubles(errors), {alpha, critical, ratio},
+                             bind::monitor());
 }

@@ -45,21 +45,23 @@ test_that("a part whose mean is the rest's is seldom found, however it varies", 
   withr::local_seed(2)
   # Both means are 0.1. The part varies as much as it can, and the rest not.
   found <- replicate(150, {
-    part <- tally_of(rbinom(40, 1, 0.1) + 0)
-    rest <- tally_of(rep(0.1, 400))
-    pair <- stack_tallies(list(part, rest))
-    whole <- merge_tallies(part, rest)
-    finds <- function(level) {
-      against_rest(
-        bound_named("exact"),
-        part,
-        whole,
-        function(i) pair,
-        TRUE,
-        level
-      )
-    }
-    c(finds(0.05) == 1, finds(0.45) == 1)
+    values <- list(rbinom(40, 1, 0.1) + 0, rep(0.1, 400))
+    parts <- lapply(values, tally_of)
+    side <- against_rest(
+      bound_named("exact"),
+      parts[[1]],
+      merge_tallies(parts[[1]], parts[[2]]),
+      function(i) stack_tallies(parts),
+      TRUE,
+      0.05
+    )
+    pooled <- t.test(
+      values[[1]],
+      values[[2]] + 1:2 * 1e-9,
+      "greater",
+      var.equal = TRUE
+    )
+    c(side == 1, pooled$p.value <= 0.05)
   })
   expect_valid(found[1, ], 0.05)
   expect_invalid(found[2, ], 0.05)

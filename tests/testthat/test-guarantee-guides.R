@@ -1,0 +1,108 @@
+skip_on_cran()
+
+# The error is just above alpha at every confidence, in every part of x.
+failing_rows <- function(n) {
+  data.frame(p = runif(n, 0.5, 1), x = runif(n), y = runif(n) > 0.101)
+}
+
+# It says that the model is far better than it is, wherever x or p is high.
+misleading_rows <- function(n) {
+  transform(failing_rows(n), y = y | x > 0.5 | p > 0.8)
+}
+
+searches <- list(
+  cutoffs = function(rows, guide) {
+    certify_cutoffs(rows, y, p, delta = 0.1, guide = guide)
+  },
+  threshold = function(rows, guide) {
+    wanted <- requirements(ppv >= 0.9)
+    certify_threshold(rows, y, p, require = wanted, delta = 0.1, guide = guide)
+  },
+  rules = function(rows, guide) {
+    discover_regions(
+      rows,
+      y,
+      p,
+      x,
+      delta = 0.1,
+      goal = "largest",
+      max_rules = 1,
+      guide = guide
+    )
+  }
+)
+
+test_that("a guide that misleads breaks no promise, and the holdout itself does", {
+  local_internal("check_other_rows", function(...) NULL)
+  withr::local_seed(1)
+  for (search in searches) {
+    runs <- replicate(70, {
+      rows <- failing_rows(600)
+      passes <- function(guide) {
+        glance(suppressWarnings(search(rows, guide)))$status == "trusted"
+      }
+      c(passes(misleading_rows(400)), passes(rows))
+    })
+    expect_valid(runs[1, ], 0.1)
+    expect_invalid(runs[2, ], 0.1)
+  }
+})
+
+test_that("the rows that choose the starts are not the rows that are tested", {
+  withr::local_seed(2)
+  rows <- transform(failing_rows(1500), site = rep(1:3, c(100, 400, 1000)))
+  rows$y <- rows$y | rows$p > 0.8
+  for (cluster in list(NULL, "id")) {
+    rows$id <- 1:1500 %/% 2
+    tested <- NULL
+    local_internal("pass_along", function(p_values, ...) {
+      tested <<- p_values
+      p_values < 0
+    })
+    # Each p-value is then the number of rows behind it.
+    local_internal("bound_p_values", function(bound, tally, ...) tally$n)
+    fit <- certify_cutoffs(rows, y, p, regions_by(site), cluster = !!cluster)
+    left_out <- tidy(fit)$n - tested[nrow(tested), ]
+    expect_equal(sum(left_out), fit$n_aside)
+    if (is.null(cluster)) {
+      expect_equal(left_out, c(0, 50, 100), tolerance = 0.1)
+    }
+  }
+})
+
+test_that("a guide's start has nearly all of delta, and no more", {
+  guide <- data.frame(
+    p = c(0.855, 0.555),
+    y = c(TRUE, TRUE, FALSE, FALSE),
+    k = c(990, 500, 10, 500)
+  )
+  passes <- function(n) {
+    rows <- data.frame(p = 0.855, y = TRUE, k = n)
+    glance(certify_cutoffs(
+      rows,
+      y,
+      p,
+      counts = k,
+      alpha = 0.01,
+      guide = transform(guide, k = k + c(5000, 0, 0, 0))
+    ))$status
+  }
+  # 0.99^299 is just below 0.05, and 0.99^330 is three quarters of that.
+  expect_equal(c(passes(298), passes(330)), c("undecided", "trusted"))
+})
+
+test_that("a scan that is guided by noise finds nothing in noise", {
+  withr::local_seed(3)
+  found <- replicate(60, {
+    table <- tidy(scan_regions(
+      failing_rows(600),
+      y,
+      p,
+      x,
+      delta = 0.1,
+      guide = misleading_rows(300)
+    ))
+    !all(is.na(table$finding))
+  })
+  expect_valid(found, 0.1)
+})
