@@ -69,6 +69,14 @@ judge_levels <- function(level) {
   list(labels = 0.6 * level, judge = 0.4 * level)
 }
 
+#' @param regions,labels,cutoffs Numbers of each.
+#' @return The level of a finding about one answer, at a cutoff that the same
+#'   rows chose.
+#' @noRd
+level_of_an_answer <- function(delta, regions, labels, cutoffs) {
+  level_of_a_row(delta, regions * labels * cutoffs)
+}
+
 #' @param slices A number of slices.
 #' @return A list: the levels of each limit of a `slice`, and of each `overall`;
 #'   and of each `finding`, since those have a `delta` of their own.

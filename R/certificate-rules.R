@@ -87,6 +87,20 @@ stated_answers.vouch_cutoff_fit <- function(fit) {
   events <- spellings[which(
     match_labels(spellings, fit$labels) == fit$labels$event
   )]
+  cutoffs <- matrix(fit$table$cutoff, cutoffs_a_region(fit))
+  spellings <- unique(spellings[!is.na(match_labels(spellings, fit$labels))])
+  cutoff_in <- function(i, flag) {
+    own <- cutoffs[, i]
+    event <- fit$labels$event
+    if (length(own) == 1) {
+      own
+    } else if (!is.null(flag)) {
+      call("ifelse", flag, own[[event]], own[[3 - event]])
+    } else {
+      own <- own[match_labels(spellings, fit$labels)]
+      bquote(.(own)[match(as.character(.(score)), .(spellings))])
+    }
+  }
   function(i) {
     roles <- list(
       score = score,
@@ -99,7 +113,7 @@ stated_answers.vouch_cutoff_fit <- function(fit) {
       sure <- call(
         ">=",
         replace_names(confidence, roles),
-        fit$table$cutoff[[i]]
+        cutoff_in(i, flags(i)$flag)
       )
       c(flags(i), sure = sure)
     }

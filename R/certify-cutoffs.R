@@ -15,6 +15,11 @@
 #' make that mistake. For `"false_negative"` and `"false_omission"` every
 #' flagged row is answered; for the other two, every unflagged row is.
 #'
+#' The certified error is that of all the answers together, and a rare answer may
+#' be wrong far more often. So the fit shows each answer's own error, and warns
+#' where one is proved to be over `alpha`. With `by_label`, each answer has its
+#' own cutoff, and its own error of at most `alpha`.
+#'
 #' Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 #' region where none can be certified is undecided, has the cutoff `Inf`, and
 #' abstains on every row. The tests prove only that the rate is at most `alpha`,
@@ -50,6 +55,8 @@
 #'   shares rows with `data` could, and is refused where that can be seen. Its
 #'   incomplete rows are passed over, and it may lack the columns of `counts`,
 #'   `cluster` and `weights`. See `vignette("act-or-refer")`.
+#' @param by_label A flag: does each predicted label get its own cutoff? It needs
+#'   the default `metric` and `target`.
 #' @return A fit of class `vouch_cutoff_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the
@@ -57,7 +64,9 @@
 #'   Then come `metric`, `events`, `flagged` and `units`. `n_needed` is `NA`,
 #'   and there is no `rows_needed`: the tests give no estimate of either.
 #'   Without `confidence`, it abstains where the score is between `abstain_from`
-#'   and `abstain_to`.
+#'   and `abstain_to`. Last come the region's `worst_answer` and its
+#'   `worst_error`. With `by_label` there is instead a row for each predicted
+#'   `label`, which counts only the rows that are given it.
 #' @references
 #' Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of
 #' familywise error control. *Annals of Statistics* 38, 3782-3810.
@@ -68,7 +77,12 @@
 #'
 #' fit <- certify_cutoffs(scored, event, risk, regions_by(site), alpha = 0.15)
 #' fit
-#' predict(fit, data.frame(risk = c(0.02, 0.4), site = "a"))
+#' augment(fit, data.frame(risk = c(0.02, 0.4), site = "a"), reason = TRUE)
+#'
+#' # Each answer is held to alpha, and last year's rows steer the search.
+#' earlier <- data.frame(risk = runif(4000))
+#' earlier$event <- runif(4000) < earlier$risk
+#' certify_cutoffs(scored, event, risk, by_label = TRUE, guide = earlier)
 #' @export
 certify_cutoffs <- function(
   data,
@@ -90,12 +104,14 @@ certify_cutoffs <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  guide = NULL
+  guide = NULL,
+  by_label = FALSE
 ) {
   given <- shared_arguments(...)
   target <- check_choice(target, c("answered", "coverage"))
   metric <- check_error_metric(metric)
   holdout <- open_holdout(given)
+  check_by_label(by_label, metric, target, holdout)
   use <- c(given$use, needs_event = metric != "error")
   source <- read_source(holdout, na_rm)
   sure_of <- safe_side(metric_named(metric))
@@ -112,7 +128,8 @@ certify_cutoffs <- function(
       metric = metric,
       method = "cutoffs",
       guarantee = guarantee_of(bound_of(source)),
-      target = target
+      target = target,
+      by_label = by_label
     ),
     read_guide(guide, given, holdout, outcome, sure_of = sure_of)
   )
@@ -133,33 +150,79 @@ safe_side <- function(metric) {
   if (any(safe)) names(which(safe))
 }
 
+check_by_label <- function(by_label, metric, target, holdout) {
+  check_flag(by_label)
+  with <- c(
+    if (metric != "error") say("`metric = \"{metric}\"`"),
+    if (target != "answered") "`target = \"coverage\"`",
+    if (is_amount(holdout)) "an amount"
+  )
+  if (by_label && length(with) > 0) {
+    refuse_combination(
+      "`by_label`",
+      with[[1]],
+      "It certifies the error among the rows that get each label."
+    )
+  }
+}
+
+#' @param read A list of a `source`, its `outcome` and its `layers`.
+#' @param edges A rising double vector: the cutoffs, with their signs changed.
+#' @return A list from [new_sweep()], with a cell for each cutoff to be chosen.
+#' @noRd
+cutoff_sweep <- function(read, cut, edges, choices) {
+  labels <- read$outcome$labels
+  roles <- c("event", "flag", "wrong", "truth", "predicted")
+  rows <- swept_rows(
+    read,
+    cut,
+    edges,
+    intersect(roles, names(read$outcome$roles))
+  )
+  if (choices$target == "answered" && length(read$layers) > 1) {
+    rows$layers <- assign_disjoint(
+      read$layers,
+      rows$source,
+      "The error among the answered"
+    )$layers
+  }
+  within <- if (choices$by_label) {
+    list(size = length(labels$levels), code = answer_code(labels))
+  }
+  new_sweep(rows, edges, within)
+}
+
+#' @param ranked A list from [rank_cutoffs()].
+#' @return An integer vector: each answered row's region, and else `NA`.
+#' @noRd
+answered_regions <- function(sweep, ranked) {
+  each <- sweep$within$size %||% 1L
+  cell <- leading_region(sweep$layers, sweep$source, ranked$rank, function(i) {
+    if (each > 1) (sweep$codes[[i]] - 1L) %/% each + 1L else sweep$codes[[i]]
+  })
+  if (each > 1) {
+    cell <- (cell - 1L) * each + eval(sweep$within$code, sweep$values)
+  }
+  cell <- cpp_cells_up_to(cell, sweep$score, -ranked$cutoff)
+  if (each > 1) (cell - 1L) %/% each + 1L else cell
+}
+
 #' @param guide A list from [read_guide()].
 #' @noRd
 cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
   metric <- metric_named(choices$metric)
   grid <- cutoff_grid(outcome)
-  # The last cutoff answers every row, so it is no edge.
-  edges <- -utils::head(grid, -1)
   cut <- new_cut(
     call("-", expand_roles(quote(confidence), outcome$derived)),
     "withheld",
     base_roles(metric_parts(list(metric)), outcome$derived)
   )
-  rows <- swept_rows(
-    list(source = source, outcome = outcome, layers = layers),
-    cut,
-    edges,
-    intersect(c("event", "flag", "wrong", "truth"), names(outcome$roles))
-  )
-  if (choices$target == "answered" && length(layers) > 1) {
-    rows$layers <- assign_disjoint(
-      layers,
-      rows$source,
-      "The error among the answered"
-    )$layers
-  }
-  sweep <- new_sweep(rows, edges)
+  guide$cut <- if (!is.null(guide)) cut
+  read <- list(source = source, outcome = outcome, layers = layers)
+  # The last cutoff answers every row, so it is no edge.
+  sweep <- cutoff_sweep(read, cut, -utils::head(grid, -1), choices)
   layers <- sweep$layers
+  regions <- length(region_names(layers))
   count <- function(codes, size, metrics) {
     tally_cells(sweep$source, sweep$outcome, sweep$values, codes, size, metrics)
   }
@@ -170,25 +233,26 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
     list(list(metric))
   ))
   units <- describe_tally(uncut$tallies[[1]])$units
-  guide$cut <- if (!is.null(guide)) cut
   found <- search_cutoffs(sweep, guide, grid, metric, units, choices)
-  curve <- found$curve
   place <- found$place
+  ranked <- rank_cutoffs(
+    replace(grid, length(grid), -Inf)[place] %|% Inf,
+    regions
+  )
+  region <- answered_regions(sweep, ranked)
+  answered <- count(region, regions, list())$totals
+  answers <- if (!choices$by_label) {
+    answer_errors(sweep, region, length(grid), choices)
+  }
   table <- cutoff_table(
     layers,
-    curve,
-    place,
+    found,
     choices,
     uncut$totals,
     units,
-    outcome
+    outcome,
+    answers
   )
-  ranked <- rank_regions(table$status, 1, table$error_upper, table$cutoff)
-  region <- leading_region(layers, sweep$source, ranked$rank, function(i) {
-    sweep$codes[[i]]
-  })
-  region <- cpp_cells_up_to(region, sweep$score, c(edges, Inf)[place] %|% -Inf)
-  answered <- count(region, nrow(table), list())$totals
   new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
     source,
@@ -197,8 +261,9 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
     !!!outcome[c("threshold", "probability")],
     sure_of = safe_side(metric),
     layers = layers,
-    curve = curve[c("cutoff", "n", "errors", "error")],
+    curve = found$curve[c("cutoff", "n", "errors", "error")],
     table = table,
+    answers = answers,
     n_guide = found$n_guide,
     n_aside = found$n_aside,
     notes = found$note,
@@ -207,26 +272,35 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
       has_no_skill(answered, outcome$labels, list(metric)),
     metrics = list(metric),
     events = count_events(sweep$source, sweep$outcome, sweep$values),
-    cautions = if (!is_censored(source$columns)) {
-      check_plain_errors(
-        source$columns,
-        table,
-        choices$alpha,
-        curve$among[cbind(place, seq_along(place))]
-      )
-    }
+    cautions = c(
+      if (!is_censored(source$columns)) {
+        check_plain_errors(
+          source$columns,
+          table,
+          choices$alpha,
+          found$curve$among[cbind(place, seq_along(place))]
+        )
+      },
+      check_answers(answers, layers, choices)
+    )
   )
 }
 
+#' @param found A list from [search_cutoffs()].
+#' @param answers A list from [answer_errors()], or `NULL`.
+#' @noRd
 cutoff_table <- function(
   layers,
-  curve,
-  place,
+  found,
   choices,
   totals,
   units,
-  outcome
+  outcome,
+  answers
 ) {
+  curve <- found$curve
+  place <- found$place
+  label <- if (choices$by_label) rep_len(outcome$labels$levels, length(place))
   trusted <- !is.na(place)
   cutoff <- ifelse(trusted, curve$cutoff[place], Inf)
   at <- function(x) x[cbind(place, seq_along(place))]
@@ -250,16 +324,24 @@ cutoff_table <- function(
       total_columns(totals, outcome$labels),
       list(units = units),
       if (is.null(outcome$columns$confidence)) {
-        abstaining_scores(cutoff, outcome$threshold, choices$metric)
+        abstaining_scores(cutoff, outcome, choices$metric, label)
+      },
+      if (choices$by_label) {
+        list(label = label)
+      } else if (has_labels(outcome)) {
+        worst_answers(answers, length(place))
       }
     )
   )
 }
 
 #' @param metric A string.
+#' @param label A character vector: the answer that each cutoff is for; or
+#'   `NULL`.
 #' @return A list of the two scores between which each cutoff abstains.
 #' @noRd
-abstaining_scores <- function(cutoff, threshold, metric) {
+abstaining_scores <- function(cutoff, outcome, metric, label = NULL) {
+  threshold <- outcome$threshold
   safe <- safe_side(metric_named(metric))
   ends <- list(
     abstain_from = pmax(pmin(round(1 - cutoff, 10), threshold), 0),
@@ -268,6 +350,9 @@ abstaining_scores <- function(cutoff, threshold, metric) {
   for (end in match(safe, c("clear", "flag"))) {
     ends[[end]][is.finite(cutoff)] <- threshold
   }
+  flagged <- label == event_label(outcome$labels)
+  ends$abstain_from[which(flagged)] <- threshold
+  ends$abstain_to[which(!flagged)] <- threshold
   ends
 }
 

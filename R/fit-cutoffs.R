@@ -7,8 +7,8 @@ is_intact.vouch_cutoff_fit <- function(fit) {
 
 #' @export
 ranking.vouch_cutoff_fit <- function(fit) {
-  table <- fit$table
-  rank_regions(table$status, 1, table$error_upper, table$cutoff)
+  cutoff <- replace(fit$table$cutoff, fit$table$status != "trusted", Inf)
+  rank_cutoffs(cutoff, length(region_names(fit$layers)))
 }
 
 #' @export
@@ -37,17 +37,27 @@ model_answers.vouch_cutoff_fit <- function(fit, source) {
 
 #' @export
 watch_list.vouch_cutoff_fit <- function(fit) {
-  cutoff <- fit$table$cutoff
-  list(
-    watches = lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
-      answered <- bquote(confidence >= .(at))
-      metric <- metric_where(metric_named(fit$metric), answered, fit$target)
-      new_watch(metric, fit$alpha, which(cutoff == at))
+  cutoffs <- matrix(fit$table$cutoff, cutoffs_a_region(fit))
+  watches <- lapply(seq_len(nrow(cutoffs)), function(label) {
+    cutoff <- cutoffs[label, ]
+    metric <- metric_named(fit$metric)
+    if (isTRUE(fit[["by_label"]])) {
+      label <- fit$labels$levels[[label]]
+      metric$among <- one_against_the_rest(saved_outcome(fit), label)$flag
+      metric$name <- paste("error of", label)
+    }
+    lapply(unique(cutoff[is.finite(cutoff)]), function(at) {
+      answered <- metric_where(metric, bquote(confidence >= .(at)), fit$target)
+      new_watch(answered, fit$alpha, which(cutoff == at))
     })
-  )
+  })
+  list(watches = unlist(watches, recursive = FALSE))
 }
 
 cutoff_rate <- function(fit) {
+  if (isTRUE(fit[["by_label"]])) {
+    return("error rate of each answer that is given")
+  }
   if (fit$target == "answered") {
     return(paste(metric_words(fit$metric), "among the answered rows"))
   }
@@ -68,7 +78,7 @@ describe.vouch_cutoff_fit <- function(fit) {
        {count_of(counts$n_regions, 'region')}.",
       counts = status_counts(fit)
     ),
-    alerts = skill_note(fit),
+    alerts = c(answers_note(fit), withheld_labels_note(fit), skill_note(fit)),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
     notes = c(
       common_notes(fit),
@@ -86,8 +96,8 @@ describe.vouch_cutoff_fit <- function(fit) {
       )
     ),
     guide = say(
-      "A region is trusted when a cutoff is certified for it, and else
-       undecided."
+      "{if (isTRUE(fit[['by_label']])) 'An answer' else 'A region'} is trusted
+       when a cutoff is certified for it, and else undecided."
     ),
     caveats = c(
       region_caveats(fit, overlap = FALSE, refutes = FALSE),
@@ -105,7 +115,31 @@ describe.vouch_cutoff_fit <- function(fit) {
 list_checks.vouch_cutoff_fit <- function(fit) {
   checks <- NextMethod()
   checks$why <- rep("no cutoff could be certified", nrow(checks))
+  if (isTRUE(fit[["by_label"]])) {
+    checks$metric <- sprintf(
+      "error of \"%s\"",
+      later_column(fit$table, "label")
+    )
+  }
   checks
+}
+
+withheld_labels_note <- function(fit) {
+  answers <- rep(standing(fit)$status == 1, each = cutoffs_a_region(fit))
+  withheld <- answers & fit$table$status != "trusted"
+  if (any(withheld)) {
+    say(
+      "No cutoff could be certified for {name_some(labels, 3)}{where}, so such
+       rows are not answered.",
+      labels = sprintf(
+        "\"%s\"",
+        unique(later_column(fit$table, "label")[withheld])
+      ),
+      where = if (!is_everywhere(fit$layers)) {
+        say(" in {name_some(unique(fit$table$region[withheld]), 2)}")
+      }
+    )
+  }
 }
 
 aside_note <- function(fit) {
@@ -133,8 +167,10 @@ uncut_notes <- function(fit) {
     if (any(units < least)) {
       say(
         "There are too few {counted_units(fit, fit$metric)} in
-         {count_of(sum(units < least), 'region')}: even a faultless model needs
-         {format_count(least)}."
+         {count_of(length(few), 'region')}{for_one}: even a faultless model needs
+         {format_count(least)}.",
+        few = unique(fit$table$region[units < least]),
+        for_one = if (isTRUE(fit[["by_label"]])) " for some answer"
       )
     }
   )
@@ -144,13 +180,18 @@ uncut_notes <- function(fit) {
 display.vouch_cutoff_fit <- function(fit, most = Inf) {
   table <- first_rows(fit, most)
   shown <- region_text(fit, table)
+  by_label <- isTRUE(fit[["by_label"]])
   new_display(
     c(
-      shown[c("region", "n", "units")],
+      shown["region"],
+      list(label = if (by_label) later_column(table, "label")),
+      shown[c("n", "units")],
       list(
         cutoff = format_number(table$cutoff),
-        abstain_from = as_text(later_column(table, "abstain_from")),
-        abstain_to = as_text(later_column(table, "abstain_to")),
+        abstain_from = if (!by_label) {
+          as_text(later_column(table, "abstain_from"))
+        },
+        abstain_to = if (!by_label) as_text(later_column(table, "abstain_to")),
         n_answered = format_count(table$n_answered)
       ),
       shown[c("errors", "error", "error_upper", "status")]

@@ -48,11 +48,18 @@ takes_first.vouch_fit <- function(fit) {
   FALSE
 }
 
+cutoffs_a_region <- function(fit) {
+  if (isTRUE(fit[["by_label"]])) length(fit$labels$levels) else 1
+}
+
 #' @export
 is_intact.vouch_region_fit <- function(fit) {
   table <- fit$table
   proved <- table$error_upper[table$status == "trusted"] <= fit$alpha
-  names <- rep(region_names(fit$layers), each = length(fit$metric))
+  names <- rep(
+    region_names(fit$layers),
+    each = length(fit$metric) * cutoffs_a_region(fit)
+  )
   has_fields(
     fit,
     alpha = is_number,

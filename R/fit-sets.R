@@ -1,7 +1,3 @@
-cutoffs_a_region <- function(fit) {
-  if (fit$by_label) length(fit$labels$levels) else 1
-}
-
 #' @export
 is_intact.vouch_set_fit <- function(fit) {
   has_fields(

@@ -1,7 +1,8 @@
 #' Plot error against the share answered
 #'
 #' Each curve follows a region as its cutoff falls, and the point marks the
-#' certified cutoff. Each region has a panel, up to 24.
+#' certified cutoff. Each region has a panel, up to 24. With `by_label` it has a
+#' curve for each answer, over the rows that are given that answer.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [certify_cutoffs()].
@@ -17,14 +18,16 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
   check_no_dots(...)
   fit <- check_fit(object)
   drawn <- unique(regions_to_draw(fit, regions, most = 24))
-  at <- match(drawn, fit$table$region)
+  at <- which(fit$table$region %in% drawn)
   table <- fit$table[at, ]
-  table$region <- in_order(drawn)
+  table$region <- factor(table$region, drawn)
+  by_label <- isTRUE(fit[["by_label"]])
+  table$answer <- if (by_label) in_order(later_column(table, "label")) else ""
   row <- rep(seq_along(at), each = length(fit$curve$cutoff))
   answered <- as.vector(fit$curve$n[, at])
   out_of <- if (fit$target == "answered") answered else table$n[row]
   curves <- data.frame(
-    table[row, c("region", "status")],
+    table[row, c("region", "status", "answer")],
     share_answered = answered / table$n[row],
     error = as.vector(
       fit$curve[["error"]][, at] %||% (fit$curve$errors[, at] / out_of)
@@ -34,19 +37,32 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
     return(plot_words(describe(fit)$finding))
   }
   chosen <- table[table$status == "trusted", ]
-  chosen$label <- paste("cutoff", format_number(chosen$cutoff))[seq_len(nrow(
-    chosen
-  ))]
+  text <- format_number(chosen$cutoff)
+  if (by_label) {
+    text <- sprintf("%s for \"%s\"", text, chosen$answer)
+  }
+  text <- vapply(split(text, chosen$region, drop = TRUE), name_some, "", 2)
+  named <- data.frame(
+    region = factor(names(text), drawn),
+    label = sprintf("cutoff %s", text),
+    status = chosen$status[seq_along(text)]
+  )
   ggplot2::ggplot(
     curves[answered > 0 & !is.na(curves$error), ],
     ggplot2::aes(.data$share_answered, .data$error, colour = .data$status)
   ) +
     ggplot2::geom_hline(yintercept = fit$alpha, linetype = "dashed") +
-    ggplot2::geom_path() +
+    ggplot2::geom_path(
+      if (by_label && nlevels(table$answer) <= 6) {
+        ggplot2::aes(linetype = .data$answer)
+      } else {
+        ggplot2::aes(group = .data$answer)
+      }
+    ) +
     ggplot2::geom_point(data = chosen, size = 2.4) +
     ggplot2::geom_text(
       ggplot2::aes(x = 0, y = Inf, label = .data$label),
-      data = chosen,
+      data = named,
       hjust = 0,
       vjust = 1.2,
       size = 3,

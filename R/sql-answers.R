@@ -68,25 +68,33 @@ sql_status <- function(ranked, layers, db, missing = NULL, if_sure = NULL) {
   size <- length(ranked$status)
   values <- text[seq_len(size)]
   if (!is.null(if_sure)) {
-    words <- sql_values(c("trusted", "below cutoff"), db)
-    trusted <- rep_len(if_sure(words[[1]], words[[2]]), size)
+    words <- sql_values(c("trusted", "below cutoff", "undecided"), db)
+    trusted <- rep_len(if_sure(words[[1]], words[[2]], words[[3]]), size)
     values[ranked$status == 1] <- trusted[ranked$status == 1]
   }
   sql_by_region(values, layers, db, text[[size + 1]], missing, text[[size + 2]])
 }
 
 #' @param confidence The SQL of a row's.
+#' @param choose A function from [sql_model()], if each label has a cutoff.
 #' @inheritParams sql_status
-#' @return A function of the SQL for a row that reaches its region's cutoff, and
-#'   for one that does not. It gives that of each region.
+#' @return A function of the SQL for a row that reaches its cutoff, for one that
+#'   does not, and for one whose label has none. It gives that of each region.
 #' @noRd
-sql_if_sure <- function(confidence, ranked, db) {
-  function(yes, no) {
+sql_if_sure <- function(confidence, ranked, db, choose = NULL) {
+  function(yes, no, never = no) {
     if (is.null(ranked$cutoff)) {
       return(yes)
     }
-    sure <- paste(confidence, ">=", sql_values(ranked$cutoff, db))
-    mapply(sql_case, sure, yes, no, USE.NAMES = FALSE)
+    case <- function(...) mapply(sql_case, ..., USE.NAMES = FALSE)
+    cutoff <- sql_values(pmin(ranked$cutoff, 2), db)
+    if (length(cutoff) > length(ranked$status)) {
+      cutoff <- apply(matrix(cutoff, ncol = length(ranked$status)), 2, choose)
+      if (never != no) {
+        no <- case(paste(cutoff, "> 1"), never, no)
+      }
+    }
+    case(paste(confidence, ">=", cutoff), yes, no)
   }
 }
 
@@ -157,7 +165,8 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
   size <- length(ranked$status)
   check_case_count(2 * (length(labels$levels) + 1) * size)
   model <- sql_model(fit, db, rep_len(threshold, size))
-  if_sure <- sql_if_sure(model$confidence, ranked, db)
+  choose <- sql_model(fit, db, threshold[1])$choose
+  if_sure <- sql_if_sure(model$confidence, ranked, db, choose)
   answer <- function(text, abstain) {
     values <- if_sure(model$choose(sql_values(text, db)), abstain)
     values[ranked$status != 1] <- abstain

@@ -28,6 +28,17 @@ is_on_target <- function(estimate, least = -Inf, most = Inf) {
   replace(met, rep_len(least == -Inf & most == Inf, length(met)), NA)
 }
 
+#' @param cutoff A double vector with the same number of cutoffs for each region
+#'   in turn: one, or one for each label. It is `Inf` where none is certified.
+#' @return A list from [rank_regions()]. A region answers if any cutoff does.
+#' @noRd
+rank_cutoffs <- function(cutoff, regions) {
+  each <- matrix(cutoff, ncol = regions)
+  lowest <- do.call(pmin, asplit(each, 1))
+  ranked <- rank_regions(1L + (lowest == Inf), 1, cutoff = as.vector(lowest))
+  replace(ranked, "cutoff", list(cutoff))
+}
+
 #' @param status A factor with `each` values for each region in turn.
 #' @param upper,cutoff Double vectors that break ties, or `NULL`.
 #' @return A list with a value for each region: its worst `status`, as a code;

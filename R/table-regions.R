@@ -25,7 +25,8 @@ region_table <- function(layers, bounds, choices, ..., later = NULL) {
     !!!later,
     .size = length(bounds[["n"]])
   )
-  region <- rep(seq_along(region_names(layers)), each = length(choices$metric))
+  regions <- length(region_names(layers))
+  region <- rep(seq_len(regions), each = length(table$n) / max(regions, 1))
   with_region_columns(table, layers, region, names(later))
 }
 

@@ -24,7 +24,8 @@ certify_cutoffs(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  guide = NULL
+  guide = NULL,
+  by_label = FALSE
 )
 }
 \arguments{
@@ -90,6 +91,9 @@ A poor guide certifies less, but cannot make a certificate false. One that
 shares rows with \code{data} could, and is refused where that can be seen. Its
 incomplete rows are passed over, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
+
+\item{by_label}{A flag: does each predicted label get its own cutoff? It needs
+the default \code{metric} and \code{target}.}
 }
 \value{
 A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
@@ -99,7 +103,9 @@ region's rows, \code{errors} its wrong answers, and \code{error} the certified r
 Then come \code{metric}, \code{events}, \code{flagged} and \code{units}. \code{n_needed} is \code{NA},
 and there is no \code{rows_needed}: the tests give no estimate of either.
 Without \code{confidence}, it abstains where the score is between \code{abstain_from}
-and \code{abstain_to}.
+and \code{abstain_to}. Last come the region's \code{worst_answer} and its
+\code{worst_error}. With \code{by_label} there is instead a row for each predicted
+\code{label}, which counts only the rows that are given it.
 }
 \description{
 Finds for each region the lowest confidence at which the model may answer, so
@@ -118,6 +124,11 @@ Regions may overlap; a row then needs the highest of their cutoffs.
 With a \code{metric} other than \code{"error"}, the model abstains only where it could
 make that mistake. For \code{"false_negative"} and \code{"false_omission"} every
 flagged row is answered; for the other two, every unflagged row is.
+
+The certified error is that of all the answers together, and a rare answer may
+be wrong far more often. So the fit shows each answer's own error, and warns
+where one is proved to be over \code{alpha}. With \code{by_label}, each answer has its
+own cutoff, and its own error of at most \code{alpha}.
 
 Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and
@@ -140,7 +151,12 @@ scored$event <- runif(4000) < scored$risk
 
 fit <- certify_cutoffs(scored, event, risk, regions_by(site), alpha = 0.15)
 fit
-predict(fit, data.frame(risk = c(0.02, 0.4), site = "a"))
+augment(fit, data.frame(risk = c(0.02, 0.4), site = "a"), reason = TRUE)
+
+# Each answer is held to alpha, and last year's rows steer the search.
+earlier <- data.frame(risk = runif(4000))
+earlier$event <- runif(4000) < earlier$risk
+certify_cutoffs(scored, event, risk, by_label = TRUE, guide = earlier)
 }
 \references{
 Goeman, J. J. and Solari, A. (2010). The sequential rejection principle of

@@ -179,6 +179,7 @@ test_that("the JSON alone, or the SQL, selects the certified rows", {
           certify_metrics(rows, died, risk, by, require = wanted),
           certify_threshold(rows, died, risk, by, require = wanted),
           certify_cutoffs(rows, died, risk, apart, alpha = 0.05),
+          certify_cutoffs(rows, died, risk, alpha = 0.3, by_label = TRUE),
           certify_cutoffs(
             rows,
             died,

@@ -1,5 +1,6 @@
 #include "core/tally/answers.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -39,19 +40,24 @@ bool label_scores(View<double> scores, double threshold, double highest,
 void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
                  int labels, View<double> confidence, View<double> cutoff,
                  const Answers& answers, int threads) {
-  require(predicted.size() == region.size() &&
-              (cutoff.empty() || (cutoff.size() == region_status.size() &&
-                                  confidence.size() == region.size())),
-          "columns differ in length");
+  const bool by_label = cutoff.size() > region_status.size();
+  const std::size_t each = by_label ? static_cast<std::size_t>(labels) : 1;
+  require(
+      predicted.size() == region.size() &&
+          (cutoff.empty() || (cutoff.size() == each * region_status.size() &&
+                              confidence.size() == region.size())),
+      "columns differ in length");
   const auto answer = [=](std::size_t i) {
     int status = kOutside;
     if (predicted[i] == kMissing) {
       status = kNoScore;
     } else if (is_code(region[i], region_status.size())) {
       status = region_status[region[i] - 1];
-      if (!cutoff.empty() && status == kTrusted &&
-          !(confidence[i] >= cutoff[region[i] - 1])) {
-        status = kBelowCutoff;
+      if (!cutoff.empty() && status == kTrusted) {
+        const int label = by_label ? std::clamp(predicted[i], 1, labels) : 1;
+        const double own = cutoff[each * (region[i] - 1) + label - 1];
+        if (!(confidence[i] >= own))
+          status = own < kInfinity ? kBelowCutoff : kUndecided;
       }
     }
     // A mask, since a branch on the status would mispredict half the time.

@@ -36,7 +36,8 @@ struct Answers {
 };
 
 // A row keeps its label only where its region is trusted; the full set has the
-// code after the last label. An empty `cutoff` asks for no confidence.
+// code after the last label. An empty `cutoff` asks for no confidence; else
+// each region has one, or one for each label.
 void answer_rows(View<int> region, View<int> region_status, View<int> predicted,
                  int labels, View<double> confidence, View<double> cutoff,
                  const Answers& answers, int threads);
