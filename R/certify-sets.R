@@ -12,6 +12,9 @@
 #' Coverage over all rows can hide a rare label that is nearly always missed.
 #' With `by_label`, each true label has its own cutoff and its own guarantee.
 #'
+#' Sets of one label may be wrong far more than `alpha` of the time, since the
+#' larger sets seldom miss. To act on single answers, use [certify_cutoffs()].
+#'
 #' A region or label with too few rows is undecided, has the cutoff `-Inf`, and
 #' keeps every label. Regions may overlap; a row then takes the lowest of their
 #' cutoffs. An empty set becomes the top label. The cutoff is chosen by its
@@ -35,7 +38,8 @@
 #'   `region`, each `regions_by()` variable, `label` (`NA` unless `by_label`),
 #'   `n`, `cutoff`, `mean_size`, `error` (the share below the cutoff),
 #'   `error_upper` and `status`; then `units`, `alpha`, `delta`, `method`,
-#'   `guarantee` and `on_target`.
+#'   `guarantee` and `on_target`; and `error_single`, the share that is wrong
+#'   among the sets of one label.
 #'
 #'   `predict()` gives the columns of [predict.vouch_region_fit()], where
 #'   `.pred_class` is the label of a set of one; and `.pred_size`, and
@@ -135,26 +139,26 @@ set_fit <- function(read, layers, choices) {
   found$cutoff <- 0 - found$reach
   sets <- sets_of(read$probabilities, choices, layers, source, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
-  size_metric <- mean_metric("size", "size", c(1, length(read$probabilities)))
-  mean_size <- Map(
-    function(cell, size) {
-      tally <- tally_values(
-        source,
-        list(num = sizes, den = 1, among = 1),
-        cell,
-        size,
-        size_metric
-      )
-      describe_tally(tally)$estimate
-    },
-    sweep$codes,
-    sweep$sizes
-  )
+  single <- sizes == 1
+  wrong <- single &
+    unlist(sets$members)[cumsum(lengths(sets$members))][sets$code] != read$truth
+  mean_in <- function(num, among, codes = sweep$codes, sizes = sweep$sizes) {
+    metric <- mean_metric("size", "size", c(0, length(read$probabilities)))
+    parts <- list(num = num, den = 1, among = among)
+    unlist(Map(
+      function(cell, size) {
+        describe_tally(tally_values(source, parts, cell, size, metric))$estimate
+      },
+      codes,
+      sizes
+    ))
+  }
   table <- vctrs::df_list(
     label = rep_len(labels, cells),
     found[c("n", "cutoff")],
-    mean_size = unlist(mean_size),
-    !!!cutoff_columns(found, choices)
+    mean_size = mean_in(sizes, 1),
+    !!!cutoff_columns(found, choices),
+    error_single = mean_in(wrong, single)
   )
   counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
   new_fit(
@@ -167,8 +171,9 @@ set_fit <- function(read, layers, choices) {
       table,
       layers,
       rep(seq_len(cells / each), each = each),
-      "on_target"
+      c("on_target", "error_single")
     ),
+    error_single = mean_in(wrong, single, list(rep(1L, length(sizes))), 1L),
     size_shares = counts / sum(counts),
     cautions = check_plain_rates(
       source$columns,

@@ -179,6 +179,13 @@ describe.vouch_set_fit <- function(fit) {
       }
     ),
     guarantee = coverage_promise(fit, claim),
+    alerts = if (isTRUE(!is.na(fit[["error_single"]]))) {
+      say(
+        "Sets of one label were wrong {format_percent(fit$error_single)} of the
+         time. Their error is not certified, and may be over
+         {format_alpha(fit$alpha)}; certify_cutoffs() would bound it."
+      )
+    },
     notes = c(
       common_notes(fit),
       listed_groups_note(fit),

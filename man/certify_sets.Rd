@@ -91,7 +91,8 @@ A fit of class \code{vouch_set_fit}; see \link{vouch_fit}. \code{tidy()} has
 \code{region}, each \code{regions_by()} variable, \code{label} (\code{NA} unless \code{by_label}),
 \code{n}, \code{cutoff}, \code{mean_size}, \code{error} (the share below the cutoff),
 \code{error_upper} and \code{status}; then \code{units}, \code{alpha}, \code{delta}, \code{method},
-\code{guarantee} and \code{on_target}.
+\code{guarantee} and \code{on_target}; and \code{error_single}, the share that is wrong
+among the sets of one label.
 
 \code{predict()} gives the columns of \code{\link[=predict.vouch_region_fit]{predict.vouch_region_fit()}}, where
 \code{.pred_class} is the label of a set of one; and \code{.pred_size}, and
@@ -111,6 +112,9 @@ more.
 
 Coverage over all rows can hide a rare label that is nearly always missed.
 With \code{by_label}, each true label has its own cutoff and its own guarantee.
+
+Sets of one label may be wrong far more than \code{alpha} of the time, since the
+larger sets seldom miss. To act on single answers, use \code{\link[=certify_cutoffs]{certify_cutoffs()}}.
 
 A region or label with too few rows is undecided, has the cutoff \code{-Inf}, and
 keeps every label. Regions may overlap; a row then takes the lowest of their

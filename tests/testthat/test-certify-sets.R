@@ -157,3 +157,26 @@ test_that("overlapping regions share one best answer", {
   )
   expect_equal(shared$baseline[[1]], 3 / 8)
 })
+
+test_that("sets say how often a single label was wrong", {
+  withr::local_seed(1)
+  rows <- data.frame(p = runif(3000, 0.2, 0.8), g = 1:2, w = 1:3)
+  rows$y <- runif(3000) < rows$p
+  fit <- certify_sets(rows, y, p, regions_by(g), weights = w, max_weight = 3)
+  alone <- subset(augment(fit, rows), .pred_size == 1)
+  error <- function(rows) with(rows, weighted.mean(.pred_class != y, w))
+  expect_equal(
+    tidy(fit)$error_single,
+    c(by(alone, alone$g, error)),
+    ignore_attr = TRUE
+  )
+  expect_gt(error(alone), 0.2)
+  expect_match(
+    printed(fit),
+    paste(
+      "one label were wrong",
+      format_percent(error(alone)),
+      ".* may be over 10%"
+    )
+  )
+})
