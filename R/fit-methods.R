@@ -92,9 +92,13 @@ update.vouch_fit <- function(object, ...) {
 
 #' @rdname predict.vouch_region_fit
 #' @export
-augment.vouch_fit <- function(x, new_data, ...) {
+augment.vouch_fit <- function(x, new_data, ..., reason = FALSE) {
   local_call()
   fit <- check_fit(x)
+  check_flag(reason)
+  if (reason) {
+    check_has_reasons(fit, new_data)
+  }
   if (!missing(new_data) && is_lazy(new_data)) {
     return(augment_lazily(fit, new_data, ...))
   }
@@ -104,6 +108,9 @@ augment.vouch_fit <- function(x, new_data, ...) {
     aside
   )$frame
   added <- predict(fit, frame, ...)
+  if (reason) {
+    added$.reason <- reasons_for(fit, new_data_source(frame, fit), added)
+  }
   aside <- aside[names(aside) %in% intersect(names(frame), names(added))]
   frame[aside] <- frame[names(aside)]
   add_columns(frame, added, new_data)

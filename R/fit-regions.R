@@ -139,6 +139,9 @@ refuse_watching_average <- function() {
 #'   truth. `augment()` also takes a dbplyr table, and then returns one, with
 #'   text in place of factors.
 #' @param ... Not used by `predict()`; `augment()` passes them on to it.
+#' @param reason A flag: should `augment()` add `.reason`, a sentence that says
+#'   why each row was or was not answered? It is for regions, rules, cutoffs and
+#'   thresholds, and their monitors, on rows in memory.
 #' @return A tibble. Label sets have these factors:
 #'
 #'   * `.pred_class`: the label, or `NA` where the fit abstains.
@@ -156,6 +159,7 @@ refuse_watching_average <- function() {
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
 #' predict(fit, data.frame(guess = c(TRUE, TRUE, NA, TRUE), vs = c(0, 1, 1, 7)))
 #' augment(fit, head(cars))
+#' augment(fit, head(cars, 3), reason = TRUE)$.reason
 #' @name predict.vouch_region_fit
 #' @export
 predict.vouch_fit <- function(object, new_data, ...) {

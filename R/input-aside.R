@@ -13,7 +13,8 @@ answer_names <- c(
   ".pred_p0",
   ".pred_p1",
   ".status",
-  ".region"
+  ".region",
+  ".reason"
 )
 
 #' @param fit A list of a fit's parts.

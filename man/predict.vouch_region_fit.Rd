@@ -6,7 +6,7 @@
 \alias{predict.vouch_fit}
 \title{Predict with a fit}
 \usage{
-\method{augment}{vouch_fit}(x, new_data, ...)
+\method{augment}{vouch_fit}(x, new_data, ..., reason = FALSE)
 
 \method{predict}{vouch_fit}(object, new_data, ...)
 }
@@ -16,6 +16,10 @@ truth. \code{augment()} also takes a dbplyr table, and then returns one, with
 text in place of factors.}
 
 \item{...}{Not used by \code{predict()}; \code{augment()} passes them on to it.}
+
+\item{reason}{A flag: should \code{augment()} add \code{.reason}, a sentence that says
+why each row was or was not answered? It is for regions, rules, cutoffs and
+thresholds, and their monitors, on rows in memory.}
 
 \item{object, x}{A fit.}
 }
@@ -44,4 +48,5 @@ cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
 predict(fit, data.frame(guess = c(TRUE, TRUE, NA, TRUE), vs = c(0, 1, 1, 7)))
 augment(fit, head(cars))
+augment(fit, head(cars, 3), reason = TRUE)$.reason
 }
