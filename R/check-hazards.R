@@ -161,7 +161,15 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
       mget(estimates, values),
       function(score) {
         tenth <- quantile_bands(score, counts, 10, codes)
-        hazard_evidence(rows$source, values, (tenth - 1) / 9, cells)
+        # A hump has no trend, though it has one on each side of a cutoff.
+        marks <- list(0:9 / 9, c(4:0, 0:4) / 4)
+        mean(vapply(
+          marks,
+          function(mark) {
+            hazard_evidence(rows$source, values, mark[tenth], cells)
+          },
+          0
+        ))
       },
       0
     ))

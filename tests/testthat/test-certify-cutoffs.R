@@ -179,3 +179,22 @@ test_that("censoring that follows the confidence certifies nothing", {
   # The answered rows have a curve of their own.
   expect_equal(fit$curve$error[fit$curve$cutoff == 0.5], 0.125, tolerance = 0.2)
 })
+
+test_that("censoring that peaks at a middling confidence certifies nothing", {
+  withr::local_seed(1)
+  rows <- data.frame(p = runif(3000, 0, 0.4), sure = runif(3000))
+  event <- rexp(3000, -log(0.48 + 0.5 * rows$sure))
+  lost <- rexp(3000, ifelse(abs(rows$sure - 0.5) < 0.3, 1.5, 0.2))
+  rows <- transform(rows, time = pmin(event, lost), status = event <= lost)
+  expect_warning(
+    fit <- certify_cutoffs(
+      rows,
+      event_by(time, status, 1),
+      p,
+      alpha = 0.15,
+      confidence = sure
+    ),
+    class = "vouch_warning_informative_censoring"
+  )
+  expect_equal(glance(fit)$status, "undecided")
+})
