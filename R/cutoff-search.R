@@ -85,8 +85,13 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
     rest <- cutoff_curve(plan$tested, grid, metric, choices)
     p_values[, plan$spared] <- rest$p_value[, plan$spared]
   }
+  unknown <- is.na(curve$error)
+  if (rising && is_censored(sweep$source$columns)) {
+    # The first few rows may all be censored. A later pass speaks for them too.
+    p_values[unknown] <- 0
+  }
   passed <- pass_along(p_values, shares, choices$delta)
-  passed <- which(passed & curve$n > 0, arr.ind = TRUE)
+  passed <- which(passed & curve$n > 0 & !unknown, arr.ind = TRUE)
   place <- rep(NA_integer_, length(units))
   place[passed[, 2]] <- passed[, 1]
   c(

@@ -198,3 +198,17 @@ test_that("censoring that peaks at a middling confidence certifies nothing", {
   )
   expect_equal(glance(fit)$status, "undecided")
 })
+
+test_that("a censored row at the top does not stop the chain for coverage", {
+  rows <- withr::with_seed(1, followed_rows(1500))
+  rows[1, c("risk", "time", "status")] <- list(0.01, 0.5, 0)
+  fit <- certify_cutoffs(
+    rows,
+    event_by(time, status, 1),
+    risk,
+    alpha = 0.2,
+    target = "coverage"
+  )
+  expect_true(anyNA(fit$curve$error))
+  expect_equal(tidy(fit)$n_answered, 1000, tolerance = 0.01)
+})
