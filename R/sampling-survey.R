@@ -126,8 +126,8 @@ check_design <- function(design) {
 #' @return `NULL` if the region has fewer than two sampled units. Else a list:
 #'   the `rows` of the design's domain, and its degrees of freedom `df`; the
 #'   `estimate` and its `std_error`; the design's `effect` on that, which is
-#'   `NA` where the rows all agree and 0 in a census; and for a share, the units
-#'   that are `showing` a 0 and a 1.
+#'   `NA` where the rows all agree and 0 in a census; its [unseen_weight()]; and
+#'   for a share, the units that are `showing` a 0 and a 1.
 #' @noRd
 survey_cell <- function(cell, source, parts, codes, metric) {
   design <- source$sampling$held$design
@@ -154,15 +154,19 @@ survey_cell <- function(cell, source, parts, codes, metric) {
   independent <- sqrt(sum((weight * (rows$num - estimate * rows$den))^2)) /
     sum(weight * rows$den)
   unit <- design$cluster[[1]] %||% seq_along(inside)
+  reached <- reached_rows(design, spread(codes %in% cell) == 1)
   list(
     rows = nrow(domain),
     df = survey::degf(domain),
     estimate = estimate,
     std_error = errors[[1]],
-    effect = if (
-      isTRUE(errors[[2]] < 1e-12) &&
-        is_census(design, spread(codes %in% cell) == 1)
-    ) {
+    unseen_weight = unseen_weight(
+      design,
+      source$sampling$held$weight,
+      inside,
+      reached
+    ),
+    effect = if (isTRUE(errors[[2]] < 1e-12) && is_census(design, reached)) {
       0
     } else if (isTRUE(errors[[1]] > 1e-12)) {
       errors[[1]] / independent
@@ -175,19 +179,52 @@ survey_cell <- function(cell, source, parts, codes, metric) {
   )
 }
 
-#' Was every row of a region's population sampled?
+design_strata <- function(design) {
+  design[["strata"]][[1]] %||% rep(1, nrow(design$variables))
+}
+
+#' The rows of the strata in which a region may have rows that were not drawn
 #'
-#' That its sampled rows were all sure to be drawn does not show it: others may
-#' lie unseen in the other strata. So it must be made of whole strata, or else
-#' the whole design must be a census.
-#' @param design A design with a column `varied`, which no two rows share.
+#' The strata of its sampled rows do not show that: others may lie unseen
+#' anywhere. So unless it is made of whole strata, it may reach them all.
 #' @param region A logical vector: the region's rows.
 #' @noRd
-is_census <- function(design, region) {
-  strata <- design[["strata"]][[1]] %||% rep(1, length(region))
-  whole <- all(region[strata %in% strata[region]])
-  total <- asking_survey(survey::svytotal(~varied, design[region | !whole, ]))
+reached_rows <- function(design, region) {
+  strata <- design_strata(design)
+  region | !all(region[strata %in% strata[region]])
+}
+
+#' Was every row of a region's population sampled?
+#'
+#' @param design A design with a column `varied`, which no two rows share.
+#' @param reached A logical vector from [reached_rows()].
+#' @noRd
+is_census <- function(design, reached) {
+  design <- design[reached, ]
+  # A design that was given to subset() has lost rows, but counts them still.
+  drawn <- design[["fpc"]]$sampsize
+  if (!is.null(drawn)) {
+    strata <- vctrs::vec_group_id(design_strata(design))
+    held <- tabulate(strata[
+      !duplicated(data.frame(strata, design$cluster[[1]]))
+    ])
+    if (any(held[strata] < drawn[, 1])) {
+      return(FALSE)
+    }
+  }
+  total <- asking_survey(survey::svytotal(~varied, design))
   isTRUE(survey::SE(total)[[1]] < 1e-9)
+}
+
+#' @param weight A double vector over the design's rows.
+#' @param inside,reached Logical vectors over them.
+#' @return How many times a region's typical row one that was missed could
+#'   weigh, were it in the most thinly sampled stratum that the region reaches.
+#' @noRd
+unseen_weight <- function(design, weight, inside, reached) {
+  reached <- reached & weight > 0
+  heaviest <- tapply(weight[reached], design_strata(design)[reached], mean)
+  max(1, heaviest / mean(weight[inside]), na.rm = TRUE)
 }
 
 #' @export
@@ -272,7 +309,7 @@ design_limits <- function(cell, plain, tally, level) {
   # missed. This is the limit for none in so many, halved for each one seen.
   showing <- cell$showing %||% if (shown) Inf else 0
   missed <- (range - cell$estimate) *
-    -expm1(log(level) / (cell$df + 1)) /
+    -expm1(log(level) * cell$unseen_weight / (cell$df + 1)) /
     2^showing
   limits <- cell$estimate +
     c(-1, 1) * pmax(abs(margins), abs(missed), na.rm = TRUE)

@@ -237,3 +237,22 @@ test_that("a few rows that were sure to be drawn are no census", {
   expect_gt(table$error_upper[[1]], 0.5)
   expect_equal(table$error_upper[[2]], table$error[[2]])
 })
+
+test_that("a region allows for an unseen row from a thinly sampled stratum", {
+  design <- function(k) {
+    rows <- data.frame(
+      s = rep(c("all", "rest"), c(100, 150)),
+      size = rep(c(100, 20000), c(100, 150)),
+      p = rep(c(0.995, 0.55), c(k, 250 - k)),
+      y = c(rep(1, k), rep(0:1, length = 250 - k))
+    )
+    survey::svydesign(~1, strata = ~s, fpc = ~size, data = rows)
+  }
+  fit <- certify_regions(design(60), y, p, regions(p > 0.99))
+  expect_equal(tidy(fit)$error_upper, 1 - 0.05^(20000 / 150 / 60))
+  expect_equal(glance(certify_cutoffs(design(60), y, p))$status, "undecided")
+  trimmed <- certify_regions(subset(design(2), p > 0.99), y, p, event = 1)
+  expect_equal(glance(trimmed)$status, "undecided")
+  whole <- tidy(certify_regions(subset(design(2), s == "all"), y, p))
+  expect_equal(whole$error_upper, whole$error)
+})
