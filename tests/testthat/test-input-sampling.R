@@ -185,9 +185,13 @@ test_that("rows that are repeated within clusters certify no more than once", {
   once <- transform(make_people(800), id = seq_len(800))
   thrice <- once[rep(1:800, 3), ]
   columns <- c("error", "status", "cutoff")
+  # Without a guide, each table would seed its own split.
+  guide <- make_people(500, seed = 2)
   expect_equal(
-    tidy(certify_cutoffs(thrice, died, risk, cluster = id))[columns],
-    tidy(certify_cutoffs(once, died, risk))[columns]
+    tidy(certify_cutoffs(thrice, died, risk, cluster = id, guide = guide))[
+      columns
+    ],
+    tidy(certify_cutoffs(once, died, risk, guide = guide))[columns]
   )
   expect_equal(
     tidy(certify_sets(thrice, died, risk, cluster = id))$cutoff,
