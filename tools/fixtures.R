@@ -101,6 +101,14 @@ fits <- c(
       metric = "false_negative",
       alpha = 0.3
     ),
+    guided = certify_cutoffs(
+      people,
+      died,
+      risk,
+      regions_by(sex),
+      by_label = TRUE,
+      guide = make_people(600, 2)
+    ),
     judged = certify_regions(
       people[1:200, ],
       died,

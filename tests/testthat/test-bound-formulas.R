@@ -298,7 +298,8 @@ test_that("two groups' staircase leans by their sizes, up to a point", {
     c(16, 2^16, 1 / 8)
   )) {
     n <- case[1:2]
-    k <- n * c(0.25, 0.5)
+    # The ratio is near 1, where its value adds nothing to the lean.
+    k <- n * 15 / 16
     rows <- data.frame(
       g = 1:2,
       flag = rep(c(TRUE, FALSE), each = 2),
@@ -386,7 +387,13 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
   )
   # Two of 23 units show an error, so a quarter of the margin for none is a
   # floor.
-  cell <- list(estimate = 0.1, effect = NA, df = 22, showing = c(23, 2))
+  cell <- list(
+    estimate = 0.1,
+    effect = NA,
+    df = 22,
+    unseen_weight = 1,
+    showing = c(23, 2)
+  )
   expect_equal(
     design_limits(cell, c(0.1, 0.1), metric_named("error"), 0.05)[[2]],
     0.1 + 0.9 * (1 - 0.05^(1 / 23)) / 4

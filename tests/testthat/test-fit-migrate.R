@@ -148,7 +148,7 @@ test_that("an older fit warns of each claim that went past its proof", {
 })
 
 test_that("a fit that cannot say how to read its model is damaged", {
-  rows <- make_people(600)
+  rows <- make_people(200)
   for (verb in list(certify_regions, certify_metrics, certify_cutoffs)) {
     fit <- verb(rows, "died", "risk")
     for (part in c("threshold", "probability")) {

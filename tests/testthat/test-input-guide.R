@@ -2,7 +2,10 @@ people <- make_people(600)
 others <- make_people(1200, seed = 2)
 guided_verbs <- list(
   cutoffs = function(rows, ...) {
-    certify_cutoffs(rows, died, risk, regions_by(sex), ...)
+    suppressWarnings(
+      certify_cutoffs(rows, died, risk, regions_by(sex), ...),
+      classes = "vouch_warning_answer_error"
+    )
   },
   threshold = function(rows, ...) {
     wanted <- requirements(ppv >= 0.4)

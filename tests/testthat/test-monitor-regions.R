@@ -120,7 +120,7 @@ test_that("every kind of certificate is watched, and a change revokes it", {
   )
   later$died <- later$died | (later$month == 2 & later$site < 3)
   fits <- list(
-    certify_cutoffs(people, died, risk, regions_by(sex)),
+    certify_cutoffs(people, died, risk, regions_by(sex), alpha = 0.05),
     withr::with_seed(1, discover_regions(people, died, risk, age)),
     certify_sets(people, died, risk, by_label = TRUE),
     certify_regions(

@@ -23,11 +23,11 @@ test_that("renaming the labels changes nothing", {
     people <- make_people(500, seed)
     renamed <- transform(people, died = ifelse(died, "a", "z"))
     for (kind in names(fit_makers)) {
-      expect_equal(
-        tidy(make_fit(kind, renamed, event = "a")),
-        tidy(make_fit(kind, people)),
-        label = kind
-      )
+      table <- tidy(make_fit(kind, renamed, event = "a"))
+      if (kind == "cutoffs") {
+        table$worst_answer <- as.character(table$worst_answer == "a")
+      }
+      expect_equal(table, tidy(make_fit(kind, people)), label = kind)
     }
   }
 })
