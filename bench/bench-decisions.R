@@ -204,3 +204,34 @@ average("A scan puts the weak fifth first, as worse", 200, function() {
 average("A scan of noise finds anything", 200, function() {
   any(!is.na(scan_of(0.1)$finding))
 })
+
+# Ten features, of which the first has two values.
+finds <- function(weak, error, slice) {
+  rows <- data.frame(matrix(runif(3e4), 3000), y = TRUE)
+  rows$X1 <- rows$X1 > 0.5
+  rows$guess <- runif(3000) > ifelse(eval(weak, rows), error, 0.1)
+  table <- tidy(scan_regions(rows, "y", "guess", 1:10))
+  any(startsWith(table$region, slice) & table$finding %in% "worse")
+}
+average("A scan finds a fifth that errs 17%", 400, function() {
+  finds(quote(X7 > 0.8), 0.17, "X7 >")
+})
+average("A scan finds a half that errs 15.5%", 400, function() {
+  finds(quote(X1), 0.155, "X1")
+})
+
+average("Sensitivity for a PPV of 0.7, on 500 rows", 400, function() {
+  draw <- function(n) {
+    y <- runif(n) < 0.2
+    data.frame(y, p = plogis(qlogis(0.2) + gap * (rnorm(n, gap * y) - gap / 2)))
+  }
+  gap <- sqrt(2) * qnorm(0.9)
+  rows <- draw(500)
+  reached <- function(...) {
+    wanted <- requirements(ppv >= 0.7)
+    at <- certify_threshold(rows, "y", "p", require = wanted, ...)$threshold
+    cut <- (qlogis(at) - qlogis(0.2)) / gap + gap / 2
+    if (is.na(at)) 0 else pnorm(cut, gap, lower.tail = FALSE)
+  }
+  c(alone = reached(), guided = reached(guide = draw(1500)))
+})

@@ -163,3 +163,27 @@ for (error in c(0.15, 0.12)) {
     stats::median(delays)
   )
 }
+
+margins("Band of sensitivity, 100 events; Bonferroni's", 200, function() {
+  rows <- data.frame(y = rep(c(TRUE, FALSE), c(100, 400)))
+  rows$p <- stats::plogis(stats::rnorm(500, 2 * rows$y - 1))
+  table <- tidy(certify_curve(rows, "y", "p", metric = "sensitivity"))
+  k <- round(100 * table$estimate)
+  shared <- stats::qbeta(0.05 / 99, k, 100 - k + 1)
+  c(mean(table$estimate - table$lower), mean(table$estimate - shared))
+})
+
+rates <- data.frame(
+  g = rep(1:2, each = 2),
+  flag = c(TRUE, FALSE),
+  k = c(180, 20, 20, 180)
+)
+table <- tidy(compare_groups(
+  rates,
+  estimate = "flag",
+  regions = regions_by("g"),
+  reference = 2,
+  counts = "k"
+))
+report("Ratio of 0.9 to 0.1 in 200 rows each: lower", table$lower)
+report("  upper", table$upper)
