@@ -64,6 +64,7 @@ articles:
     navbar: ~
     contents:
       - vouch
+      - act-or-refer
       - validation
   - title: Validate a model
     navbar: Validate a model

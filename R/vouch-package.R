@@ -3,6 +3,7 @@
 #' Start with `vignette("vouch")`. The [glossary] defines the package's words.
 #'
 #' @section From a question to a function:
+#' * Which cases may the model decide alone? [certify_cutoffs()].
 #' * Where is the model weak? [scan_regions()]; and where is it safe?
 #'   [discover_regions()].
 #' * Does it meet my targets? [certify_metrics()], or for one error rate,
@@ -65,6 +66,7 @@
 #'   **cutoff** is where a model starts to **abstain**, or where a set or an
 #'   interval ends.
 #' * A **unit** is what was drawn independently: a cluster, or else a row.
+#' * A **guide** is other labelled rows, which steer a search and are not tested.
 #' * A **judge**, or `proxy`, is a cheap stand-in for the truth. A `population`
 #'   is a known set of rows, of which some were labelled.
 #'

@@ -11,6 +11,7 @@ Start with \code{vignette("vouch")}. The \link{glossary} defines the package's w
 \section{From a question to a function}{
 
 \itemize{
+\item Which cases may the model decide alone? \code{\link[=certify_cutoffs]{certify_cutoffs()}}.
 \item Where is the model weak? \code{\link[=scan_regions]{scan_regions()}}; and where is it safe?
 \code{\link[=discover_regions]{discover_regions()}}.
 \item Does it meet my targets? \code{\link[=certify_metrics]{certify_metrics()}}, or for one error rate,

@@ -10,6 +10,14 @@ model <- glm(unfavourable ~ instit + stage + age, binomial, tumours[train, ])
 holdout <- tumours[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
+print(certify_cutoffs(
+  holdout,
+  unfavourable,
+  risk,
+  alpha = 0.05,
+  by_label = TRUE
+))
+cat("\n")
 print(scan_regions(holdout, unfavourable, risk, c(instit, stage, age)))
 cat("\n")
 
