@@ -83,7 +83,9 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
   }
   if (any(plan$spared)) {
     rest <- cutoff_curve(plan$tested, grid, metric, choices)
-    p_values[, plan$spared] <- rest$p_value[, plan$spared]
+    # Rows with one confidence give the split too few seeds to pass for a random
+    # one. They leave it nothing to choose either, so all the rows must agree.
+    p_values[, plan$spared] <- pmax(p_values, rest$p_value)[, plan$spared]
   }
   unknown <- is.na(curve$error)
   if (rising && is_censored(sweep$source$columns)) {

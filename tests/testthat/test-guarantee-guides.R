@@ -59,10 +59,10 @@ test_that("the rows that choose the starts are not the rows that are tested", {
       tested <<- p_values
       p_values < 0
     })
-    # Each p-value is then the number of rows behind it.
-    local_internal("bound_p_values", function(bound, tally, ...) tally$n)
+    # The larger p-value is then that of the fewer rows.
+    local_internal("bound_p_values", function(bound, tally, ...) -tally$n)
     fit <- certify_cutoffs(rows, y, p, regions_by(site), cluster = !!cluster)
-    left_out <- tidy(fit)$n - tested[nrow(tested), ]
+    left_out <- tidy(fit)$n + tested[nrow(tested), ]
     expect_equal(sum(left_out), fit$n_aside)
     if (is.null(cluster)) {
       expect_equal(left_out, c(0, 50, 100), tolerance = 0.1)
@@ -105,4 +105,21 @@ test_that("a scan that is guided by noise finds nothing in noise", {
     !all(is.na(table$finding))
   })
   expect_valid(found, 0.1)
+})
+
+test_that("rows with one confidence are certified no more often than delta", {
+  for (n in c(231, 236, 258)) {
+    errors <- 0:15
+    trusted <- vapply(
+      errors,
+      function(k) {
+        rows <- data.frame(p = 0.9, y = c(FALSE, TRUE), k = c(k, n - k))
+        fit <- certify_cutoffs(rows, y, p, alpha = 0.05, counts = k, event = TRUE)
+        glance(fit)$status == "trusted"
+      },
+      NA
+    )
+    expect_lte(sum(dbinom(errors[trusted], n, 0.05)), 0.05)
+    expect_true(trusted[[1]])
+  }
 })
