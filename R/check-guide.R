@@ -25,7 +25,9 @@ check_other_rows <- function(guide, data, holdout) {
         "{.arg guide} holds rows that are in {.arg data} too, so the search
          would see the labels that test it.",
         i = "Give other rows: the training rows with their out-of-fold
-             predictions, or an earlier holdout."
+             predictions, or an earlier holdout.",
+        i = "If the tables only number their rows alike, drop that column from
+             the guide."
       )
     )
   }
@@ -61,24 +63,56 @@ shares_rows <- function(guide, held, holdout) {
     unlist(lapply(recipe$estimates, function(x) c(x$column, x$chances$columns)))
   )
   model <- intersect(model, common)
-  at <- some_rows(nrow(held), most_sought_rows)
-  in_guide <- rep(c(TRUE, FALSE), c(nrow(guide), length(at)))
   # Each distinct row of some columns gets a number, in both tables at once.
-  kinds <- function(names) {
+  kinds <- function(names, at = seq_len(nrow(held))) {
     bare <- function(x) if (is.factor(x)) as.character(x) else unclass(x)
     both <- lapply(rlang::set_names(names), function(name) {
       c(bare(guide[[name]]), bare(held[[name]][at]))
     })
-    vctrs::vec_group_id(vctrs::new_data_frame(both, n = length(in_guide)))
+    both <- vctrs::new_data_frame(both, n = nrow(guide) + length(at))
+    replace(
+      vctrs::vec_group_id(both),
+      !vctrs::vec_detect_complete(both[intersect(names, c(truth, model))]),
+      NA
+    )
   }
-  whole <- kinds(c(truth, model, intersect(columns$counts, common)))
-  if (is_same_sample(whole[in_guide], whole[!in_guide])) {
-    return(TRUE)
+  truth <- c(truth, intersect(columns$counts, common))
+  in_guide <- seq_len(nrow(guide) + nrow(held)) <= nrow(guide)
+  whole <- kinds(c(truth, model))
+  own <- whole[in_guide & !is.na(whole)]
+  tested <- !in_guide & !is.na(whole)
+  at <- some_rows(nrow(held), most_sought_rows)
+  keys <- lapply(list(model, setdiff(common, c(truth, model))), kinds, at)
+  is_same_sample(own, whole[tested]) ||
+    holds_run(own, whole[tested], kinds(truth)[tested]) ||
+    any(vapply(keys, are_paired, NA, kinds(truth, at), in_guide))
+}
+
+#' Does a guide repeat a run of the held-out rows, in their order?
+#'
+#' A run counts if its truth changes 40 times, and it is no pattern that the
+#' held-out rows repeat themselves. Chance all but never copies such a run.
+#' @param guide,held Integer vectors: the kind of each row.
+#' @param truth An integer vector: that of each held-out row's truth.
+#' @noRd
+holds_run <- function(guide, held, truth) {
+  changes <- which(diff(truth) != 0)
+  times_in <- function(rows, run) {
+    at <- which(rows == run[[1]])
+    for (i in seq_along(run)[-1]) {
+      at <- at[which(rows[at + i - 1] == run[[i]])]
+    }
+    length(at)
   }
-  # A table of counts lists each kind of row once, whatever its sample.
-  keys <- list(model, setdiff(common, c(truth, model)))
-  is.null(columns$counts) &&
-    any(vapply(lapply(keys, kinds), are_paired, NA, kinds(truth), in_guide))
+  firsts <- some_rows(max(length(changes) - 40, 0), 10)
+  any(vapply(
+    firsts,
+    function(first) {
+      run <- held[changes[[first]]:changes[[first + 40]]]
+      times_in(guide, run) > 0 && times_in(held, run) == 1
+    },
+    NA
+  ))
 }
 
 #' @param a,b Integer vectors: the kind of each row of two tables.
@@ -88,14 +122,15 @@ is_same_sample <- function(a, b) {
   if (length(a) != length(b) || any(sort(a) != sort(b))) {
     return(FALSE)
   }
-  shares <- tabulate(a) / length(a)
+  kinds <- vctrs::vec_group_id(a)
+  shares <- tabulate(kinds) / length(a)
   # About the chance of another sample's having these rows, or in this order.
   log_chance <- if (all(a == b)) {
-    sum(log(shares[a]))
+    sum(log(shares[kinds]))
   } else {
-    stats::dmultinom(tabulate(a), prob = shares, log = TRUE)
+    stats::dmultinom(tabulate(kinds), prob = shares, log = TRUE)
   }
-  log_chance <= log(level_of_a_sign(3))
+  log_chance <= log(level_of_a_sign(4))
 }
 
 #' Do the rows of two tables pair off, with the same truths?
@@ -109,11 +144,12 @@ is_same_sample <- function(a, b) {
 are_paired <- function(kind, truth, in_guide) {
   twice <- which(tabulate(kind)[kind] == 2)
   pairs <- matrix(twice[order(kind[twice])], 2)
+  pairs <- pairs[, colSums(matrix(is.na(truth[pairs]), 2)) == 0, drop = FALSE]
   across <- pairs[, in_guide[pairs[1, ]] != in_guide[pairs[2, ]], drop = FALSE]
   apart <- ncol(pairs) - ncol(across) + 0
   truths <- matrix(truth[across], 2)
   telling <- colSums(truths != which.max(tabulate(truth))) > 0
-  cpp_binomial_p_values(apart, ncol(pairs) + 0, 0.5) <= level_of_a_sign(3) &&
+  cpp_binomial_p_values(apart, ncol(pairs) + 0, 0.5) <= level_of_a_sign(4) &&
     sum(telling) >= 3 &&
     mean(truths[1, telling] == truths[2, telling]) >= 0.98
 }

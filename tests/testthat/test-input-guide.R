@@ -107,6 +107,25 @@ test_that("a guide that holds the tested rows is refused", {
     certify_cutoffs(few, y, p, guide = few[600:1, ]),
     "reused_rows"
   )
+  many <- withr::with_seed(1, data.frame(p = 0.9, y = runif(12000) > 0.1))
+  gapped <- transform(many, p = replace(p, 1:400 * 30, NA))
+  both <- list(
+    list(many, many),
+    list(many, many[-1, ]),
+    list(many, rbind(many, many)),
+    list(gapped, na.omit(gapped))
+  )
+  for (pair in both) {
+    expect_refusal(
+      certify_cutoffs(pair[[1]], y, p, guide = pair[[2]], na_rm = TRUE),
+      "reused_rows"
+    )
+  }
+  counted <- transform(rbind(others, people)[c(TRUE, FALSE), ], k = 2)
+  expect_refusal(
+    guided_verbs$cutoffs(transform(people, k = 2), guide = counted, counts = k),
+    "reused_rows"
+  )
   ids <- function(rows, from) transform(rows, id = from + seq_along(risk) %/% 3)
   clustered <- function(from) {
     guided_verbs$cutoffs(
@@ -142,7 +161,7 @@ test_that("other rows are not taken for the same, however alike they look", {
   paired <- function(k) {
     are_paired(c(1:k, 1:k), c(1:k, 1:k), rep(c(TRUE, FALSE), each = k))
   }
-  expect_equal(vapply(10:13, paired, NA), 2^-(10:13) <= 0.001 / 3)
+  expect_equal(vapply(10:13, paired, NA), 2^-(10:13) <= 0.001 / 4)
 })
 
 test_that("a guide that lacks a group or a label leaves the search to go on", {
