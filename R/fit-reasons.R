@@ -8,7 +8,7 @@ check_has_reasons <- function(fit, new_data) {
     refuse_combination(
       "`reason`",
       "this kind of fit",
-      "It is for fits that answer or abstain: regions, rules, cutoffs and thresholds."
+      "It is for regions, rules, cutoffs and thresholds, which may abstain."
     )
   }
   if (!missing(new_data) && is_lazy(new_data)) {
@@ -40,9 +40,10 @@ reasons_for <- function(fit, source, answers) {
     ]
   }
   # What is known is an average, and no statement about this one case.
-  found <- sprintf("%s, over all %s%s", found, own$cases %||% "cases", where)
+  found <- sprintf("%s, %s%s", found, average_words(fit, own$cases), where)
+  found[startsWith(found, "no requirement")] <- "no requirement was set"
   why <- cbind(
-    trusted = sprintf("%s%s", own$passed %||% "", found),
+    trusted = sprintf("%s%s%s", own$passed %||% "", found, own$though %||% ""),
     undecided = found,
     "below cutoff" = sprintf("%s%s", own$failed %||% "", where),
     revoked = sprintf("the model has since failed its monitoring%s", where),
@@ -70,6 +71,20 @@ reasons_for <- function(fit, source, answers) {
     "Not answered"
   )
   sprintf("%s: %s.", opening, why)
+}
+
+#' @param cases A string: those that the fit's rates are of; or `NULL` for all.
+#' @noRd
+average_words <- function(fit, cases) {
+  columns <- fit$columns
+  sentences(
+    "over all",
+    cases %||% "cases",
+    if (!is.null(columns$cluster) && is.finite(fit$sampling$cap)) {
+      say("of a typical {columns$cluster}")
+    },
+    if (!is.null(columns$weights)) say("as weighted by {columns$weights}")
+  )
 }
 
 model_inputs <- function(fit) {
@@ -130,6 +145,9 @@ measure_words <- function(fit, words) {
     words
   } else if (identical(fit[["target"]], "coverage")) {
     rep(cutoff_rate(fit), length(words))
+  } else if (is_amount(fit) && identical(fit$metric, "error")) {
+    gap <- tolerance_words(fit$recipe$truth)
+    rep(say("share that is off by more than {gap}"), length(words))
   } else {
     spec_words(fit_specs(fit))[match(words, plain_words(fit$metric))]
   }
@@ -160,8 +178,8 @@ target_words <- function(fit, checks, missed) {
 #' @param region An integer vector: each row's.
 #' @return A list of character vectors: the words that lead the reason of a row
 #'   that `passed`, and those of one that `failed` its cutoff. It may also have
-#'   each row's `check`, as a row of the fit's table, and a name for the `cases`
-#'   that its rates are of.
+#'   each row's `check`, as a row of the fit's table; a name for the `cases` that
+#'   its rates are of; and a clause that begins with `though`.
 #' @noRd
 case_words <- function(fit, source, region) {
   UseMethod("case_words")
@@ -216,12 +234,38 @@ case_words.vouch_cutoff_fit <- function(fit, source, region) {
     passed = passed,
     failed = compared("is below"),
     check = check,
-    cases = if (fit$target == "answered") "answered cases"
+    though = worse_answer_words(fit, region, model$labels),
+    cases = if (each > 1) {
+      "cases that get this answer"
+    } else if (fit$target == "answered") {
+      "answered cases"
+    }
   )
 }
 
+#' @param label An integer vector: the code of each row's answer.
+#' @return For each row, a clause if its answer was wrong more than `alpha` of
+#'   the time in its region, and else "".
+#' @noRd
+worse_answer_words <- function(fit, region, label) {
+  each <- fit[["answers"]]$by_region
+  if (is.null(each)) {
+    return(NULL)
+  }
+  each <- each[which(each$error > fit$alpha), ]
+  at <- vctrs::vec_match(
+    data.frame(region, label = fit$labels$levels[label]),
+    each[c("region", "label")]
+  )
+  sprintf(
+    ", though this answer alone was wrong in %s of the held-out cases",
+    format_percent(each$error)
+  )[at] %|%
+    ""
+}
+
 #' @param x,mark Double vectors.
-#' @return The text of `x`, with the digits that show which side of `mark` it is.
+#' @return The text of `x`, with digits to show which side of `mark` it is.
 #' @noRd
 format_beside <- function(x, mark) {
   text <- format_number(x, 3)

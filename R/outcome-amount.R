@@ -128,12 +128,8 @@ describe_truth.vouch_amount <- function(truth, fit) {
   list(
     alert = if (!is.null(truth$within)) {
       say(
-        "A prediction is wrong if it is off by more than {gap}.",
-        gap = if (truth$relative) {
-          say("{format_percent(truth$within, 0, 6)} of the truth")
-        } else {
-          format_number(truth$within, 15)
-        }
+        "A prediction is wrong if it is off by more than
+         {tolerance_words(truth)}."
       )
     },
     assumes = if (ranged) {
@@ -148,6 +144,14 @@ describe_truth.vouch_amount <- function(truth, fit) {
       range = if (ranged) truth$range
     )
   )
+}
+
+tolerance_words <- function(truth) {
+  if (truth$relative) {
+    say("{format_percent(truth$within, 0, 6)} of the truth")
+  } else {
+    format_number(truth$within, 15)
+  }
 }
 
 #' The outcome of a model that predicts a number

@@ -127,3 +127,44 @@ test_that("a reason agrees with the status, and keeps a user's text as it is", {
   expect_refusal(reasons(fit, local_table(people)), "needs_rows", "reason")
   expect_refusal(reasons(make_fit("sets")), "combination", "reason")
 })
+
+test_that("a reason claims no more than the fit does", {
+  rows <- data.frame(
+    shop = c(1:1000, rep(1001:1020, each = 100)),
+    p = 0.9,
+    w = 1
+  )
+  rows$y <- rows$shop %in% 11:1000
+  fit <- suppressWarnings(certify_regions(
+    rows,
+    y,
+    p,
+    cluster = shop,
+    weights = w,
+    max_weight = 1
+  ))
+  expect_match(
+    reasons(fit, rows[1, ]),
+    "all cases of a typical shop as weighted by w.$"
+  )
+  rows <- data.frame(
+    p = c(0.02, 0.02, 0.98, 0.98),
+    y = c(FALSE, TRUE),
+    k = c(4900, 100, 150, 50)
+  )
+  fit <- suppressWarnings(certify_cutoffs(rows, y, p, counts = k))
+  expect_equal(
+    grepl("though this answer alone was wrong in 75%", reasons(fit, rows)),
+    c(FALSE, FALSE, TRUE, TRUE)
+  )
+  rows <- data.frame(y = 1:100, guess = 1:100 + 0.5)
+  fit <- certify_regions(rows, amount(y, within = 2), guess)
+  expect_match(
+    reasons(fit, rows),
+    "^Answered: .* off by more than 2 is at most 10%"
+  )
+  expect_match(
+    reasons(certify_metrics(people, died, risk))[[1]],
+    "no requirement was set.$"
+  )
+})
