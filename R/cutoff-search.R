@@ -83,9 +83,7 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
   }
   if (any(plan$spared)) {
     rest <- cutoff_curve(plan$tested, grid, metric, choices)
-    # Rows with one confidence give the split too few seeds to pass for a random
-    # one. They leave it nothing to choose either, so all the rows must agree.
-    p_values[, plan$spared] <- pmax(p_values, rest$p_value)[, plan$spared]
+    p_values[, plan$spared] <- after_split(curve, rest)[, plan$spared]
   }
   unknown <- is.na(curve$error)
   if (rising && is_censored(sweep$source$columns)) {
@@ -100,6 +98,22 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
     list(curve = curve, place = place),
     plan[intersect(c("n_guide", "n_aside", "note"), names(plan))]
   )
+}
+
+#' The p-values of the rows that were not set aside
+#'
+#' Rows with one or two confidences seed the split in too few ways for it to
+#' pass for a random one. They leave it little to choose either, so there all
+#' the rows must pass too.
+#' @param curve,rest Lists from [cutoff_curve()]: of all the rows, and of those.
+#' @noRd
+after_split <- function(curve, rest) {
+  others <- apply(curve$n, 2, function(n) {
+    sum(sort(diff(c(0, n)), decreasing = TRUE)[-(1:2)])
+  })
+  few <- others < 20
+  rest$p_value[, few] <- pmax(rest$p_value, curve$p_value)[, few]
+  rest$p_value
 }
 
 #' @param rising A flag: does the rate only rise as more rows are answered?

@@ -7,7 +7,9 @@ failing_rows <- function(n) {
 
 # It says that the model is far better than it is, wherever x or p is high.
 misleading_rows <- function(n) {
-  transform(failing_rows(n), y = y | x > 0.5 | p > 0.8)
+  rows <- failing_rows(n)
+  rows$y <- rows$y | rows$x > 0.5 | rows$p > 0.8
+  rows
 }
 
 searches <- list(
@@ -32,7 +34,7 @@ searches <- list(
   }
 )
 
-test_that("a guide that misleads breaks no promise, and the holdout itself does", {
+test_that("a guide that misleads breaks no promise, as the holdout would", {
   local_internal("check_other_rows", function(...) NULL)
   withr::local_seed(1)
   for (search in searches) {
@@ -61,7 +63,13 @@ test_that("the rows that choose the starts are not the rows that are tested", {
     })
     # The larger p-value is then that of the fewer rows.
     local_internal("bound_p_values", function(bound, tally, ...) -tally$n)
-    fit <- certify_cutoffs(rows, y, p, regions_by(site), cluster = !!cluster)
+    fit <- suppressWarnings(certify_cutoffs(
+      rows,
+      y,
+      p,
+      regions_by(site),
+      cluster = !!cluster
+    ))
     left_out <- tidy(fit)$n + tested[nrow(tested), ]
     expect_equal(sum(left_out), fit$n_aside)
     if (is.null(cluster)) {
@@ -114,7 +122,14 @@ test_that("rows with one confidence are certified no more often than delta", {
       errors,
       function(k) {
         rows <- data.frame(p = 0.9, y = c(FALSE, TRUE), k = c(k, n - k))
-        fit <- certify_cutoffs(rows, y, p, alpha = 0.05, counts = k, event = TRUE)
+        fit <- certify_cutoffs(
+          rows,
+          y,
+          p,
+          alpha = 0.05,
+          counts = k,
+          event = TRUE
+        )
         glance(fit)$status == "trusted"
       },
       NA
