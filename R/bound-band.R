@@ -2,7 +2,7 @@
 # number of `points`; its `level` is that of the whole curve.
 
 #' @param bound A list from [bound_of()].
-#' @param points The number of thresholds, which is `Inf` if the rows chose them.
+#' @param points The number of thresholds, or `Inf` if the rows chose them.
 #' @param most The most rows for which the curve is given a band that holds at
 #'   every threshold. Only a distribution function may have one.
 #' @noRd

@@ -15,10 +15,10 @@
 #' make that mistake. For `"false_negative"` and `"false_omission"` every
 #' flagged row is answered; for the other two, every unflagged row is.
 #'
-#' The certified error is that of all the answers together, and a rare answer may
-#' be wrong far more often. So the fit shows each answer's own error, and warns
-#' where one is proved to be over `alpha`. With `by_label`, each answer has its
-#' own cutoff, and its own error of at most `alpha`.
+#' The certified error is that of all the answers together, and a rare answer
+#' may be wrong far more often. So the fit shows each answer's own error, and
+#' warns where one is proved to be over `alpha`. With `by_label`, each answer
+#' has its own cutoff, and its own error of at most `alpha`.
 #'
 #' Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 #' region where none can be certified is undecided, has the cutoff `Inf`, and
@@ -55,8 +55,8 @@
 #'   shares rows with `data` could, and is refused where that can be seen. Its
 #'   incomplete rows are passed over, and it may lack the columns of `counts`,
 #'   `cluster` and `weights`. See `vignette("act-or-refer")`.
-#' @param by_label A flag: does each predicted label get its own cutoff? It needs
-#'   the default `metric` and `target`.
+#' @param by_label A flag: does each predicted label get its own cutoff? It
+#'   needs the default `metric` and `target`.
 #' @return A fit of class `vouch_cutoff_fit`, which is a `vouch_region_fit`.
 #'   `tidy()` has the columns of [certify_regions()], and in place of `metric`
 #'   the `cutoff`, `n_answered`, `share_answered` and `target`. `n` is the

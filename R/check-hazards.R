@@ -124,6 +124,18 @@ check_left_out <- function(source, excluded, layers) {
   }
 }
 
+#' @param tenth An integer vector: each row's tenth of some estimate.
+#' @param rows A list from [rows_in_memory()].
+#' @return The evidence of a trend in censoring over them, or of a hump. A hump
+#'   has no trend, though it has one on each side of a cutoff.
+#' @noRd
+tenths_evidence <- function(tenth, rows, cells) {
+  along <- function(marks) {
+    hazard_evidence(rows$source, rows$values, marks[tenth], cells)
+  }
+  mean(c(along(0:9 / 9), along(c(4:0, 0:4) / 4)))
+}
+
 #' Warn of censoring that depends on the estimate
 #'
 #' Rows are compared only with those that share their curve of censoring.
@@ -157,44 +169,33 @@ check_censoring <- function(source, outcome, layers, edges, metrics) {
   evidence <- function(codes) {
     codes <- cut_cells(codes, if (sided) values$flag)
     cells <- censoring_cells(rows$source, values, cut_cells(codes, bins))
-    mean(vapply(
-      mget(estimates, values),
-      function(score) {
-        tenth <- quantile_bands(score, counts, 10, codes)
-        # A hump has no trend, though it has one on each side of a cutoff.
-        marks <- list(0:9 / 9, c(4:0, 0:4) / 4)
-        mean(vapply(
-          marks,
-          function(mark) {
-            hazard_evidence(rows$source, values, mark[tenth], cells)
-          },
-          0
-        ))
-      },
-      0
-    ))
+    tenths <- lapply(mget(estimates, values), quantile_bands, counts, 10, codes)
+    mean(vapply(tenths, tenths_evidence, 0, rows, cells))
   }
   if (is_evident(evidence, layers, rows$source)) {
-    caution(
-      "informative_censoring",
-      c(
-        "Rows are censored sooner or later according to their {cause}, which
-         biases the metrics.",
-        i = if ("stated" %in% estimates) {
-          "Choose an earlier horizon, or regions within which they are not."
-        } else if (is_banded(source)) {
-          "That is so even within bands of {.field {name}}. Choose an earlier
-           horizon, or regions within which it is not."
-        } else {
-          "Give {.fn event_by} {.code censoring = \"score\"}, which allows for
-           that."
-        }
-      ),
-      name = source$columns$estimate,
-      cause = sentences(
-        "predicted risk",
-        if ("stated" %in% estimates) "or their confidence"
-      )
-    )
+    warn_of_censoring(source, "stated" %in% estimates)
   }
+}
+
+#' @param stated A flag: may it follow a stated confidence?
+#' @noRd
+warn_of_censoring <- function(source, stated) {
+  caution(
+    "informative_censoring",
+    c(
+      "Rows are censored sooner or later according to their {cause}, which
+       biases the metrics.",
+      i = if (stated) {
+        "Choose an earlier horizon, or regions within which they are not."
+      } else if (is_banded(source)) {
+        "That is so even within bands of {.field {name}}. Choose an earlier
+         horizon, or regions within which it is not."
+      } else {
+        "Give {.fn event_by} {.code censoring = \"score\"}, which allows for
+         that."
+      }
+    ),
+    name = source$columns$estimate,
+    cause = sentences("predicted risk", if (stated) "or their confidence")
+  )
 }

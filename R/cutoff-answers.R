@@ -19,8 +19,8 @@ answer_code <- function(labels) {
 #' @param region An integer vector: each answered row's region, and else `NA`.
 #' @param cutoffs The number of cutoffs that each region could have had.
 #' @return `NULL` if no label is answered. Else a list of two data frames, each
-#'   with a `label`, its `n` and its `error`: one `overall`, and one `by_region`,
-#'   which also flags the errors that are proved to be `over` alpha.
+#'   with a `label`, its `n` and its `error`: one `overall`, and one
+#'   `by_region`, which also flags the errors proved to be `over` alpha.
 #' @noRd
 answer_errors <- function(sweep, region, cutoffs, choices) {
   labels <- sweep$outcome$labels

@@ -9,8 +9,8 @@
 #' **Run it once.** The split is random, so call [set.seed()] to repeat it.
 #' Trying seeds or settings until a rule passes voids the guarantee.
 #'
-#' With a `guide` there is no split. The guide is searched, every held-out row is
-#' tested, and so larger rules pass. It must have the features too.
+#' With a `guide` there is no split. The guide is searched, every held-out row
+#' is tested, and so larger rules pass. It must have the features too.
 #'
 #' * `goal = "clean"` aims at the rows whose own chance of an error is at most
 #'   `alpha`, and leaves out every part that the search finds to be weak.

@@ -167,8 +167,8 @@ uncut_notes <- function(fit) {
     if (any(units < least)) {
       say(
         "There are too few {counted_units(fit, fit$metric)} in
-         {count_of(length(few), 'region')}{for_one}: even a faultless model needs
-         {format_count(least)}.",
+         {count_of(length(few), 'region')}{for_one}: even a faultless model
+         needs {format_count(least)}.",
         few = unique(fit$table$region[units < least]),
         for_one = if (isTRUE(fit[["by_label"]])) " for some answer"
       )

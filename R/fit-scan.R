@@ -69,7 +69,10 @@ describe.vouch_scan <- function(fit) {
         )
       },
       if (counts$n_worse > 0) {
-        "Next, set a target: certify_metrics() on these slices needs fresh rows."
+        say(
+          "Next, set a target: certify_metrics() on these slices needs fresh
+           rows."
+        )
       } else {
         say(
           "That does not show that none is worse. Next, set a target in
@@ -104,7 +107,7 @@ describe.vouch_scan <- function(fit) {
       fixed_size_assumption
     ),
     caveats = c(
-      "A worse slice need not be too poor to use, nor a better one good enough.",
+      "A worse slice need not be too poor to use, nor a better good enough.",
       "It takes one feature at a time, and does not say why a slice is worse.",
       change_caveat
     )

@@ -102,7 +102,7 @@ weigh_guide <- function(own, held) {
   sign <- if (!usable) {
     "The guide has no errors, so it was not used."
   } else if (isTRUE(found$upper < rough(held)$lower)) {
-    "The model errs less in the guide than here, which may have misled the search."
+    "The model errs less in the guide than here, so it may have steered badly."
   }
   list(
     usable = usable,

@@ -152,6 +152,14 @@ outcome_metric <- function(spec, outcome) {
   if (!is.null(spec$label)) {
     return(with_metric_roles(metric, one_against_the_rest(outcome, spec$label)))
   }
+  own <- outcome_parts(metric, outcome)
+  replace(metric, names(own), own)
+}
+
+#' @return A list of the parts of a metric that an amount, or a probability for
+#'   each label, gives otherwise; or `NULL`.
+#' @noRd
+outcome_parts <- function(metric, outcome) {
   own <- if (is_amount(outcome) && !is.null(metric$of_amount)) {
     metric$of_amount(outcome$recipe$truth$range)
   } else if (!is.null(chances_of(outcome)) && is.na(outcome$labels$event)) {
@@ -161,7 +169,7 @@ outcome_metric <- function(spec, outcome) {
     chances <- rlang::syms(chance_names(length(outcome$labels$levels)))
     own$num <- as.call(c(as.list(own$num), chances))
   }
-  replace(metric, names(own), own)
+  own
 }
 
 check_amount_serves <- function(name, truth) {

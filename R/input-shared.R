@@ -29,19 +29,7 @@ shared_arguments <- function(..., .needs = NULL, verb = rlang::caller_env()) {
   check_no_dots(..., .verb = rlang::frame_fn(verb))
   value <- function(name) get0(name, verb, inherits = FALSE)
   has <- function(name) rlang::env_has(verb, name)
-  # The target of a loss of the user's own is on that loss's scale.
-  unset <- is.null(value("alpha")) &&
-    is.null(formals(rlang::frame_fn(verb))$alpha)
-  if (!unset && !inherits(value("metric"), "vouch_metric")) {
-    check_rate(value("alpha"), arg = "alpha")
-  }
-  if (has("delta")) {
-    check_delta(value("delta"))
-  }
-  # A baseline may have a threshold of its own.
-  if (has("threshold") && !has("baseline")) {
-    check_threshold(value("threshold"), value("probability"), "threshold")
-  }
+  check_shared_numbers(verb, value, has)
   if (eval(quote(missing(data)), verb)) {
     check_data()
   }
@@ -80,6 +68,25 @@ shared_arguments <- function(..., .needs = NULL, verb = rlang::caller_env()) {
   check_need(.needs, if (is_lazy(given$data)) "rows")
   check_need(.needs, if (!traits$independent) "independent", traits)
   given
+}
+
+#' @param value,has Functions of the name of one of the verb's arguments.
+#' @inheritParams shared_arguments
+#' @noRd
+check_shared_numbers <- function(verb, value, has) {
+  # The target of a loss of the user's own is on that loss's scale.
+  unset <- is.null(value("alpha")) &&
+    is.null(formals(rlang::frame_fn(verb))$alpha)
+  if (!unset && !inherits(value("metric"), "vouch_metric")) {
+    check_rate(value("alpha"), arg = "alpha")
+  }
+  if (has("delta")) {
+    check_delta(value("delta"))
+  }
+  # A baseline may have a threshold of its own.
+  if (has("threshold") && !has("baseline")) {
+    check_threshold(value("threshold"), value("probability"), "threshold")
+  }
 }
 
 #' @inheritParams open_sampling

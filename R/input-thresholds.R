@@ -57,8 +57,8 @@ read_thresholds <- function(thresholds, probability) {
 
 #' @param given A list from [shared_arguments()].
 #' @param guide The user's argument.
-#' @return A list of a `source`, its `outcome` and its `layers`; and the `guide`,
-#'   from [read_guide()].
+#' @return A list of a `source`, its `outcome` and its `layers`; and the
+#'   `guide`, from [read_guide()].
 #' @noRd
 read_scored_rows <- function(given, method, na_rm, guide = NULL) {
   holdout <- open_holdout(given, method)

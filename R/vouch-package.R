@@ -66,7 +66,7 @@
 #'   **cutoff** is where a model starts to **abstain**, or where a set or an
 #'   interval ends.
 #' * A **unit** is what was drawn independently: a cluster, or else a row.
-#' * A **guide** is other labelled rows, which steer a search and are not tested.
+#' * A **guide** is other labelled rows, which steer a search.
 #' * A **judge**, or `proxy`, is a cheap stand-in for the truth. A `population`
 #'   is a known set of rows, of which some were labelled.
 #'

@@ -92,8 +92,8 @@ shares rows with \code{data} could, and is refused where that can be seen. Its
 incomplete rows are passed over, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 
-\item{by_label}{A flag: does each predicted label get its own cutoff? It needs
-the default \code{metric} and \code{target}.}
+\item{by_label}{A flag: does each predicted label get its own cutoff? It
+needs the default \code{metric} and \code{target}.}
 }
 \value{
 A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.
@@ -125,10 +125,10 @@ With a \code{metric} other than \code{"error"}, the model abstains only where it
 make that mistake. For \code{"false_negative"} and \code{"false_omission"} every
 flagged row is answered; for the other two, every unflagged row is.
 
-The certified error is that of all the answers together, and a rare answer may
-be wrong far more often. So the fit shows each answer's own error, and warns
-where one is proved to be over \code{alpha}. With \code{by_label}, each answer has its
-own cutoff, and its own error of at most \code{alpha}.
+The certified error is that of all the answers together, and a rare answer
+may be wrong far more often. So the fit shows each answer's own error, and
+warns where one is proved to be over \code{alpha}. With \code{by_label}, each answer
+has its own cutoff, and its own error of at most \code{alpha}.
 
 Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and

@@ -126,8 +126,8 @@ guarantee holds after the search, for any model and any data.
 \strong{Run it once.} The split is random, so call \code{\link[=set.seed]{set.seed()}} to repeat it.
 Trying seeds or settings until a rule passes voids the guarantee.
 
-With a \code{guide} there is no split. The guide is searched, every held-out row is
-tested, and so larger rules pass. It must have the features too.
+With a \code{guide} there is no split. The guide is searched, every held-out row
+is tested, and so larger rules pass. It must have the features too.
 \itemize{
 \item \code{goal = "clean"} aims at the rows whose own chance of an error is at most
 \code{alpha}, and leaves out every part that the search finds to be weak.

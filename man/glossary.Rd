@@ -21,7 +21,7 @@ the sample misleads. \code{adjust} says what \code{delta} protects.
 \strong{cutoff} is where a model starts to \strong{abstain}, or where a set or an
 interval ends.
 \item A \strong{unit} is what was drawn independently: a cluster, or else a row.
-\item A \strong{guide} is other labelled rows, which steer a search and are not tested.
+\item A \strong{guide} is other labelled rows, which steer a search.
 \item A \strong{judge}, or \code{proxy}, is a cheap stand-in for the truth. A \code{population}
 is a known set of rows, of which some were labelled.
 }

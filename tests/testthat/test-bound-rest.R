@@ -41,7 +41,7 @@ test_that("a bounded loss is above the rest only at every step", {
   expect_setequal(found[1, ], c(TRUE, FALSE))
 })
 
-test_that("a part whose mean is the rest's is seldom found, however it varies", {
+test_that("a part with the rest's mean is seldom found, however it varies", {
   withr::local_seed(2)
   # Both means are 0.1. The part varies as much as it can, and the rest not.
   found <- replicate(150, {

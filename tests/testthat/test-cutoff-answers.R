@@ -8,7 +8,8 @@ churners <- function(n = 3000, seed = 1) {
 }
 
 errors_by_answer <- function(fit, rows) {
-  answered <- subset(augment(fit, rows), .status == "trusted")
+  answered <- augment(fit, rows)
+  answered <- answered[answered$.status == "trusted", ]
   tapply(
     answered$.pred_class != answered$y,
     answered[c(".pred_class", ".region")],
@@ -16,7 +17,7 @@ errors_by_answer <- function(fit, rows) {
   )
 }
 
-test_that("each answer's error is shown, and one that is too high is warned of", {
+test_that("each answer's error is shown, with a warning if it is too high", {
   rows <- churners()
   expect_warning(
     fit <- certify_cutoffs(rows, y, p, regions_by(site), event = "yes"),
@@ -77,7 +78,7 @@ test_that("the warning allows for every cutoff that could have been chosen", {
   )
 })
 
-test_that("by_label gives each answer the cutoff of its own rows, at every door", {
+test_that("by_label gives each answer its own cutoff, at every door", {
   rows <- churners(9000)
   fit <- expect_no_warning(certify_cutoffs(
     rows,
@@ -184,7 +185,7 @@ test_that("each of many labels has its own error, and its own cutoff", {
   expect_equal(tidy(certify_cutoffs(table, y, a:c, by_label = TRUE)), tidy(fit))
 })
 
-test_that("a rare answer that just fails is seldom certified, unless it is pooled", {
+test_that("a rare answer that just fails is seldom certified by label", {
   skip_on_cran()
   withr::local_seed(2)
   runs <- replicate(60, {

@@ -99,7 +99,7 @@ expect_guarantee <- function(fit, guarantee, label) {
   table <- tidy(fit)
   # The price of a threshold has limits of its own.
   own <- table$guarantee[!is.na(table[["requirement"]] %||% TRUE)]
-  expect_equal(
+  testthat::expect_equal(
     unique(c(glance(fit)$guarantee, own, certificate_of(fit)$guarantee$kind)),
     guarantee,
     label = label
@@ -110,7 +110,7 @@ expect_guarantee <- function(fit, guarantee, label) {
       "Without a threshold there is no guarantee."
     )
   ) {
-    expect_match(describe(fit)$guarantee, guarantee, label = label)
+    testthat::expect_match(describe(fit)$guarantee, guarantee, label = label)
   }
 }
 
