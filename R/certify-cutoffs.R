@@ -28,8 +28,9 @@
 #' The tests run from the high cutoffs down, and where they start decides how
 #' many rows can be answered. A `guide` chooses the start at no cost. Without
 #' one, a region of 200 to 4,000 rows or clusters gives a tenth of them to that
-#' choice, and the rest are tested. The rows themselves seed that split, so one
-#' table has one answer. The table counts all the rows.
+#' choice, and the rest are tested; among several regions it must be larger
+#' than 200. The rows themselves seed that split, so one table has one answer.
+#' The table counts all the rows.
 #'
 #' With censored rows or a survey design the tests are approximate. The rate is
 #' then weighted, while the counts and the share answered are of the rows.

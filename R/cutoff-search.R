@@ -164,9 +164,7 @@ choose_guide <- function(sweep, guide, metric, units, apart) {
       note = weighed$note
     ))
   }
-  # As in hopeful_regions(), only cells that share no unit go by their own size.
-  sizes <- if (apart) units else count_units(sweep$source) / length(units)
-  spared <- sizes >= sparing_units[[1]] & sizes <= sparing_units[[2]]
+  spared <- can_spare(sweep$source, units, apart)
   if (!is_independent(sweep$source) || !any(spared)) {
     return(list(note = weighed$note))
   }
@@ -180,9 +178,18 @@ choose_guide <- function(sweep, guide, metric, units, apart) {
   )
 }
 
-# A smaller region can spare no units for a guide. In a larger one, the usual
-# starts lose less than those units are worth.
-sparing_units <- c(200, 4000)
+#' Which cells can spare some of their units for a guide?
+#'
+#' A small one needs them all, and needs more the more cells share `delta`. In a
+#' large one, the usual starts lose less than those units are worth.
+#' @inheritParams choose_guide
+#' @return A flag for each cell, or one for them all.
+#' @noRd
+can_spare <- function(source, units, apart) {
+  # As in hopeful_regions(), only cells that share no unit go by their own size.
+  sizes <- if (apart) units else count_units(source) / length(units)
+  sizes >= 200 * (1 + log(length(units))) & sizes <= 4000
+}
 
 #' @param spared A logical vector: the cells that each give a part of their
 #'   rows; or `NULL`, for a part of all the units.

@@ -46,10 +46,11 @@ advisory <- paste(
 # Each C++ file, with a pattern for the R functions that reach it.
 decisive_cpp <- c(
   "bounds/approximate" = "cpp_approximate_",
+  "bounds/band" = "cpp_band_level",
   "bounds/betting" = "cpp_(betting_limits|log_wealth)",
   "bounds/binomial" = "cpp_(exact|unequal|anytime|bernst|binomial|conformal)",
   "bounds/gaffke" = "cpp_gaffke_",
-  "bounds/hypergeometric" = "cpp_population_limits",
+  "bounds/hypergeometric" = "cpp_(population_limits|fisher_p_values)",
   "bounds/judge" = "cpp_judged_limits",
   "bounds/sample" = "cpp_(gaffke_|describe_units)",
   "bounds/staircase" = "cpp_staircase",

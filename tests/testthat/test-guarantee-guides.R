@@ -52,10 +52,10 @@ test_that("a guide that misleads breaks no promise, as the holdout would", {
 
 test_that("the rows that choose the starts are not the rows that are tested", {
   withr::local_seed(2)
-  rows <- transform(failing_rows(1500), site = rep(1:3, c(100, 400, 1000)))
+  rows <- transform(failing_rows(1500), site = rep(1:3, c(100, 450, 950)))
   rows$y <- rows$y | rows$p > 0.8
   for (cluster in list(NULL, "id")) {
-    rows$id <- 1:1500 %/% 2
+    rows$id <- pmin(1:1500, 1400)
     tested <- NULL
     local_internal("pass_along", function(p_values, ...) {
       tested <<- p_values
@@ -73,7 +73,7 @@ test_that("the rows that choose the starts are not the rows that are tested", {
     left_out <- tidy(fit)$n + tested[nrow(tested), ]
     expect_equal(sum(left_out), fit$n_aside)
     if (is.null(cluster)) {
-      expect_equal(left_out, c(0, 50, 100), tolerance = 0.1)
+      expect_equal(left_out, c(0, 50, 95), tolerance = 0.1)
     }
   }
 })
