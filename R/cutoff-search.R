@@ -83,7 +83,7 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
   }
   if (any(plan$spared)) {
     rest <- cutoff_curve(plan$tested, grid, metric, choices)
-    p_values[, plan$spared] <- after_split(curve, rest)[, plan$spared]
+    p_values[, plan$spared] <- after_split(curve, rest, apart)[, plan$spared]
   }
   unknown <- is.na(curve$error)
   if (rising && is_censored(sweep$source$columns)) {
@@ -102,16 +102,16 @@ search_cutoffs <- function(sweep, guide, grid, metric, units, choices) {
 
 #' The p-values of the rows that were not set aside
 #'
-#' Rows with one or two confidences seed the split in too few ways for it to
-#' pass for a random one. They leave it little to choose either, so there all
-#' the rows must pass too.
+#' The split passes for a random one only if the errors could have seeded it in
+#' many ways: they must be independent, and mixed with right answers at many
+#' steps of the grid. Elsewhere all the rows must pass too.
 #' @param curve,rest Lists from [cutoff_curve()]: of all the rows, and of those.
+#' @inheritParams choose_guide
 #' @noRd
-after_split <- function(curve, rest) {
-  others <- apply(curve$n, 2, function(n) {
-    sum(sort(diff(c(0, n)), decreasing = TRUE)[-(1:2)])
-  })
-  few <- others < 20
+after_split <- function(curve, rest, apart) {
+  errors <- diff(rbind(0, curve$errors))
+  mixed <- errors > 0 & errors < diff(rbind(0, curve$among))
+  few <- !apart | colSums(mixed) < 10
   rest$p_value[, few] <- pmax(rest$p_value, curve$p_value)[, few]
   rest$p_value
 }

@@ -138,3 +138,18 @@ test_that("rows with one confidence are certified no more often than delta", {
     expect_true(trusted[[1]])
   }
 })
+
+test_that("nor are clusters whose other rows are always wrong", {
+  errors <- 5:21
+  trusted <- vapply(
+    errors,
+    function(k) {
+      rows <- data.frame(id = rep(1:215, each = 3), p = c(0.9, 0.6, 0.55))
+      rows$y <- rows$p == 0.9 & rows$id > k
+      glance(certify_cutoffs(rows, y, p, cluster = id))$status == "trusted"
+    },
+    NA
+  )
+  expect_lte(sum(dbinom(errors[trusted], 215, 0.1)), 0.05)
+  expect_true(trusted[[1]])
+})
