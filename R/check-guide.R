@@ -56,7 +56,7 @@ shares_rows <- function(guide, held, holdout) {
   plain <- function(frame) {
     names(frame)[lengths(lapply(frame, function(x) plain_columns(list(x)))) > 0]
   }
-  common <- intersect(plain(guide), plain(held))
+  common <- setdiff(intersect(plain(guide), plain(held)), c("", NA))
   truth <- intersect(c(columns$truth, recipe$truth$inputs), common)
   model <- c(
     unlist(columns[c("estimate", "confidence")]),
@@ -65,7 +65,9 @@ shares_rows <- function(guide, held, holdout) {
   model <- intersect(model, common)
   # Each distinct row of some columns gets a number, in both tables at once.
   kinds <- function(names, at = seq_len(nrow(held))) {
-    bare <- function(x) if (is.factor(x)) as.character(x) else unclass(x)
+    bare <- function(x) {
+      if (type_of(x) == "text") as_zero_one(as.character(x)) else as.double(x)
+    }
     both <- lapply(rlang::set_names(names), function(name) {
       c(bare(guide[[name]]), bare(held[[name]][at]))
     })
@@ -90,8 +92,8 @@ shares_rows <- function(guide, held, holdout) {
 
 #' Does a guide repeat a run of the held-out rows, in their order?
 #'
-#' A run counts if its truth changes 40 times, and it is no pattern that the
-#' held-out rows repeat themselves. Chance all but never copies such a run.
+#' A run counts if its truth changes 40 times, and in no pattern that the
+#' held-out rows repeat, as matched pairs do. Chance all but never copies that.
 #' @param guide,held Integer vectors: the kind of each row.
 #' @param truth An integer vector: that of each held-out row's truth.
 #' @noRd
@@ -108,8 +110,8 @@ holds_run <- function(guide, held, truth) {
   any(vapply(
     firsts,
     function(first) {
-      run <- held[changes[[first]]:changes[[first + 40]]]
-      times_in(guide, run) > 0 && times_in(held, run) == 1
+      at <- changes[[first]]:changes[[first + 40]]
+      times_in(guide, held[at]) > 0 && times_in(truth, truth[at]) == 1
     },
     NA
   ))

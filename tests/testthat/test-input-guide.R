@@ -95,6 +95,7 @@ test_that("a guide that holds the tested rows is refused", {
     people[600:1, c("died", "risk", "age", "sex", "site")],
     rbind(others, people[1:200, ]),
     rbind(others, refitted),
+    transform(people, died = factor(died + 0)),
     transform(people, set = "train", age = age + 1)
   )
   for (verb in guided_verbs) {
@@ -156,6 +157,21 @@ test_that("other rows are not taken for the same, however alike they look", {
       )
     })
     expect_valid(refused, 0.001)
+  }
+  matched <- function() {
+    y <- rep(c(TRUE, FALSE), 300)
+    rows <- data.frame(
+      1:600,
+      y,
+      p = ifelse(xor(y, runif(600) < 0.03), 0.9, 0.1)
+    )
+    setNames(rows, c("", "y", "p"))
+  }
+  for (run in 1:10) {
+    expect_equal(
+      certify_cutoffs(matched(), y, p, guide = matched())$n_guide,
+      600
+    )
   }
   # Ten pairs, all across the tables, have a chance of 1 in 1,024.
   paired <- function(k) {
