@@ -97,7 +97,7 @@ check_answers <- function(answers, layers, choices) {
     "answer_error",
     c(
       "The answer {.val {label}} is {proved} to be wrong more than {alpha} of
-       the time{where}: it was in {error} of {rows}{more}.",
+       the time{where}: its error is {error}, on {rows}{more}.",
       i = "Only the error of all the answers together is certified. Set
            {.code by_label = TRUE} to certify each."
     ),
@@ -132,7 +132,7 @@ answers_note <- function(fit) {
     say(
       "Of the {if (nrow(all) > 4) 'worst '}answers, {join_words(each)}.",
       each = sprintf(
-        "\"%s\" was wrong in %s of %s",
+        "\"%s\" had an error of %s on %s",
         shown$label,
         format_percent(shown$error),
         vapply(shown$n, count_of, "", "row")

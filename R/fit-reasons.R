@@ -77,11 +77,18 @@ reasons_for <- function(fit, source, answers) {
 #' @noRd
 average_words <- function(fit, cases) {
   columns <- fit$columns
+  cap <- fit$sampling$cap
   sentences(
     "over all",
     cases %||% "cases",
-    if (!is.null(columns$cluster) && is.finite(fit$sampling$cap)) {
-      say("of a typical {columns$cluster}")
+    if (!is.null(columns$cluster) && is.finite(cap)) {
+      say(
+        if (cap == 1) {
+          "of a typical {columns$cluster}"
+        } else {
+          "(each {columns$cluster} counts for at most {format_number(cap, 15)})"
+        }
+      )
     },
     if (!is.null(columns$weights)) say("as weighted by {columns$weights}")
   )
@@ -249,7 +256,7 @@ case_words.vouch_cutoff_fit <- function(fit, source, region) {
 #' @noRd
 worse_answer_words <- function(fit, region, label) {
   each <- fit[["answers"]]$by_region
-  if (is.null(each)) {
+  if (is.null(each) || !is_error_of_answers(fit)) {
     return(NULL)
   }
   each <- each[which(each$error > fit$alpha), ]
@@ -258,7 +265,7 @@ worse_answer_words <- function(fit, region, label) {
     each[c("region", "label")]
   )
   sprintf(
-    ", though this answer alone was wrong in %s of the held-out cases",
+    ", though the error of this answer alone is estimated at %s",
     format_percent(each$error)
   )[at] %|%
     ""

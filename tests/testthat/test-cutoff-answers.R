@@ -36,7 +36,7 @@ test_that("each answer's error is shown, with a warning if it is too high", {
     expect_match(
       printed(fit),
       sprintf(
-        "\"%s\" was wrong in %s of %s",
+        "\"%s\" had an error of %s on %s",
         label,
         format_percent(mean(wrong)),
         count_of(length(wrong), "row")
@@ -59,7 +59,7 @@ test_that("each answer's error is shown, with a warning if it is too high", {
     event = "yes",
     target = "coverage"
   ))
-  expect_match(printed(other), "Of the answers, \"yes\" was wrong in")
+  expect_match(printed(other), "Of the answers, \"yes\" had an error")
 })
 
 test_that("the warning allows for every cutoff that could have been chosen", {

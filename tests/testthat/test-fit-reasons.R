@@ -147,6 +147,8 @@ test_that("a reason claims no more than the fit does", {
     reasons(fit, rows[1, ]),
     "all cases of a typical shop as weighted by w.$"
   )
+  fit <- certify_regions(rows, y, p, cluster = shop, cluster_cap = 100)
+  expect_match(reasons(fit, rows[1, ]), "each shop counts for at most 100")
   rows <- data.frame(
     p = c(0.02, 0.02, 0.98, 0.98),
     y = c(FALSE, TRUE),
@@ -154,7 +156,7 @@ test_that("a reason claims no more than the fit does", {
   )
   fit <- suppressWarnings(certify_cutoffs(rows, y, p, counts = k))
   expect_equal(
-    grepl("though this answer alone was wrong in 75%", reasons(fit, rows)),
+    grepl("this answer alone is estimated at 75%", reasons(fit, rows)),
     c(FALSE, FALSE, TRUE, TRUE)
   )
   rows <- data.frame(y = 1:100, guess = 1:100 + 0.5)
