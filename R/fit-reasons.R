@@ -154,7 +154,7 @@ measure_words <- function(fit, words) {
     rep(cutoff_rate(fit), length(words))
   } else if (is_amount(fit) && identical(fit$metric, "error")) {
     gap <- tolerance_words(fit$recipe$truth)
-    rep(say("share that is off by more than {gap}"), length(words))
+    rep(paste("share that is off by more than", gap), length(words))
   } else {
     spec_words(fit_specs(fit))[match(words, plain_words(fit$metric))]
   }
@@ -185,8 +185,8 @@ target_words <- function(fit, checks, missed) {
 #' @param region An integer vector: each row's.
 #' @return A list of character vectors: the words that lead the reason of a row
 #'   that `passed`, and those of one that `failed` its cutoff. It may also have
-#'   each row's `check`, as a row of the fit's table; a name for the `cases` that
-#'   its rates are of; and a clause that begins with `though`.
+#'   each row's `check`, as a row of the fit's table; a name for the `cases`
+#'   that its rates are of; and a clause that begins with `though`.
 #' @noRd
 case_words <- function(fit, source, region) {
   UseMethod("case_words")

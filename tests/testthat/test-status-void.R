@@ -17,7 +17,7 @@ test_that("a void fit of any kind trusts nothing, at any door", {
         require = requirements(specificity >= 0.6)
       )
     },
-    function(x) certify_cutoffs(x, died, risk, alpha = 0.35, by_label = TRUE),
+    function(x) certify_cutoffs(x, died, risk, alpha = 0.5, by_label = TRUE),
     function(x) certify_intervals(transform(x, near = age + risk), age, near),
     function(x) certify_sets(x, died, risk),
     function(x) discover_regions(x, died, risk, age),
