@@ -140,8 +140,7 @@ set_fit <- function(read, layers, choices) {
   sets <- sets_of(read$probabilities, choices, layers, source, found$cutoff)
   sizes <- lengths(sets$members)[sets$code]
   single <- sizes == 1
-  wrong <- single &
-    unlist(sets$members)[cumsum(lengths(sets$members))][sets$code] != read$truth
+  wrong <- single & lone_labels(sets$members)[sets$code] != read$truth
   mean_in <- function(num, among, codes = sweep$codes, sizes = sweep$sizes) {
     metric <- mean_metric("size", "size", c(0, length(read$probabilities)))
     parts <- list(num = num, den = 1, among = among)

@@ -50,7 +50,7 @@ answer_rows.vouch_set_fit <- function(fit, source, ranked) {
   text <- spelt$text
   levels <- if (length(labels) <= 10) every_set(labels) else unique(text)
   sizes <- lengths(sets$members)
-  alone <- replace(unlist(sets$members)[cumsum(sizes)], sizes > 1, NA)
+  alone <- lone_labels(sets$members)
   tibble::tibble(
     .pred_class = new_factor(c(integer(), alone[sets$code]), labels),
     .pred_set = new_factor(match(text, levels)[sets$code], levels),

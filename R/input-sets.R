@@ -72,3 +72,11 @@ sets_of <- function(probabilities, choices, layers, source, cutoff) {
     choices$by_label
   )
 }
+
+#' @param members A list of integer vectors: the labels of each set.
+#' @return An integer vector: the label of each set of one, and else `NA`.
+#' @noRd
+lone_labels <- function(members) {
+  sizes <- lengths(members)
+  replace(unlist(members)[cumsum(sizes)], sizes > 1, NA)
+}
