@@ -55,11 +55,14 @@ answer_errors <- function(sweep, region, cutoffs, choices) {
     )
   }
   each <- count((region - 1L) * size + label)
-  regions <- length(region_names(sweep$layers))
-  level <- level_of_an_answer(choices$delta, regions, size, cutoffs)
-  bound <- bound_of(sweep$source, metric)
-  each$table$over <- is_error_of_answers(choices) &
-    bound_p_values(bound, each$tally, choices$alpha, FALSE) <= level
+  each$table$over <- FALSE
+  if (is_error_of_answers(choices)) {
+    regions <- length(region_names(sweep$layers))
+    level <- level_of_an_answer(choices$delta, regions, size, cutoffs)
+    bound <- bound_of(sweep$source, metric)
+    each$table$over <-
+      bound_p_values(bound, each$tally, choices$alpha, FALSE) <= level
+  }
   list(overall = count(0L * region + label)$table[-1], by_region = each$table)
 }
 
@@ -123,7 +126,7 @@ check_answers <- function(answers, layers, choices) {
 #' @noRd
 answers_note <- function(fit) {
   all <- fit[["answers"]]$overall
-  if (is.null(all) || isTRUE(fit[["by_label"]])) {
+  if (is.null(all)) {
     return(NULL)
   }
   shown <- utils::head(all[order(-all$error), ], 4)

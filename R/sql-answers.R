@@ -165,8 +165,12 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
   size <- length(ranked$status)
   check_case_count(2 * (length(labels$levels) + 1) * size)
   model <- sql_model(fit, db, rep_len(threshold, size))
-  choose <- sql_model(fit, db, threshold[1])$choose
-  if_sure <- sql_if_sure(model$confidence, ranked, db, choose)
+  if_sure <- sql_if_sure(
+    model$confidence,
+    ranked,
+    db,
+    choose = sql_model(fit, db, threshold[1])$choose
+  )
   answer <- function(text, abstain) {
     values <- if_sure(model$choose(sql_values(text, db)), abstain)
     values[ranked$status != 1] <- abstain
