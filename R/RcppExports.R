@@ -281,12 +281,20 @@ cpp_betting_limits <- function(tally, level, threads) {
     .Call(`_vouch_cpp_betting_limits`, tally, level, threads)
 }
 
-cpp_approximate_limits <- function(tally, unseen, ranged, level, threads) {
-    .Call(`_vouch_cpp_approximate_limits`, tally, unseen, ranged, level, threads)
+cpp_approximate_limits <- function(tally, unseen, level, threads) {
+    .Call(`_vouch_cpp_approximate_limits`, tally, unseen, level, threads)
 }
 
-cpp_approximate_p_values <- function(tally, unseen, ranged, ratio, threads) {
-    .Call(`_vouch_cpp_approximate_p_values`, tally, unseen, ranged, ratio, threads)
+cpp_approximate_p_values <- function(tally, unseen, ratio, threads) {
+    .Call(`_vouch_cpp_approximate_p_values`, tally, unseen, ratio, threads)
+}
+
+cpp_design_limits <- function(tally, unseen, design, level) {
+    .Call(`_vouch_cpp_design_limits`, tally, unseen, design, level)
+}
+
+cpp_design_p_values <- function(tally, unseen, design, ratio) {
+    .Call(`_vouch_cpp_design_p_values`, tally, unseen, design, ratio)
 }
 
 cpp_gaffke_p_values <- function(tally, ratio, threads) {

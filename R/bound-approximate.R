@@ -1,5 +1,6 @@
 # Large-sample limits. A sample with few heavy errors looks more precise than it
-# is, so they allow for one more unit at the worst value.
+# is, so they allow for one more row at the worst value. Clusters and survey
+# designs share one rule, which is in `core/bounds/design.h`.
 
 #' @export
 bound_traits.vouch_approximate_bound <- function(bound) {
@@ -9,13 +10,11 @@ bound_traits.vouch_approximate_bound <- function(bound) {
 #' @export
 bound_limits.vouch_approximate_bound <- function(bound, tally, level) {
   tally <- as_histogram(tally)
-  cpp_approximate_limits(
-    tally,
-    unseen_units(tally),
-    is.null(tally$unseen),
-    level,
-    thread_count()
-  )
+  if (has_design(tally)) {
+    cpp_design_limits(tally, unseen_rows(tally), design_of(tally), level)
+  } else {
+    cpp_approximate_limits(tally, unseen_rows(tally), level, thread_count())
+  }
 }
 
 #' @export
@@ -27,31 +26,82 @@ bound_p_values.vouch_approximate_bound <- function(
 ) {
   upper <- as_upper_target(tally, target, at_most)
   tally <- as_histogram(upper$tally)
-  cpp_approximate_p_values(
-    tally,
-    unseen_units(tally),
-    is.null(tally$unseen),
-    upper$target,
-    thread_count()
+  unseen <- unseen_rows(tally)
+  if (has_design(tally)) {
+    cpp_design_p_values(tally, unseen, design_of(tally), upper$target)
+  } else {
+    cpp_approximate_p_values(tally, unseen, upper$target, thread_count())
+  }
+}
+
+is_clustered_tally <- function(tally) {
+  isTRUE(tally$sampling$clustered)
+}
+
+has_design <- function(tally) {
+  is_clustered_tally(tally) || isTRUE(tally$symmetric)
+}
+
+#' @return A list with a value for each cell: the `std_error` of its ratio and
+#'   the degrees of freedom `df` of that; its `rows`; its [unseen_weight()]; and
+#'   the code of its `shape` in `core/bounds/design.h`.
+#' @noRd
+design_of <- function(tally) {
+  found <- if (is.null(tally$design)) {
+    units <- cpp_describe_units(tally)
+    list(
+      std_error = units$std_error,
+      df = units$units - 1,
+      rows = tally$n,
+      unseen_weight = rep(1, length(tally$n))
+    )
+  } else {
+    lapply(
+      rlang::set_names(c("std_error", "df", "rows", "unseen_weight")),
+      function(name) vapply(tally$design, `[[`, 0, name)
+    )
+  }
+  shape <- if (isTRUE(tally$binary)) 0 else 1 + isTRUE(tally$symmetric)
+  c(found, shape = list(rep(shape, length(tally$n))))
+}
+
+#' @return A list of each cell's unseen row, as in `core/bounds/approximate.h`:
+#'   its size, how low and how high its value may be, and its stretch.
+#' @noRd
+unseen_rows <- function(tally) {
+  guesses <- matrix(unlist(tally$unseen) %||% NaN, 2, length(tally$n))
+  rows <- rep(1, length(tally$n))
+  if (is_clustered_tally(tally)) {
+    rows <- rows_a_unit(tally)
+  }
+  # An error may be twice the largest, so its square four times. One row strays
+  # further than the mean of a cluster does.
+  stretch <- if (is.null(tally$unseen)) {
+    0
+  } else if (isTRUE(tally$root)) {
+    4
+  } else {
+    2
+  }
+  list(
+    unseen_size(tally) / rows,
+    guesses[1, ],
+    guesses[2, ],
+    stretch * sqrt(rows)
   )
 }
 
-#' @return A list of each cell's unseen unit: its size, and how low and how high
-#'   its value may be.
-#' @noRd
-unseen_units <- function(tally) {
-  guesses <- matrix(unlist(tally$unseen) %||% NaN, 2, length(tally$n))
-  list(unseen_size(tally), guesses[1, ], guesses[2, ])
+rows_a_unit <- function(tally) {
+  pmax(tally$n / pmax(cpp_describe_units(tally)$units, 1), 1)
 }
 
-#' @return For each cell, the rows that an unseen unit would count for.
+#' @return For each cell, the rows that a whole unit would count for.
 #' @noRd
 unseen_size <- function(tally) {
   sampling <- tally$sampling
   if (tally$low[[2]] != 1 || tally$high[[2]] != 1) {
-    rows <- pmax(tally$n / describe_tally(tally)$units, 1)
     heaviest <- (sampling$heaviest %||% 1) * (tally$stands_for %||% 1)
-    return(heaviest * pmin(rows, sampling$cap, na.rm = TRUE))
+    return(heaviest * pmin(rows_a_unit(tally), sampling$cap))
   }
   # A unit's denominator is then its size. Large units make most of the
   # variance, so each counts here as it does there.

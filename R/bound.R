@@ -35,8 +35,11 @@ bound_std_errors <- function(bound, tally) {
 #' @export
 bound_std_errors.vouch_bound <- function(bound, tally) {
   tally <- as_histogram(tally)
-  found <- cpp_describe_units(tally)
-  on_own_scale(found$std_error, found$estimate, tally)
+  on_own_scale(
+    design_of(tally)$std_error,
+    cpp_describe_units(tally)$estimate,
+    tally
+  )
 }
 
 #' @param error,ratio Double vectors: standard errors, and the ratios that they

@@ -15,6 +15,9 @@
 #' typical visit, and the limits are wider, since one unseen patient could count
 #' for more. The sample's largest cluster will not do. Choose it beforehand.
 #'
+#' Either rate is an average over clusters, and one cluster may fare much worse.
+#' Where they are sites, [pool_regions()] says what to expect at a new one.
+#'
 #' A cluster is capped within each region. So the rates of separate regions do
 #' not pool: two regions can each be trusted while their union errs more. To
 #' speak of the union, certify it as a region.
@@ -37,10 +40,15 @@
 #' With `method = "exact"` the limits hold at the number of units in hand. They
 #' are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
 #' `method = "approximate"` gives large-sample limits, which have no guarantee.
-#' They allow for one unseen unit of the worst kind, as heavy as the sample's
-#' heavier units, where the exact ones allow for the heaviest that is possible.
-#' So they gain most with uneven weights or clusters. The method needs no
-#' `max_weight`, and allows `cluster_cap = Inf`.
+#' They allow for one unseen row of the worst kind, where the exact ones allow
+#' for the heaviest cluster that is possible. So they gain most with uneven
+#' weights, or with a few large clusters. The method needs no `max_weight`, and
+#' allows `cluster_cap = Inf`.
+#'
+#' Clusters then get the limits of `survey::svydesign(~cluster)`, which are near
+#' Student's. These miss more often than they aim to where a few of the clusters
+#' hold most of the errors. To allow for a site that is unlike all that were
+#' seen, keep the exact method.
 #'
 #' Predictions from tidymodels (with `.row`) or caret (with `rowIndex`) that
 #' come from several resamples are labelled `approximate`: each fold's model was
@@ -191,6 +199,7 @@ read_weights <- function(source, column, sampling) {
   }
 }
 
+#' @inheritParams is_censored
 #' @param weight A double vector that spans the weights, or `NULL`.
 #' @param clusters Their number, where it is known.
 #' @param estimated A flag: do the weights seem to come from these rows?
@@ -198,11 +207,13 @@ read_weights <- function(source, column, sampling) {
 #' @noRd
 seen_sampling <- function(
   sampling,
+  columns,
   weight,
   clusters = NULL,
   estimated = FALSE
 ) {
   sampling$heaviest <- if (!is.null(weight)) max(weight, 0)
+  sampling$clustered <- if (!is.null(columns$cluster)) TRUE
   sampling$clusters <- clusters
   sampling$estimated <- if (estimated || isTRUE(sampling$estimated)) TRUE
   sampling

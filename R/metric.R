@@ -11,6 +11,8 @@
 #' @param needs What the estimate must be: "label", "score", "probability" or
 #'   "amount".
 #' @param root A flag: is it the square root of its ratio?
+#' @param symmetric A flag: do its units' values say nothing of how its estimate
+#'   leans? Its approximate limits are then Student's.
 #' @param of_amount For a metric of amounts, a function of their range that
 #'   gives a list of the fields that depend on it.
 #' @param of_many A list of the fields that differ where there is a probability
@@ -26,7 +28,7 @@
 #'   it that gives a list of the fields that do.
 #' @param unseen Where its units' values have no range, a function that gives
 #'   the lowest and the highest that are plausible. It takes the estimate, and
-#'   for a statistic how many units one of the rarer class stands for.
+#'   for a statistic how many rows one of the rarer class stands for.
 #' @noRd
 new_metric <- function(
   words,
@@ -45,6 +47,7 @@ new_metric <- function(
   at_threshold = NULL,
   unseen = NULL,
   root = FALSE,
+  symmetric = FALSE,
   of_amount = NULL,
   of_many = NULL
 ) {
@@ -224,7 +227,8 @@ known_metrics <- c(
       high = c(Inf, 1),
       better = "near 1",
       needs = "probability",
-      statistic = "slope"
+      statistic = "slope",
+      symmetric = TRUE
     ),
     mae = new_metric(
       "mean absolute error",

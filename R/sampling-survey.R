@@ -54,6 +54,13 @@ drawn_units.vouch_survey_sampling <- function(sampling, source) {
   vctrs::vec_group_id(vctrs::vec_slice(units, source$kept %||% TRUE))
 }
 
+# A design of replicate weights does not list its clusters.
+#' @export
+clusters_of.vouch_survey_sampling <- function(sampling, source) {
+  ids <- sampling$held$design[["cluster"]][[1]][source$kept %||% TRUE]
+  list(unit = if (anyDuplicated(ids)) vctrs::vec_group_id(ids), cap = Inf)
+}
+
 #' @export
 design_cells.vouch_survey_sampling <- function(
   sampling,
@@ -63,12 +70,12 @@ design_cells.vouch_survey_sampling <- function(
   size,
   metric
 ) {
-  lapply(seq_len(size), survey_cell, source, parts, codes, metric)
+  lapply(seq_len(size), survey_cell, source, parts, codes)
 }
 
 #' @export
 own_bound.vouch_survey_sampling <- function(sampling, source, metric, ...) {
-  bound_named("survey")
+  bound_named("approximate")
 }
 
 #' @export
@@ -123,13 +130,12 @@ check_design <- function(design) {
 
 #' @param cell A whole number: the region's code.
 #' @param parts A list of `num`, `den` and `among`.
-#' @return `NULL` if the region has fewer than two sampled units. Else a list:
-#'   the `rows` of the design's domain, and its degrees of freedom `df`; the
-#'   `estimate` and its `std_error`; the design's `effect` on that, which is
-#'   `NA` where the rows all agree and 0 in a census; its [unseen_weight()]; and
-#'   for a share, the units that are `showing` a 0 and a 1.
+#' @return A list: the region's `units`, which are its sampled rows; the
+#'   `std_error` of its ratio, and the degrees of freedom `df` of that, which
+#'   are infinite in a census; the `rows` of the design's domain; and its
+#'   [unseen_weight()].
 #' @noRd
-survey_cell <- function(cell, source, parts, codes, metric) {
+survey_cell <- function(cell, source, parts, codes) {
   design <- source$sampling$held$design
   spread <- function(x) {
     replace(numeric(nrow(design$variables)), source$kept %||% TRUE, x)
@@ -144,38 +150,29 @@ survey_cell <- function(cell, source, parts, codes, metric) {
   design$variables <- rows
   # Subsetting a design keeps what its variance needs of the other rows.
   domain <- if (any(inside)) design[inside, ]
+  found <- list(
+    units = sum(inside),
+    std_error = NA_real_,
+    df = 0,
+    rows = sum(inside),
+    unseen_weight = 1
+  )
   if (is.null(domain) || survey::degf(domain) < 1) {
-    return(NULL)
+    return(found)
   }
   ratio <- asking_survey(survey::svyratio(~ num + varied, ~den, domain))
-  estimate <- stats::coef(ratio)[[1]]
   errors <- unname(survey::SE(ratio))
-  weight <- spread(source$weight) * inside
-  independent <- sqrt(sum((weight * (rows$num - estimate * rows$den))^2)) /
-    sum(weight * rows$den)
-  unit <- design$cluster[[1]] %||% seq_along(inside)
   reached <- reached_rows(design, spread(codes %in% cell) == 1)
-  list(
-    rows = nrow(domain),
-    df = survey::degf(domain),
-    estimate = estimate,
-    std_error = errors[[1]],
-    unseen_weight = unseen_weight(
-      design,
-      source$sampling$held$weight,
-      inside,
-      reached
-    ),
-    effect = if (isTRUE(errors[[2]] < 1e-12) && is_census(design, reached)) {
-      0
-    } else if (isTRUE(errors[[1]] > 1e-12)) {
-      errors[[1]] / independent
-    } else {
-      NA
-    },
-    showing = if (metric$binary) {
-      vapply(0:1, function(x) length(unique(unit[inside & rows$num == x])), 0)
-    }
+  census <- isTRUE(errors[[2]] < 1e-12) && is_census(design, reached)
+  replace(
+    found,
+    c("std_error", "df", "rows", "unseen_weight"),
+    list(
+      errors[[1]],
+      if (census) Inf else survey::degf(domain),
+      nrow(domain),
+      unseen_weight(design, source$sampling$held$weight, inside, reached)
+    )
   )
 }
 
@@ -225,112 +222,6 @@ unseen_weight <- function(design, weight, inside, reached) {
   reached <- reached & weight > 0
   heaviest <- tapply(weight[reached], design_strata(design)[reached], mean)
   max(1, heaviest / mean(weight[inside]), na.rm = TRUE)
-}
-
-#' @export
-bound_traits.vouch_survey_bound <- function(bound) {
-  new_traits("approximate", plans = FALSE)
-}
-
-#' @export
-bound_limits.vouch_survey_bound <- function(bound, tally, level) {
-  plain <- bound_limits(bound_named("approximate"), tally, level)
-  found <- mapply(
-    design_limits,
-    tally$design,
-    Map(c, plain$lower, plain$upper),
-    list(tally),
-    level
-  )
-  list(lower = found[1, ], upper = found[2, ])
-}
-
-# The least level at which the limit meets the target, from above.
-#' @export
-bound_p_values.vouch_survey_bound <- function(
-  bound,
-  tally,
-  target,
-  at_most = TRUE
-) {
-  levels <- 0.499 * 2^(-(0:(2^14 - 1)) / 400)
-  vapply(
-    seq_along(tally$n),
-    function(i) {
-      own <- slice_tally(tally, i)
-      passed <- last_passing(length(levels), function(step) {
-        level <- levels[[step]]
-        limits <- design_limits(
-          own$design[[1]],
-          unlist(bound_limits(bound_named("approximate"), own, level)),
-          own,
-          level
-        )
-        if (at_most) limits[[2]] <= target else limits[[1]] >= target
-      })
-      c(1, levels)[[passed + 1]]
-    },
-    0
-  )
-}
-
-#' @export
-bound_std_errors.vouch_survey_bound <- function(bound, tally) {
-  part <- function(name) {
-    vapply(tally$design, function(cell) cell[[name]] %||% NA_real_, 0)
-  }
-  on_own_scale(part("std_error"), part("estimate"), tally)
-}
-
-#' Correct the limits of independent rows for a design
-#'
-#' @param cell A list from [survey_cell()].
-#' @param plain Those two limits, which a share seldom needs.
-#' @return The two limits.
-#' @noRd
-design_limits <- function(cell, plain, tally, level) {
-  range <- metric_range(tally)
-  if (is.null(cell) || is.na(cell$estimate)) {
-    return(range)
-  }
-  if (cell$effect %in% 0) {
-    return(rep(cell$estimate, 2))
-  }
-  shown <- !is.na(cell$effect)
-  margins <- if (shown && !is.null(cell$showing)) {
-    effective_limits(cell, level) - cell$estimate
-  } else {
-    widening <- if (shown) {
-      cell$effect * stats::qt(level, cell$df) / stats::qnorm(level)
-    }
-    (plain - cell$estimate) * c(widening[is.finite(widening)], 1)[[1]]
-  }
-  # Where few sampled units show a value, a whole unit of it may have been
-  # missed. This is the limit for none in so many, halved for each one seen.
-  showing <- cell$showing %||% if (shown) Inf else 0
-  missed <- (range - cell$estimate) *
-    -expm1(log(level) * cell$unseen_weight / (cell$df + 1)) /
-    2^showing
-  limits <- cell$estimate +
-    c(-1, 1) * pmax(abs(margins), abs(missed), na.rm = TRUE)
-  pmin(pmax(limits, range[[1]]), range[[2]])
-}
-
-#' Korn and Graubard's limits for a share: the exact ones, at the number of
-#' independent rows that would be as precise
-#' @noRd
-effective_limits <- function(cell, level) {
-  level <- min(level, (1 - 1e-6) / 2)
-  share <- cell$estimate
-  rows <- share *
-    (1 - share) /
-    cell$std_error^2 *
-    (stats::qt(level, cell$rows - 1) / stats::qt(level, cell$df))^2
-  suppressWarnings(stats::qbeta(
-    c(level, 1 - level),
-    rows * share + 0:1,
-    rows * (1 - share) + 1:0
-  ))
 }
 
 asking_survey <- function(code) {

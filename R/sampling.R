@@ -86,6 +86,13 @@ design_cells <- function(sampling, source, parts, codes, size, metric) {
   UseMethod("design_cells", kind_of(sampling))
 }
 
+#' @return A list: the code of the `unit` that each row is summed in, or `NULL`
+#'   where each stands alone; and the `cap` on the rows that a unit counts for.
+#' @noRd
+clusters_of <- function(sampling, source) {
+  UseMethod("clusters_of", kind_of(sampling))
+}
+
 #' @return An integer vector: the code of the unit that each row was drawn in.
 #'   It is `NULL` where each row was drawn alone.
 #' @noRd
@@ -136,6 +143,11 @@ settle_sampling.vouch_sampling <- function(sampling, read, specs, na_rm) {
 #' @export
 design_cells.vouch_sampling <- function(sampling, ...) {
   NULL
+}
+
+#' @export
+clusters_of.vouch_sampling <- function(sampling, source) {
+  list(unit = source$unit, cap = sampling$cap)
 }
 
 #' @export

@@ -57,6 +57,7 @@ read_database <- function(
     columns = columns,
     sampling = seen_sampling(
       sampling,
+      columns,
       read_weights(specimens, columns$weights, sampling),
       estimated = !is.null(columns$weights) &&
         sql_seem_estimated(columns$weights, sampling$max_weight, complete)

@@ -79,6 +79,7 @@ read_frame <- function(
     columns,
     seen_sampling(
       sampling,
+      columns,
       weight,
       if (!is.null(unit)) max(unit, 0),
       estimated

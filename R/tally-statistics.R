@@ -35,11 +35,15 @@ tally_statistic <- function(source, values, codes, size, metric) {
   units <- tally_values(source, parts, codes, size, metric)
   unseen <- if (metric$statistic == "ratio") {
     reach <- do.call(pmax, unname(lapply(each, `[[`, "reach")))
+    if (is_clustered_tally(units)) {
+      # The bound sizes an unseen row by the rows that count, but a cluster's
+      # value is a mean over all of its rows.
+      counting <- replace(units, "n", each[[1]]["n"])
+      reach <- reach * rows_a_unit(counting) / rows_a_unit(units)
+    }
     Map(function(at, reach) at + c(-reach, reach), estimate, reach)
   } else {
-    # The rows of the rarer class in a unit stand for at least that unit.
-    rarity <- describe_tally(units)$units / (rows * each[[1]]$rarer)
-    Map(metric$unseen %||% no_guess, estimate, pmax(1, rarity))
+    Map(metric$unseen %||% no_guess, estimate, pmax(1, 1 / each[[1]]$rarer))
   }
   new_tally(
     each[[1]][["n"]] %||% rows,

@@ -13,14 +13,15 @@ with_masses <- function(parts, source) {
 #'   only approximate limits can bear.
 #' @noRd
 tally_values <- function(source, parts, codes, size, metric, step = 0) {
-  unit <- source$unit
+  clusters <- clusters_of(source$sampling, source)
+  unit <- clusters$unit
   found <- cpp_tally_units(
     codes,
     size,
     with_masses(parts, source),
     unit,
     max(unit, 0L),
-    source$sampling$cap,
+    clusters$cap,
     step
   )
   if (metric$binary && is.null(unit) && is.null(source$weight)) {

@@ -33,15 +33,23 @@ new_tally <- function(
   dealings = NULL,
   stands_for = NULL
 ) {
+  if (!is.null(design)) {
+    sampling[c("cap", "clustered")] <- list(Inf, TRUE)
+  }
   list(
     n = n,
     total = total,
     low = metric$low,
     high = metric$high,
     root = metric$root,
+    binary = metric$binary,
+    symmetric = metric$symmetric,
     # The most rows that one unit counts for.
     scale = sampling$cap * sampling$max_weight,
-    sampling = sampling[c("cap", intersect("heaviest", names(sampling)))],
+    sampling = sampling[intersect(
+      c("cap", "heaviest", "clustered"),
+      names(sampling)
+    )],
     histogram = histogram,
     estimate = estimate,
     design = design,
@@ -146,6 +154,9 @@ describe_tally <- function(tally) {
     cpp_describe_units(tally)
   }
   found$estimate <- tally$estimate %||% found$estimate
+  if (!is.null(tally$design)) {
+    found$units <- vapply(tally$design, `[[`, 0, "units")
+  }
   if (isTRUE(tally$root)) {
     found$estimate <- sqrt(found$estimate)
   }

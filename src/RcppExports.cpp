@@ -928,30 +928,54 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_approximate_limits
-Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, const Rcpp::List& unseen, bool ranged, double level, int threads);
-RcppExport SEXP _vouch_cpp_approximate_limits(SEXP tallySEXP, SEXP unseenSEXP, SEXP rangedSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_approximate_limits(const Rcpp::List& tally, const Rcpp::List& unseen, double level, int threads);
+RcppExport SEXP _vouch_cpp_approximate_limits(SEXP tallySEXP, SEXP unseenSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
-    Rcpp::traits::input_parameter< bool >::type ranged(rangedSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_approximate_limits(tally, unseen, ranged, level, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_limits(tally, unseen, level, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_approximate_p_values
-std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally, const Rcpp::List& unseen, bool ranged, double ratio, int threads);
-RcppExport SEXP _vouch_cpp_approximate_p_values(SEXP tallySEXP, SEXP unseenSEXP, SEXP rangedSEXP, SEXP ratioSEXP, SEXP threadsSEXP) {
+std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally, const Rcpp::List& unseen, double ratio, int threads);
+RcppExport SEXP _vouch_cpp_approximate_p_values(SEXP tallySEXP, SEXP unseenSEXP, SEXP ratioSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
-    Rcpp::traits::input_parameter< bool >::type ranged(rangedSEXP);
     Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_approximate_p_values(tally, unseen, ranged, ratio, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_approximate_p_values(tally, unseen, ratio, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_design_limits
+Rcpp::List cpp_design_limits(const Rcpp::List& tally, const Rcpp::List& unseen, const Rcpp::List& design, double level);
+RcppExport SEXP _vouch_cpp_design_limits(SEXP tallySEXP, SEXP unseenSEXP, SEXP designSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_design_limits(tally, unseen, design, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_design_p_values
+std::vector<double> cpp_design_p_values(const Rcpp::List& tally, const Rcpp::List& unseen, const Rcpp::List& design, double ratio);
+RcppExport SEXP _vouch_cpp_design_p_values(SEXP tallySEXP, SEXP unseenSEXP, SEXP designSEXP, SEXP ratioSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type unseen(unseenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_design_p_values(tally, unseen, design, ratio));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1102,8 +1126,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_beyond_ascii", (DL_FUNC) &_vouch_cpp_beyond_ascii, 1},
     {"_vouch_cpp_gaffke_limits", (DL_FUNC) &_vouch_cpp_gaffke_limits, 3},
     {"_vouch_cpp_betting_limits", (DL_FUNC) &_vouch_cpp_betting_limits, 3},
-    {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 5},
-    {"_vouch_cpp_approximate_p_values", (DL_FUNC) &_vouch_cpp_approximate_p_values, 5},
+    {"_vouch_cpp_approximate_limits", (DL_FUNC) &_vouch_cpp_approximate_limits, 4},
+    {"_vouch_cpp_approximate_p_values", (DL_FUNC) &_vouch_cpp_approximate_p_values, 4},
+    {"_vouch_cpp_design_limits", (DL_FUNC) &_vouch_cpp_design_limits, 4},
+    {"_vouch_cpp_design_p_values", (DL_FUNC) &_vouch_cpp_design_p_values, 4},
     {"_vouch_cpp_gaffke_p_values", (DL_FUNC) &_vouch_cpp_gaffke_p_values, 3},
     {"_vouch_cpp_units_to_decide", (DL_FUNC) &_vouch_cpp_units_to_decide, 4},
     {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},

@@ -7,6 +7,7 @@
 #include "core/base/parallel.h"
 #include "core/bounds/approximate.h"
 #include "core/bounds/betting.h"
+#include "core/bounds/design.h"
 #include "core/bounds/gaffke.h"
 #include "core/bounds/judge.h"
 #include "core/bounds/planning.h"
@@ -45,13 +46,26 @@ Rcpp::List unit_limits(const Rcpp::List& tally, int threads,
   return bind::wrap_limits(limits);
 }
 
-// The columns of each cell's unseen unit: its size, and its low and high guess.
-vouch::Columns unseen_units(const Rcpp::List& tally, const Rcpp::List& unseen) {
-  vouch::Columns unit = bind::columns(unseen);
-  vouch::require(
-      unit.size() == 3 && vouch::row_count(unit) == bind::length(tally["n"]),
-      "each cell needs an unseen unit");
-  return unit;
+// Some columns, each with a value for every cell of a tally.
+vouch::Columns cell_columns(const Rcpp::List& tally, const Rcpp::List& given,
+                            std::size_t size) {
+  vouch::Columns columns = bind::columns(given);
+  vouch::require(columns.size() == size &&
+                     vouch::row_count(columns) == bind::length(tally["n"]),
+                 "each cell needs a value in each column");
+  return columns;
+}
+
+// The columns are the size, the low and the high guess, and the stretch.
+vouch::Unseen unseen_at(const vouch::Columns& unit, std::size_t i,
+                        bool mirrored) {
+  return {unit[0][i], mirrored ? -unit[1][i] : unit[2][i], unit[3][i]};
+}
+
+// The columns are in the order of the fields.
+vouch::Design design_at(const vouch::Columns& design, std::size_t i) {
+  return {design[0][i], design[1][i], design[2][i], design[3][i],
+          static_cast<vouch::Shape>(design[4][i])};
 }
 
 }  // namespace
@@ -76,29 +90,54 @@ Rcpp::List cpp_betting_limits(const Rcpp::List& tally, double level,
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_approximate_limits(const Rcpp::List& tally,
-                                  const Rcpp::List& unseen, bool ranged,
-                                  double level, int threads) {
-  const vouch::Columns unit = unseen_units(tally, unseen);
+                                  const Rcpp::List& unseen, double level,
+                                  int threads) {
+  const vouch::Columns unit = cell_columns(tally, unseen, 4);
   return unit_limits(
       tally, threads,
       [&](const vouch::UnitSample& side, std::size_t i, bool mirrored) {
-        return vouch::approximate_upper(
-            side, {unit[0][i], mirrored ? -unit[1][i] : unit[2][i]}, ranged,
-            level);
+        return vouch::approximate_upper(side, unseen_at(unit, i, mirrored),
+                                        level);
       });
 }
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_approximate_p_values(const Rcpp::List& tally,
                                              const Rcpp::List& unseen,
-                                             bool ranged, double ratio,
-                                             int threads) {
-  const vouch::Columns unit = unseen_units(tally, unseen);
+                                             double ratio, int threads) {
+  const vouch::Columns unit = cell_columns(tally, unseen, 4);
   return map_samples(tally, threads,
                      [&](const vouch::UnitSample& sample, std::size_t i) {
                        return vouch::approximate_p_value(
-                           sample, {unit[0][i], unit[2][i]}, ranged, ratio);
+                           sample, unseen_at(unit, i, false), ratio);
                      });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_design_limits(const Rcpp::List& tally, const Rcpp::List& unseen,
+                             const Rcpp::List& design, double level) {
+  const vouch::Columns unit = cell_columns(tally, unseen, 4);
+  const vouch::Columns known = cell_columns(tally, design, 5);
+  return unit_limits(
+      tally, 1,
+      [&](const vouch::UnitSample& side, std::size_t i, bool mirrored) {
+        return vouch::design_upper(side, design_at(known, i),
+                                   unseen_at(unit, i, mirrored), level);
+      });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_design_p_values(const Rcpp::List& tally,
+                                        const Rcpp::List& unseen,
+                                        const Rcpp::List& design,
+                                        double ratio) {
+  const vouch::Columns unit = cell_columns(tally, unseen, 4);
+  const vouch::Columns known = cell_columns(tally, design, 5);
+  return map_samples(
+      tally, 1, [&](const vouch::UnitSample& sample, std::size_t i) {
+        return vouch::design_p_value(sample, design_at(known, i),
+                                     unseen_at(unit, i, false), ratio);
+      });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -135,10 +174,13 @@ Rcpp::List cpp_describe_units(const Rcpp::List& tally) {
         const double estimate = sample.estimate();
         const bool known = !std::isnan(estimate);
         const vouch::Moments sums = sample.moments(estimate);
-        return Summary{known ? estimate : NA_REAL, sums.units,
-                       sample.effective_units(),
-                       known ? std::sqrt(sums.second) / sums.den : NA_REAL,
-                       sample.typical_den()};
+        return Summary{
+            known ? estimate : NA_REAL, sums.units, sample.effective_units(),
+            known && sums.units > 1
+                ? std::sqrt(sums.second * sums.units / (sums.units - 1)) /
+                      sums.den
+                : NA_REAL,
+            sample.typical_den()};
       });
   return Rcpp::List::create(
       Rcpp::Named("estimate") = bind::field(found, &Summary::estimate),

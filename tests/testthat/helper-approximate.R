@@ -1,19 +1,21 @@
 # Samples on which large-sample limits are known to miss. Each case has the
 # `truth`, a function to `draw` one sample, and the verb's further `arguments`.
-# Where exact limits exist, `exact` holds those that they need.
+# Where exact limits exist, `exact` holds those that they need. A limit may miss
+# at `most` so often.
 
 approximate_case <- function(
   truth,
   draw,
   metric = "error",
   ...,
-  exact = list()
+  exact = list(),
+  most = 0.08
 ) {
   list(
     truth = truth,
     draw = draw,
     exact = exact,
-
+    most = most,
     metric = metric,
     arguments = list(...)
   )
@@ -60,7 +62,30 @@ approximate_cases <- list(
       wrong_rows(rbeta(30, 0.25, 4.75)[id], id)
     },
     cluster = "id",
-    cluster_cap = 100
+    cluster_cap = 100,
+    most = 0.11
+  ),
+  "A fifth weigh 20 and err 2%, in 250 pairs" = approximate_case(
+    (4 * 0.02 + 0.8 * 0.1) / 4.8,
+    function() {
+      w <- ifelse(runif(500) < 0.2, 20, 1)
+      wrong_rows(ifelse(w > 1, 0.02, 0.1), w, id = 1:250)
+    },
+    weights = "w",
+    cluster = "id",
+    cluster_cap = 2,
+    exact = NULL,
+    most = 0.1
+  ),
+  "RMSE of 200 lognormal prices" = approximate_case(
+    exp(13) * sqrt(exp(0.5) - 2 * exp(0.125) + 1),
+    function() {
+      p <- rlnorm(200, 12)
+      data.frame(p, y = p * rlnorm(200, 0, 0.5))
+    },
+    "rmse",
+    exact = NULL,
+    most = 0.1
   ),
   "Two models that disagree on 1% of 500 rows" = approximate_case(
     0.006,

@@ -1,10 +1,10 @@
-test_that("approximate limits miss at most 8% of the time a side", {
+test_that("approximate limits miss little more often than they aim to", {
   skip_if_not_installed("survey")
   withr::local_seed(1)
   for (name in names(approximate_cases)) {
     case <- approximate_cases[[name]]
     found <- approximate_misses(case, runs = 150)
-    expect_lte(150 * max(found[1:2]), qbinom(0.9, 150, 0.08), label = name)
+    expect_lte(150 * max(found[1:2]), qbinom(0.9, 150, case$most), label = name)
     if (!is.null(case$exact) && case$metric != "auc") {
       expect_lte(found[["width"]], 1, label = name)
     }
@@ -28,6 +28,123 @@ test_that("on many plain rows they are near the normal limits", {
   expect_equal(
     margin / (qnorm(0.95) * sd(x) / sqrt(5000)),
     1.05,
+    tolerance = 0.05
+  )
+})
+
+site_rows <- function(sizes, spread = 0) {
+  site <- rep(seq_along(sizes), sizes)
+  risk <- rbeta(length(site), 1.5, 8.5)
+  chance <- plogis(qlogis(risk) + rnorm(length(sizes), 0, spread)[site])
+  data.frame(site, risk, y = runif(length(site)) < chance)
+}
+
+test_that("clusters get the limits that a design of those clusters gets", {
+  skip_if_not_installed("survey")
+  withr::local_seed(1)
+  rows <- site_rows(round(rlnorm(12, 5)) + 60, 0.3)
+  rows$w <- runif(nrow(rows), 1, 3)
+  wanted <- requirements(
+    error,
+    sensitivity,
+    f1,
+    brier,
+    oe,
+    auc,
+    slope,
+    log_loss
+  )
+  limits <- function(data, ...) {
+    fit <- certify_metrics(
+      data,
+      y,
+      risk,
+      require = wanted,
+      threshold = 0.2,
+      ...
+    )
+    tidy(fit)[c("estimate", "lower", "upper")]
+  }
+  expect_equal(
+    limits(
+      rows,
+      cluster = site,
+      cluster_cap = Inf,
+      weights = w,
+      method = "approximate"
+    ),
+    limits(survey::svydesign(~site, weights = ~w, data = rows))
+  )
+})
+
+test_that("with 20 like sites the limits are about as wide as Student's", {
+  withr::local_seed(1)
+  rows <- site_rows(rep(500, 20))
+  rows$wrong <- (rows$risk > 0.2) != rows$y
+  table <- tidy(certify_metrics(
+    rows,
+    y,
+    risk,
+    require = requirements(oe, error, brier),
+    threshold = 0.2,
+    cluster = site,
+    cluster_cap = Inf,
+    method = "approximate",
+    adjust = "none"
+  ))
+  values <- with(
+    rows,
+    cbind(
+      (y - table$estimate[[1]] * risk) / mean(risk),
+      wrong,
+      (y - risk)^2
+    )
+  )
+  usual <- apply(rowsum(values, rows$site) / 500, 2, function(x) {
+    diff(t.test(x, conf.level = 0.9)$conf.int)
+  })
+  expect_true(all(abs((table$upper - table$lower) / usual - 1.05) < 0.07))
+})
+
+test_that("a few clusters are never surer than Student's t allows", {
+  withr::local_seed(1)
+  for (clusters in 2:6) {
+    rows <- data.frame(id = seq_len(clusters), p = 0, y = rnorm(50 * clusters))
+    table <- tidy(certify_metrics(
+      rows,
+      amount(y),
+      p,
+      require = requirements(bias),
+      cluster = id,
+      delta = 0.01
+    ))
+    usual <- t.test(tapply(rows$y, rows$id, mean), conf.level = 0.98)$conf.int
+    expect_gt((table$upper - table$lower) / diff(usual), 0.95)
+  }
+})
+
+test_that("where few clusters show a difference, a whole one is allowed for", {
+  rows <- data.frame(id = rep(1:20, each = 100), y = TRUE, old = TRUE)
+  rows$new <- seq_len(2000) > 1
+  table <- tidy(compare_models(
+    rows,
+    y,
+    new,
+    old,
+    cluster = id,
+    method = "approximate"
+  ))
+  expect_equal(table$upper, 5e-4 + (1 - 5e-4) * (1 - 0.05^(1 / 20)) / 2)
+})
+
+test_that("a slope's limits are near the likelihood's own", {
+  withr::local_seed(1)
+  rows <- site_rows(300)
+  table <- tidy(certify_metrics(rows, y, risk, require = requirements(slope)))
+  model <- glm(y ~ qlogis(risk), binomial, rows)
+  expect_equal(
+    c(table$lower, table$upper),
+    unname(confint.default(model, level = 0.9)[2, ]),
     tolerance = 0.05
   )
 })

@@ -46,6 +46,19 @@ approximate_by_hand <- function(num, den, size, low, high, level, within) {
   )
 }
 
+# The limits of observed over expected, from each cluster's sums and the `size`
+# of one row.
+clustered_by_hand <- function(num, den, size, error = NULL, df = units - 1) {
+  units <- length(num)
+  r <- sum(num) / sum(den)
+  plain <- sqrt(sum((num - r * den)^2)) / sum(den)
+  error <- error %||% (plain * sqrt(units / (units - 1)))
+  own <- approximate_by_hand(num, den, size, c(0, 1), c(1, 0), 0.05, c(0, 9))
+  r +
+    (own - r) * error / (plain * sqrt(units / (units + 1))) +
+    c(-1, 1) * (qt(0.95, df) - qnorm(0.95)) * error
+}
+
 ends_of <- function(fit) {
   unlist(tidy(fit)[c("lower", "upper")], use.names = FALSE)
 }
@@ -99,31 +112,13 @@ test_that("approximate limits allow for the manual's unseen unit", {
   )
   by_id <- function(x) c(rowsum(x + 0, few$id))
   size <- by_id(rep(1, 60))
-  shrunk <- function(x) by_id(x) * pmin(1, 2 / size)
-  expect_equal(
-    approximate("oe", cluster = id, cluster_cap = 2),
-    approximate_by_hand(
-      shrunk(few$y),
-      shrunk(few$p),
-      2,
-      c(0, 1),
-      c(1, 0),
-      0.05,
-      c(0, 9)
+  for (cap in c(2, Inf)) {
+    shrunk <- function(x) by_id(x) * pmin(1, cap / size)
+    expect_equal(
+      approximate("oe", cluster = id, cluster_cap = cap),
+      clustered_by_hand(shrunk(few$y), shrunk(few$p), min(1, cap / mean(size)))
     )
-  )
-  expect_equal(
-    approximate("oe", cluster = id, cluster_cap = Inf),
-    approximate_by_hand(
-      by_id(few$y),
-      by_id(few$p),
-      mean(size),
-      c(0, 1),
-      c(1, 0),
-      0.05,
-      c(0, 9)
-    )
-  )
+  }
   hit <- few$y * (few$p > 0.5)
   both <- (few$y + (few$p > 0.5))
   expect_equal(
@@ -365,19 +360,27 @@ test_that("Bernstein's limits, and a bet's wealth, are their formulas", {
 
 test_that("a design widens a mean's limits by its effect and Student's t", {
   skip_if_not_installed("survey")
-  design <- survey::svydesign(~id, weights = ~w, data = few)
+  design <- survey::svydesign(
+    ~id,
+    strata = ~ I(id %% 3),
+    weights = ~w,
+    data = few
+  )
   certify <- function(data, ...) {
     certify_metrics(data, y, p, require = requirements(oe), ...)
   }
   ratio <- survey::svyratio(~ I(y + 0), ~p, design)
-  r <- coef(ratio)[[1]]
-  independent <- sqrt(sum((few$w * (few$y - r * few$p))^2)) / sum(few$w * few$p)
-  widening <- survey::SE(ratio)[[1]] /
-    independent *
-    qt(0.05, survey::degf(design)) /
-    qnorm(0.05)
-  plain <- ends_of(certify(few, weights = w, method = "approximate"))
-  expect_equal(ends_of(certify(design)), r + (plain - r) * widening)
+  by_id <- function(x) c(rowsum(few$w * x, few$id))
+  expect_equal(
+    ends_of(certify(design)),
+    clustered_by_hand(
+      by_id(few$y),
+      by_id(few$p),
+      3,
+      survey::SE(ratio)[[1]],
+      survey::degf(design)
+    )
+  )
 
   # In a domain, only its own rows make the effect.
   half <- tidy(certify(design, regions(id > 10)))
@@ -387,16 +390,26 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
   )
   # Two of 23 units show an error, so a quarter of the margin for none is a
   # floor.
-  cell <- list(
-    estimate = 0.1,
-    effect = NA,
-    df = 22,
-    unseen_weight = 1,
-    showing = c(23, 2)
-  )
+  rows <- data.frame(id = 1:23, y = TRUE, guess = seq_len(2300) > 2)
+  upper <- function(rows) {
+    fit <- certify_regions(
+      rows,
+      y,
+      guess,
+      cluster = id,
+      cluster_cap = Inf,
+      method = "approximate"
+    )
+    tidy(fit)$error_upper
+  }
+  rate <- 2 / 2300
+  expect_equal(upper(rows), rate + (1 - rate) * (1 - 0.05^(1 / 23)) / 4)
+  # Where the units are uneven, it is for as many even ones as weigh as much.
+  rows$id[1001:2000] <- 23
+  sizes <- table(rows$id)
   expect_equal(
-    design_limits(cell, c(0.1, 0.1), metric_named("error"), 0.05)[[2]],
-    0.1 + 0.9 * (1 - 0.05^(1 / 23)) / 4
+    upper(rows),
+    rate + (1 - rate) * (1 - 0.05^(sum(sizes^2) / 2300^2)) / 4
   )
 })
 

@@ -179,7 +179,10 @@ test_that("a design's p-value is the level whose limit meets the target", {
       )
       expect_true(all(p_values >= level & p_values < 1.002 * level))
     }
-    expect_equal(bound_p_values(bound, tally, tally$design[[1]]$estimate), 1)
+    expect_equal(
+      bound_p_values(bound, tally, describe_tally(tally)$estimate),
+      1
+    )
   }
 })
 

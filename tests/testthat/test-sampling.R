@@ -108,11 +108,11 @@ test_that("a bound's standard error is the usual one for its sampling", {
     verb(data, !!truth, !!estimate, population, !!cluster, cluster_cap)
   }
   rate <- mean(rows$wrong)
-  plain <- sqrt(rate * (1 - rate) / 300)
+  plain <- sqrt(rate * (1 - rate) / 299)
   expect_equal(error_of(rows), plain)
   expect_equal(error_of(rows, population = 400), plain / 2)
   means <- tapply(rows$wrong, rows$id, mean)
-  expect_equal(error_of(rows, cluster = "id"), sqrt(sum((means - rate)^2)) / 60)
+  expect_equal(error_of(rows, cluster = "id"), sd(means) / sqrt(60))
   design <- survey::svydesign(~id, weights = ~w, data = rows)
   expect_equal(error_of(design), c(survey::SE(survey::svymean(~wrong, design))))
 })

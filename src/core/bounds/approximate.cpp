@@ -10,11 +10,13 @@ namespace vouch {
 
 namespace {
 
-// Twice as far from the estimate as any unit, or the guess if that is further.
+// Further from the estimate than any unit, or the guess if that is further yet.
 // Units that all agree suggest nothing, and leave the support as it is.
-Corner worst_corner(const UnitSample& sample, double guess) {
+Corner worst_corner(const UnitSample& sample, const Unseen& unseen) {
   const double estimate = sample.estimate();
-  const double worst = std::fmax(guess, 2 * sample.highest_unit() - estimate);
+  const double worst =
+      std::fmax(unseen.high,
+                estimate + unseen.stretch * (sample.highest_unit() - estimate));
   const bool spread = worst - estimate > 1e-9 * std::abs(estimate);
   return spread ? Corner{worst, 1} : sample.support().high;
 }
@@ -29,13 +31,13 @@ double share_of_unseen(const UnitSample& sample) {
 }
 
 // The sample with its unseen unit, or nothing if it sets no upper limit.
-std::optional<UnitSample> with_unseen(const UnitSample& sample, double size,
-                                      double guess, bool ranged) {
+std::optional<UnitSample> with_unseen(const UnitSample& sample,
+                                      const Unseen& unseen) {
   if (!(sample.estimate() < sample.most()) || sample.size() < 2)
     return std::nullopt;
   Support support = sample.support();
-  support.scale = size;
-  if (!ranged) support.high = worst_corner(sample, guess);
+  support.scale = unseen.size;
+  if (unseen.stretch > 0) support.high = worst_corner(sample, unseen);
   if (std::isinf(support.high.num)) return std::nullopt;
   support.scale *= share_of_unseen(sample.with_support(support));
   return sample.with_support(support);
@@ -44,17 +46,15 @@ std::optional<UnitSample> with_unseen(const UnitSample& sample, double size,
 }  // namespace
 
 double approximate_upper(const UnitSample& sample, const Unseen& unseen,
-                         bool ranged, double level) {
-  const std::optional<UnitSample> padded =
-      with_unseen(sample, unseen.size, unseen.high, ranged);
+                         double level) {
+  const std::optional<UnitSample> padded = with_unseen(sample, unseen);
   return padded ? std::min(sample.most(), gaffke_upper(*padded, level))
                 : sample.most();
 }
 
 double approximate_p_value(const UnitSample& sample, const Unseen& unseen,
-                           bool ranged, double ratio) {
-  const std::optional<UnitSample> padded =
-      with_unseen(sample, unseen.size, unseen.high, ranged);
+                           double ratio) {
+  const std::optional<UnitSample> padded = with_unseen(sample, unseen);
   return padded ? gaffke_p_value(*padded, ratio) : 1;
 }
 

@@ -15,15 +15,17 @@ struct Unseen {
   // For values with no range of their own: how high its value could plausibly
   // be, or NaN if there is no guess.
   double high;
+  // For such values, how many times further out than any that was seen it may
+  // lie. It is 0 where the sample's support bounds its units' values.
+  double stretch;
 };
 
-// `ranged` says whether the sample's support bounds its units' values.
 double approximate_upper(const UnitSample& sample, const Unseen& unseen,
-                         bool ranged, double level);
+                         double level);
 
 // The level at which the upper limit would be `ratio`.
 double approximate_p_value(const UnitSample& sample, const Unseen& unseen,
-                           bool ranged, double ratio);
+                           double ratio);
 
 }  // namespace vouch
 

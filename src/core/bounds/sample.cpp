@@ -55,6 +55,14 @@ double UnitSample::highest_unit() const {
   return highest;
 }
 
+double UnitSample::units_above(double ratio) const {
+  double above = 0;
+  for (std::size_t i = 0; i < units_.num.size(); ++i) {
+    if (sign_ * units_.num[i] > (ratio + 1e-12) * den(i)) above += count(i);
+  }
+  return above;
+}
+
 double UnitSample::reach(double ratio) const {
   const Corner& high = support_.high;
   return support_.scale * std::max(0.0, high.num - ratio * high.den);

@@ -59,6 +59,8 @@ class UnitSample {
   double estimate() const;
   // The highest ratio of one unit.
   double highest_unit() const;
+  // The number of units whose own ratio is above this one.
+  double units_above(double ratio) const;
 
   // The most that z = num - ratio den could be, and each unit's z at most.
   double reach(double ratio) const;
