@@ -13,6 +13,10 @@ cpp_exact_limits <- function(k, n, level) {
     .Call(`_vouch_cpp_exact_limits`, k, n, level)
 }
 
+cpp_effective_limits <- function(share, trials, level) {
+    .Call(`_vouch_cpp_effective_limits`, share, trials, level)
+}
+
 cpp_band_level <- function(n, level) {
     .Call(`_vouch_cpp_band_level`, n, level)
 }
@@ -185,8 +189,8 @@ cpp_logistic_scores <- function(x, sign, penalty) {
     .Call(`_vouch_cpp_logistic_scores`, x, sign, penalty)
 }
 
-cpp_statistic <- function(name, cell, cells, event, score, weight, with_values, threads) {
-    .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, with_values, threads)
+cpp_statistic <- function(name, cell, cells, event, score, weight, threads) {
+    .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, threads)
 }
 
 cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {

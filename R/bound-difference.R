@@ -1,6 +1,7 @@
 # The first model's metric less the second's, from each one's own limits. The
 # bound holds the `inner` bound that gives those, the `second` model's tally,
-# and the flag `near_one`: is the better model the one that is nearer to 1?
+# and the flag `near_one`: is the better model the one that is nearer to 1? It
+# may hold the tally of the `pair`, which gives only a standard error.
 
 #' @export
 bound_traits.vouch_difference_bound <- function(bound) {
@@ -28,6 +29,17 @@ bound_summary.vouch_difference_bound <- function(bound, tally, level) {
     plain_lower = plain$lower,
     plain_upper = plain$upper
   )
+}
+
+#' @export
+bound_std_errors.vouch_difference_bound <- function(bound, tally, found) {
+  errors_of <- function(x) bound_std_errors(bound$inner, x, count_summary(x))
+  if (!is.null(bound[["pair"]])) {
+    return(errors_of(bound$pair))
+  }
+  each <- lapply(list(tally, bound$second), errors_of)
+  gap <- each[[1]]$estimate - each[[2]]$estimate
+  contrast_std_errors(each[[1]], each[[2]], FALSE, gap, "difference")
 }
 
 subtract_limits <- function(first, second) {

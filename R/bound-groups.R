@@ -55,6 +55,13 @@ bound_summary.vouch_groups_bound <- function(bound, tally, level) {
   )
 }
 
+#' @export
+bound_std_errors.vouch_groups_bound <- function(bound, tally, found) {
+  own <- bound_std_errors(bound$inner, tally, count_summary(tally))
+  other <- vctrs::vec_slice(own, found$other)
+  contrast_std_errors(own, other, bound$apart, found$estimate, bound$scale)
+}
+
 #' @param unknown What to give for 0 over 0.
 #' @noRd
 contrast <- function(bound, a, b, unknown) {

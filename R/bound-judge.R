@@ -162,10 +162,59 @@ where_judge_serves <- function(bound, limits, alone) {
 # much it did.
 #' @export
 bound_summary.vouch_judged_bound <- function(bound, tally, level) {
-  means <- lapply(c(bound$residuals, list(bound$verdicts)), unit_means)
-  both <- function(part) means[[1]][[part]] + judge_lambda * means[[2]][[part]]
+  judged <- judged_estimates(bound$residuals[[1]], bound$verdicts, judge_lambda)
   alone <- bound_limits(bound_named("exact"), tally, level)
-  with_judge_worth(NextMethod(), both("num") / both("den"), alone, bound)
+  with_judge_worth(NextMethod(), judged, alone, bound)
+}
+
+#' @export
+bound_std_errors.vouch_judged_bound <- function(bound, tally, found) {
+  errors <- bound_std_errors(bound_named("exact"), tally, found)
+  errors$std_error <- found$std_error %|% errors$std_error
+  errors
+}
+
+#' @param residuals,verdicts Tallies of the labelled and the unlabelled units.
+#' @param lambda The judge's weight.
+#' @return A data frame of each cell's `estimate` and its `std_error`; the `den`
+#'   of that ratio; and the part of its variance that is `borrowed` from the
+#'   unlabelled units.
+#' @noRd
+judged_estimates <- function(residuals, verdicts, lambda) {
+  means <- lapply(list(residuals, verdicts), unit_means)
+  both <- function(part) means[[1]][[part]] + lambda * means[[2]][[part]]
+  den <- both("den")
+  ratio <- both("num") / den
+  variance <- function(tally) {
+    units <- centred_units(tally, ratio)
+    squares <- units$count * units$num^2
+    cpp_tally_codes(units$cell, length(ratio), squares) /
+      (describe_tally(tally)$units * den)^2
+  }
+  borrowed <- lambda^2 * variance(verdicts)
+  vctrs::data_frame(
+    estimate = ratio,
+    std_error = ifelse(den > 0, sqrt(variance(residuals) + borrowed), NaN),
+    den = den,
+    borrowed = borrowed
+  )
+}
+
+#' @param ratio A double vector with a value for each cell.
+#' @return A histogram of the units' numerators, less `ratio` times their
+#'   denominators, about each cell's mean.
+#' @noRd
+centred_units <- function(tally, ratio) {
+  entries <- tally$histogram
+  means <- unit_means(tally)
+  cell <- entries$cell
+  vctrs::data_frame(
+    cell = cell,
+    num = entries$num -
+      means$num[cell] -
+      ratio[cell] * ((entries[["den"]] %||% 1) - means$den[cell]),
+    count = entries[["count"]] %||% 1
+  )
 }
 
 #' @return A list of each cell's `units`, and their mean `num` and `den`.
@@ -180,14 +229,17 @@ unit_means <- function(tally) {
 }
 
 #' @param found A data frame from [bound_summary()].
-#' @param judged A double vector: the estimates with the judge's help.
+#' @param judged A data frame of the `estimate` with the judge's help, and its
+#'   `std_error`.
 #' @param alone A list of the limits without it.
 #' @noRd
 with_judge_worth <- function(found, judged, alone, bound) {
   gain <- ((alone$upper - alone$lower) / (found$upper - found$lower))^2
   gain[!is.finite(gain)] <- 1
-  estimate <- ifelse(gain > 1 & is.finite(judged), judged, found$estimate)
+  helped <- gain > 1 & is.finite(judged$estimate)
+  estimate <- ifelse(helped, judged$estimate, found$estimate)
   found$estimate <- pmin(pmax(estimate, found$lower), found$upper)
+  found$std_error <- ifelse(helped, judged$std_error, NA_real_)
   found$labels_worth <- round(bound$residuals[[1]]$n * (gain - 1))
   found
 }

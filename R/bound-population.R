@@ -97,8 +97,13 @@ share_drawn <- function(population, size) {
 }
 
 #' @export
-bound_std_errors.vouch_population_bound <- function(bound, tally) {
-  NextMethod() * sqrt(1 - share_drawn(bound$population, length(tally$n)))
+bound_std_errors.vouch_population_bound <- function(bound, tally, found) {
+  errors <- bound_std_errors(bound_named("exact"), as_histogram(tally), found)
+  drawn <- share_drawn(bound$population, length(tally$n))
+  errors$std_error <- found$std_error %|%
+    (errors$std_error * sqrt(1 - drawn))
+  errors$size[drawn == 1 | (found$lower == found$upper) %in% TRUE] <- Inf
+  errors
 }
 
 # Where no exact limits exist, approximate ones shrink with the share drawn.
@@ -115,6 +120,7 @@ bound_summary.vouch_population_bound <- function(bound, tally, level) {
     ]
   }
   proved <- drawn == 1
+  found$std_error <- NA_real_
   if (!is.null(bound$counts)) {
     exact <- if (is.null(population$rows)) share_limits else side_limits
     exact <- exact(bound, level, metric_range(tally))
@@ -152,8 +158,8 @@ share_limits <- function(bound, level, range) {
 }
 
 #' @param range The least and the most that the metric can be.
-#' @return A data frame of the `estimate`, `lower` and `upper`, which are `NA`
-#'   where a side that matters was not drawn evenly.
+#' @return A data frame of the `estimate`, `lower`, `upper` and `std_error`,
+#'   which are `NA` where a side that matters was not drawn evenly.
 #' @noRd
 side_limits <- function(bound, level, range) {
   population <- bound$population
@@ -170,7 +176,8 @@ side_limits <- function(bound, level, range) {
       return(vctrs::data_frame(
         estimate = NA_real_,
         lower = NA_real_,
-        upper = NA_real_
+        upper = NA_real_,
+        std_error = NA_real_
       ))
     }
     spread <- rows * sqrt((1 - drawn / rows) / pmax(drawn, 1))
@@ -187,10 +194,14 @@ side_limits <- function(bound, level, range) {
       of(Map(`[[`, events, ifelse(way == side, "upper", "lower")))
     }
     guess <- ifelse(open, rows * seen / drawn, seen)
+    # Each side is a stratum, and the metric is nearly linear in its count.
+    slopes <- c(of(guess + c(1e-4, 0)), of(guess + c(0, 1e-4))) - of(guess)
+    variances <- guess * (rows - guess) * (1 - drawn / rows) / (drawn - 1)
     vctrs::data_frame(
       estimate = replace(of(guess), is.nan(of(guess)), NA),
       lower = min(replace(limit(-1), is.na(limit(-1)), range[[1]])),
-      upper = max(replace(limit(1), is.na(limit(1)), range[[2]]))
+      upper = max(replace(limit(1), is.na(limit(1)), range[[2]])),
+      std_error = sqrt(sum((variances * (1e4 * slopes)^2)[open]))
     )
   }))
 }

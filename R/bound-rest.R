@@ -17,9 +17,10 @@ against_rest <- function(bound, parts, whole, split, apart, level) {
     }
     return(few(function(x) x$n - x$total) - few(function(x) x$total))
   }
-  gap <- describe_tally(parts)$estimate - describe_tally(whole)$estimate
+  own <- count_summary(parts)
+  gap <- own$estimate - describe_tally(whole)$estimate
   # Each test counts all the rows again, so a hopeless one is not run.
-  least <- bound_std_errors(bound, parts) *
+  least <- bound_std_errors(bound, parts, own)$std_error *
     (1 - parts$n / whole$n) *
     -0.7 *
     stats::qnorm(level)

@@ -11,73 +11,58 @@ bound_traits.vouch_tuned_bound <- function(bound) {
 bound_summary.vouch_tuned_bound <- function(bound, tally, level) {
   found <- bound_summary(bound_named("approximate"), tally, level)
   alone <- found[c("lower", "upper")]
-  tuned <- stack_frames(lapply(seq_along(tally$n), tuned_cell, bound, level))
+  options <- Map(
+    judged_estimates,
+    bound$residuals,
+    list(bound$verdicts),
+    tuned_lambdas
+  )
+  tuned <- stack_frames(lapply(
+    seq_along(tally$n),
+    tuned_cell,
+    options,
+    bound,
+    level
+  ))
   found[c("lower", "upper")] <- where_judge_serves(bound, tuned, alone)
-  with_judge_worth(found, tuned$estimate, alone, bound)
+  with_judge_worth(found, tuned, alone, bound)
 }
 
-#' @return The values of the units of a tally of one cell, less `ratio` times
-#'   their denominators, about their mean; with the `count` of each.
-#' @noRd
-centred_units <- function(tally, ratio) {
-  entries <- tally$histogram
-  count <- entries[["count"]] %||% rep(1, nrow(entries))
-  value <- entries$num - ratio * (entries[["den"]] %||% 1)
-  value <- value - sum(count * value) / sum(count)
-  # The variance of their mean.
-  list(
-    value = value,
-    count = count,
-    spread = sum(count * value^2) / sum(count)^2
-  )
+#' @export
+bound_std_errors.vouch_tuned_bound <- function(bound, tally, found) {
+  bound_std_errors.vouch_judged_bound(bound, tally, found)
 }
 
 #' @param cell The number of a region.
-#' @return A data frame of one row: its `estimate`, `lower` and `upper`, which
-#'   are `NA` where the judge is no help.
+#' @param options A data frame from [judged_estimates()] for each weight.
+#' @return A data frame of one row: its `estimate`, `std_error`, `lower` and
+#'   `upper`, which are `NA` where the judge is no help.
 #' @noRd
-tuned_cell <- function(cell, bound, level) {
-  pool <- slice_tally(bound$verdicts, cell)
-  verdict <- unit_means(pool)
-  options <- Map(
-    function(residuals, lambda) {
-      residuals <- slice_tally(residuals, cell)
-      means <- unit_means(residuals)
-      den <- means$den + lambda * verdict$den
-      ratio <- (means$num + lambda * verdict$num) / den
-      own <- centred_units(residuals, ratio)
-      borrowed <- lambda^2 * centred_units(pool, ratio)$spread
-      list(
-        residuals = residuals,
-        lambda = lambda,
-        den = den,
-        ratio = ratio,
-        own = own,
-        borrowed = borrowed,
-        spread = if (isTRUE(den > 0)) (own$spread + borrowed) / den^2 else NaN
-      )
-    },
-    bound$residuals,
-    tuned_lambdas
-  )
-  best <- options[which.min(vapply(options, `[[`, 0, "spread"))]
-  if (length(best) == 0 || best[[1]]$lambda == 0 || verdict$units < 2) {
+tuned_cell <- function(cell, options, bound, level) {
+  verdict <- unit_means(slice_tally(bound$verdicts, cell))
+  pick <- which.min(vapply(options, function(x) x$std_error[[cell]], 0))
+  if (!isTRUE(tuned_lambdas[pick] > 0) || verdict$units < 2) {
     return(vctrs::data_frame(
       estimate = NA_real_,
+      std_error = NA_real_,
       lower = NA_real_,
       upper = NA_real_
     ))
   }
-  best <- best[[1]]
-  size <- unseen_size(options[[1]]$residuals)
+  best <- c(
+    options[[pick]][cell, ],
+    lambda = tuned_lambdas[[pick]],
+    residuals = list(slice_tally(bound$residuals[[pick]], cell))
+  )
+  size <- unseen_size(slice_tally(bound$residuals[[1]], cell))
   margins <- sqrt(
     labelled_margins(best, verdict, size, level)^2 +
-      stats::qnorm(level)^2 * best$borrowed / best$den^2
+      stats::qnorm(level)^2 * best$borrowed
   )
-  limits <- best$ratio + c(-1, 1) * margins
+  limits <- best$estimate + c(-1, 1) * margins
   limits <- pmin(pmax(limits, bound$range[[1]]), bound$range[[2]])
   vctrs::data_frame(
-    estimate = best$ratio,
+    !!!best[c("estimate", "std_error")],
     lower = limits[[1]],
     upper = limits[[2]]
   )
@@ -86,7 +71,7 @@ tuned_cell <- function(cell, bound, level) {
 #' The two margins that the labelled units leave
 #'
 #' They allow for one unseen unit on which the judge is as wrong as can be.
-#' @param best One weight's entry in [tuned_cell()].
+#' @param best The chosen weight's list in [tuned_cell()].
 #' @param verdict A list from [unit_means()], of the unlabelled units.
 #' @param size The rows that such a unit counts for.
 #' @noRd
@@ -94,20 +79,18 @@ labelled_margins <- function(best, verdict, size, level) {
   tally <- best$residuals
   ends <- vapply(
     tally[c("low", "high")],
-    function(x) x[[1]] - best$ratio * x[[2]],
+    function(x) x[[1]] - best$estimate * x[[2]],
     0
   )
-  mean <- -best$lambda * (verdict$num - best$ratio * verdict$den)
+  mean <- -best$lambda * (verdict$num - best$estimate * verdict$den)
   worst <- (size * (ends - best$lambda * rev(ends)) - mean) / best$den
+  histogram <- centred_units(tally, best$estimate)
+  histogram$num <- histogram$num / best$den
   units <- new_tally(
     tally$n,
     0,
     list(low = c(worst[[1]], 1), high = c(worst[[2]], 1)),
-    vctrs::data_frame(
-      cell = 1L,
-      num = best$own$value / best$den,
-      count = best$own$count
-    )
+    histogram
   )
   abs(unlist(
     bound_limits(bound_named("approximate"), units, level),

@@ -25,29 +25,12 @@ bound_p_values <- function(bound, tally, target, at_most = TRUE) {
   UseMethod("bound_p_values")
 }
 
-#' @return For each cell, the large-sample standard error of the tally's own
-#'   estimate. For an exact AUC it is that of one dealing, and a little larger.
+#' @param found A data frame from [bound_summary()], at any level.
+#' @return A data frame from [new_std_errors()], for the estimates that were
+#'   found.
 #' @noRd
-bound_std_errors <- function(bound, tally) {
+bound_std_errors <- function(bound, tally, found) {
   UseMethod("bound_std_errors")
-}
-
-#' @export
-bound_std_errors.vouch_bound <- function(bound, tally) {
-  tally <- as_histogram(tally)
-  on_own_scale(
-    design_of(tally)$std_error,
-    cpp_describe_units(tally)$estimate,
-    tally
-  )
-}
-
-#' @param error,ratio Double vectors: standard errors, and the ratios that they
-#'   are of.
-#' @return Those of the metric, which may be the root of its ratio.
-#' @noRd
-on_own_scale <- function(error, ratio, tally) {
-  if (isTRUE(tally$root)) error / (2 * sqrt(ratio)) else error
 }
 
 #' @return A list of a `tally` and an upper `target` that is missed just where

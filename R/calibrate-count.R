@@ -104,6 +104,7 @@ bin_fit <- function(
   seen <- if (method == "anytime") {
     remember_rows(source, batch$slots, earlier$seen)
   }
+  binned <- bin_table(batch$layers, batch$bins, counted, bound, choices)
   new_fit(
     c("vouch_bin_fit", "vouch_probability_fit"),
     source,
@@ -112,13 +113,8 @@ bin_fit <- function(
     ...,
     !!!batch[c("layers", "edges", "n_split")],
     tally = counted$slots,
-    table = bin_table(
-      batch$layers,
-      batch$bins,
-      counted,
-      bound,
-      choices
-    ),
+    table = binned$table,
+    std_errors = binned$std_errors,
     profile = if (probabilities) {
       score_profile(rows$source, rows$outcome, batch$layers, earlier)
     },

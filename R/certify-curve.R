@@ -104,11 +104,13 @@ certify_curve <- function(
   } else {
     guarantee_of(bound_of(read$source))
   }
+  curves <- curve_table(sweep, placed$sweep, choices, most, anywhere)
   new_fit(
     "vouch_threshold_curve",
     read$source,
     read$outcome,
-    curve_table(sweep, placed$sweep, choices, most, anywhere),
+    curves$table,
+    std_errors = curves$std_errors,
     !!!choices,
     layers = sweep$layers,
     notes = if (moved) {
@@ -135,7 +137,8 @@ parts_scores <- function(thresholds, source) {
 #' @param tested The sweep of the rows that did not place the grid, or `NULL`.
 #' @param most A double vector: for each metric, that of [along_curve()].
 #' @param anywhere A flag: must the limits hold at every threshold?
-#' @return A tibble, in order of region, metric and threshold.
+#' @return A list of the `table` and its `std_errors`, in order of region,
+#'   metric and threshold.
 #' @noRd
 curve_table <- function(sweep, tested, choices, most, anywhere) {
   regions <- length(sweep$rows)
@@ -161,7 +164,9 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
     bound <- along_curve(bound_of(sweep$source), together, most[[name]])
     limits <- function(sweep) {
       over_thresholds(sweep, priced_metric(name), at, function(tally) {
-        bound_summary(bound, tally, level)
+        found <- bound_summary(bound, tally, level)
+        found$std_errors <- bound_std_errors(bound$inner, tally, found)
+        found
       })
     }
     found <- limits(sweep)
@@ -172,6 +177,7 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
     }
     vctrs::data_frame(
       region = rep_len(seq_len(regions), length(at)),
+      found["std_errors"],
       threshold = at,
       metric = name,
       found[c("n", "estimate", "lower", "upper", "units")],
@@ -180,7 +186,10 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
     )
   }))
   checks <- vctrs::vec_slice(checks, order(checks$region))
-  with_region_columns(checks[-1], sweep$layers, checks$region)
+  list(
+    table = with_region_columns(checks[-(1:2)], sweep$layers, checks$region),
+    std_errors = checks$std_errors
+  )
 }
 
 #' @return The net benefit of flagging every row, at the price of each of `at`.

@@ -59,6 +59,7 @@ requirement_fit <- function(
     !!!choices,
     !!!outcome[c("threshold", "probability")],
     !!!attr(checks, "verdict"),
+    std_errors = checks$std_errors,
     guarantee = weakest_guarantee(checks),
     layers = layers,
     share_trusted = share_answered(

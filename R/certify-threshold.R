@@ -185,6 +185,7 @@ threshold_fit <- function(read, sweep, choices) {
     !!!choices,
     threshold = if (choices$per_region) NA_real_ else found$cuts[[1]],
     cuts = found$cuts,
+    std_errors = checks$std_errors,
     obstacles = obstacle_words(sweep, plan, found, choices),
     guarantee = guarantee_of(plan$bound),
     layers = sweep$layers,
@@ -230,6 +231,7 @@ threshold_checks <- function(sweep, cuts, plan, choices) {
     })
     range <- spec_range(spec)
     checks[none, c("n", "estimate", "units")] <- NA_real_
+    checks$std_errors[none, c("estimate", "std_error")] <- NA_real_
     required <- !is.na(requirement_text(spec))
     if (required) {
       checks$lower <- max(spec$least, range[[1]])

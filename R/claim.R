@@ -29,7 +29,7 @@ with_tally <- function(claim) {
 #' @return A data frame of checks, with a row for each claim in each region in
 #'   turn. It has the `region`'s number, the `metric`, the columns of
 #'   [bound_summary()], the `requirement`, `status`, `n_needed`, `rows_needed`,
-#'   `guarantee` and `on_target`. Its attribute `verdict` is from
+#'   `guarantee`, `on_target` and `std_errors`. Its attribute `verdict` is from
 #'   [verdict_parts()].
 #' @noRd
 certify_claims <- function(
@@ -133,7 +133,8 @@ check_claim <- function(claim, level, sizes) {
     n_needed = pmin(needed, most),
     rows_needed = pmin(rows_for_units(needed, found$units, sizes), most),
     guarantee = guarantee_of(claim$bound, found[["guarantee"]]),
-    on_target = is_on_target(found$estimate, claim$least, claim$most)
+    on_target = is_on_target(found$estimate, claim$least, claim$most),
+    std_errors = bound_std_errors(claim$bound, claim$tally, found)
   )
 }
 

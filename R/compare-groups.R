@@ -233,6 +233,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
     threshold = outcome$threshold,
     metrics = metrics,
     !!!attr(checks, "verdict"),
+    std_errors = checks$std_errors,
     guarantee = weakest_guarantee(checks),
     layers = found$layers,
     events = found$events

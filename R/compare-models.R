@@ -276,7 +276,10 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
   others <- lapply(metrics, second_metric)
   check_read_alike(c(metrics, others), outcome)
   pairs <- Map(paired_metric, metrics, others, is_censored(source$columns))
-  paired <- lengths(pairs) > 0
+  apart <- vapply(pairs, `[[`, NA, "apart")
+  # A database is not asked for all its rows for the sake of a standard error.
+  paired <- !apart | is.null(source$db) | !vapply(metrics, is_summed, NA)
+  pairs[!paired] <- list(NULL)
   found <- tally_regions(
     source,
     outcome,
@@ -312,7 +315,8 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     ),
     tallies[[1]],
     tallies[[2]],
-    pairs
+    pairs,
+    apart
   )
   checks <- certify_claims(claims, found$totals$rows, choices)
   new_fit(
@@ -326,6 +330,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     threshold = outcome$threshold,
     baseline_threshold = outcomes[[2]]$threshold,
     !!!attr(checks, "verdict"),
+    std_errors = checks$std_errors,
     guarantee = weakest_guarantee(checks),
     layers = found$layers,
     events = found$events
@@ -334,17 +339,20 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
 
 #' @param first,second The two models' tallies.
 #' @param pair The tally of their difference, or `NULL`.
+#' @param apart A flag, as from [paired_metric()].
 #' @noRd
-difference_claim <- function(spec, metric, bound, first, second, pair) {
-  if (is.null(pair)) {
-    bound <- bound_named(
-      "difference",
-      inner = bound,
-      second = second,
-      near_one = metric$better %in% "near 1"
-    )
+difference_claim <- function(spec, metric, bound, first, second, pair, apart) {
+  if (!apart) {
+    return(new_claim(spec$name, pair, bound, spec$least, spec$most))
   }
-  new_claim(spec$name, pair %||% first, bound, spec$least, spec$most)
+  bound <- bound_named(
+    "difference",
+    inner = bound,
+    second = second,
+    pair = pair,
+    near_one = metric$better %in% "near 1"
+  )
+  new_claim(spec$name, first, bound, spec$least, spec$most)
 }
 
 #' @param tallies For each of the two models, a list of its tallies.

@@ -85,3 +85,25 @@ check_anytime <- function(fit, remedy) {
   }
   fit
 }
+
+#' @return A fit's data frame from [new_std_errors()].
+#' @noRd
+std_errors_of <- function(fit) {
+  errors <- fit[["std_errors"]]
+  if (is.null(errors)) {
+    refuse(
+      "no_std_errors",
+      c(
+        "This fit holds no standard errors.",
+        i = "Metrics, regions, comparisons, thresholds, curves and bins have
+             them, unless an earlier version of vouch fitted them.",
+        i = "For a rule that these rows chose, measure it on other rows with
+             {.fn certify_metrics}."
+      )
+    )
+  }
+  if (!is_intact_table(errors) || nrow(errors) != nrow(fit$table)) {
+    refuse_damaged()
+  }
+  errors
+}

@@ -13,7 +13,36 @@
 #' A fit is plain data, so `saveRDS()` keeps it whole, and later versions of
 #' vouch read it.
 #'
+#' @section Which interval to use:
+#' Decide with `lower` and `upper`: each is a one-sided limit that carries the
+#' fit's guarantee, so as a pair they are no 95% interval.
+#' Report `conf.low` and `conf.high`: they are the ordinary two-sided interval
+#' of one estimate, and no status rests on them.
+#'
+#' | Estimate | `conf.low` and `conf.high` are those of |
+#' |---|---|
+#' | A share of rows | `binom.test()` |
+#' | A share with clusters, weights or a design | `survey::svyciprop(method = "beta")` |
+#' | The AUC, or a change in it | DeLong's method, as in pROC |
+#' | Observed over expected; a ratio of groups | The standard error, on the log scale |
+#' | A mean, such as the Brier score | `t.test()` |
+#' | A metric under censoring | Its influence function, as in riskRegression |
+#' | Any other | The sandwich standard error |
+#'
+#' They are of the `difference` or the `ratio` in a comparison, and of the
+#' observed rate in a bin. They allow neither for the other rows of the table
+#' nor for the choice of a threshold or of the best group. Where the rows show
+#' no spread, as with an AUC of 1, only a share has them.
+#'
+#' Two standard errors are added where their covariance is not known, which can
+#' only widen the interval. That is so for groups that may share a cluster or a
+#' design, and for a change that is not paired in a database.
+#'
 #' @param x,object A fit.
+#' @param conf.int A flag: should `tidy()` add `std.error`, `conf.low` and
+#'   `conf.high`? Metrics, regions, comparisons, thresholds, curves and bins have
+#'   them.
+#' @param conf.level A number: the confidence of that interval.
 #' @param n A whole number: the most rows of the table to print.
 #' @param row.names,optional Not used.
 #' @param ... For `plot()`, passed on to `autoplot()`; else not used.
@@ -34,10 +63,25 @@ NULL
 
 #' @rdname vouch_fit
 #' @export
-tidy.vouch_fit <- function(x, ...) {
+# nolint start: object_name_linter. These are broom's names.
+tidy.vouch_fit <- function(x, ..., conf.int = FALSE, conf.level = 0.95) {
+  # nolint end
   local_call()
   check_no_dots(...)
-  check_fit(x)$table
+  check_flag(conf.int)
+  check_rate(conf.level)
+  fit <- check_fit(x)
+  if (!conf.int) {
+    return(fit$table)
+  }
+  errors <- std_errors_of(fit)
+  limits <- ordinary_limits(errors, level_of_a_side(1 - conf.level))
+  vctrs::vec_cbind(
+    fit$table,
+    std.error = replace(errors$std_error, is.nan(errors$std_error), NA),
+    conf.low = limits$lower,
+    conf.high = limits$upper
+  )
 }
 
 #' @rdname vouch_fit

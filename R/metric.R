@@ -387,14 +387,12 @@ second_metric <- function(metric) {
 #' statistic of the `pair`.
 #' @param first,second Metrics, each with the name of its `bound`.
 #' @param censored A flag. Each model then weighs the rows in its own way.
-#' @return `NULL` if each must be bounded apart.
+#' @return A metric, with the flag `apart`: must each model be bounded on its
+#'   own, so that this gives only a standard error?
 #' @noRd
 paired_metric <- function(first, second, censored) {
   shared <- c("among", "den")
   alike <- identical(first[shared], second[shared]) && !censored && !first$root
-  if (first$better %in% "near 1" || (!alike && first$bound != "approximate")) {
-    return(NULL)
-  }
   width <- diff(metric_range(first))
   own <- if (alike && is.null(first$statistic)) {
     list(num = bquote(.(first$num) - (.(second$num))))
@@ -410,7 +408,10 @@ paired_metric <- function(first, second, censored) {
         high = c(width, 1),
         binary = FALSE,
         unseen = NULL,
-        root = FALSE
+        root = FALSE,
+        apart = first$better %in%
+          "near 1" ||
+          (!alike && first$bound != "approximate")
       )
     )
   )

@@ -3,7 +3,7 @@ verdict_levels <- c("calibrated", "undecided", "miscalibrated")
 #' @param counted A list from [add_earlier_bins()].
 #' @param bound A list from [bound_named()].
 #' @param choices A list of the settings.
-#' @return A tibble.
+#' @return A list of the `table`, and the `std_errors` of its rates.
 #' @noRd
 bin_table <- function(layers, bins, counted, bound, choices) {
   size <- length(bins$from)
@@ -51,11 +51,14 @@ bin_table <- function(layers, bins, counted, bound, choices) {
     },
     !!!later
   )
-  with_region_columns(
-    table,
-    layers,
-    bins$region,
-    setdiff(names(later), "status")
+  list(
+    table = with_region_columns(
+      table,
+      layers,
+      bins$region,
+      setdiff(names(later), "status")
+    ),
+    std_errors = bound_std_errors(bound, tallies$rate, found)
   )
 }
 

@@ -22,10 +22,14 @@ tally_statistic <- function(source, values, codes, size, metric) {
   known <- is.finite(less("estimate"))
   estimate <- replace(less("estimate"), !known, NA)
   rows <- cpp_tally_codes(codes, size, source$counts)
+  error <- if (metric$statistic == "auc" && is_counted(source)) {
+    delong_errors(less("values"), each[[1]]$event, codes, estimate, mass)
+  }
   if (metric$bound == "dealt") {
     scores <- lapply(each, `[[`, "score")
     event <- each[[1]]$event
-    return(tally_dealt(source, event, scores, codes, rows, estimate, metric))
+    dealt <- tally_dealt(source, event, scores, codes, rows, estimate, metric)
+    return(replace(dealt, "std_error", list(error)))
   }
   parts <- list(
     num = less("values"),
@@ -53,8 +57,28 @@ tally_statistic <- function(source, values, codes, size, metric) {
     source$sampling,
     estimate,
     units$design,
-    unseen
+    unseen,
+    std_error = error,
+    rarer = each[[1]]$rarer
   )
+}
+
+#' The standard error of DeLong, DeLong and Clarke-Pearson
+#'
+#' @param values A double vector: each row's, for an AUC or for a difference of
+#'   two.
+#' @param event A logical vector.
+#' @param estimate A double vector with a value for each cell.
+#' @return Such a vector. It is `NaN` where a class has only one row.
+#' @noRd
+delong_errors <- function(values, event, codes, estimate, mass) {
+  size <- length(estimate)
+  class <- codes + size * event
+  squares <- (values - estimate[codes])^2
+  sum_of <- function(x) matrix(cpp_tally_codes(class, 2L * size, x), size)
+  n <- sum_of(mass)
+  squares <- sum_of(if (is.null(mass)) squares else squares * mass)
+  sqrt(rowSums(squares * n / replace(n - 1, n <= 1, NaN))) / rowSums(n)
 }
 
 #' Each row's influence on an AUC or a slope
@@ -79,7 +103,6 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
     event,
     score,
     mass,
-    metric$bound != "dealt",
     thread_count()
   )
   if (!is.null(censoring)) {
@@ -163,7 +186,6 @@ pairs_influence <- function(metric, source, values, codes, size, mass) {
       own,
       chance,
       even,
-      TRUE,
       thread_count()
     )
     total <- total + found$estimate

@@ -18,6 +18,9 @@
 #'   `num` and `count` of each `dealing`. See `core/scores/dealing.h`.
 #' @param stands_for Under censoring, a double vector: the most rows that one
 #'   row of each cell stands for.
+#' @param std_error A double vector, where it is not the histogram's.
+#' @param rarer For a statistic of two classes, a double vector: the share of
+#'   each cell that is of the rarer.
 #' @noRd
 new_tally <- function(
   n,
@@ -31,7 +34,9 @@ new_tally <- function(
     lapply(total / n, metric$unseen %||% no_guess)
   },
   dealings = NULL,
-  stands_for = NULL
+  stands_for = NULL,
+  std_error = NULL,
+  rarer = NULL
 ) {
   if (!is.null(design)) {
     sampling[c("cap", "clustered")] <- list(Inf, TRUE)
@@ -55,7 +60,9 @@ new_tally <- function(
     design = design,
     unseen = unseen,
     dealings = dealings,
-    stands_for = stands_for
+    stands_for = stands_for,
+    std_error = std_error,
+    rarer = rarer
   )
 }
 
@@ -68,7 +75,9 @@ cell_parts <- c(
   "design",
   "unseen",
   "dealings",
-  "stands_for"
+  "stands_for",
+  "std_error",
+  "rarer"
 )
 
 #' Count some metrics in each region

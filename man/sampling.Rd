@@ -33,6 +33,9 @@ patient. At or above the largest cluster \emph{in the population} it is that of 
 typical visit, and the limits are wider, since one unseen patient could count
 for more. The sample's largest cluster will not do. Choose it beforehand.
 
+Either rate is an average over clusters, and one cluster may fare much worse.
+Where they are sites, \code{\link[=pool_regions]{pool_regions()}} says what to expect at a new one.
+
 A cluster is capped within each region. So the rates of separate regions do
 not pool: two regions can each be trusted while their union errs more. To
 speak of the union, certify it as a region.
@@ -59,10 +62,15 @@ strata of fixed sizes: for those, give a design of the survey package.
 With \code{method = "exact"} the limits hold at the number of units in hand. They
 are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
 \code{method = "approximate"} gives large-sample limits, which have no guarantee.
-They allow for one unseen unit of the worst kind, as heavy as the sample's
-heavier units, where the exact ones allow for the heaviest that is possible.
-So they gain most with uneven weights or clusters. The method needs no
-\code{max_weight}, and allows \code{cluster_cap = Inf}.
+They allow for one unseen row of the worst kind, where the exact ones allow
+for the heaviest cluster that is possible. So they gain most with uneven
+weights, or with a few large clusters. The method needs no \code{max_weight}, and
+allows \code{cluster_cap = Inf}.
+
+Clusters then get the limits of \code{survey::svydesign(~cluster)}, which are near
+Student's. These miss more often than they aim to where a few of the clusters
+hold most of the errors. To allow for a site that is unlike all that were
+seen, keep the exact method.
 
 Predictions from tidymodels (with \code{.row}) or caret (with \code{rowIndex}) that
 come from several resamples are labelled \code{approximate}: each fold's model was

@@ -10,7 +10,7 @@
 \alias{summary.vouch_fit}
 \title{Read a fit}
 \usage{
-\method{tidy}{vouch_fit}(x, ...)
+\method{tidy}{vouch_fit}(x, ..., conf.int = FALSE, conf.level = 0.95)
 
 \method{glance}{vouch_fit}(x, ...)
 
@@ -26,6 +26,12 @@
 \item{x, object}{A fit.}
 
 \item{...}{For \code{plot()}, passed on to \code{autoplot()}; else not used.}
+
+\item{conf.int}{A flag: should \code{tidy()} add \code{std.error}, \code{conf.low} and
+\code{conf.high}? Metrics, regions, comparisons, thresholds, curves and bins have
+them.}
+
+\item{conf.level}{A number: the confidence of that interval.}
 
 \item{row.names, optional}{Not used.}
 
@@ -54,6 +60,33 @@ assumptions.
 A fit is plain data, so \code{saveRDS()} keeps it whole, and later versions of
 vouch read it.
 }
+\section{Which interval to use}{
+
+Decide with \code{lower} and \code{upper}: each is a one-sided limit that carries the
+fit's guarantee, so as a pair they are no 95\% interval.
+Report \code{conf.low} and \code{conf.high}: they are the ordinary two-sided interval
+of one estimate, and no status rests on them.\tabular{ll}{
+   Estimate \tab \code{conf.low} and \code{conf.high} are those of \cr
+   A share of rows \tab \code{binom.test()} \cr
+   A share with clusters, weights or a design \tab \code{survey::svyciprop(method = "beta")} \cr
+   The AUC, or a change in it \tab DeLong's method, as in pROC \cr
+   Observed over expected; a ratio of groups \tab The standard error, on the log scale \cr
+   A mean, such as the Brier score \tab \code{t.test()} \cr
+   A metric under censoring \tab Its influence function, as in riskRegression \cr
+   Any other \tab The sandwich standard error \cr
+}
+
+
+They are of the \code{difference} or the \code{ratio} in a comparison, and of the
+observed rate in a bin. They allow neither for the other rows of the table
+nor for the choice of a threshold or of the best group. Where the rows show
+no spread, as with an AUC of 1, only a share has them.
+
+Two standard errors are added where their covariance is not known, which can
+only widen the interval. That is so for groups that may share a cluster or a
+design, and for a change that is not paired in a database.
+}
+
 \examples{
 cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
 fit <- certify_regions(cars, manual, guess, alpha = 0.3)

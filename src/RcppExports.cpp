@@ -48,6 +48,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_effective_limits
+Rcpp::List cpp_effective_limits(SEXP share, SEXP trials, double level);
+RcppExport SEXP _vouch_cpp_effective_limits(SEXP shareSEXP, SEXP trialsSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type trials(trialsSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_effective_limits(share, trials, level));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_band_level
 double cpp_band_level(double n, double level);
 RcppExport SEXP _vouch_cpp_band_level(SEXP nSEXP, SEXP levelSEXP) {
@@ -616,8 +628,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_statistic
-Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, bool with_values, int threads);
-RcppExport SEXP _vouch_cpp_statistic(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP with_valuesSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, int threads);
+RcppExport SEXP _vouch_cpp_statistic(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
@@ -626,9 +638,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
-    Rcpp::traits::input_parameter< bool >::type with_values(with_valuesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_statistic(name, cell, cells, event, score, weight, with_values, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_statistic(name, cell, cells, event, score, weight, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1059,6 +1070,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
     {"_vouch_cpp_place_scores", (DL_FUNC) &_vouch_cpp_place_scores, 4},
     {"_vouch_cpp_exact_limits", (DL_FUNC) &_vouch_cpp_exact_limits, 3},
+    {"_vouch_cpp_effective_limits", (DL_FUNC) &_vouch_cpp_effective_limits, 3},
     {"_vouch_cpp_band_level", (DL_FUNC) &_vouch_cpp_band_level, 2},
     {"_vouch_cpp_unequal_limits", (DL_FUNC) &_vouch_cpp_unequal_limits, 3},
     {"_vouch_cpp_anytime_limits", (DL_FUNC) &_vouch_cpp_anytime_limits, 3},
@@ -1102,7 +1114,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
     {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
-    {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
+    {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 7},
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},

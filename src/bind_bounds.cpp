@@ -1,8 +1,10 @@
+#include <cstddef>
 #include <vector>
 
 #include "bind.h"
 #include "core/bounds/band.h"
 #include "core/bounds/binomial.h"
+#include "core/bounds/design.h"
 #include "core/bounds/hypergeometric.h"
 #include "core/bounds/planning.h"
 #include "core/bounds/staircase.h"
@@ -14,6 +16,22 @@ Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level) {
     return vouch::Limits{vouch::exact_lower(x, rows, level),
                          vouch::exact_upper(x, rows, level)};
   }));
+}
+
+// The exact limits of shares, out of numbers of trials that need not be whole.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_effective_limits(SEXP share, SEXP trials, double level) {
+  const vouch::View<double> shares = bind::doubles(share);
+  const vouch::View<double> sizes = bind::doubles(trials);
+  vouch::require(shares.size() == sizes.size(), "columns differ in length");
+  std::vector<vouch::Limits> limits;
+  limits.reserve(shares.size());
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    limits.push_back(
+        {1 - vouch::effective_upper(1 - shares[i], sizes[i], level),
+         vouch::effective_upper(shares[i], sizes[i], level)});
+  }
+  return bind::wrap_limits(limits);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -28,15 +28,14 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
 
 }  // namespace
 
-// Each cell's "auc" or "slope", and if wanted each row's value.
+// Each cell's "auc" or "slope", and each row's value.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
-                         SEXP event, SEXP score, SEXP weight, bool with_values,
-                         int threads) {
+                         SEXP event, SEXP score, SEXP weight, int threads) {
   const vouch::ScoredRows rows = scored_rows(cell, event, score, weight);
   const vouch::CellRows members(bind::integers(cell), bind::count(cells));
   const bool slope = name == "slope";
-  Rcpp::NumericVector values(with_values || slope ? Rf_xlength(cell) : 0);
+  Rcpp::NumericVector values(Rf_xlength(cell));
   const vouch::Span<double> output = bind::output(values);
   std::vector<double> estimates(bind::count(cells));
   vouch::parallel_for(

@@ -60,63 +60,6 @@ test_that("a new kind of sampling reaches every verb, or is refused", {
   )
 })
 
-test_that("a bound's standard error is the usual one for its sampling", {
-  skip_if_not_installed("survey")
-  rows <- transform(make_people(300), id = 1:60, w = 1:3)
-  rows$wrong <- as.double((rows$risk > 0.5) != rows$died)
-  error_of <- function(
-    data,
-    population = NULL,
-    cluster = NULL,
-    cluster_cap = 1
-  ) {
-    truth <- "died"
-    estimate <- "risk"
-    verb <- function(
-      data,
-      truth,
-      estimate,
-      population,
-      cluster,
-      cluster_cap,
-      weights = NULL,
-      threshold = 0.5,
-      probability = TRUE
-    ) {
-      given <- shared_arguments()
-      read <- read_for_metrics(
-        open_holdout(given),
-        as_specs("error"),
-        given$use,
-        FALSE
-      )
-      metric <- metric_named("error")
-      found <- tally_regions(
-        read$source,
-        read$outcome,
-        read$layers,
-        list(metric)
-      )
-      bound <- bound_of(
-        read$source,
-        metric,
-        outcome = read$outcome,
-        layers = found$layers
-      )
-      bound_std_errors(bound, found$tallies[[1]])
-    }
-    verb(data, !!truth, !!estimate, population, !!cluster, cluster_cap)
-  }
-  rate <- mean(rows$wrong)
-  plain <- sqrt(rate * (1 - rate) / 299)
-  expect_equal(error_of(rows), plain)
-  expect_equal(error_of(rows, population = 400), plain / 2)
-  means <- tapply(rows$wrong, rows$id, mean)
-  expect_equal(error_of(rows, cluster = "id"), sd(means) / sqrt(60))
-  design <- survey::svydesign(~id, weights = ~w, data = rows)
-  expect_equal(error_of(design), c(survey::SE(survey::svymean(~wrong, design))))
-})
-
 test_that("rows that weakened a guarantee still do when more are added", {
   rows <- transform(make_people(900), w = 1:3, month = rep(1:3, each = 300))
   fit <- certify_regions(

@@ -32,9 +32,7 @@ double share_margin(const UnitSample& sample, const Design& design,
       student(level, design.degrees);
   const double rows =
       share * (1 - share) * std::pow(ratio / design.std_error, 2);
-  // With so few rows the limit is 1 to every digit, and qbeta() would warn.
-  if (rows * (1 - share) < 0.01) return 1 - share;
-  return exact_upper(rows * share, rows, level) - share;
+  return effective_upper(share, rows, level) - share;
 }
 
 double usual_margin(const UnitSample& sample, const Design& design,
@@ -86,6 +84,12 @@ double least_margin(const UnitSample& sample, const Design& design,
 }
 
 }  // namespace
+
+double effective_upper(double share, double trials, double level) {
+  // With so few trials the limit is 1 to every digit, and qbeta() would warn.
+  if (!(trials * (1 - share) > 0.01)) return 1;
+  return exact_upper(trials * share, trials, level);
+}
 
 double design_upper(const UnitSample& sample, const Design& design,
                     const Unseen& unseen, double level) {

@@ -29,6 +29,9 @@ struct Design {
   Shape shape;
 };
 
+// The exact upper limit of a share, out of trials that need not be whole.
+double effective_upper(double share, double trials, double level);
+
 // `sample` holds the clusters, and `unseen` is one row.
 double design_upper(const UnitSample& sample, const Design& design,
                     const Unseen& unseen, double level);

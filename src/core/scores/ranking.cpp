@@ -52,14 +52,14 @@ double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
     }
     const std::array<double, 2> wins = {1 - (below[1] + tied[1] / 2) / total[1],
                                         (below[0] + tied[0] / 2) / total[0]};
-    for (std::size_t i = begin; i < end && !values.empty(); ++i) {
+    for (std::size_t i = begin; i < end; ++i) {
       values[sorted[i].row] = wins[all.event[sorted[i].row] == 1];
     }
     auc += tied[1] * wins[1];
     below = {below[0] + tied[0], below[1] + tied[1]};
   }
   auc /= total[1];
-  for (std::size_t i = 0; i < rows.size() && !values.empty(); ++i) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
     const double rarity =
         (total[0] + total[1]) / total[all.event[rows[i]] == 1];
     values[rows[i]] = auc + rarity * (values[rows[i]] - auc);
