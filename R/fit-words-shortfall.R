@@ -26,11 +26,7 @@ shortfall_table <- function(
       checks$metric,
       ifelse(is.finite(checks$least + checks$most), " from", ""),
       trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
-      ifelse(
-        checks$region %in% c("all", "TRUE"),
-        "",
-        paste(" in", region_words(checks$region, fit))
-      )
+      place_words(checks, fit)
     ),
     status = as.character(checks$status),
     estimate = format_rate(checks$estimate, 0, decimals),
@@ -46,6 +42,15 @@ shortfall_table <- function(
 }
 
 #' @param checks A data frame of some of a fit's checks.
+#' @return A character vector: " in" and each one's region, unless that holds
+#'   every row.
+#' @noRd
+place_words <- function(checks, fit) {
+  everywhere <- checks$region %in% c("all", "TRUE")
+  ifelse(everywhere, "", paste(" in", region_words(checks$region, fit)))
+}
+
+#' @inheritParams place_words
 #' @param at An integer vector: their rows in its table.
 #' @return A character vector: the sample that would settle each. More rows from
 #'   the same clusters would not, so where there are clusters it counts those.

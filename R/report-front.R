@@ -1,13 +1,16 @@
 # The first page of a report: all that someone who signs it must read.
 
 #' @inheritParams report_lines
-#' @param titles A character vector with a heading for each fit.
+#' @param titles A character vector with a heading for each fit: the primary
+#'   ones, and then the supporting.
 #' @param words A list from [words_of()] for each.
+#' @param primary A logical vector that says which are which.
 #' @noRd
-front_page <- function(report, titles, words) {
-  fits <- unname(report$fits)
+front_page <- function(report, titles, words, primary) {
+  fits <- unname(c(report$fits, report$supporting))
   verdicts <- vapply(fits, verdict_of, "")
-  worst_first <- order(match(verdicts, status_levels[3:1]))
+  deciding <- which(primary | vapply(fits, is_obstacle, NA))
+  listed <- deciding[order(match(verdicts[deciding], status_levels[3:1]))]
   # What holds of every fit is said once.
   common <- if (length(fits) > 1) {
     Reduce(intersect, lapply(words, `[[`, "alerts"))
@@ -15,6 +18,7 @@ front_page <- function(report, titles, words) {
   section <- function(title, lines) {
     if (length(lines) > 0) c(heading(2, title), lines)
   }
+  supporting <- supporting_words(report$supporting)
   c(
     model_lines(report$model),
     section("Purpose", paragraphs(report$purpose)),
@@ -22,16 +26,23 @@ front_page <- function(report, titles, words) {
       "Verdict",
       c(
         "::: {.findings}",
-        overall_lines(fits, verdicts, titles),
-        unlist(Map(finding_lines, titles, fits, words, list(common))[
-          worst_first
-        ]),
+        overall_lines(
+          fits[deciding],
+          titles[deciding],
+          primary[deciding],
+          report$supporting
+        ),
+        unlist(Map(finding_lines, titles, fits, words, list(common))[listed]),
         paragraphs(common),
         ":::",
         ""
       )
     ),
-    section("What fell short", front_shortfall(fits[worst_first])),
+    section("What fell short", front_shortfall(fits[listed], primary[listed])),
+    section(
+      "Supporting results",
+      c(paragraphs(utils::head(supporting, 1)), bullets(supporting[-1]))
+    ),
     section("Recommendation", paragraphs(report$recommendation)),
     section("Sign-off", signature_lines(report$signers))
   )
@@ -44,10 +55,20 @@ model_lines <- function(model) {
   }
 }
 
-overall_lines <- function(fits, verdicts, titles) {
+#' @param fits A list of the primary fits, and of the supporting ones that stand
+#'   in their way.
+#' @param supporting A list of all the supporting fits.
+#' @inheritParams front_page
+#' @noRd
+overall_lines <- function(fits, titles, primary, supporting) {
+  kind <- if (length(supporting) > 0) "primary "
+  verdicts <- vapply(fits, verdict_of, "")
+  verdicts[!primary] <- verdicts[!primary] %|% "undecided"
   judged <- !is.na(verdicts)
   if (!any(judged)) {
-    return(paragraphs("No target was set, so there is no verdict."))
+    return(paragraphs(say(
+      "No {kind}target was set, so there is no verdict."
+    )))
   }
   worst <- max(match(verdicts[judged], status_levels))
   proved <- vapply(fits[judged], has_proved_verdict, NA)
@@ -60,10 +81,11 @@ overall_lines <- function(fits, verdicts, titles) {
     sentences(
       if (any(judged & !watching)) {
         say(
-          "Every target is shown to be met{where}.",
+          "Every {kind}target is shown to be met{where}.",
           where = if (partial) " in the rows that the model answers"
         )
       },
+      unopposed_words(supporting),
       if (any(watching)) {
         "No alarm has been raised, which is no proof that all is well."
       }
@@ -109,8 +131,9 @@ finding_lines <- function(title, fit, words, common) {
   )
 }
 
-front_shortfall <- function(fits) {
-  each <- lapply(fits, shortfall_table, most = most_front_rows)
+front_shortfall <- function(fits, primary) {
+  statuses <- lapply(primary, function(x) c("untrusted", if (x) "undecided"))
+  each <- Map(shortfall_table, fits, statuses, most_front_rows)
   each <- Filter(Negate(is.null), each)
   if (length(each) == 0) {
     return(NULL)

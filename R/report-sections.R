@@ -26,7 +26,9 @@ cohort_text <- function(fit) {
   )
 }
 
-fit_section <- function(fit, words, figure) {
+#' @param primary A flag: does the first page list what the fit left undecided?
+#' @noRd
+fit_section <- function(fit, words, figure, primary) {
   table <- display(fit, most_shown_rows)
   table[c("n_needed", "rows_needed", "on_target")] <- NULL
   shortfall <- shortfall_table(fit, most = most_shown_rows)
@@ -42,7 +44,7 @@ fit_section <- function(fit, words, figure) {
     )),
     report_figure(fit, figure, words$title),
     # The first page has a short list in full.
-    if (NROW(shortfall) > most_front_rows) {
+    if (NROW(shortfall) > primary * most_front_rows) {
       c(heading(3, "What fell short"), plain_shortfall(shortfall))
     },
     if (!is.null(full_advice(fit))) {

@@ -22,6 +22,10 @@
 #' @param purpose,recommendation Character vectors, with a paragraph in each
 #'   string: what the model is for, and what you conclude. vouch recommends
 #'   nothing itself.
+#' @param supporting A fit or a list of fits, such as subgroups or bins, which
+#'   must not be shown to miss but need not be proved; see [assert_trusted()].
+#'   The first page says how much of them is undecided, and how bad that could
+#'   be.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
@@ -38,14 +42,18 @@ trust_report <- function(
   model = NULL,
   signers = NULL,
   purpose = NULL,
-  recommendation = NULL
+  recommendation = NULL,
+  supporting = NULL
 ) {
   local_call()
   # Each of these was once a name that a fit could have.
   texts <- mget(c("model", "signers", "purpose", "recommendation"))
   named <- !vapply(texts, function(x) is.null(as_fit(x)), NA)
   report <- c(
-    list(fits = read_fits(c(texts[named], rlang::list2(...)))),
+    list(
+      fits = read_fits(c(texts[named], rlang::list2(...))),
+      supporting = read_supporting(supporting)
+    ),
     Map(check_text, texts[!named], names(texts)[!named])
   )
   check_string(title)
@@ -146,24 +154,28 @@ replace_file <- function(from, to) {
   }
 }
 
-#' @param report A list of `fits`, which may be named; and of the `model`,
-#'   `signers`, `purpose` and `recommendation`.
+#' @param report A list of the primary `fits` and the `supporting` ones, which
+#'   may be named; and of the `model`, `signers`, `purpose` and `recommendation`.
 #' @param figure_path A function of a fit's number that gives a path for its
 #'   plot.
 #' @return A character vector of lines of Markdown.
 #' @noRd
 report_lines <- function(report, figure_path) {
-  fits <- unname(report$fits)
-  titles <- fit_titles(report$fits)
+  fits <- unname(c(report$fits, report$supporting))
+  primary <- seq_along(fits) <= length(report$fits)
+  titles <- c(
+    fit_titles(report$fits),
+    sprintf("%s (supporting)", fit_titles(report$supporting))
+  )
   words <- lapply(fits, words_of)
   sections <- lapply(seq_along(fits), function(i) {
     c(
       heading(2, titles[[i]]),
-      fit_section(fits[[i]], words[[i]], figure_path(i))
+      fit_section(fits[[i]], words[[i]], figure_path(i), primary[[i]])
     )
   })
   c(
-    front_page(report, titles, words),
+    front_page(report, titles, words, primary),
     page_break,
     unlist(sections),
     page_break,

@@ -21,21 +21,45 @@
 #'
 #' A verdict is only as strong as the fit's `guarantee`. A fit with no target
 #' has no verdict, and is refused.
+#'
+#' @section Primary and supporting results:
+#' A study is seldom large enough to prove each requirement in every subgroup.
+#' So name beforehand the primary results, which must be proved, and give the
+#' subgroups, bins and comparisons as `supporting`. These fail the gate if the
+#' verdict of one is `untrusted`, or if it is of a kind that never passes. They
+#' do not fail it by being undecided, and they cannot make up for a primary fit.
+#'
+#' That is no certificate for the subgroups: a small one may be far off target
+#' and still be undecided. So when the gate passes, a message says how many
+#' checks stayed undecided, and the worst that their limits allow. Each
+#' supporting fit adds its own `delta` to the chance that a good model is failed.
 #' @param ... One or more fits. A name is used in the message.
 #' @param allow_undecided A flag. `TRUE` lets an `undecided` verdict pass, such
 #'   as that of a fit with too few rows to show anything.
+#' @param supporting A fit or a list of fits, which must not be shown to miss
+#'   their targets. The list's names are used as those of `...` are.
 #' @return The first fit, invisibly. The error has the class
 #'   `vouch_error_not_trusted`.
 #' @examples
-#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
+#' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 #' assert_trusted(certify_regions(cars, manual, guess, alpha = 0.3))
 #' try(assert_trusted(certify_regions(cars, manual, guess, alpha = 0.1)))
+#'
+#' assert_trusted(
+#'   certify_regions(cars, manual, guess, alpha = 0.3),
+#'   supporting = list(
+#'     Engines = certify_regions(cars, manual, guess, regions_by(vs),
+#'       alpha = 0.3
+#'     )
+#'   )
+#' )
 #' @export
-assert_trusted <- function(..., allow_undecided = FALSE) {
+assert_trusted <- function(..., allow_undecided = FALSE, supporting = NULL) {
   local_call()
   check_flag(allow_undecided)
   given <- rlang::list2(...)
   fits <- read_fits(given)
+  supporting <- read_supporting(supporting)
   verdicts <- vapply(fits, verdict_of, "")
   if (anyNA(verdicts)) {
     refuse(
@@ -50,63 +74,49 @@ assert_trusted <- function(..., allow_undecided = FALSE) {
   }
   failing <- c("untrusted", if (!allow_undecided) "undecided")
   short <- verdicts %in% failing | lengths(lapply(fits, barred_by)) > 0
-  if (any(short)) {
-    lines <- unlist(Map(
-      function(fit, title, verdict) {
-        reasons <- c(
-          barred_by(fit),
-          if (is_void(fit)) fit$cautions,
-          shortfall_sentences(fit, failing)
-        ) %||%
-          describe(fit)$finding
-        c("!" = say("{title} is {verdict}."), rlang::set_names(reasons, "x"))
-      },
-      unname(fits[short]),
-      fit_titles(fits)[short],
-      verdicts[short]
-    ))
+  obstacles <- Filter(is_obstacle, supporting)
+  if (any(short) || length(obstacles) > 0) {
+    lines <- c(
+      failure_lines(fits[short], failing),
+      failure_lines(obstacles, "untrusted")
+    )
     refuse(
       "not_trusted",
-      c(
-        "The model is not trusted.",
-        rlang::set_names(
-          sprintf("{lines[[%d]]}", seq_along(lines)),
-          names(lines)
-        )
-      ),
+      c("The model is not trusted.", line_templates(lines)),
       lines = lines
     )
+  }
+  if (length(supporting) > 0) {
+    lines <- supporting_words(supporting)
+    names(lines) <- c("i", rep("*", length(lines) - 1))
+    cli::cli_inform(line_templates(lines), class = "vouch_message")
   }
   invisible(given[[1]])
 }
 
-#' @param fits A list of what the user gave in `...`.
-#' @return A list of checked fits.
+#' @param fits A list of those that fail the gate.
+#' @param statuses A character vector: those that fail it.
+#' @return A character vector of lines, named by their bullets.
 #' @noRd
-read_fits <- function(fits) {
-  pathed <- any(vapply(fits, is.character, NA))
-  fits <- lapply(fits, as_fit)
-  if (length(fits) == 0 || any(vapply(fits, is.null, NA))) {
-    refuse(
-      "argument",
-      c(
-        "{.arg ...} must hold one or more fits, and nothing else.",
-        i = if (pathed) {
-          "Name any other argument, as in {.code file = \"report.html\"}."
-        } else {
-          "Give the fits themselves, not their tables; for a list of them,
-           write {.code !!!fits}."
-        }
-      )
-    )
-  }
-  fits
+failure_lines <- function(fits, statuses) {
+  unlist(Map(
+    function(fit, title) {
+      reasons <- c(
+        barred_by(fit),
+        if (is_void(fit)) fit$cautions,
+        shortfall_sentences(fit, statuses)
+      ) %||%
+        describe(fit)$finding
+      opening <- say("{title} is {verdict_of(fit) %|% 'void'}.")
+      c("!" = opening, rlang::set_names(reasons, "x"))
+    },
+    unname(fits),
+    fit_titles(fits)
+  ))
 }
 
-#' @return A character vector: the user's name for each fit, or else its own.
+#' @return Templates that put in each of `lines`, so that it stays text.
 #' @noRd
-fit_titles <- function(fits) {
-  given <- rlang::names2(fits)
-  own <- vapply(fits, function(fit) describe(fit)$title, "", USE.NAMES = FALSE)
-  trimws(ifelse(nzchar(given), given, own))
+line_templates <- function(lines) {
+  rlang::set_names(sprintf("{lines[[%d]]}", seq_along(lines)), names(lines))
 }

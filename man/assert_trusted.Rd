@@ -4,13 +4,16 @@
 \alias{assert_trusted}
 \title{Stop unless a model is trusted}
 \usage{
-assert_trusted(..., allow_undecided = FALSE)
+assert_trusted(..., allow_undecided = FALSE, supporting = NULL)
 }
 \arguments{
 \item{...}{One or more fits. A name is used in the message.}
 
 \item{allow_undecided}{A flag. \code{TRUE} lets an \code{undecided} verdict pass, such
 as that of a fit with too few rows to show anything.}
+
+\item{supporting}{A fit or a list of fits, which must not be shown to miss
+their targets. The list's names are used as those of \code{...} are.}
 }
 \value{
 The first fit, invisibly. The error has the class
@@ -40,8 +43,31 @@ certificate, and its monitor is void too.
 A verdict is only as strong as the fit's \code{guarantee}. A fit with no target
 has no verdict, and is refused.
 }
+\section{Primary and supporting results}{
+
+A study is seldom large enough to prove each requirement in every subgroup.
+So name beforehand the primary results, which must be proved, and give the
+subgroups, bins and comparisons as \code{supporting}. These fail the gate if the
+verdict of one is \code{untrusted}, or if it is of a kind that never passes. They
+do not fail it by being undecided, and they cannot make up for a primary fit.
+
+That is no certificate for the subgroups: a small one may be far off target
+and still be undecided. So when the gate passes, a message says how many
+checks stayed undecided, and the worst that their limits allow. Each
+supporting fit adds its own \code{delta} to the chance that a good model is failed.
+}
+
 \examples{
-cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3)
+cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 assert_trusted(certify_regions(cars, manual, guess, alpha = 0.3))
 try(assert_trusted(certify_regions(cars, manual, guess, alpha = 0.1)))
+
+assert_trusted(
+  certify_regions(cars, manual, guess, alpha = 0.3),
+  supporting = list(
+    Engines = certify_regions(cars, manual, guess, regions_by(vs),
+      alpha = 0.3
+    )
+  )
+)
 }

@@ -11,7 +11,8 @@ trust_report(
   model = NULL,
   signers = NULL,
   purpose = NULL,
-  recommendation = NULL
+  recommendation = NULL,
+  supporting = NULL
 )
 }
 \arguments{
@@ -33,6 +34,11 @@ sign. With names, the names are the roles and the values are the people.}
 \item{purpose, recommendation}{Character vectors, with a paragraph in each
 string: what the model is for, and what you conclude. vouch recommends
 nothing itself.}
+
+\item{supporting}{A fit or a list of fits, such as subgroups or bins, which
+must not be shown to miss but need not be proved; see \code{\link[=assert_trusted]{assert_trusted()}}.
+The first page says how much of them is undecided, and how bad that could
+be.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
