@@ -20,6 +20,7 @@ reference:
       - certify_metrics
       - requirements
       - certify_regions
+      - pool_regions
       - starts_with("compare_")
   - title: Decide what it answers
     contents:
@@ -70,6 +71,7 @@ articles:
     navbar: Validate a model
     contents:
       - clinical
+      - sites
       - credit
       - prices
       - many-labels

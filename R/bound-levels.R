@@ -89,6 +89,19 @@ scan_levels <- function(delta, slices) {
   )
 }
 
+#' @inheritParams level_of_a_check
+#' @return A list: the levels of each limit of a `site`; of a `new` one, which
+#'   may miss by any of its metrics, and of the average; and of the upper limit
+#'   of their `spread`.
+#' @noRd
+pooled_levels <- function(delta, adjust, regions, claims) {
+  list(
+    site = level_of_a_check(delta, adjust, regions, claims),
+    new = if (adjust == "none") delta else level_of_a_row(delta, claims),
+    spread = delta
+  )
+}
+
 #' The shares of a learner from a hypothesis class
 #'
 #' @param regions A number of regions.

@@ -86,3 +86,35 @@ new_fit <- function(
     aside_names(c(shared, own), names(source$given))
   without_void_trust(structure(c(shared, own), class = c(class, "vouch_fit")))
 }
+
+#' Build a fit from another, of the same rows
+#'
+#' @param fit A `vouch_fit`. If it is void, so is the new one.
+#' @inheritParams new_fit
+#' @noRd
+derived_fit <- function(class, fit, table, ...) {
+  kept <- c(
+    "format_version",
+    "package_version",
+    "n",
+    "n_dropped",
+    "n_events",
+    "fingerprint",
+    "lazy",
+    "columns",
+    "labels",
+    "sampling",
+    "cautions",
+    "reused",
+    "missampled",
+    "notes",
+    "recipe",
+    "truth_counts",
+    "aside"
+  )
+  fields <- unclass(fit)[intersect(kept, names(fit))]
+  without_void_trust(structure(
+    c(fields, rlang::list2(table = table, ...)),
+    class = c(class, "vouch_fit")
+  ))
+}

@@ -53,11 +53,12 @@ plot_forest <- function(fit, regions, value, axis) {
   marks <- data.frame(
     region = factor(names, rev(unique(names))),
     value = table[[value]],
-    table[c("lower", "upper")],
+    table[intersect(c("lower", "upper", "unpooled"), names(table))],
     status = factor(words[table$status] %|% "no target", c(words, "no target")),
     panel = factor(panels, panels)
   )
-  marks <- marks[table$region %in% regions_to_draw(fit, regions, most = 60), ]
+  drawn <- regions_to_draw(fit, regions, most = 60)
+  marks <- marks[!table$region %in% setdiff(region_names(fit$layers), drawn), ]
   targets <- data.frame(
     panel = factor(panels, panels),
     at = unlist(spec_targets(specs), use.names = FALSE)

@@ -78,7 +78,7 @@ label_row_names <- function(fit, table) {
   if (is_everywhere(fit$layers)) {
     table$label
   } else {
-    paste(table$label, "in", table$region)
+    paste(table$label, "in", region_words(table$region, fit))
   }
 }
 

@@ -211,3 +211,63 @@ approximate_misses <- function(case, runs) {
   })
   colMeans(do.call(rbind, found))
 }
+
+# Patients at sites of these sizes. The risks average 15%, and a site's true
+# observed over expected is the exponential of its `shift`.
+site_rows <- function(sizes, shift = 0 * sizes) {
+  site <- rep(seq_along(sizes), sizes)
+  risk <- rbeta(length(site), 3, 17)
+  data.frame(site, risk, y = runif(length(site)) < risk * exp(shift)[site])
+}
+
+# Each study gives the chance that a new site lies beyond each limit; the share
+# of its own sites that lie beyond one of theirs; and the squared errors of the
+# shrunken and the plain estimates. `draw` takes the sites' sizes and shifts.
+pooled_misses <- function(
+  runs,
+  sites,
+  sizes,
+  spread,
+  metric = "oe",
+  centre = 0,
+  draw = site_rows
+) {
+  scale <- if (metric == "oe") log else qlogis
+  rowMeans(replicate(runs, {
+    shift <- rnorm(sites, centre, spread)
+    rows <- draw(
+      round(exp(runif(sites, log(sizes[[1]]), log(sizes[[2]])))),
+      shift
+    )
+    table <- tidy(pool_regions(certify_metrics(
+      rows,
+      "y",
+      "risk",
+      regions_by("site"),
+      require = requirements(!!metric),
+      adjust = "none"
+    )))
+    new <- table[sites + 2, ]
+    own <- lapply(
+      table[seq_len(sites), c("estimate", "unpooled", "lower", "upper")],
+      scale
+    )
+    seen <- is.finite(own$unpooled)
+    c(
+      below = pnorm(scale(new$lower), centre, spread),
+      above = pnorm(scale(new$upper), centre, spread, lower.tail = FALSE),
+      site = max(
+        mean(shift < own$lower, na.rm = TRUE),
+        mean(shift > own$upper, na.rm = TRUE)
+      ),
+      shrunken = mean((own$estimate - shift)[seen]^2),
+      plain = mean((own$unpooled - shift)[seen]^2)
+    )
+  }))
+}
+
+# Every row is an event, so a site's `shift` is the logit of its sensitivity.
+flagged_events <- function(sizes, shift) {
+  site <- rep(seq_along(sizes), sizes)
+  data.frame(site, y = TRUE, risk = runif(length(site)) < plogis(shift)[site])
+}

@@ -73,7 +73,15 @@ every_fit <- function(...) {
 }
 
 answers_rows <- function(fit) {
-  !inherits(fit, c("vouch_comparison", "vouch_threshold_curve", "vouch_scan"))
+  !inherits(
+    fit,
+    c(
+      "vouch_comparison",
+      "vouch_threshold_curve",
+      "vouch_scan",
+      "vouch_pooled_fit"
+    )
+  )
 }
 
 label_answers <- function(fit, rows) {

@@ -32,17 +32,10 @@ test_that("on many plain rows they are near the normal limits", {
   )
 })
 
-site_rows <- function(sizes, spread = 0) {
-  site <- rep(seq_along(sizes), sizes)
-  risk <- rbeta(length(site), 1.5, 8.5)
-  chance <- plogis(qlogis(risk) + rnorm(length(sizes), 0, spread)[site])
-  data.frame(site, risk, y = runif(length(site)) < chance)
-}
-
 test_that("clusters get the limits that a design of those clusters gets", {
   skip_if_not_installed("survey")
   withr::local_seed(1)
-  rows <- site_rows(round(rlnorm(12, 5)) + 60, 0.3)
+  rows <- site_rows(round(rlnorm(12, 5)) + 60, rnorm(12, 0, 0.3))
   rows$w <- runif(nrow(rows), 1, 3)
   wanted <- requirements(
     error,
