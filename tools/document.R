@@ -17,7 +17,7 @@ writeLines(
     "# Written by tools/document.R. The lists are explicit, as R asks.",
     "CXX_STD = CXX17",
     "PKG_CPPFLAGS = -I. -DEIGEN_DONT_PARALLELIZE",
-    "PKG_CXXFLAGS = -pthread",
+    "PKG_CXXFLAGS = -pthread $(CXX_VISIBILITY)",
     "PKG_LIBS = -pthread",
     "",
     make_list("OBJECTS", sub("cpp$", "o", sources)),
