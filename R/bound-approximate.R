@@ -38,6 +38,10 @@ is_clustered_tally <- function(tally) {
   isTRUE(tally$sampling$clustered)
 }
 
+is_uneven_tally <- function(tally) {
+  is_clustered_tally(tally) || !is.null(tally$sampling$heaviest)
+}
+
 has_design <- function(tally) {
   is_clustered_tally(tally) || isTRUE(tally$symmetric)
 }

@@ -20,8 +20,10 @@
 #' true only on average over samples. It is narrower, and in a small region may
 #' be half as wide.
 #'
-#' A region with too few rows is undecided, and its interval is infinite. So is
-#' that of a row in no region. Regions may overlap, and may be bands of the
+#' A region with too few rows is undecided, and its interval is infinite. The fit
+#' says how many it needs, and what the conformal method would give. The
+#' interval of a row in no region is infinite too.
+#' Regions may overlap, and may be bands of the
 #' estimate; a row then takes the widest of their intervals. A database must
 #' send each distinct error, up to four million.
 #' @inheritParams certify_sets
@@ -204,6 +206,7 @@ interval_fit <- function(source, outcome, layers, choices) {
     !!!choices,
     layers = layers,
     points = interval_points(sweep, layers, cutoff),
+    too_small = too_small_cells(sweep, found, choices),
     notes = swapped_note(values$low, values$high, source$columns),
     cautions = check_plain_rates(
       source$columns,

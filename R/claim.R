@@ -73,9 +73,10 @@ certify_claims <- function(
 #'
 #' @param checks A data frame of all the checks.
 #' @inheritParams certify_claims
-#' @return A list of two flags. A target is `shown_missed` if its check is
+#' @return A list. A target is `shown_missed` if its check is
 #'   untrusted at an equal share of `delta`: at the whole, one of many would be
-#'   so by chance. And would the verdict be `trusted_unadjusted`?
+#'   so by chance. Would the verdict be `trusted_unadjusted`? It also has
+#'   `n_decided_roughly`, from [count_decided_roughly()].
 #' @noRd
 verdict_parts <- function(checks, claims, regions, choices) {
   statuses_under <- function(adjust) {
@@ -100,8 +101,44 @@ verdict_parts <- function(checks, claims, regions, choices) {
       "untrusted" %in% statuses_under("all"),
     trusted_unadjusted = any(open) &&
       all(checks$on_target[open] %in% TRUE) &&
-      all(statuses_under("none") %in% c("trusted", NA))
+      all(statuses_under("none") %in% c("trusted", NA)),
+    n_decided_roughly = count_decided_roughly(checks, claims, choices)
   )
+}
+
+#' @inheritParams verdict_parts
+#' @return How many of the checks that exact limits left undecided would be
+#'   decided by approximate ones. Only clusters and weights make much of a gap.
+#' @noRd
+count_decided_roughly <- function(checks, claims, choices) {
+  # Holm's levels are at least these, so the count is never too high.
+  level <- level_of_a_check(
+    choices$delta,
+    choices$adjust,
+    nrow(checks) / length(claims),
+    length(claims)
+  )
+  decided <- Map(
+    function(claim, own) {
+      open <- own$region[own$status %in% "undecided"]
+      if (
+        length(open) == 0 ||
+          claim$bound$name != "exact" ||
+          !is_uneven_tally(claim$tally)
+      ) {
+        return(0)
+      }
+      found <- bound_summary(
+        bound_named("approximate"),
+        slice_tally(claim$tally, open),
+        level
+      )
+      sum(claim_status(claim, found) != "undecided", na.rm = TRUE)
+    },
+    claims,
+    split(checks[c("region", "status")], seq_along(claims))
+  )
+  sum(unlist(decided))
 }
 
 #' @param found A data frame from [bound_summary()].

@@ -154,10 +154,13 @@ describe.vouch_interval_fit <- function(fit) {
       say("The interval is {ends$low} to {ends$high}, widened by the cutoff.")
     },
     alerts = if (counts$n_undecided > 0) {
-      say(
-        "In {count_of(counts$n_undecided, 'region')} there are too few
-         rows{zeros}, so the interval is infinite.",
-        zeros = if (fit$relative) ", or too many estimates of 0"
+      c(
+        say(
+          "In {count_of(counts$n_undecided, 'region')} there are too few
+           rows{zeros}, so the interval is infinite.",
+          zeros = if (fit$relative) ", or too many estimates of 0"
+        ),
+        too_small_advice(fit)
       )
     },
     guarantee = coverage_promise(fit, claim),
@@ -168,6 +171,34 @@ describe.vouch_interval_fit <- function(fit) {
     ),
     guide = "Error is the share of these rows that their interval misses.",
     caveats = c(average_caveat, change_caveat)
+  )
+}
+
+#' @return Sentences on what would give the small regions an interval, or
+#'   `NULL`.
+#' @noRd
+too_small_advice <- function(fit) {
+  small <- fit[["too_small"]]
+  needed <- small$needed[!is.na(small$needed)]
+  helped <- small[is.finite(small$conformal), ]
+  c(
+    if (length(needed) > 0) {
+      say(
+        "A region needs at least {paste(counts, collapse = ' to ')}
+         {unit_name(fit)}.",
+        counts = unique(format_needed(range(needed), fit))
+      )
+    },
+    if (NROW(helped) > 0) {
+      say(
+        "method = \"conformal\" would give a cutoff of {name_some(cases, 3)};
+         it holds only on average over samples.",
+        cases = paste0(
+          format_rate(helped$conformal, 1, decimals_at(helped$conformal, 3)),
+          place_words(fit$table[helped$cell, ], fit)
+        )
+      )
+    }
   )
 }
 

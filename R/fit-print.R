@@ -27,6 +27,7 @@ words_of <- function(fit) {
     truth$alert,
     by_chance_note(fit),
     words$alerts,
+    site_note(fit),
     dropped_note(fit),
     fit$notes
   )

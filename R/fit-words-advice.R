@@ -26,7 +26,8 @@ brief_advice <- function(fit) {
     ),
     if (isTRUE(fit[["trusted_unadjusted"]])) {
       "adjust = \"none\" would trust the whole, but is not for picking regions."
-    }
+    },
+    approximate_advice(fit)
   )
 }
 
@@ -53,6 +54,8 @@ full_advice <- function(fit) {
          for picking the regions that pass."
       )
     },
+    approximate_advice(fit),
+    closed_sample_advice(fit),
     if (found$hopeful > 0 && length(region_names(fit$layers)) > 2) {
       say(
         "Fewer regions would each hold more rows, but would speak only of their
@@ -83,5 +86,42 @@ rows_advice <- function(fit, open) {
       "A new attempt needs a fresh sample: adding rows to this one would void
        the guarantee."
     )
+  )
+}
+
+approximate_advice <- function(fit) {
+  n <- fit[["n_decided_roughly"]] %||% 0
+  if (n > 0) {
+    say(
+      "method = \"approximate\" would decide {format_count(n)} more, but with no
+       proof, and without allowing for an unseen {unit}.",
+      unit = if (is.null(fit$columns$cluster)) {
+        "row of the largest weight"
+      } else {
+        "cluster of the worst kind"
+      }
+    )
+  }
+}
+
+#' @return Sentences on what a sample that cannot grow could still show of its
+#'   regions, or `NULL`.
+#' @noRd
+closed_sample_advice <- function(fit) {
+  if (length(region_names(fit$layers)) < 2 || is_obstacle(fit)) {
+    return(NULL)
+  }
+  c(
+    say(
+      "If there can be no more rows, this fit would pass as `supporting` beside
+       one that is trusted overall; see assert_trusted(). That certifies nothing
+       that is undecided here."
+    ),
+    if (can_be_pooled(fit)) {
+      say(
+        "If the regions are sites, pool_regions() says how much they differ, and
+         what to expect at a new one. It has no proved guarantee."
+      )
+    }
   )
 }

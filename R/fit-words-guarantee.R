@@ -82,11 +82,14 @@ void_words <- "There is no guarantee, for the reason in the warning."
 
 cap_words <- function(cap) {
   if (is.infinite(cap)) {
-    NULL
+    "; rates are averages over all clusters"
   } else if (cap == 1) {
-    "; rates are of a typical cluster"
+    "; rates are of a typical cluster, as an average over clusters"
   } else {
-    say("; a cluster counts for at most {format_number(cap, 15)} rows")
+    say(
+      "; rates are averages over clusters, and a cluster counts for at most
+       {format_number(cap, 15)} rows"
+    )
   }
 }
 

@@ -61,7 +61,7 @@ cluster_note <- function(name, sampling) {
       )
     },
     if (is.finite(sampling$cap)) {
-      "Such rates of separate regions cannot be pooled."
+      "Such rates of separate regions do not add up to that of their union."
     }
   )
 }
@@ -113,4 +113,20 @@ counted_units <- function(fit, metric) {
     return(unname(rows))
   }
   ifelse(rows == "rows", "clusters", paste("clusters with", rows))
+}
+
+#' Point to pooling, where the clusters are large and many enough to be sites
+#' @noRd
+site_note <- function(fit) {
+  clusters <- fit$sampling$clusters %||%
+    max(later_column(fit$table, "units"), 0, na.rm = TRUE)
+  sites <- !is.null(fit$columns$cluster) &&
+    clusters >= fewest_sites &&
+    fit$n >= 10 * clusters
+  if (sites && class(fit)[[1]] %in% pooled_classes) {
+    say(
+      "One {fit$columns$cluster} may fare much worse than the average. For a new
+       one, see pool_regions()."
+    )
+  }
 }

@@ -19,7 +19,7 @@
 #' Where they are sites, [pool_regions()] says what to expect at a new one.
 #'
 #' A cluster is capped within each region. So the rates of separate regions do
-#' not pool: two regions can each be trusted while their union errs more. To
+#' not add up: two regions can each be trusted while their union errs more. To
 #' speak of the union, certify it as a region.
 #'
 #' @section Weights:

@@ -165,6 +165,12 @@ verdict_of <- function(fit) {
   status_levels[[max(status, 1 + (length(status) == 0 || is_void(fit)))]]
 }
 
+#' @return A flag: does a supporting fit stand in the way of a verdict?
+#' @noRd
+is_obstacle <- function(fit) {
+  verdict_of(fit) %in% "untrusted" || !is.null(barred_by(fit))
+}
+
 #' One certified claim that a monitor tests
 #'
 #' @param metric A list from [new_metric()].

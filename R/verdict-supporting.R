@@ -13,12 +13,6 @@ read_supporting <- function(supporting) {
   fits
 }
 
-#' @return A flag: does a supporting fit stand in the way of a verdict?
-#' @noRd
-is_obstacle <- function(fit) {
-  verdict_of(fit) %in% "untrusted" || !is.null(barred_by(fit))
-}
-
 #' What some supporting fits leave open, and how bad that could be
 #'
 #' @param fits A list from [read_supporting()].
@@ -64,7 +58,7 @@ open_words <- function(fit, checks, title) {
   missed <- checks[checks$status %in% "untrusted" & verdict != "untrusted", ]
   text <- c(
     if (nrow(open) > 0) {
-      say("at worst, {name_some(worst_cases(open, fit), 6)}.")
+      say("at worst, {name_some(worst_cases(open, fit), 4)}.")
     },
     if (nrow(missed) > 0) {
       say(

@@ -71,13 +71,16 @@
 #'   is a known set of rows, of which some were labelled.
 #'
 #' @section What is found:
-#' * The **limits**, `lower` and `upper`, are one-sided confidence bounds.
+#' * The **limits**, `lower` and `upper`, are one-sided confidence bounds. The
+#'   ordinary two-sided interval is `conf.low` to `conf.high`; see [vouch_fit].
 #' * A check is **trusted** when its limits are within the target, **untrusted**
 #'   when they are wholly outside it, and else **undecided**. It is `on_target`
 #'   if its estimate meets the target, which proves nothing.
 #' * The **verdict** on a fit is trusted if all its checks are, untrusted if one
 #'   is, and else undecided; see [assert_trusted()]. A monitor's is trusted for
 #'   as long as it has raised no alarm, which proves nothing anew.
+#' * A **primary** result must be proved. A **supporting** one must only not be
+#'   shown to miss.
 #' * A fit is **void** if a warning shows that its rows are not the sample that
 #'   it took them for. It then trusts nothing.
 #' * A new row in no region is **outside**, and one with no prediction is

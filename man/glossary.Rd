@@ -30,13 +30,16 @@ is a known set of rows, of which some were labelled.
 \section{What is found}{
 
 \itemize{
-\item The \strong{limits}, \code{lower} and \code{upper}, are one-sided confidence bounds.
+\item The \strong{limits}, \code{lower} and \code{upper}, are one-sided confidence bounds. The
+ordinary two-sided interval is \code{conf.low} to \code{conf.high}; see \link{vouch_fit}.
 \item A check is \strong{trusted} when its limits are within the target, \strong{untrusted}
 when they are wholly outside it, and else \strong{undecided}. It is \code{on_target}
 if its estimate meets the target, which proves nothing.
 \item The \strong{verdict} on a fit is trusted if all its checks are, untrusted if one
 is, and else undecided; see \code{\link[=assert_trusted]{assert_trusted()}}. A monitor's is trusted for
 as long as it has raised no alarm, which proves nothing anew.
+\item A \strong{primary} result must be proved. A \strong{supporting} one must only not be
+shown to miss.
 \item A fit is \strong{void} if a warning shows that its rows are not the sample that
 it took them for. It then trusts nothing.
 \item A new row in no region is \strong{outside}, and one with no prediction is

@@ -37,7 +37,7 @@ Either rate is an average over clusters, and one cluster may fare much worse.
 Where they are sites, \code{\link[=pool_regions]{pool_regions()}} says what to expect at a new one.
 
 A cluster is capped within each region. So the rates of separate regions do
-not pool: two regions can each be trusted while their union errs more. To
+not add up: two regions can each be trusted while their union errs more. To
 speak of the union, certify it as a region.
 }
 
