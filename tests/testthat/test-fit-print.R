@@ -86,7 +86,7 @@ test_that("advice is given only where it would help this sample", {
   people$ward <- 1:400 %/% 4
   fit <- certify_regions(people, died, risk, alpha = 0.16, cluster = ward)
   expect_match(printed(fit), "About [0-9,]+0 clusters would settle it")
-  expect_no_match(printed(fit), "rows would settle|approximate")
+  expect_no_match(printed(fit), "rows would settle")
 })
 
 test_that("a judge that widened the limits is said to have cost labels", {

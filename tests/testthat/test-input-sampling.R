@@ -20,7 +20,7 @@ test_that("the cap chooses between a typical cluster and a typical row", {
   expect_equal(tidy(every)$error, mean(visits$wrong))
   # No cluster here is near the cap, which says nothing of the population's.
   expect_match(printed(every), "only if no cluster in the population has more")
-  expect_match(printed(every), "separate regions cannot be pooled")
+  expect_match(printed(every), "separate regions do not add up")
   expect_match(
     printed(certify(cluster = patient, cluster_cap = 2)),
     "at most 2 rows"
