@@ -26,6 +26,13 @@ fits <- c(
       risk,
       require = requirements(between(oe, 0.8, 1.25))
     ),
+    pooled = pool_regions(certify_metrics(
+      people,
+      died,
+      risk,
+      regions_by(decade = age %/% 10),
+      require = requirements(between(oe, 0.5, 2), auc)
+    )),
     void = suppressWarnings(certify_regions(
       cbind(people, .row = 1),
       died,
