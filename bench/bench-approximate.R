@@ -55,3 +55,40 @@ for (metric in c(names(values), "auc")) {
     mean(ratios)
   )
 }
+
+ratios <- replicate(40, {
+  x <- rows(300)
+  table <- tidy(certify_metrics(x, "y", "p", require = requirements("slope")))
+  slopes <- replicate(400, {
+    again <- x[sample.int(300, replace = TRUE), ]
+    stats::glm.fit(
+      cbind(1, stats::qlogis(again$p)),
+      again$y,
+      family = stats::binomial()
+    )$coefficients[[2]]
+  })
+  c(table$lower, table$upper, stats::quantile(slopes, c(0.05, 0.95)))
+})
+cat("The slope on 300 rows: mean limits, and then the bootstrap's\n")
+print(unname(rowMeans(ratios)))
+
+cat("95% intervals on gbsg: vouch's, and then riskRegression's\n")
+german <- transform(survival::gbsg, risk = stats::plogis(log(nodes) / 2 - 0.5))
+fit <- certify_metrics(
+  german,
+  event_by("rfstime", "status", 1800.5),
+  "risk",
+  require = requirements("auc", "brier")
+)
+print(as.data.frame(tidy(fit, conf.int = TRUE)[c("conf.low", "conf.high")]))
+theirs <- riskRegression::Score(
+  list(german$risk),
+  prodlim::Hist(rfstime, status) ~ 1,
+  german,
+  times = 1800.5,
+  cens.model = "km",
+  null.model = FALSE
+)
+for (part in theirs[c("AUC", "Brier")]) {
+  print(c(part$score$lower, part$score$upper))
+}

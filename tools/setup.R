@@ -37,7 +37,14 @@ groups <- list(
     programs = c(java = "default-jre-headless")
   ),
   bench = list(
-    r = any_version("FNN", "rpart", "tidyr", "sp", "calibrationband")
+    r = any_version(
+      "FNN",
+      "rpart",
+      "tidyr",
+      "sp",
+      "calibrationband",
+      "riskRegression"
+    )
   )
 )
 
