@@ -46,4 +46,12 @@ double gaffke_upper(const UnitSample& sample, double level) {
                       sample.most());
 }
 
+BoundedMean::BoundedMean(const Terms& values, double least, double most)
+    : support_{{least, 1}, {most, 1}, 1} {
+  for (const Term& term : values) {
+    values_.push_back(term.value);
+    counts_.push_back(term.count);
+  }
+}
+
 }  // namespace vouch

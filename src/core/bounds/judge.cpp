@@ -13,40 +13,20 @@ namespace {
 
 constexpr int kMostSteps = 2000;
 
-// The upper limit on E[g] at each step of the staircase.
-std::vector<double> verdict_limits(const UnitSample& verdicts, double ratio,
-                                   const std::vector<Step>& steps) {
-  std::vector<double> values;
-  std::vector<double> counts;
-  for (const Term& term : verdicts.excess(ratio)) {
-    values.push_back(term.value);
-    counts.push_back(term.count);
-  }
-  const std::vector<double> ones(values.size(), 1);
-  const UnitSample means(
-      {values, ones, counts, {}, {}},
-      {{-verdicts.mirrored().reach(-ratio), 1}, {verdicts.reach(ratio), 1}, 1});
-  std::vector<double> limits;
-  limits.reserve(steps.size());
-  for (const Step& step : steps)
-    limits.push_back(gaffke_upper(means, step.second));
-  return limits;
-}
-
 // Tests "E[z] is at least 0".
 bool rejects(const Judged& judged, double ratio,
              const std::vector<Step>& steps) {
-  const std::vector<double> limits =
-      verdict_limits(judged.verdicts, ratio, steps);
+  const double least = -judged.verdicts.mirrored().reach(-ratio);
+  const BoundedMean verdicts(judged.verdicts.excess(ratio), least,
+                             judged.verdicts.reach(ratio));
   Terms residuals = judged.residuals.excess(ratio);
   residuals.push_back(
-      {judged.residuals.reach(ratio) +
-           judged.lambda * judged.verdicts.mirrored().reach(-ratio),
-       1});
-  for (std::size_t j = 0; j < steps.size(); ++j) {
+      {judged.residuals.reach(ratio) - judged.lambda * least, 1});
+  for (const Step& step : steps) {
+    const double limit = verdicts.upper(step.second);
     Terms terms = residuals;
-    for (Term& term : terms) term.value += judged.lambda * limits[j];
-    if (exponential_tail(terms) > steps[j].first) return false;
+    for (Term& term : terms) term.value += judged.lambda * limit;
+    if (exponential_tail(terms) > step.first) return false;
   }
   return true;
 }
