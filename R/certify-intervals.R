@@ -20,12 +20,11 @@
 #' true only on average over samples. It is narrower, and in a small region may
 #' be half as wide.
 #'
-#' A region with too few rows is undecided, and its interval is infinite. The fit
-#' says how many it needs, and what the conformal method would give. The
-#' interval of a row in no region is infinite too.
-#' Regions may overlap, and may be bands of the
-#' estimate; a row then takes the widest of their intervals. A database must
-#' send each distinct error, up to four million.
+#' A region with too few rows is undecided, and its interval is infinite. The
+#' fit says how many it needs, and what the conformal method would give. The
+#' interval of a row in no region is infinite too. Regions may overlap, and may
+#' be bands of the estimate; a row then takes the widest of their intervals. A
+#' database must send each distinct error, up to four million.
 #' @inheritParams certify_sets
 #' @inheritParams certify_regions
 #' @param data A data frame of held-out rows, a dbplyr table or a survey design.

@@ -79,7 +79,10 @@ describe.vouch_pooled_fit <- function(fit) {
     ),
     assumes = c(
       "The sites share no row or cluster, and a new one is drawn as they were.",
-      "The sites' true values are roughly normal on the pooling scale, whatever their size.",
+      say(
+        "The sites' true values are roughly normal on the pooling scale,
+         whatever their size."
+      ),
       holdout_assumptions(fit)
     ),
     caveats = c(

@@ -12,15 +12,15 @@
 #'   metafor package, which estimates their spread by REML.
 #'
 #' A small site's standard error follows its estimate, which would bias the
-#' average. So each site's variance is the one that it would have at the average.
-#' With large sites, the result is close to that of `metafor::rma()` on the
-#' estimates and standard errors of `tidy(fit, conf.int = TRUE)`.
+#' average. So each site's variance is the one that it would have at the
+#' average. With large sites, the result is close to that of `metafor::rma()` on
+#' the estimates and standard errors of `tidy(fit, conf.int = TRUE)`.
 #'
 #' The verdict is of a new site. Its limits are Higgins, Thompson and
 #' Spiegelhalter's prediction interval, with a spread no smaller than the study
 #' could have detected. Otherwise they take the spread as known, so they miss a
-#' little more often than they aim to. The fit says so where the largest plausible spread would
-#' undo a trusted verdict.
+#' little more often than they aim to. The fit says so where the largest
+#' plausible spread would undo a trusted verdict.
 #'
 #' A site's own limits do allow for that largest spread. It is not trusted if
 #' its own estimate is off target, nor untrusted if that is on target. For a
@@ -38,13 +38,13 @@
 #'   for the regions `"average"` and `"new"`:
 #'
 #'   * `region`, each `regions_by()` variable, and `metric`.
-#'   * `estimate`, which for a site is shrunken toward the average; its one-sided
-#'     `lower` and `upper` limits; and its `status`.
+#'   * `estimate`, which for a site is shrunken toward the average; its
+#'     one-sided `lower` and `upper` limits; and its `status`.
 #'   * `tau`, the standard deviation of the sites' true values on the pooling
 #'     scale, and its upper limit `tau_upper`.
 #'   * `n`, and the site's own estimate as `unpooled`.
-#'   * `requirement`, `delta`, `method` and `guarantee`; and with `by_label`, the
-#'     `label`.
+#'   * `requirement`, `delta`, `method` and `guarantee`; and with `by_label`,
+#'     the `label`.
 #'
 #'   With `conf.int = TRUE`, the rows for `"new"` have the usual prediction
 #'   interval.

@@ -155,7 +155,8 @@ replace_file <- function(from, to) {
 }
 
 #' @param report A list of the primary `fits` and the `supporting` ones, which
-#'   may be named; and of the `model`, `signers`, `purpose` and `recommendation`.
+#'   may be named; and of the `model`, `signers`, `purpose` and
+#'   `recommendation`.
 #' @param figure_path A function of a fit's number that gives a path for its
 #'   plot.
 #' @return A character vector of lines of Markdown.

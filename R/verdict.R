@@ -32,7 +32,8 @@
 #' That is no certificate for the subgroups: a small one may be far off target
 #' and still be undecided. So when the gate passes, a message says how many
 #' checks stayed undecided, and the worst that their limits allow. Each
-#' supporting fit adds its own `delta` to the chance that a good model is failed.
+#' supporting fit adds its own `delta` to the chance that a good model is
+#' failed.
 #' @param ... One or more fits. A name is used in the message.
 #' @param allow_undecided A flag. `TRUE` lets an `undecided` verdict pass, such
 #'   as that of a fit with too few rows to show anything.

@@ -54,7 +54,8 @@ do not fail it by being undecided, and they cannot make up for a primary fit.
 That is no certificate for the subgroups: a small one may be far off target
 and still be undecided. So when the gate passes, a message says how many
 checks stayed undecided, and the worst that their limits allow. Each
-supporting fit adds its own \code{delta} to the chance that a good model is failed.
+supporting fit adds its own \code{delta} to the chance that a good model is
+failed.
 }
 
 \examples{

@@ -26,13 +26,13 @@ draws a forest plot. \code{tidy()} has a row for each site and metric, and then
 for the regions \code{"average"} and \code{"new"}:
 \itemize{
 \item \code{region}, each \code{regions_by()} variable, and \code{metric}.
-\item \code{estimate}, which for a site is shrunken toward the average; its one-sided
-\code{lower} and \code{upper} limits; and its \code{status}.
+\item \code{estimate}, which for a site is shrunken toward the average; its
+one-sided \code{lower} and \code{upper} limits; and its \code{status}.
 \item \code{tau}, the standard deviation of the sites' true values on the pooling
 scale, and its upper limit \code{tau_upper}.
 \item \code{n}, and the site's own estimate as \code{unpooled}.
-\item \code{requirement}, \code{delta}, \code{method} and \code{guarantee}; and with \code{by_label}, the
-\code{label}.
+\item \code{requirement}, \code{delta}, \code{method} and \code{guarantee}; and with \code{by_label},
+the \code{label}.
 }
 
 With \code{conf.int = TRUE}, the rows for \code{"new"} have the usual prediction
@@ -52,15 +52,15 @@ from 0 up, and else the metric's own. It needs five sites or more, and the
 metafor package, which estimates their spread by REML.
 
 A small site's standard error follows its estimate, which would bias the
-average. So each site's variance is the one that it would have at the average.
-With large sites, the result is close to that of \code{metafor::rma()} on the
-estimates and standard errors of \code{tidy(fit, conf.int = TRUE)}.
+average. So each site's variance is the one that it would have at the
+average. With large sites, the result is close to that of \code{metafor::rma()} on
+the estimates and standard errors of \code{tidy(fit, conf.int = TRUE)}.
 
 The verdict is of a new site. Its limits are Higgins, Thompson and
 Spiegelhalter's prediction interval, with a spread no smaller than the study
 could have detected. Otherwise they take the spread as known, so they miss a
-little more often than they aim to. The fit says so where the largest plausible spread would
-undo a trusted verdict.
+little more often than they aim to. The fit says so where the largest
+plausible spread would undo a trusted verdict.
 
 A site's own limits do allow for that largest spread. It is not trusted if
 its own estimate is off target, nor untrusted if that is on target. For a

@@ -16,7 +16,7 @@ rows <- withr::with_seed(1, {
   rows
 })
 
-test_that("a share's interval is binom.test()'s, whatever the fit's own level", {
+test_that("a share's interval is binom.test()'s, whatever the fit's level", {
   for (method in c("exact", "anytime", "conformal", "approximate")) {
     fit <- certify_regions(
       rows,
@@ -71,7 +71,7 @@ test_that("an AUC's interval, and that of a change in it, are pROC's", {
   expect_equal(change$difference / change$std.error, test$statistic[[1]])
 })
 
-test_that("a mean's interval is t.test()'s, and a ratio's is on the log scale", {
+test_that("a mean's interval is t.test()'s, and a ratio's is of its log", {
   expect_equal(
     interval_of(measure(rows, "brier")),
     c(t.test((rows$died - rows$risk)^2)$conf.int)

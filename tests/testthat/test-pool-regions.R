@@ -198,7 +198,7 @@ test_that("a site with no events or one row counts, or is named", {
   expect_gt(row_of(faultless, "new")$upper, 3 / nrow(cohort))
 })
 
-test_that("a result does not depend on the amounts' unit, or on where rows are", {
+test_that("no result depends on the amounts' unit, or on where rows are", {
   rows <- transform(cohort, y = y + site / 10)
   wanted <- requirements(bias, mae, rmse)
   ends <- function(unit) {
