@@ -325,3 +325,11 @@ cpp_judged_limits <- function(residuals, verdicts, lambda, start, level, threads
     .Call(`_vouch_cpp_judged_limits`, residuals, verdicts, lambda, start, level, threads)
 }
 
+cpp_strata_limits <- function(strata, level, threads) {
+    .Call(`_vouch_cpp_strata_limits`, strata, level, threads)
+}
+
+cpp_strata_p_values <- function(strata, ratio, at_most, threads) {
+    .Call(`_vouch_cpp_strata_p_values`, strata, ratio, at_most, threads)
+}
+

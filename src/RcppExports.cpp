@@ -1065,6 +1065,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_strata_limits
+Rcpp::List cpp_strata_limits(const Rcpp::List& strata, double level, int threads);
+RcppExport SEXP _vouch_cpp_strata_limits(SEXP strataSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_strata_limits(strata, level, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_strata_p_values
+std::vector<double> cpp_strata_p_values(const Rcpp::List& strata, double ratio, bool at_most, int threads);
+RcppExport SEXP _vouch_cpp_strata_p_values(SEXP strataSEXP, SEXP ratioSEXP, SEXP at_mostSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    Rcpp::traits::input_parameter< bool >::type at_most(at_mostSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_strata_p_values(strata, ratio, at_most, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
@@ -1148,6 +1173,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_log_wealth", (DL_FUNC) &_vouch_cpp_log_wealth, 4},
     {"_vouch_cpp_exponential_tail", (DL_FUNC) &_vouch_cpp_exponential_tail, 3},
     {"_vouch_cpp_judged_limits", (DL_FUNC) &_vouch_cpp_judged_limits, 6},
+    {"_vouch_cpp_strata_limits", (DL_FUNC) &_vouch_cpp_strata_limits, 3},
+    {"_vouch_cpp_strata_p_values", (DL_FUNC) &_vouch_cpp_strata_p_values, 4},
     {NULL, NULL, 0}
 };
 

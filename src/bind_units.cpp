@@ -11,6 +11,7 @@
 #include "core/bounds/gaffke.h"
 #include "core/bounds/judge.h"
 #include "core/bounds/planning.h"
+#include "core/bounds/strata.h"
 
 namespace {
 
@@ -66,6 +67,30 @@ vouch::Unseen unseen_at(const vouch::Columns& unit, std::size_t i,
 vouch::Design design_at(const vouch::Columns& design, std::size_t i) {
   return {design[0][i], design[1][i], design[2][i], design[3][i],
           static_cast<vouch::Shape>(design[4][i])};
+}
+
+// Applies a function of two strata to each cell. The list has a tally of the
+// `first` and of the `second`, one of their `corners`, and their `rows`.
+template <typename Function>
+auto map_strata(const Rcpp::List& strata, int threads,
+                const Function& function) {
+  const Rcpp::List first = strata["first"];
+  const std::vector<vouch::UnitSample> second = bind::samples(strata["second"]);
+  const std::vector<vouch::UnitSample> corners =
+      bind::samples(strata["corners"]);
+  const vouch::View<double> rows = bind::doubles(strata["rows"]);
+  vouch::require(second.size() == bind::length(first["n"]) &&
+                     corners.size() == 2 && rows.size() == 2,
+                 "the strata do not match");
+  return map_samples(
+      first, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
+        return function(vouch::Strata{
+            {{sample, corners[0], rows[0]}, {second[i], corners[1], rows[1]}}});
+      });
+}
+
+vouch::Strata mirrored(const vouch::Strata& strata) {
+  return {strata[0].mirrored(), strata[1].mirrored()};
 }
 
 }  // namespace
@@ -233,4 +258,23 @@ Rcpp::List cpp_judged_limits(const Rcpp::List& residuals,
             0 - vouch::judged_upper(judged.mirrored(), -lower[i], level),
             vouch::judged_upper(judged, upper[i], level)};
       }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_strata_limits(const Rcpp::List& strata, double level,
+                             int threads) {
+  return bind::wrap_limits(
+      map_strata(strata, threads, [=](const vouch::Strata& cell) {
+        return vouch::Limits{0 - vouch::strata_upper(mirrored(cell), level),
+                             vouch::strata_upper(cell, level)};
+      }));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_strata_p_values(const Rcpp::List& strata, double ratio,
+                                        bool at_most, int threads) {
+  return map_strata(strata, threads, [=](const vouch::Strata& cell) {
+    return at_most ? vouch::strata_p_value(cell, ratio)
+                   : vouch::strata_p_value(mirrored(cell), -ratio);
+  });
 }

@@ -54,6 +54,7 @@ decisive_cpp <- c(
   "bounds/judge" = "cpp_judged_limits",
   "bounds/sample" = "cpp_(gaffke_|describe_units)",
   "bounds/staircase" = "cpp_staircase",
+  "bounds/strata" = "cpp_strata_limits",
   "bounds/stepwise" = "cpp_test_chains",
   "bounds/tail" = "cpp_(exponential_tail|gaffke_)",
   "scores/censoring" = "cpp_(censor|allow_for_censoring)"

@@ -74,4 +74,25 @@ std::vector<Step> staircase(double level, double lean) {
   return steps_at(outer_edge(37, -3, small_enough), lean, places);
 }
 
+NestedStaircases::NestedStaircases(double lean)
+    : steps_(staircase(0.01, std::min(lean, 1 / lean))), swapped_(lean > 1) {}
+
+Step NestedStaircases::step(std::size_t j, double power) const {
+  const double first = std::pow(steps_[j].first, power);
+  const double second = std::pow(steps_[j].second, power);
+  return swapped_ ? Step{second, first} : Step{first, second};
+}
+
+double NestedStaircases::level(double power) const {
+  std::vector<Step> steps = steps_;
+  for (Step& step : steps)
+    step = {std::pow(step.first, power), std::pow(step.second, power)};
+  return area_below(steps);
+}
+
+double NestedStaircases::power_for(double wanted) const {
+  return outer_edge(200, 0,
+                    [&](double power) { return level(power) <= wanted; });
+}
+
 }  // namespace vouch
