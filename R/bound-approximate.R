@@ -54,7 +54,7 @@ design_of <- function(tally) {
   found <- if (is.null(tally$design)) {
     units <- cpp_describe_units(tally)
     list(
-      std_error = units$std_error,
+      std_error = tally[["std_error"]] %||% units$std_error,
       df = units$units - 1,
       rows = tally$n,
       unseen_weight = rep(1, length(tally$n))

@@ -33,8 +33,9 @@ bound_limits.vouch_band_bound <- function(bound, tally, level) {
 #' @return The `most` of [along_curve()].
 #' @noRd
 most_band_rows <- function(name, source, curves) {
-  plain <- is_counted(source) && bound_of(source)$name == "exact"
   metric <- priced_metric(name, 0.5)
+  source <- source_for(source, metric)
+  plain <- is_counted(source) && bound_of(source)$name == "exact"
   if (plain && metric$binary && metric_trend(name)$always) {
     1e4 / curves^(2 / 3)
   } else {

@@ -37,7 +37,7 @@ bound_std_errors.vouch_bound <- function(bound, tally, found) {
   }
   design <- design_of(tally)
   units <- cpp_describe_units(tally)
-  error <- tally[["std_error"]] %||% design$std_error
+  error <- design$std_error
   range <- metric_range(tally)
   if (isTRUE(tally$root)) {
     error <- error / (2 * estimate)

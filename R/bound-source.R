@@ -3,6 +3,7 @@
 #' @return The metric, with the name of the `bound` that it is tallied for.
 #' @noRd
 with_bound_name <- function(metric, source, method = NULL) {
+  source <- source_for(source, metric)
   method <- method_of(source, method)
   dealt <- identical(metric$statistic, "auc") &&
     is_independent(source) &&
@@ -33,6 +34,7 @@ bound_of <- function(
   ...,
   method = NULL
 ) {
+  source <- source_for(source, metric)
   sampling <- source$sampling
   metric <- with_bound_name(metric, source, method)
   bound <- own_bound(sampling, source, metric, ...)

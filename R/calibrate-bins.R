@@ -108,7 +108,8 @@ calibrate_bins <- function(
   weights = NULL,
   max_weight = NULL,
   ratio = NULL,
-  by_label = TRUE
+  by_label = TRUE,
+  prevalence = NULL
 ) {
   given <- shared_arguments(..., .needs = calibration_needs)
   bound <- check_method(bound, c("exact", "bernstein", "approximate"), 2)
@@ -120,7 +121,7 @@ calibrate_bins <- function(
   source <- read_source(holdout, na_rm)
   outcome <- score_outcome(source, if (is.null(opened$reduction)) event)
   bin_fit(
-    source,
+    settled_source(source, outcome),
     outcome,
     holdout$layers,
     plan,

@@ -81,10 +81,14 @@ bin_fit <- function(
   probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
   ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
   rows <- list(source = source, outcome = outcome)
-  if (!is.null(source$db) && is_censored(source$columns)) {
+  if (
+    !is.null(source$db) && (is_censored(source$columns) || has_strata(source))
+  ) {
     rows <- fetch_rows(source, outcome, layers, names(outcome$roles))
   }
-  batch <- if (is.null(rows$source$db)) {
+  batch <- if (has_strata(source) && is.null(plan$breaks)) {
+    count_bins_apart(rows$source, rows$outcome, layers, ends, plan)
+  } else if (is.null(rows$source$db)) {
     count_bins(rows$source, rows$outcome, layers, ends, plan)
   } else if (is_plain(source$columns)) {
     slots <- fetch_slots(source, outcome, layers, plan)
@@ -153,12 +157,13 @@ bin_metrics <- function() {
 #' Lay the edges on rows in memory, and count them
 #'
 #' @param ends The outer edges.
+#' @param edges A data frame from [lay_edges()], if other rows placed them.
 #' @return A list: the `layers`, the `edges`, and the `bins` from [slot_bins()];
 #'   the rows, events and sum of scores in the `slots`; with clusters or
 #'   weights, the bins' `tallies` of the `rate` and of the `score`; the rows
 #'   spent on the edges, `n_split`; and the `events` in all the rows.
 #' @noRd
-count_bins <- function(source, outcome, layers, ends, plan) {
+count_bins <- function(source, outcome, layers, ends, plan, edges = NULL) {
   placed <- bin_regions(layers, source, plan)
   roles <- role_values(outcome, rows_of(source))
   score <- as.double(roles$score)
@@ -166,14 +171,15 @@ count_bins <- function(source, outcome, layers, ends, plan) {
   size <- length(region_names(placed$layers))
   first <- if (!is.null(plan$split)) split_rows(source, plan$split)$first
   part <- function(x) if (is.null(first)) x else x[first]
-  edges <- lay_edges(
-    size,
-    ends,
-    plan,
-    part(score),
-    part(region),
-    part(source$counts)
-  )
+  edges <- edges %||%
+    lay_edges(
+      size,
+      ends,
+      plan,
+      part(score),
+      part(region),
+      part(source$counts)
+    )
   if (!is.null(plan$breaks)) {
     check_spanned(score, plan$breaks, source)
   }
@@ -202,6 +208,35 @@ count_bins <- function(source, outcome, layers, ends, plan) {
     n_split = sum(source$counts[first] %||% length(first)) + 0,
     events = count_events(source, outcome, roles)
   )
+}
+
+#' As [count_bins()], where the rows that place the edges may not be counted
+#'
+#' The rest must be a source of their own, for their strata to have the right
+#' weights.
+#' @noRd
+count_bins_apart <- function(source, outcome, layers, ends, plan) {
+  placed <- bin_regions(layers, source, plan)
+  roles <- role_values(outcome, rows_of(source))
+  parts <- if (is.null(plan$split)) {
+    set_aside(source, list(roles$score + 0, roles$event, placed[["region"]]))
+  } else {
+    halves <- split_rows(source, plan$split)[c("first", "second")]
+    lapply(halves, slice_source, source = source)
+  }
+  aside <- parts[[1]]
+  edges <- lay_edges(
+    length(region_names(placed$layers)),
+    ends,
+    replace(plan, "split", aside$n / source$n),
+    as.double(role_values(outcome, rows_of(aside))$score),
+    bin_region(placed$layers, aside),
+    aside$counts
+  )
+  plan$split <- NULL
+  found <- count_bins(parts[[2]], outcome, placed$layers, ends, plan, edges)
+  found$n_split <- aside$n
+  replace(found, "events", count_events(source, outcome, roles))
 }
 
 #' The same, for fixed breaks on clusters or weights in a database

@@ -57,7 +57,7 @@ profiled_rows <- function(source, outcome) {
     source,
     some_rows(nrow(rows_of(source)), most_profiled_rows)
   )
-  weight <- rows$weight
+  weight <- row_weights(rows)
   if (is_censored(rows$columns)) {
     # As with the bins, censoring may depend on the score.
     values <- role_values(outcome, rows_of(rows))

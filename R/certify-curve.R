@@ -71,7 +71,8 @@ certify_curve <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  prevalence = NULL
 ) {
   given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
@@ -161,7 +162,8 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
   }
   at <- rep(choices$grid, each = regions)
   checks <- stack_frames(lapply(choices$metric, function(name) {
-    bound <- along_curve(bound_of(sweep$source), together, most[[name]])
+    inner <- bound_of(sweep$source, priced_metric(name))
+    bound <- along_curve(inner, together, most[[name]])
     limits <- function(sweep) {
       over_thresholds(sweep, priced_metric(name), at, function(tally) {
         found <- bound_summary(bound, tally, level)

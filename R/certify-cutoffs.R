@@ -106,7 +106,8 @@ certify_cutoffs <- function(
   weights = NULL,
   max_weight = NULL,
   guide = NULL,
-  by_label = FALSE
+  by_label = FALSE,
+  prevalence = NULL
 ) {
   given <- shared_arguments(...)
   target <- check_choice(target, c("answered", "coverage"))
@@ -119,6 +120,7 @@ certify_cutoffs <- function(
   outcome <- read_outcome(source, use, sure_of = sure_of)
   check_estimate_serves(metric, outcome)
   check_confidence(outcome)
+  source <- settled_source(source, outcome)
   cutoff_fit(
     source,
     outcome,
@@ -224,8 +226,8 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
   sweep <- cutoff_sweep(read, cut, -utils::head(grid, -1), choices)
   layers <- sweep$layers
   regions <- length(region_names(layers))
-  count <- function(codes, size, metrics) {
-    tally_cells(sweep$source, sweep$outcome, sweep$values, codes, size, metrics)
+  count <- function(codes, size, metrics, source = sweep$source) {
+    tally_cells(source, sweep$outcome, sweep$values, codes, size, metrics)
   }
   uncut <- stack_counts(Map(
     count,
@@ -241,7 +243,7 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
     regions
   )
   region <- answered_regions(sweep, ranked)
-  answered <- count(region, regions, list())$totals
+  answered <- count(region, regions, list(), as_population(sweep$source))$totals
   answers <- if (!choices$by_label) {
     answer_errors(sweep, region, length(grid), choices)
   }
@@ -254,6 +256,7 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
     outcome,
     answers
   )
+  kept <- c("cutoff", "n", "errors", "error", "share")
   new_fit(
     c("vouch_cutoff_fit", "vouch_region_fit"),
     source,
@@ -262,7 +265,7 @@ cutoff_fit <- function(source, outcome, layers, choices, guide = NULL) {
     !!!outcome[c("threshold", "probability")],
     sure_of = safe_side(metric),
     layers = layers,
-    curve = found$curve[c("cutoff", "n", "errors", "error")],
+    curve = found$curve[intersect(kept, names(found$curve))],
     table = table,
     answers = answers,
     n_guide = found$n_guide,
@@ -318,7 +321,11 @@ cutoff_table <- function(
     choices,
     cutoff = cutoff,
     n_answered = answered,
-    share_answered = rate_of(answered, totals$rows),
+    share_answered = if (is.null(curve[["share"]])) {
+      rate_of(answered, totals$rows)
+    } else {
+      ifelse(trusted, at(curve$share), rate_of(0, totals$rows))
+    },
     target = choices$target,
     later = c(
       list(metric = choices$metric),

@@ -130,7 +130,8 @@ certify_metrics <- function(
   na_rm = FALSE,
   adjust = c("all", "regions", "none"),
   by_label = FALSE,
-  population = NULL
+  population = NULL,
+  prevalence = NULL
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "anytime", "approximate"))

@@ -137,7 +137,8 @@ certify_regions <- function(
   proxy = NULL,
   unlabelled = NULL,
   adjust = c("all", "regions", "none"),
-  population = NULL
+  population = NULL,
+  prevalence = NULL
 ) {
   given <- shared_arguments(...)
   metric <- check_error_metric(metric, several = TRUE)

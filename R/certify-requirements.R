@@ -42,7 +42,7 @@ requirement_fit <- function(
   )
   sizes <- counts$totals$rows
   checks <- certify_claims(claims, sizes, choices)
-  everyone <- source$sampling$held[["everyone"]]
+  everyone <- everyone_of(source, outcome, layers)
   labels <- unlist(lapply(specs, `[[`, "label"))
   checks$label <- if (!is.null(labels)) rep_len(labels, nrow(checks))
   ranked <- rank_regions(checks$status, length(specs))
@@ -73,9 +73,14 @@ requirement_fit <- function(
     no_skill = all(
       !is.null(source$columns$truth),
       !is_censored(source$columns),
-      is.null(c(labels, everyone$sizes))
+      is.null(labels),
+      is.null(everyone) || !is.null(everyone$totals)
     ) &
-      has_no_skill(counts$totals, outcome$labels, required),
+      has_no_skill(
+        everyone$totals %||% counts$totals,
+        outcome$labels,
+        required
+      ),
     !!!memory[c("counts", "patterns", "seen")],
     events = batch$events,
     metrics = metrics,

@@ -79,7 +79,8 @@ certify_sets <- function(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  prevalence = NULL
 ) {
   given <- shared_arguments(
     ...,
@@ -128,7 +129,7 @@ set_fit <- function(read, layers, choices) {
 
   sweep <- new_sweep(
     list(
-      source = source,
+      source = if (choices$by_label) within_strata(source) else source,
       outcome = no_outcome(list(score = read$score)),
       layers = layers,
       cut = new_cut(quote(-score), "missed")
@@ -159,7 +160,7 @@ set_fit <- function(read, layers, choices) {
     !!!cutoff_columns(found, choices),
     error_single = mean_in(wrong, single)
   )
-  counts <- cpp_tally_codes(sizes, max(sizes), source$counts)
+  counts <- cpp_tally_codes(sizes, max(sizes), as_population(source)$counts)
   new_fit(
     "vouch_set_fit",
     read$source,

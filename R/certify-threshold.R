@@ -91,7 +91,8 @@ certify_threshold <- function(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  guide = NULL
+  guide = NULL,
+  prevalence = NULL
 ) {
   given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
@@ -170,6 +171,7 @@ threshold_fit <- function(read, sweep, choices) {
   found <- search_thresholds(sweep, plan, choices)
   checks <- threshold_checks(sweep, found$cuts, plan, choices)
   ranked <- rank_regions(checks$status, length(choices$specs))
+  everyone <- everyone_of(read$source, read$outcome, sweep$layers)
   table <- checks_table(
     checks,
     sweep$layers,
@@ -187,13 +189,13 @@ threshold_fit <- function(read, sweep, choices) {
     cuts = found$cuts,
     std_errors = checks$std_errors,
     obstacles = obstacle_words(sweep, plan, found, choices),
-    guarantee = guarantee_of(plan$bound),
+    guarantee = guarantee_of(bound_of(sweep$source)),
     layers = sweep$layers,
     share_trusted = share_answered(
       ranked,
       sweep$layers,
-      sweep$source,
-      sweep$rows
+      everyone$source %||% sweep$source,
+      everyone$sizes %||% sweep$rows
     ),
     curve = rough_curves(sweep, choices$grid),
     grid_note = plan$note,
@@ -226,7 +228,7 @@ threshold_checks <- function(sweep, cuts, plan, choices) {
   each <- lapply(choices$specs, function(spec) {
     metric <- priced_metric(spec$name)
     checks <- over_thresholds(sweep, metric, cuts %|% 0.5, function(tally) {
-      claim <- new_claim(spec$name, tally, plan$bound)
+      claim <- new_claim(spec$name, tally, bound_of(sweep$source, metric))
       check_claim(claim, choices$delta, sweep$rows)
     })
     range <- spec_range(spec)
@@ -259,7 +261,8 @@ holds_after_choice <- function(name, plan, sweep) {
   among <- function(name) code_text(known_metrics[[name]]$among)
   chose <- unique(vapply(plan$ends$name, among, ""))
   single <- length(unique(plan$ends$side)) == 1 && length(chose) == 1
-  if (!single || !is.null(plan$maximise) || !are_apart(source)) {
+  apart <- are_apart(source_for(source, priced_metric(name)))
+  if (!single || !is.null(plan$maximise) || !apart) {
     return(FALSE)
   }
   budget <- plan$ends$side[[1]] == "floor" &&

@@ -87,7 +87,8 @@ compare_groups <- function(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  prevalence = NULL
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
@@ -202,7 +203,7 @@ group_comparison <- function(source, outcome, layers, reference, choices) {
         reference = reference,
         best = spec$best,
         binary = metric$binary,
-        apart = length(layers) == 1 && are_apart(source)
+        apart = length(layers) == 1 && are_apart(source_for(source, metric))
       )
       new_claim(spec$name, tally, bound, spec$least, spec$most)
     },

@@ -90,7 +90,8 @@ compare_models <- function(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  prevalence = NULL
 ) {
   given <- shared_arguments(...)
   method <- check_choice(method, c("exact", "approximate"))
@@ -279,6 +280,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
   apart <- vapply(pairs, `[[`, NA, "apart")
   # A database is not asked for all its rows for the sake of a standard error.
   paired <- !apart | is.null(source$db) | !vapply(metrics, is_summed, NA)
+  bounded <- replace(pairs, apart, metrics[apart])
   pairs[!paired] <- list(NULL)
   found <- tally_regions(
     source,
@@ -307,7 +309,7 @@ model_comparison <- function(source, outcomes, layers, specs, margin, choices) {
     specs,
     metrics,
     lapply(
-      metrics,
+      bounded,
       bound_of,
       source = source,
       outcome = outcome,

@@ -44,6 +44,11 @@ cutoff_curve <- function(sweep, grid, metric, choices, test = TRUE) {
     error = found$estimate
   )
   each$p_value <- found[["p_value"]]
+  if (has_strata(sweep$source)) {
+    sweep$source <- as_population(sweep$source)
+    held <- rows_up_to(sweep, at)
+    each$share <- held / utils::tail(held, cells)
+  }
   c(list(cutoff = grid), lapply(each, matrix, ncol = cells, byrow = TRUE))
 }
 

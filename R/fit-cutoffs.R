@@ -74,7 +74,7 @@ describe.vouch_cutoff_fit <- function(fit) {
     title = holdout_title(fit, "Certified cutoffs", fit$target),
     finding = say(
       "The model may answer {format_percent(fit$share_trusted)} of the
-       {count_of(fit$n, 'row')}, in {format_count(counts$n_trusted)} of
+       {everyone_words(fit)}, in {format_count(counts$n_trusted)} of
        {count_of(counts$n_regions, 'region')}.",
       counts = status_counts(fit)
     ),

@@ -22,9 +22,10 @@
 #' | Estimate | `conf.low` and `conf.high` are those of |
 #' |---|---|
 #' | A share of rows | `binom.test()` |
-#' | A share with clusters, weights or a design | `survey::svyciprop(method = "beta")` |
+#' | A weighted or clustered share | `survey::svyciprop(method = "beta")` |
 #' | The AUC, or a change in it | DeLong's method, as in pROC |
-#' | Observed over expected; a ratio of groups | The standard error, on the log scale |
+#' | A share in a case-control sample | The standard error of its logit |
+#' | Observed over expected; a ratio of groups | That of its log |
 #' | A mean, such as the Brier score | `t.test()` |
 #' | A metric under censoring | Its influence function, as in riskRegression |
 #' | Any other | The sandwich standard error |
@@ -40,8 +41,8 @@
 #'
 #' @param x,object A fit.
 #' @param conf.int A flag: should `tidy()` add `std.error`, `conf.low` and
-#'   `conf.high`? Metrics, regions, comparisons, thresholds, curves and bins have
-#'   them.
+#'   `conf.high`? Metrics, regions, comparisons, thresholds, curves and bins
+#'   have them.
 #' @param conf.level A number: the confidence of that interval.
 #' @param n A whole number: the most rows of the table to print.
 #' @param row.names,optional Not used.

@@ -25,6 +25,7 @@ words_of <- function(fit) {
   truth <- truth_words(fit)
   words$alerts <- c(
     truth$alert,
+    sampling_words(fit)$alert,
     by_chance_note(fit),
     words$alerts,
     site_note(fit),

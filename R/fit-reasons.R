@@ -90,7 +90,8 @@ average_words <- function(fit, cases) {
         }
       )
     },
-    if (!is.null(columns$weights)) say("as weighted by {columns$weights}")
+    if (!is.null(columns$weights)) say("as weighted by {columns$weights}"),
+    sampling_words(fit)$among
   )
 }
 

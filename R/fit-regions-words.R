@@ -18,10 +18,7 @@ describe.vouch_region_fit <- function(fit) {
   )
 }
 
-answered_note <- function(fit, rows = count_of(fit$n, "row")) {
-  if (sampling_traits(fit$sampling)$finite) {
-    rows <- "rows"
-  }
+answered_note <- function(fit, rows = everyone_words(fit)) {
   say(
     "The model would answer {format_percent(fit$share_trusted)} of the
      {rows}{which}.",

@@ -166,7 +166,7 @@ describe.vouch_set_fit <- function(fit) {
     ),
     finding = sentences(
       say(
-        "On the {count_of(fit$n, 'row')}, a set holds
+        "On the {everyone_words(fit)}, a set holds
          {format_rate(counts$mean_size, 0, 2)} of the
          {count_of(counts$n_labels, 'label')} on average, and
          {format_percent(counts$share_single)} hold just one."

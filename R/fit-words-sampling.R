@@ -4,6 +4,12 @@ sampling_words <- function(fit) {
   describe_sampling(fit$sampling, fit)
 }
 
+#' @return A string: what a fit's shares are of.
+#' @noRd
+everyone_words <- function(fit) {
+  sampling_words(fit)$everyone %||% count_of(fit$n, "row")
+}
+
 sampling_notes <- function(fit) {
   sampling <- fit$sampling
   c(
@@ -76,7 +82,7 @@ sampling_assumption <- function(fit) {
     return(say(
       "The {units} are independent, and come from the population in which the
        result will be used. They were not chosen by their outcome, as in a
-       case-control study.",
+       case-control study, which needs a `prevalence`.",
       units = units
     ))
   }

@@ -167,12 +167,14 @@ holdout_assumptions <- function(fit) {
 #' Say that the list of groups is taken as fixed
 #'
 #' The proof conditions on each row's group. It cannot where sets of regions are
-#' joined, or rows are clustered.
+#' joined, where rows are clustered, or where they were drawn by their outcome.
 #' @param needed A flag: does the proof need the list beforehand?
 #' @noRd
 listed_groups_note <- function(
   fit,
-  needed = length(fit$layers) > 1 || !is.null(fit$columns$cluster)
+  needed = length(fit$layers) > 1 ||
+    !is.null(fit$columns$cluster) ||
+    sampling_traits(fit$sampling)$by_outcome
 ) {
   if (needed && has_groups(fit$layers)) {
     say(

@@ -54,6 +54,8 @@ sibling_hint <- function(name, known) {
       "threshold and in the regions that its rows were drawn by. Use",
       "certify_metrics() or certify_regions()."
     )
+  } else if (name == "prevalence") {
+    "This function takes no case-control sample; ?vouch says which do."
   } else if (name %in% c("counts", "cluster")) {
     "This function does not take it; ?vouch says which do."
   } else {

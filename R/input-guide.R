@@ -45,7 +45,11 @@ read_guide <- function(
         source["columns"]
       )
       like[c("recipe", "sure_of")] <- list(holdout$recipe, sure_of)
-      list(source = source, outcome = outcome_again(like, source, specs))
+      own <- outcome_again(like, source, specs)
+      list(
+        source = settled_source(source, own, holdout$sampling),
+        outcome = own
+      )
     })
   )
   check_other_rows(table$frame, given$data, holdout)

@@ -90,7 +90,8 @@ read_for_metrics <- function(holdout, specs, use, na_rm, more = NULL, ...) {
 #' @return A source, with the values of the user's own metrics.
 #' @noRd
 read_values <- function(holdout, specs, na_rm, labelled, ...) {
-  unused <- if (!labelled) c("truth", "estimate")
+  by_outcome <- sampling_traits(holdout$sampling)$by_outcome
+  unused <- if (!labelled) c(if (!by_outcome) "truth", "estimate")
   source <- read_source(holdout, na_rm, spec_terms(specs), unused = unused, ...)
   check_value_ranges(source, specs)
   source

@@ -17,6 +17,14 @@ open_scores <- function(given, method, by_label) {
 
   holdout <- open_without_estimate(given, method)
   event <- given$use$event
+  traits <- sampling_traits(holdout$sampling)
+  if (is.null(event) && traits$by_outcome) {
+    refuse_combination(
+      traits$name,
+      "the probability of the top label",
+      "Name the `event`, and its own probability is calibrated."
+    )
+  }
   truth <- holdout$columns$truth
   chances <- find_probabilities(
     given$roles$estimate,

@@ -36,6 +36,26 @@
 #' The guarantee is for units that are drawn independently. It does not cover
 #' strata of fixed sizes: for those, give a design of the survey package.
 #'
+#' @section Case-control samples:
+#' Where the numbers of cases and of controls were fixed, the share of events is
+#' the design's. Give the event's `prevalence` in the population of use, and
+#' every rate and share is that population's, with finite-sample limits. Counts
+#' stay those of the sample, and `rows_needed` keeps its ratio of controls to
+#' cases. A metric of one class, such as the sensitivity, and the AUC are just
+#' as they would be without it.
+#'
+#' The prevalence is taken as known; if it is in doubt, fit at each end of its
+#' range. It is that of the whole population, and each region's own is estimated
+#' from where its cases and controls fall. So the controls must be a random
+#' sample of the rows without the event: matched controls are not, and nor are
+#' so many from each site. A monitor of such a fit takes later rows as they
+#' come, and not another case-control sample.
+#'
+#' For a rare event, a control stands for many rows, and one that was missed
+#' could have had any score. That widens the limits of `oe` and `brier`. With
+#' `method = "approximate"` they allow only for twice the most that was seen;
+#' the limits of other bounded metrics stay as they are.
+#'
 #' @section What is promised:
 #' With `method = "exact"` the limits hold at the number of units in hand. They
 #' are those of Gaffke's test, which on plain counts are Clopper and Pearson's.
@@ -73,6 +93,8 @@
 #'   if the column `w` was estimated from these rows.
 #' @param max_weight A positive number, known beforehand: no weight in the
 #'   population is above it.
+#' @param prevalence `NULL`; or for a case-control sample, the event's share of
+#'   the population: a number above 0 and below 1. See [sampling].
 #' @references
 #' Gaffke, N. (2005). Three test statistics for a nonparametric one-sided
 #' hypothesis on the mean of a nonnegative variable. *Mathematical Methods of
@@ -153,7 +175,8 @@ refuse_no_max_weight <- function() {
       "{.arg weights} needs {.arg max_weight}, the largest weight in the
        population.",
       i = "The sample's own largest will not do: it misses a rare, heavy
-           stratum."
+           stratum.",
+      i = "For a case-control sample, give {.arg prevalence} in place of both."
     )
   )
 }

@@ -34,6 +34,7 @@ read_set_rows <- function(
   ))
   labels <- replace(no_labels, "levels", list(chances$labels))
   outcome <- new_outcome(source$columns, labels, c(roles, true_chance = picked))
+  source <- settled_source(source, outcome)
   rows <- rows_in_memory(source, outcome, holdout$layers, names(roles))
   probabilities <- unname(mget(names(roles)[seq_along(each)], rows$values))
   truth <- as.integer(rows$values$truth)

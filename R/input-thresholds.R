@@ -70,7 +70,7 @@ read_scored_rows <- function(given, method, na_rm, guide = NULL) {
   outcome <- label_outcome(source, columns, labels, 0.5, given$use$probability)
   guide <- read_guide(guide, given, holdout, outcome)
   list(
-    source = source,
+    source = settled_source(source, outcome),
     outcome = with_finite_scores(outcome, scores),
     layers = holdout$layers,
     guide = if (!is.null(guide)) {
@@ -95,8 +95,8 @@ with_finite_scores <- function(outcome, scores) {
 
 #' Find a grid for a score on an unknown scale
 #'
-#' A test at a threshold is valid only if its own rows did not place it. Rows
-#' that are not independent cannot be parted so, and have approximate limits
+#' A test at a threshold is valid only if its own rows did not place it. The
+#' rows of a survey design cannot be parted so, and have approximate limits
 #' anyway.
 #' @param split A flag: may the rows that place it not test it?
 #' @return A list: the `grid`, of quantiles in a part of the rows; and if that
@@ -109,7 +109,7 @@ place_grid <- function(sweep, split = TRUE) {
     shares <- c(1:4 / 500, 1:99 / 100, 496:499 / 500)
     unique(as.double(score[ceiling(shares * length(score))]))
   }
-  if (!split || !is_independent(sweep$source)) {
+  if (!split || !sampling_traits(sweep$source$sampling)$proved) {
     return(list(grid = quantiles(sweep$source)))
   }
   roles <- c("event", names(censoring_roles(sweep$source$columns)))

@@ -138,7 +138,8 @@ update.vouch_monitor <- function(
 check_watchable <- function(fit) {
   found <- watch_list(fit)
   traits <- sampling_traits(fit$sampling)
-  if (!traits$independent) {
+  # A sample that was chosen by outcome still speaks of later rows.
+  if (!traits$independent && !traits$by_outcome) {
     refuse_combination(traits$name, "a monitor", squish(traits$instead))
   }
   if (nrow(claims_of(found$watches)) == 0) {

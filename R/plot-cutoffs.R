@@ -28,7 +28,9 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
   out_of <- if (fit$target == "answered") answered else table$n[row]
   curves <- data.frame(
     table[row, c("region", "status", "answer")],
-    share_answered = answered / table$n[row],
+    share_answered = as.vector(
+      fit$curve[["share"]][, at] %||% (answered / table$n[row])
+    ),
     error = as.vector(
       fit$curve[["error"]][, at] %||% (fit$curve$errors[, at] / out_of)
     )

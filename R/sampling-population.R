@@ -75,6 +75,7 @@ describe_sampling.vouch_population_sampling <- function(sampling, fit) {
        rate or, where its rows were given, at one rate on each side of the
        threshold in each region."
     ),
+    everyone = "rows",
     settings = list(population = sampling$size)
   )
 }

@@ -3,7 +3,7 @@
 # defaults. Any other kind has its methods in `R/sampling-<kind>.R`. What it
 # needs only while fitting is `held`, and no fit keeps that.
 
-sampling_kinds <- c("survey", "population", "judge")
+sampling_kinds <- c("survey", "population", "judge", "case_control")
 
 # Each row is a unit, and counts once.
 plain_sampling <- list(cap = 1, max_weight = 1, out_of_fold = FALSE)
@@ -24,6 +24,7 @@ kind_of <- function(sampling) {
 #'   split, ranked against a future one, or added to?
 #' @param proved A flag: can a limit on it be more than approximate?
 #' @param finite A flag: is there a most that could ever be sampled?
+#' @param by_outcome A flag: were its rows chosen by their truth?
 #' @param roles,methods Character vectors: those that it cannot be used with.
 #' @param why A sentence that gives the reason.
 #' @param instead A sentence for where a verb needs independent units.
@@ -33,6 +34,7 @@ new_sampling_traits <- function(
   independent = TRUE,
   proved = TRUE,
   finite = FALSE,
+  by_outcome = FALSE,
   roles = NULL,
   methods = NULL,
   why = NULL,
@@ -78,6 +80,14 @@ settle_sampling <- function(sampling, read, specs, na_rm) {
   UseMethod("settle_sampling", kind_of(sampling))
 }
 
+#' @param sampling The source's own; or for a guide, that of the held-out rows.
+#' @return The source, for a verb whose regions play no part in that.
+#' @noRd
+settled_source <- function(source, outcome, sampling = source$sampling) {
+  read <- list(source = source, outcome = outcome)
+  settle_sampling(sampling, read, NULL, FALSE)$source
+}
+
 #' @inheritParams tally_values
 #' @return `NULL`, or a list with an entry for each cell: what its bound needs
 #'   to know beyond a histogram of independent units.
@@ -118,8 +128,9 @@ check_bounds <- function(sampling, bounds, layers) {
 
 #' @return A list of text. The `condition` that a guarantee begins with, and the
 #'   `scope` that it ends with; what it `assumes`, in place of independent
-#'   units, and what it assumes `too`; a note to `lead` with, and other
-#'   `notes`; and a list of `settings`.
+#'   units, and what it assumes `too`; an `alert`, a note to `lead` with, and
+#'   other `notes`; the cases that a rate is `among`; a word for `everyone` that
+#'   a share is of, if not the rows; and a list of `settings`.
 #' @noRd
 describe_sampling <- function(sampling, fit) {
   UseMethod("describe_sampling", kind_of(sampling))
@@ -133,11 +144,6 @@ sampling_traits.vouch_sampling <- function(sampling) {
 #' @export
 check_sampling.vouch_sampling <- function(sampling, holdout) {
   invisible()
-}
-
-#' @export
-settle_sampling.vouch_sampling <- function(sampling, read, specs, na_rm) {
-  read
 }
 
 #' @export
@@ -182,6 +188,12 @@ is_censored <- function(columns) {
 #' @noRd
 is_plain <- function(columns) {
   is.null(columns$cluster) && is.null(columns$weights)
+}
+
+#' @return A flag: is a source of two strata, as in `R/tally-strata.R`?
+#' @noRd
+has_strata <- function(source) {
+  !is.null(source$sampling$held[["strata"]])
 }
 
 #' @inheritParams is_independent

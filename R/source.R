@@ -79,7 +79,10 @@ seen_values <- function(source, column) {
 #'   known?
 #' @noRd
 is_counted <- function(source) {
-  is.null(source$unit) && is.null(source$weight) && !is_censored(source$columns)
+  is.null(source$unit) &&
+    is.null(source$weight) &&
+    !has_strata(source) &&
+    !is_censored(source$columns)
 }
 
 #' @param source A source in memory.

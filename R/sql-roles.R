@@ -36,6 +36,11 @@ fetch_rows <- function(
   roles = character(),
   units = TRUE
 ) {
+  if (has_strata(source)) {
+    outcome <- with_roles(outcome, stratum = source$sampling$held$strata$expr)
+    source$sampling$held$strata$expr <- quote(stratum)
+    roles <- c(roles, "stratum")
+  }
   keys <- layer_sql(layers, source$db)
   table <- role_table(source, outcome, keys, roles)
   kept <- c(

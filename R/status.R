@@ -87,6 +87,23 @@ rows_answered <- function(standing, layers, source, sizes, ...) {
   sum(sizes[standing$status == 1])
 }
 
+#' All the rows that a sample speaks of, where it is no fair picture of them
+#'
+#' @inheritParams tally_regions
+#' @return `NULL`, or a list of their `source`, each region's `sizes`, and the
+#'   `totals` if those are known.
+#' @noRd
+everyone_of <- function(source, outcome, layers) {
+  if (!has_strata(source)) {
+    return(source$sampling$held[["everyone"]])
+  }
+  roles <- base_roles(total_roles(outcome), outcome$derived)
+  rows <- rows_in_memory(source, outcome, layers, roles)
+  source <- as_population(rows$source)
+  totals <- tally_regions(source, rows$outcome, layers, list())$totals
+  list(source = source, sizes = totals$rows, totals = totals)
+}
+
 #' @param patterns A list from [tally_overlaps()], for an anytime fit.
 #' @return The share of all the rows so far that would be answered.
 #' @noRd
@@ -112,7 +129,8 @@ has_no_skill <- function(totals, labels, metrics) {
     totals$commonest
   }
   idle <- if ("wrong" %in% roles) {
-    totals$wrong >= rows - commonest
+    # Counts that stand for a population are not whole, and round differently.
+    totals$wrong >= (rows - commonest) * (1 - 1e-12)
   } else {
     "flag" %in% roles & (totals$flagged == 0 | totals$flagged == rows)
   }

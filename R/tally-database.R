@@ -10,8 +10,8 @@ tally_regions.vouch_database_source <- function(
   metrics,
   within = NULL
 ) {
-  censored <- is_censored(source$columns)
-  if (censored || any(lengths(lapply(metrics, `[[`, "statistic")) > 0)) {
+  statistics <- any(lengths(lapply(metrics, `[[`, "statistic")) > 0)
+  if (statistics || is_censored(source$columns) || has_strata(source)) {
     roles <- base_roles(
       c(
         total_roles(outcome),

@@ -158,6 +158,7 @@ commonest_label <- function(source, outcome, values, codes, size) {
 }
 
 tally_metric <- function(source, values, codes, size, metric) {
+  source <- source_for(source, metric)
   if (!is.null(metric$statistic)) {
     tally_statistic(source, values, codes, size, metric)
   } else if (is_hidden(metric, source)) {

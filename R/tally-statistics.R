@@ -58,7 +58,7 @@ tally_statistic <- function(source, values, codes, size, metric) {
     estimate,
     units$design,
     unseen,
-    std_error = error,
+    std_error = error %||% units[["std_error"]],
     rarer = each[[1]]$rarer
   )
 }

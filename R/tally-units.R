@@ -5,7 +5,8 @@ metric_values <- function(metric, values) {
 }
 
 with_masses <- function(parts, source) {
-  c(parts, list(weight = source$weight %||% 1, count = source$counts %||% 1))
+  weight <- row_weights(source)
+  c(parts, list(weight = weight %||% 1, count = source$counts %||% 1))
 }
 
 #' @param parts A list of `num`, `den` and `among`: each row's, or one for all.
@@ -15,15 +16,19 @@ with_masses <- function(parts, source) {
 tally_values <- function(source, parts, codes, size, metric, step = 0) {
   clusters <- clusters_of(source$sampling, source)
   unit <- clusters$unit
+  strata <- if (has_strata(source)) strata_of(source)
   found <- cpp_tally_units(
-    codes,
-    size,
+    if (is.null(strata)) codes else 2L * (codes - 1L) + strata$code,
+    if (is.null(strata)) size else 2L * size,
     with_masses(parts, source),
     unit,
     max(unit, 0L),
     clusters$cap,
     step
   )
+  if (!is.null(strata)) {
+    return(strata_tally(found, strata, parts, metric))
+  }
   if (metric$binary && is.null(unit) && is.null(source$weight)) {
     return(new_tally(found$n, found$total, metric))
   }
@@ -46,7 +51,7 @@ row_masses <- function(source, codes) {
   shrink <- if (!is.null(source$unit)) cap_shrinkage(source, codes, 1)
   Reduce(
     `*`,
-    Filter(Negate(is.null), list(source$counts, source[["weight"]], shrink))
+    Filter(Negate(is.null), list(source$counts, row_weights(source), shrink))
   )
 }
 

@@ -21,6 +21,8 @@
 #' @param std_error A double vector, where it is not the histogram's.
 #' @param rarer For a statistic of two classes, a double vector: the share of
 #'   each cell that is of the rarer.
+#' @param strata For a histogram with a `stratum`, a list of each one's `rows`,
+#'   and of their `corners` from [weighted_corners()].
 #' @noRd
 new_tally <- function(
   n,
@@ -36,7 +38,8 @@ new_tally <- function(
   dealings = NULL,
   stands_for = NULL,
   std_error = NULL,
-  rarer = NULL
+  rarer = NULL,
+  strata = NULL
 ) {
   if (!is.null(design)) {
     sampling[c("cap", "clustered")] <- list(Inf, TRUE)
@@ -62,7 +65,8 @@ new_tally <- function(
     dealings = dealings,
     stands_for = stands_for,
     std_error = std_error,
-    rarer = rarer
+    rarer = rarer,
+    strata = strata
   )
 }
 

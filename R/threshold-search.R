@@ -22,7 +22,6 @@ plan_search <- function(sweep, choices, guide = NULL) {
   high <- ends$high[!is.na(ends$high)][1]
   list(
     ends = ends,
-    bound = bound_of(sweep$source),
     level = level_of_a_part(choices$delta, length(unique(ends$side))),
     maximise = maximised_metric(choices),
     high = isTRUE(high),

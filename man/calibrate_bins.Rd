@@ -24,7 +24,8 @@ calibrate_bins(
   weights = NULL,
   max_weight = NULL,
   ratio = NULL,
-  by_label = TRUE
+  by_label = TRUE,
+  prevalence = NULL
 )
 }
 \arguments{
@@ -86,6 +87,9 @@ population is above it.}
 is calibrated where its observed over expected is from that to its inverse.}
 
 \item{by_label}{A flag, for many labels. \code{FALSE} pools the predicted labels.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and

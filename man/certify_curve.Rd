@@ -22,7 +22,8 @@ certify_curve(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  prevalence = NULL
 )
 }
 \arguments{
@@ -79,6 +80,9 @@ population is above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_threshold_curve}; see \link{vouch_fit}. \code{tidy()} has

@@ -25,7 +25,8 @@ certify_cutoffs(
   weights = NULL,
   max_weight = NULL,
   guide = NULL,
-  by_label = FALSE
+  by_label = FALSE,
+  prevalence = NULL
 )
 }
 \arguments{
@@ -94,6 +95,9 @@ incomplete rows are passed over, and it may lack the columns of \code{counts},
 
 \item{by_label}{A flag: does each predicted label get its own cutoff? It
 needs the default \code{metric} and \code{target}.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_cutoff_fit}, which is a \code{vouch_region_fit}.

@@ -27,7 +27,8 @@ certify_metrics(
   na_rm = FALSE,
   adjust = c("all", "regions", "none"),
   by_label = FALSE,
-  population = NULL
+  population = NULL,
+  prevalence = NULL
 )
 
 \method{update}{vouch_metric_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -96,6 +97,9 @@ against the rest, so that \code{sensitivity} is that label's recall.}
 \item{population}{\code{NULL}; the number of rows that the labelled ones were
 drawn from; or those rows, with their estimates, as a data frame or a
 dbplyr table.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 
 \item{object}{A fit made with \code{method = "anytime"}.}
 

@@ -27,7 +27,8 @@ certify_regions(
   proxy = NULL,
   unlabelled = NULL,
   adjust = c("all", "regions", "none"),
-  population = NULL
+  population = NULL,
+  prevalence = NULL
 )
 
 \method{update}{vouch_region_fit}(object, new_data, ..., na_rm = object$na_rm)
@@ -99,6 +100,9 @@ the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
 \item{population}{\code{NULL}; the number of rows that the labelled ones were
 drawn from; or those rows, with their estimates, as a data frame or a
 dbplyr table.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 
 \item{object}{A fit made with \code{method = "anytime"}.}
 

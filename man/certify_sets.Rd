@@ -22,7 +22,8 @@ certify_sets(
   cluster_cap = 1,
   weights = NULL,
   max_weight = NULL,
-  na_rm = FALSE
+  na_rm = FALSE,
+  prevalence = NULL
 )
 
 \method{autoplot}{vouch_set_fit}(object, ..., type = c("sizes", "regions"))
@@ -80,6 +81,9 @@ population is above it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 
 \item{object}{A fit made with \code{method = "anytime"}.}
 

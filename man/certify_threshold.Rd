@@ -24,7 +24,8 @@ certify_threshold(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  guide = NULL
+  guide = NULL,
+  prevalence = NULL
 )
 }
 \arguments{
@@ -94,6 +95,9 @@ A poor guide certifies less, but cannot make a certificate false. One that
 shares rows with \code{data} could, and is refused where that can be seen. Its
 incomplete rows are passed over, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_threshold_fit}, which is a \code{vouch_metric_fit}.

@@ -25,7 +25,8 @@ compare_groups(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  prevalence = NULL
 )
 }
 \arguments{
@@ -85,6 +86,9 @@ with \code{FALSE} they are an error.}
 
 \item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
 the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_group_comparison}; see \link{vouch_fit}. \code{tidy()}

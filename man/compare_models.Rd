@@ -24,7 +24,8 @@ compare_models(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  adjust = c("all", "regions", "none")
+  adjust = c("all", "regions", "none"),
+  prevalence = NULL
 )
 }
 \arguments{
@@ -88,6 +89,9 @@ with \code{FALSE} they are an error.}
 
 \item{adjust}{A string: what \code{delta} protects. It is \code{"all"} the limits,
 the trusted \code{"regions"}, or with \code{"none"} each limit and the verdict.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \value{
 A fit of class \code{vouch_model_comparison}; see \link{vouch_fit}. \code{tidy()}

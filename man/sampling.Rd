@@ -15,6 +15,9 @@ if the column \code{w} was estimated from these rows.}
 
 \item{max_weight}{A positive number, known beforehand: no weight in the
 population is above it.}
+
+\item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
+the population: a number above 0 and below 1. See \link{sampling}.}
 }
 \description{
 By default each row is taken to be an independent draw that counts once.
@@ -55,6 +58,28 @@ numbers, or if \code{max_weight} is just the sample's largest.
 
 The guarantee is for units that are drawn independently. It does not cover
 strata of fixed sizes: for those, give a design of the survey package.
+}
+
+\section{Case-control samples}{
+
+Where the numbers of cases and of controls were fixed, the share of events is
+the design's. Give the event's \code{prevalence} in the population of use, and
+every rate and share is that population's, with finite-sample limits. Counts
+stay those of the sample, and \code{rows_needed} keeps its ratio of controls to
+cases. A metric of one class, such as the sensitivity, and the AUC are just
+as they would be without it.
+
+The prevalence is taken as known; if it is in doubt, fit at each end of its
+range. It is that of the whole population, and each region's own is estimated
+from where its cases and controls fall. So the controls must be a random
+sample of the rows without the event: matched controls are not, and nor are
+so many from each site. A monitor of such a fit takes later rows as they
+come, and not another case-control sample.
+
+For a rare event, a control stands for many rows, and one that was missed
+could have had any score. That widens the limits of \code{oe} and \code{brier}. With
+\code{method = "approximate"} they allow only for twice the most that was seen;
+the limits of other bounded metrics stay as they are.
 }
 
 \section{What is promised}{

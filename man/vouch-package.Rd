@@ -35,16 +35,16 @@ clusters, weights and surveys, see \link{sampling}.
 \itemize{
 \item \code{scan_regions()}: censored, amounts, label probabilities, clusters, weights, counts.
 \item \code{discover_regions()}: amounts, label probabilities, clusters, weights, counts.
-\item \code{certify_metrics()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, database.
-\item \code{certify_regions()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, database.
-\item \code{certify_threshold()}: censored, clusters, weights, counts, survey, database.
-\item \code{certify_curve()}: censored, clusters, weights, counts, survey, database.
-\item \code{certify_cutoffs()}: censored, amounts, label probabilities, clusters, weights, counts, survey, database.
-\item \code{certify_sets()}: label probabilities, clusters, weights, counts, survey, database.
+\item \code{certify_metrics()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, case-control, database.
+\item \code{certify_regions()}: censored, amounts, label probabilities, clusters, weights, counts, survey, population, case-control, database.
+\item \code{certify_threshold()}: censored, clusters, weights, counts, survey, case-control, database.
+\item \code{certify_curve()}: censored, clusters, weights, counts, survey, case-control, database.
+\item \code{certify_cutoffs()}: censored, amounts, label probabilities, clusters, weights, counts, survey, case-control, database.
+\item \code{certify_sets()}: label probabilities, clusters, weights, counts, survey, case-control, database.
 \item \code{certify_intervals()}: amounts, clusters, weights, counts, survey, database.
-\item \code{compare_models()}: censored, amounts, label probabilities, clusters, weights, counts, survey, database.
-\item \code{compare_groups()}: censored, amounts, label probabilities, clusters, weights, counts, survey, database.
-\item \code{calibrate_bins()}: censored, label probabilities, clusters, weights, counts, survey, database.
+\item \code{compare_models()}: censored, amounts, label probabilities, clusters, weights, counts, survey, case-control, database.
+\item \code{compare_groups()}: censored, amounts, label probabilities, clusters, weights, counts, survey, case-control, database.
+\item \code{calibrate_bins()}: censored, label probabilities, clusters, weights, counts, survey, case-control, database.
 \item \code{calibrate_online()}: clusters, weights, counts, database.
 \item \code{calibrate_venn()}: counts, database.
 }

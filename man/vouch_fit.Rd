@@ -28,8 +28,8 @@
 \item{...}{For \code{plot()}, passed on to \code{autoplot()}; else not used.}
 
 \item{conf.int}{A flag: should \code{tidy()} add \code{std.error}, \code{conf.low} and
-\code{conf.high}? Metrics, regions, comparisons, thresholds, curves and bins have
-them.}
+\code{conf.high}? Metrics, regions, comparisons, thresholds, curves and bins
+have them.}
 
 \item{conf.level}{A number: the confidence of that interval.}
 
@@ -68,9 +68,10 @@ Report \code{conf.low} and \code{conf.high}: they are the ordinary two-sided int
 of one estimate, and no status rests on them.\tabular{ll}{
    Estimate \tab \code{conf.low} and \code{conf.high} are those of \cr
    A share of rows \tab \code{binom.test()} \cr
-   A share with clusters, weights or a design \tab \code{survey::svyciprop(method = "beta")} \cr
+   A weighted or clustered share \tab \code{survey::svyciprop(method = "beta")} \cr
    The AUC, or a change in it \tab DeLong's method, as in pROC \cr
-   Observed over expected; a ratio of groups \tab The standard error, on the log scale \cr
+   A share in a case-control sample \tab The standard error of its logit \cr
+   Observed over expected; a ratio of groups \tab That of its log \cr
    A mean, such as the Brier score \tab \code{t.test()} \cr
    A metric under censoring \tab Its influence function, as in riskRegression \cr
    Any other \tab The sandwich standard error \cr

@@ -33,6 +33,7 @@ fits <- c(
       regions_by(decade = age %/% 10),
       require = requirements(between(oe, 0.5, 2), auc)
     )),
+    case_control = certify_cutoffs(people, died, risk, prevalence = 0.1),
     void = suppressWarnings(certify_regions(
       cbind(people, .row = 1),
       died,

@@ -47,3 +47,24 @@ holdout_of <- function(data, roles, regions) {
 label_metrics <- function() {
   names(Filter(function(metric) metric$needs != "amount", known_metrics))
 }
+
+# So many cases and controls, whose risks are right at the given prevalence.
+case_control_rows <- function(cases, controls, prevalence = 0.02) {
+  y <- rep(c(TRUE, FALSE), c(cases, controls))
+  x <- rnorm(length(y), 2 * y)
+  data.frame(
+    y = y,
+    x = x,
+    risk = plogis(qlogis(prevalence) + 2 * x - 2),
+    g = ifelse(runif(length(y)) < ifelse(y, 0.7, 0.4), "a", "b")
+  )
+}
+
+# A test that flags so many of the cases, and of the controls.
+flagged_counts <- function(flagged, sizes) {
+  data.frame(
+    y = c(TRUE, FALSE, TRUE, FALSE),
+    test = c(TRUE, TRUE, FALSE, FALSE),
+    n = c(flagged, sizes - flagged)
+  )
+}

@@ -52,7 +52,8 @@ samples <- list(
   Clusters = list(cluster = "id", cluster_cap = 2),
   Weights = list(weights = "w", max_weight = 2),
   Counts = list(counts = "w"),
-  Population = list(population = 1000)
+  Population = list(population = 1000),
+  `Case-control` = list(prevalence = 0.3)
 )
 
 fit_with <- function(verb, data, kinds) {
@@ -157,6 +158,7 @@ test_that("every closed cell is refused, with its reason", {
     Weights = "change places",
     Survey = "must be independent|change places",
     Population = "were drawn by",
+    `Case-control` = "takes no case-control sample",
     Database = "each feature|every feature"
   )
   for (verb in rownames(offered)) {
@@ -268,4 +270,28 @@ test_that("code that needs rows is never handed a database's specimens", {
   source <- read_source(open_holdout(given, needed = "truth"), FALSE)
   expect_error(read_numbers(source, "y"), class = "vouch_error_needs_rows")
   expect_setequal(seen_values(source, "y"), 0:1)
+})
+
+test_that("a case-control sample in a database gives the same fits", {
+  rows <- withr::with_seed(1, case_control_rows(150, 450))
+  rows <- transform(rows, y = y + 0L, n = 1:2, old = risk / 2, w = 17 - 16 * y)
+  table <- local_table(rows)
+  calls <- list(
+    list(certify_metrics, regions(g == "a", x > 0), counts = "n"),
+    list(certify_threshold, require = requirements(ppv >= 0.08)),
+    list(certify_cutoffs, regions_by(g), alpha = 0.03),
+    list(calibrate_bins, regions_by(g)),
+    list(compare_models, "old", metric = c("ppv", "brier"))
+  )
+  for (call in calls) {
+    each <- lapply(list(rows, table), function(data) {
+      rlang::exec(call[[1]], data, "y", "risk", !!!call[-1], prevalence = 0.02)
+    })
+    expect_equal(tidy(each[[2]]), tidy(each[[1]]), tolerance = 1e-6)
+    expect_equal(glance(each[[2]]), glance(each[[1]]), tolerance = 1e-6)
+  }
+  expect_match(
+    printed(certify_regions(table, y, risk, weights = w, max_weight = 17)),
+    "`prevalence = 0.0192`"
+  )
 })

@@ -25,19 +25,6 @@ said <- function(...) {
   gsub("\\s+", " ", cli::ansi_strip(text))
 }
 
-first_page <- function(...) {
-  withr::local_options(knitr.in.progress = TRUE)
-  report <- trust_report(...)
-  fits <- unname(c(report$fits, report$supporting))
-  lines <- front_page(
-    report,
-    vapply(fits, function(x) describe(x)$title, ""),
-    lapply(fits, words_of),
-    seq_along(fits) <= length(report$fits)
-  )
-  paste(lines, collapse = " ")
-}
-
 reused <- function(...) {
   rows <- data.frame(y = TRUE, guess = rep(TRUE, 200), .row = 1)
   suppressWarnings(certify_metrics(rows, "y", "guess", ...))
