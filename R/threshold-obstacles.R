@@ -47,7 +47,7 @@ side_reach <- function(side, i, sweep, plan, found) {
   own <- plan$ends$side == side
   text <- ends_text(plan$ends[own, ])
   had <- function(at, ends) {
-    what_could_be_had(sweep, plan$bound, ends, regions, at, found$level)
+    what_could_be_had(sweep, ends, regions, at, found$level)
   }
   if (side == "chain") {
     return(chain_reach(i, sweep, plan, found, had))
@@ -126,18 +126,19 @@ in_region <- function(layers, region) {
 #' @return Words on some targets' metrics at one threshold: the worst estimate
 #'   among some regions, and about what a target there could be.
 #' @noRd
-what_could_be_had <- function(sweep, bound, ends, regions, at, level) {
+what_could_be_had <- function(sweep, ends, regions, at, level) {
   join_words(vapply(
     seq_len(nrow(ends)),
     function(i) {
+      metric <- priced_metric(ends$name[[i]])
       found <- over_thresholds(
         sweep,
-        priced_metric(ends$name[[i]]),
+        metric,
         rep(at, length(sweep$rows)),
         # A chain starts with only a part of its level.
         function(tally) {
           bound_summary(
-            bound,
+            bound_of(sweep$source, metric),
             tally,
             level * c(1, 0.2)[[1 + (ends$side[[i]] == "chain")]]
           )

@@ -46,7 +46,13 @@ test_that("standard errors are those of a design with two strata", {
   design <- survey::svydesign(~1, strata = ~y, weights = ~w, data = study)
   errors <- function(...) {
     wanted <- requirements(ppv, brier, oe, slope, log_loss)
-    fit <- study_fit(certify_metrics, regions_by(g), require = wanted, ...)
+    fit <- study_fit(
+      certify_metrics,
+      regions_by(g),
+      require = wanted,
+      threshold = 0.05,
+      ...
+    )
     tidy(fit, conf.int = TRUE)$std.error
   }
   expect_equal(errors(), errors(data = design, prevalence = NULL))
@@ -309,4 +315,19 @@ test_that("weights that follow the label alone point to the prevalence", {
   for (other in others) {
     expect_no_match(weighted(replace(study, "w", other)), "`prevalence")
   }
+})
+
+test_that("where no threshold is found, it says what the population allows", {
+  withr::local_seed(1)
+  rows <- data.frame(y = rep(c(TRUE, FALSE), 200))
+  rows$p <- plogis(rnorm(400, 2 * rows$y))
+  fit <- certify_threshold(
+    rows,
+    y,
+    p,
+    require = requirements(sensitivity >= 0.8, ppv >= 0.5),
+    prevalence = 0.01
+  )
+  expect_true(is.na(fit$threshold))
+  expect_match(printed(fit), "ppv is .*about 0[.]0\\d could be shown")
 })
