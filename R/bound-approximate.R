@@ -65,8 +65,30 @@ design_of <- function(tally) {
       function(name) vapply(tally$design, `[[`, 0, name)
     )
   }
+  if (is_clustered_tally(tally)) {
+    found[c("std_error", "df")] <- allow_for_largest(found, tally)
+  }
   shape <- if (isTRUE(tally$binary)) 0 else 1 + isTRUE(tally$symmetric)
   c(found, shape = list(rep(shape, length(tally$n))))
+}
+
+#' Allow for one cluster that holds much of a cell
+#'
+#' The estimate follows such a cluster, which hides how far it strays, and the
+#' other clusters say little of that.
+#' @param design A list of each cell's `std_error` and its `df`.
+#' @return Such a list. Up to a third of a cell, it is the same.
+#' @noRd
+allow_for_largest <- function(design, tally) {
+  share <- pmax(largest_shares(tally), tally[["largest"]] %||% 0)
+  even <- pmax(1 / 3, 1 / cpp_describe_units(tally)$units)
+  at <- which(share > even + 1e-9 & design$df < Inf)
+  share <- share[at]
+  alone <- share > 1 - 1e-9
+  design$std_error[at] <- design$std_error[at] *
+    ifelse(alone, NA, (1 - even[at]) / (1 - share))
+  design$df[at] <- ifelse(alone, 0, pmin(design$df[at], 1 / share^2))
+  design[c("std_error", "df")]
 }
 
 #' @return A list of each cell's unseen row, as in `core/bounds/approximate.h`:

@@ -59,8 +59,27 @@ tally_statistic <- function(source, values, codes, size, metric) {
     units$design,
     unseen,
     std_error = error %||% units[["std_error"]],
-    rarer = each[[1]]$rarer
+    rarer = each[[1]]$rarer,
+    largest = largest_of_a_class(source, each[[1]][["event"]], codes, size)
   )
+}
+
+#' @param event A logical vector, or `NULL`.
+#' @return The `largest` of [new_tally()], or `NULL` if there are no clusters.
+#' @noRd
+largest_of_a_class <- function(source, event, codes, size) {
+  clusters <- clusters_of(source$sampling, source)
+  if (is.null(event) || is.null(clusters$unit)) {
+    return(NULL)
+  }
+  source$unit <- clusters$unit
+  source$sampling <- replace(plain_sampling, "cap", clusters$cap)
+  each <- lapply(list(event, !event), function(class) {
+    parts <- list(num = 0, den = class, among = 1)
+    error <- metric_named("error")
+    largest_shares(tally_values(source, parts, codes, size, error))
+  })
+  do.call(pmax, each)
 }
 
 #' The standard error of DeLong, DeLong and Clarke-Pearson

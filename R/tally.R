@@ -21,6 +21,8 @@
 #' @param std_error A double vector, where it is not the histogram's.
 #' @param rarer For a statistic of two classes, a double vector: the share of
 #'   each cell that is of the rarer.
+#' @param largest For such a statistic, a double vector: the most of either
+#'   class that one cluster holds, as a share.
 #' @param strata For a histogram with a `stratum`, a list of each one's `rows`,
 #'   and of their `corners` from [weighted_corners()].
 #' @noRd
@@ -39,6 +41,7 @@ new_tally <- function(
   stands_for = NULL,
   std_error = NULL,
   rarer = NULL,
+  largest = NULL,
   strata = NULL
 ) {
   if (!is.null(design)) {
@@ -66,6 +69,7 @@ new_tally <- function(
     stands_for = stands_for,
     std_error = std_error,
     rarer = rarer,
+    largest = largest,
     strata = strata
   )
 }
@@ -81,7 +85,8 @@ cell_parts <- c(
   "dealings",
   "stands_for",
   "std_error",
-  "rarer"
+  "rarer",
+  "largest"
 )
 
 #' Count some metrics in each region
@@ -189,6 +194,21 @@ sum_part <- function(tally, part) {
     length(tally$n),
     each
   )
+}
+
+#' @return For each cell, the share of its denominator that its largest unit
+#'   holds.
+#' @noRd
+largest_shares <- function(tally) {
+  entries <- tally$histogram
+  den <- rep_len(entries[["den"]] %||% 1, nrow(entries))
+  sorted <- order(den, method = "radix")
+  largest <- replace(
+    numeric(length(tally$n)),
+    entries$cell[sorted],
+    den[sorted]
+  )
+  largest / sum_part(tally, "den")
 }
 
 #' @param tallies A list of tallies of one metric.

@@ -141,3 +141,32 @@ test_that("a slope's limits are near the likelihood's own", {
     tolerance = 0.05
   )
 })
+
+test_that("one cluster that holds most rows does not pass for the average", {
+  withr::local_seed(1)
+  id <- rep(1:20, c(2000, rep(30, 19)))
+  certify <- function(rows, metric) {
+    fit <- certify_metrics(
+      rows,
+      "y",
+      "risk",
+      cluster = "site",
+      cluster_cap = Inf,
+      method = "approximate",
+      require = requirements(!!metric)
+    )
+    tidy(fit, conf.int = TRUE)
+  }
+  # Student's limits on 19 degrees of freedom miss over half the time.
+  missed <- replicate(40, {
+    found <- certify(site_rows(tabulate(id), rnorm(20, -0.08, 0.4)), "oe")
+    with(found, c(lower > 1 | upper < 1, conf.low > 1 | conf.high < 1))
+  })
+  expect_lte(max(rowSums(missed)), 6)
+
+  # An AUC rests as much on a cluster that holds most of the events.
+  rows <- site_rows(rep(100, 20))
+  rows$y <- rows$y & rows$site <= 3 | (rows$site == 1 & rows$risk > 0.1)
+  found <- certify(rows, "auc")
+  expect_gt((found$estimate - found$conf.low) / found$std.error, qt(0.975, 3))
+})

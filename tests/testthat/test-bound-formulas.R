@@ -405,7 +405,7 @@ test_that("a design widens a mean's limits by its effect and Student's t", {
   rate <- 2 / 2300
   expect_equal(upper(rows), rate + (1 - rate) * (1 - 0.05^(1 / 23)) / 4)
   # Where the units are uneven, it is for as many even ones as weigh as much.
-  rows$id[1001:2000] <- 23
+  rows$id[1001:1600] <- 23
   sizes <- table(rows$id)
   expect_equal(
     upper(rows),
