@@ -79,7 +79,11 @@ bound_std_errors.vouch_bound <- function(bound, tally, found) {
 contrast_std_errors <- function(first, second, apart, estimate, scale) {
   ratio <- scale == "ratio"
   each <- lapply(list(first, second), function(x) {
-    x$std_error * if (ratio) abs(estimate / x$estimate) else 1
+    # A share of 0 or 1 shows no spread, so its exact interval gives it one.
+    limits <- ordinary_limits(x, 0.025)
+    width <- (limits$upper - limits$lower) / stats::qnorm(0.975)
+    error <- ifelse(x$scale == "share" & !shows_spread(x), width, x$std_error)
+    error * if (ratio) abs(estimate / x$estimate) else 1
   })
   errors <- new_std_errors(
     estimate,

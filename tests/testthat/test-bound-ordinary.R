@@ -303,3 +303,18 @@ test_that("a fit with no ordinary interval says so", {
     class = "vouch_error_argument"
   )
 })
+
+test_that("a group with a rate of 0 still widens a difference's interval", {
+  rows <- data.frame(g = rep(1:2, c(2000, 10)), y = TRUE)
+  rows$p <- c(1:2000 %% 10 > 0, rep(TRUE, 10))
+  fit <- compare_groups(
+    rows,
+    y,
+    p,
+    regions_by(g),
+    metric = "error",
+    difference = 0.05,
+    reference = 1
+  )
+  expect_gt(interval_of(fit)[[2]], binom.test(0, 10)$conf.int[[2]] - 0.1)
+})
