@@ -61,6 +61,11 @@ needed_text <- function(fit, checks, at) {
   if (!is.null(fit$columns$cluster) && !all(is.na(needed))) {
     needed <- later_column(fit$table, "n_needed")[at]
     units <- counted_units(fit, checks$name)
+  } else if (!is.null(fit$sampling$clusters) && !all(is.na(needed))) {
+    # The units of a design's table are rows, so the whole design must grow.
+    growth <- later_column(fit$table, "n_needed") / fit$table$units
+    needed <- ceiling(fit$sampling$clusters * growth[at])
+    units <- "clusters in the design"
   }
   count <- sub("Inf", "no number of", format_needed(needed, fit), fixed = TRUE)
   ifelse(is.na(needed), "", paste(count, units))

@@ -41,6 +41,14 @@ check_sampling.vouch_survey_sampling <- function(sampling, holdout) {
 }
 
 #' @export
+settle_sampling.vouch_survey_sampling <- function(sampling, read, ...) {
+  # A guide is no part of the design.
+  unit <- clusters_of(read$source$sampling, read$source)$unit
+  read$source$sampling$clusters <- if (!is.null(unit)) max(unit)
+  read
+}
+
+#' @export
 drawn_units.vouch_survey_sampling <- function(sampling, source) {
   design <- sampling$held$design
   units <- if (inherits(design, "svyrep.design")) {

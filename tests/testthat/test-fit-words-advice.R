@@ -42,6 +42,23 @@ test_that("a fit of large clusters says that it bounds their average", {
   )
 })
 
+test_that("a design of clusters is told how many clusters would settle it", {
+  skip_if_not_installed("survey")
+  withr::local_seed(1)
+  rows <- transform(site_rows(rep(50, 20)), w = 1)
+  fit <- certify_regions(
+    survey::svydesign(~site, weights = ~w, data = rows),
+    y,
+    risk,
+    alpha = mean(rows$y) + 0.015
+  )
+  needed <- 20 * tidy(fit)$rows_needed / 1000
+  expect_match(
+    printed(summary(fit)),
+    paste(format_needed(ceiling(needed), fit), "clusters in the design")
+  )
+})
+
 test_that("a closed sample is told only of what would work on it", {
   withr::local_seed(1)
   rows <- site_rows(rep(100, 6))
