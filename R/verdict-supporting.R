@@ -51,23 +51,42 @@ count_off_target <- function(checks) {
 open_words <- function(fit, checks, title) {
   verdict <- verdict_of(fit)
   if (is.na(verdict)) {
-    return(say("{title} has no target, so it could not fail."))
+    return(
+      if (!is_void(fit)) say("{title} has no target, so it could not fail.")
+    )
   }
   # A void fit's limits bound nothing.
   open <- checks[checks$status %in% "undecided" & !is_void(fit), ]
-  missed <- checks[checks$status %in% "untrusted" & verdict != "untrusted", ]
+  missed <- if (verdict != "untrusted") missed_places(fit)
   text <- c(
     if (nrow(open) > 0) {
       say("at worst, {name_some(worst_cases(open, fit), 4)}.")
     },
-    if (nrow(missed) > 0) {
+    if (length(missed) > 0) {
       say(
         "untrusted on its own, though that does not fail the fit: {cases}.",
-        cases = name_some(paste0(missed$metric, place_words(missed, fit)), 3)
+        cases = name_some(missed, 3)
       )
+    },
+    if (inherits(fit, "vouch_monitor") && verdict == "trusted") {
+      "no alarm has been raised, which is no proof that all is well."
     }
   )
   if (length(text) > 0) sentences(paste0(title, ": ", text))
+}
+
+#' @return A character vector: what is untrusted in a fit, and where. The
+#'   verdict of pooled sites is of a new one, so those that miss are added.
+#' @noRd
+missed_places <- function(fit) {
+  checks <- list_checks(fit)
+  missed <- checks[checks$status %in% "untrusted", ]
+  shown <- fit$table[["region"]][fit$table[["status"]] %in% "untrusted"]
+  sites <- if (!is.null(fit[["missed_at"]])) union(fit$missed_at, shown)
+  c(
+    if (NROW(missed) > 0) paste0(missed$metric, place_words(missed, fit)),
+    if (length(sites) > 0) region_words(sites, fit)
+  )
 }
 
 #' @param open A data frame of some checks that are undecided.
@@ -126,7 +145,9 @@ unopposed_words <- function(fits) {
   counts <- tabulate(as.integer(status), 3)
   if (sum(counts) > 0) {
     sentences(
-      if (counts[[3]] == 0) "No supporting result is shown to miss its target.",
+      if (length(unlist(lapply(fits, missed_places))) == 0) {
+        "No supporting result is shown to miss its target."
+      },
       if (counts[[1]] < sum(counts)) {
         say(
           "Not certified: {format_count(sum(counts[-1]))} of the
