@@ -132,7 +132,7 @@ site_note <- function(fit) {
   if (sites && class(fit)[[1]] %in% pooled_classes) {
     say(
       "One {fit$columns$cluster} may fare much worse than the average. For a new
-       one, see pool_regions()."
+       one, give pool_regions() a fit with regions_by({fit$columns$cluster})."
     )
   }
 }

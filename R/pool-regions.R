@@ -22,9 +22,9 @@
 #' little more often than they aim to. The fit says so where the largest
 #' plausible spread would undo a trusted verdict.
 #'
-#' A site's own limits do allow for that largest spread. It is not trusted if
-#' its own estimate is off target, nor untrusted if that is on target. For a
-#' guarantee about one site, use the fit that was pooled.
+#' A site's own limits and its `conf.int` do allow for that largest spread. It
+#' is not trusted if its own estimate is off target, nor untrusted if that is on
+#' target. For a guarantee about one site, use the fit that was pooled.
 #'
 #' `delta` and `adjust` are those of `fit`. Unless `adjust` is `"none"`, a new
 #' site's limits share `delta` among the metrics.
@@ -130,6 +130,20 @@ check_sites <- function(fit) {
         i = "Fit again with one {.fn regions_by}, as in
              {.code regions_by(hospital)}."
       )
+    )
+  }
+  units <- matrix(later_column(fit$table, "units"), length(fit_specs(fit)))
+  shared <- rowSums(units, na.rm = TRUE) > fit$sampling$clusters
+  if (!is.null(fit$columns$cluster) && any(shared)) {
+    refuse(
+      "overlap",
+      c(
+        "Some clusters of {.field {name}} are in several regions, and sites must
+         share none.",
+        i = "Keep each cluster's rows from one site. If the ids start again at
+             each site, join the site's name to them."
+      ),
+      name = fit$columns$cluster
     )
   }
   fit

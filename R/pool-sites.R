@@ -17,12 +17,15 @@ can_be_pooled <- function(fit) {
 }
 
 #' @param spec A list with the metric's `name`, and perhaps its `range`.
+#' @param estimate A double vector with a value for each site.
 #' @return An entry of `interval_scales`, with its `name`, and how a sample's
 #'   `variance` follows its mean. A metric that counts events has the `value` of
 #'   an estimate on that scale, given its trials and the rate over all sites.
 #' @noRd
-pooling_scale <- function(spec) {
+pooling_scale <- function(spec, estimate) {
   range <- spec_range(spec)
+  # A site that has no log is the most extreme, and must not be left out.
+  logless <- any(estimate < 0, estimate == 0 & spec$name != "oe", na.rm = TRUE)
   own <- if (all(range == 0:1)) {
     list(
       name = "logit",
@@ -31,7 +34,7 @@ pooling_scale <- function(spec) {
         log_rate(x, n, rate) - log_rate(1 - x, n, 1 - rate)
       }
     )
-  } else if (!all(range == c(0, Inf))) {
+  } else if (logless || !all(range == c(0, Inf))) {
     list(name = "plain", variance = function(x) 1 + 0 * x)
   } else if (spec$name == "oe") {
     list(name = "log", variance = abs, value = log_rate)
@@ -73,9 +76,13 @@ site_trials <- function(errors, scale) {
   # A site that shows little spread has mostly been lucky. On the plain scale,
   # its amounts may just be smaller.
   most <- if (scale$name == "plain") Inf else 2 * worth * size
+  own <- pmin(variance / errors$std_error^2, most)
+  # A small site's AUC or Brier score looks the surer, the better it happens to
+  # be. So its own standard error has a say only as it grows.
+  part <- if (scale$name == "logit") size / (size + 200) else 1
   trials <- ifelse(
     shows_spread(errors),
-    pmin(variance / errors$std_error^2, most),
+    own^part * (worth * size)^(1 - part),
     worth * size
   )
   # A census has no variance, but the arithmetic needs a number.
@@ -88,7 +95,7 @@ site_trials <- function(errors, scale) {
 #'   and the `widest` limits, which take `tau_upper` for the spread.
 #' @noRd
 pool_sites <- function(errors, spec, levels) {
-  scale <- pooling_scale(spec)
+  scale <- pooling_scale(spec, errors$estimate)
   trials <- site_trials(errors, scale)
   value <- if (is.null(scale[["value"]])) {
     scale$to(errors$estimate)
@@ -102,7 +109,7 @@ pool_sites <- function(errors, spec, levels) {
   check_enough_sites(errors, counted, spec)
   variance_at <- function(value) {
     x <- scale$back(value)
-    scale$variance(x) * scale$slope(x)^2 / trials[counted]
+    (scale$variance(x) * scale$slope(x)^2 / trials[counted]) %|% Inf
   }
   value <- value[counted]
   # metafor's tolerances suit values that are about 1.
@@ -119,8 +126,18 @@ pool_sites <- function(errors, spec, levels) {
     highest_variance(model, levels$spread)
   ))
   rows <- match(seq_len(nrow(errors) + 2), c(counted, nrow(errors) + 1:2))
+  site <- seq_along(rows) <= nrow(errors)
   each <- lapply(list(model, analyse(centre, tau_upper)), function(model) {
-    found <- vctrs::vec_slice(shrunken_rows(model), rows)
+    found <- shrunken_rows(model, function(at) variance_at(unit * at) / unit^2)
+    vctrs::vec_slice(found, rows)
+  })
+  # A site's ordinary interval allows for the largest spread too.
+  ordinary <- each[[1]]
+  ordinary$std_error[site] <- sqrt(
+    pmax(each[[1]]$std_error, each[[2]]$std_error)^2 +
+      (each[[1]]$value - each[[2]]$value)^2
+  )[site]
+  each <- lapply(c(each, list(ordinary)), function(found) {
     estimate <- scale$back(unit * found$value)
     new_std_errors(
       estimate,
@@ -130,8 +147,7 @@ pool_sites <- function(errors, spec, levels) {
       spec_range(spec)
     )
   })
-  site <- seq_along(rows) <= nrow(errors)
-  limits <- lapply(each, function(x) {
+  limits <- lapply(each[1:2], function(x) {
     stack_frames(list(
       ordinary_limits(x[site, ], levels$site),
       ordinary_limits(x[!site, ], levels$new)
@@ -143,7 +159,7 @@ pool_sites <- function(errors, spec, levels) {
     upper = pmax(limits[[1]]$upper, ifelse(site, limits[[2]]$upper, -Inf)),
     tau = unit * sqrt(model$tau2),
     tau_upper = unit * tau_upper,
-    std_errors = each[[1]],
+    std_errors = each[[3]],
     widest = limits[[2]]
   )
 }
@@ -211,15 +227,31 @@ highest_variance <- function(model, level) {
   found$random["tau^2", "ci.ub"]
 }
 
+#' @param variance_at A function that gives the sites' variances, were these
+#'   their true values.
 #' @return A data frame of each `value`, its `std_error` and the degrees of
 #'   freedom `df` of that: for each site, the average and a new site.
 #' @noRd
-shrunken_rows <- function(model) {
-  sites <- metafor::blup(model)
+shrunken_rows <- function(model, variance_at) {
+  average <- model$b[[1]]
+  # These are the formulas of metafor::blup(). But a site far from the average
+  # has another variance there, so each is taken at its own shrunken value.
+  kept_at <- function(value) model$tau2 / (model$tau2 + variance_at(value))
+  error_at <- function(value) {
+    lost <- 1 - kept_at(value)
+    sqrt(lost * model$tau2 + (lost * model$se)^2)
+  }
+  value <- rep(average, model$k)
+  for (turn in 1:100) {
+    shrunken <- average + kept_at(value) * (as.vector(model$yi) - average)
+    value <- value + (shrunken - value) / 4
+  }
+  # Few events bound a rate less firmly from below than from above.
+  error <- error_at(value)
   vctrs::data_frame(
-    value = c(sites$pred, rep(model$b[[1]], 2)),
+    value = c(value, average, average),
     std_error = c(
-      sites$se,
+      pmax(error_at(value - error), error_at(value + error)),
       model$se,
       sqrt(allowed_variance(model) + model$se^2)
     ),

@@ -62,9 +62,9 @@ could have detected. Otherwise they take the spread as known, so they miss a
 little more often than they aim to. The fit says so where the largest
 plausible spread would undo a trusted verdict.
 
-A site's own limits do allow for that largest spread. It is not trusted if
-its own estimate is off target, nor untrusted if that is on target. For a
-guarantee about one site, use the fit that was pooled.
+A site's own limits and its \code{conf.int} do allow for that largest spread. It
+is not trusted if its own estimate is off target, nor untrusted if that is on
+target. For a guarantee about one site, use the fit that was pooled.
 
 \code{delta} and \code{adjust} are those of \code{fit}. Unless \code{adjust} is \code{"none"}, a new
 site's limits share \code{delta} among the metrics.

@@ -25,7 +25,13 @@ test_that("pooling is metafor's, with each variance taken at the average", {
   table <- tidy(pooled)
   expect_equal(table$region, c(own$region, "average", "new"))
   near <- function(...) expect_equal(..., tolerance = 1e-3)
-  near(table$estimate, exp(c(metafor::blup(model)$pred, model$b, model$b)))
+  average <- model$b[[1]]
+  near(table$estimate[13:14], rep(exp(average), 2))
+  # A site is shrunken as by blup(), with the variance at its own value.
+  shrunken <- table$estimate[1:12]
+  kept <- model$tau2 / (model$tau2 + 1 / (shrunken * trials))
+  near(shrunken, exp(average + kept * (value - average)))
+  expect_equal(shrunken, exp(metafor::blup(model)$pred), tolerance = 0.01)
   near(table$tau, rep(sqrt(model$tau2), 14))
   near(table$tau_upper[[1]], confint(model, level = 90)$random["tau", "ci.ub"])
   ahead <- function(p) {
@@ -173,6 +179,50 @@ test_that("borrowing never trusts a site whose own rows miss the target", {
   expect_equal(as.character(small$status), "undecided")
 })
 
+test_that("a small site with no errors is not taken for a good one", {
+  sizes <- c(rep(1000, 12), 40)
+  wrong <- c(rep(c(10, 40, 120, 300), 3), 0)
+  rows <- data.frame(site = rep(1:13, sizes), y = TRUE)
+  rows$risk <- sequence(sizes) > rep(wrong, sizes)
+  pooled <- pool_regions(
+    certify_regions(rows, y, risk, regions_by(site), alpha = 0.05)
+  )
+  small <- row_of(pooled, "site = 13")
+  expect_equal(as.character(small$status), "undecided")
+  expect_gt(small$conf.high, 0.05)
+})
+
+test_that("small sites' own standard errors do not flatter the average", {
+  withr::local_seed(1)
+  average <- replicate(15, {
+    rows <- data.frame(site = rep(1:40, each = 30), y = runif(1200) < 0.2)
+    rows$risk <- plogis(rnorm(1200, rows$y * sqrt(2) * qnorm(0.8)))
+    row_of(
+      pool_regions(by_site(rows, wanted = requirements(auc))),
+      "average"
+    )$lower
+  })
+  expect_lte(sum(average > 0.8), 2)
+})
+
+test_that("a site whose estimate has no log is not left out", {
+  rows <- transform(cohort, y = y + 1, risk = ifelse(site == 1, y + 1, risk))
+  pooled <- pool_regions(by_site(rows, wanted = requirements(mae)))
+  expect_false(anyNA(tidy(pooled)$estimate))
+  expect_match(printed(pooled), "plain scale")
+})
+
+test_that("as a supporting fit, it names the sites that miss", {
+  rows <- rbind(cohort, data.frame(site = 13, risk = 0.15, y = 1:400 <= 190))
+  pooled <- pool_regions(by_site(rows))
+  page <- first_page(
+    certify_metrics(rows, y, risk, require = requirements(oe <= 2)),
+    supporting = pooled
+  )
+  expect_match(page, "untrusted on its own.*site = 13")
+  expect_no_match(page, "No supporting result is shown")
+})
+
 test_that("a site with no events or one row counts, or is named", {
   rows <- rbind(
     cohort,
@@ -225,6 +275,11 @@ test_that("what cannot be sites is refused", {
   refused(
     certify_metrics(cohort, y, risk, c(regions_by(site), regions(risk > 0.2))),
     "overlap"
+  )
+  refused(
+    by_site(transform(cohort, id = 1:100), cluster = id),
+    "overlap",
+    "ids start again"
   )
   refused(make_fit("threshold"), "argument")
   refused(cohort, "argument")
