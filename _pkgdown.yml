@@ -34,6 +34,7 @@ reference:
       - starts_with("calibrate_")
   - title: Spend a budget of labels
     contents:
+      - plan_study
       - plan_labels
       - draw_labels
   - title: Sign, ship and watch
@@ -57,6 +58,7 @@ reference:
       - assess_coverage
       - best_nontriviality
       - measure_success
+      - sim_scores
       - sim_threshold
       - reductions
 

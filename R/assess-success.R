@@ -125,19 +125,6 @@ measure_success <- function(
   )
 }
 
-generate_rows <- function(generator, n) {
-  rows <- generator(n)
-  if (nrow(check_data(rows, arg = "generator(n)")) != n) {
-    refuse(
-      "argument",
-      "{.arg generator} was asked for {n} rows, and gave {found}.",
-      n = format_count(n),
-      found = format_count(nrow(rows))
-    )
-  }
-  rows
-}
-
 #' @return A function of what a learner returned: is it valid, and non-trivial?
 #' @noRd
 success_judge <- function(test, alpha, beta, gamma, regions, pointwise) {

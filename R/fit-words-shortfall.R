@@ -22,12 +22,7 @@ shortfall_table <- function(
   gap <- pmax(checks$least - checks$estimate, checks$estimate - checks$most, 0)
   told <- !is.na(checks$why)
   table <- vctrs::data_frame(
-    check = paste0(
-      checks$metric,
-      ifelse(is.finite(checks$least + checks$most), " from", ""),
-      trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
-      place_words(checks, fit)
-    ),
+    check = check_words(checks, fit),
     status = as.character(checks$status),
     estimate = format_rate(checks$estimate, 0, decimals),
     off_target_by = ifelse(
@@ -39,6 +34,19 @@ shortfall_table <- function(
     needed = needed_text(fit, checks, shown)
   )
   structure(table, size = length(at), told = told)
+}
+
+#' @inheritParams place_words
+#' @return A character vector: each one's metric, target and region.
+#' @noRd
+check_words <- function(checks, fit) {
+  paste0(
+    checks$metric,
+    ifelse(is.finite(checks$least + checks$most), " from", ""),
+    trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
+    place_words(checks, fit),
+    recycle0 = TRUE
+  )
 }
 
 #' @param checks A data frame of some of a fit's checks.

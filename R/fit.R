@@ -61,10 +61,7 @@ new_fit <- function(
     sampling = kept_sampling(source$sampling, earlier$sampling),
     cautions = unique(c(character(), cautions)),
     reused = "reused_rows" %in% names(cautions) || isTRUE(before$reused),
-    missampled = any(
-      missampled_kinds %in% names(cautions)
-    ) ||
-      isTRUE(before[["missampled"]]),
+    missampled = is_missampled(cautions) || isTRUE(before[["missampled"]]),
     notes = unique(c(
       character(),
       earlier$notes,

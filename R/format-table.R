@@ -22,7 +22,8 @@ text_columns <- c(
   "fit",
   "check",
   "shown",
-  "finding"
+  "finding",
+  "hardest"
 )
 
 #' @param fit A `vouch_fit`.

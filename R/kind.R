@@ -13,7 +13,8 @@ is_intact <- function(fit) {
 #'   * `alerts`, without which the result would mislead;
 #'   * `notes`, the most useful first, and a `guide` to reading the table;
 #'   * what it `assumes`, unless that is [holdout_assumptions()]; and its
-#'     `caveats`: what it does not promise.
+#'     `caveats`: what it does not promise;
+#'   * its `cohort`, for a report, if that is not the rows that it counted.
 #' @noRd
 describe <- function(fit) {
   UseMethod("describe")
@@ -21,7 +22,8 @@ describe <- function(fit) {
 
 #' @param most The most rows that are wanted.
 #' @return A data frame of text, with bounds rounded outward. Its attribute
-#'   `size`, if any, is the number of rows that it would have in full.
+#'   `size`, if any, is the number of rows that it would have in full; and with
+#'   `in_order`, a report does not move its words to the front.
 #' @noRd
 display <- function(fit, most = Inf) {
   UseMethod("display")

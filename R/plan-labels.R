@@ -7,8 +7,8 @@
 #'
 #' Power rises with the sample size in a sawtooth, so `n` is the least size from
 #' which on it never falls below `power`. It comes from exact binomial sums.
-#' The plan is for independent rows that count alike; with clusters or weights,
-#' certify a pilot sample and read its `n_needed`.
+#' The plan is for one check on independent rows that count alike. For clusters,
+#' weights, other metrics or several checks at once, use [plan_study()].
 #'
 #' @param alpha A numeric vector: the error rate that you tolerate.
 #' @param error A numeric vector: the region's true error, as you expect it.

@@ -66,9 +66,13 @@ overall_lines <- function(fits, titles, primary, supporting) {
   verdicts[!primary] <- verdicts[!primary] %|% "undecided"
   judged <- !is.na(verdicts)
   if (!any(judged)) {
-    return(paragraphs(say(
-      "No {kind}target was set, so there is no verdict."
-    )))
+    return(paragraphs(
+      if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
+        "This is a plan, so there is no verdict yet."
+      } else {
+        say("No {kind}target was set, so there is no verdict.")
+      }
+    ))
   }
   worst <- max(match(verdicts[judged], status_levels))
   proved <- vapply(fits[judged], has_proved_verdict, NA)

@@ -33,10 +33,10 @@ fit_section <- function(fit, words, figure, primary) {
   table[c("n_needed", "rows_needed", "on_target")] <- NULL
   shortfall <- shortfall_table(fit, most = most_shown_rows)
   c(
-    paste("**Cohort.**", escape_markdown(cohort_text(fit))),
+    paste("**Cohort.**", escape_markdown(words$cohort %||% cohort_text(fit))),
     "",
     paragraphs(c(words$finding, words$guarantee)),
-    plain_table(table),
+    plain_table(table, isTRUE(attr(table, "in_order"))),
     paragraphs(sentences(
       words$guide,
       if (any(endsWith(names(table), "upper"))) "Limits are rounded outward.",

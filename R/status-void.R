@@ -8,6 +8,13 @@ missampled_kinds <- c(
   "dependent_days"
 )
 
+#' @param cautions A character vector, named by kind.
+#' @return A flag. A plan's resampled rows show these signs by design.
+#' @noRd
+is_missampled <- function(cautions) {
+  any(missampled_kinds %in% names(cautions)) && !isTRUE(running$resampled)
+}
+
 is_void <- function(fit) {
   isTRUE(fit[["reused"]]) || isTRUE(fit[["missampled"]])
 }

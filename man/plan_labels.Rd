@@ -58,8 +58,8 @@ recycled to one length.
 \details{
 Power rises with the sample size in a sawtooth, so \code{n} is the least size from
 which on it never falls below \code{power}. It comes from exact binomial sums.
-The plan is for independent rows that count alike; with clusters or weights,
-certify a pilot sample and read its \code{n_needed}.
+The plan is for one check on independent rows that count alike. For clusters,
+weights, other metrics or several checks at once, use \code{\link[=plan_study]{plan_study()}}.
 }
 \examples{
 plan_labels(alpha = c(0.05, 0.01))

@@ -34,6 +34,12 @@ fits <- c(
       require = requirements(between(oe, 0.5, 2), auc)
     )),
     case_control = certify_cutoffs(people, died, risk, prevalence = 0.1),
+    plan = plan_study(
+      function(rows) certify_regions(rows, "died", "risk", alpha = 0.2),
+      people,
+      n = c(200, 2000),
+      runs = 20
+    ),
     void = suppressWarnings(certify_regions(
       cbind(people, .row = 1),
       died,

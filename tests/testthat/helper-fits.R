@@ -79,7 +79,8 @@ answers_rows <- function(fit) {
       "vouch_comparison",
       "vouch_threshold_curve",
       "vouch_scan",
-      "vouch_pooled_fit"
+      "vouch_pooled_fit",
+      "vouch_plan_fit"
     )
   )
 }
