@@ -160,7 +160,7 @@ bin_metrics <- function() {
 #' @param edges A data frame from [lay_edges()], if other rows placed them.
 #' @return A list: the `layers`, the `edges`, and the `bins` from [slot_bins()];
 #'   the rows, events and sum of scores in the `slots`; with clusters or
-#'   weights, the bins' `tallies` of the `rate` and of the `score`; the rows
+#'   weights, the bins' `tallies` from [bin_tallies()]; the rows
 #'   spent on the edges, `n_split`; and the `events` in all the rows.
 #' @noRd
 count_bins <- function(source, outcome, layers, ends, plan, edges = NULL) {
@@ -201,13 +201,29 @@ count_bins <- function(source, outcome, layers, ends, plan, edges = NULL) {
     bins = bins,
     slots = slots,
     tallies = if (!is_counted(source)) {
-      lapply(bin_metrics(), function(metric) {
-        tally_metric(source, roles, bins$bin[slot], length(bins$from), metric)
-      })
+      bin_tallies(source, roles, bins, bins$bin[slot], all(is.finite(ends)))
     },
     n_split = sum(source$counts[first] %||% length(first)) + 0,
     events = count_events(source, outcome, roles)
   )
+}
+
+#' @param bin An integer vector: each row's bin.
+#' @param probabilities A flag: do the scores lie from 0 to 1?
+#' @return A list of tallies. In strata, the mean score may be less sure than
+#'   the rate, so it is bounded too, by its `place` between the bin's ends.
+#' @noRd
+bin_tallies <- function(source, roles, bins, bin, probabilities) {
+  tally <- function(metric, roles) {
+    tally_metric(source, roles, bin, length(bins$from), metric)
+  }
+  tallies <- lapply(bin_metrics(), tally, roles)
+  if (has_strata(source) && probabilities) {
+    ends <- unit_ends(bins)
+    roles$score <- ((roles$score - ends$from[bin]) / ends$width[bin]) %|% 0
+    tallies$place <- tally(mean_metric("place", "score", c(0, 1)), roles)
+  }
+  tallies
 }
 
 #' As [count_bins()], where the rows that place the edges may not be counted

@@ -77,7 +77,14 @@ list_checks.vouch_bin_fit <- function(fit) {
         "its observed over expected is not 1, and seems outside 0.8 to 1.25",
         "its observed over expected is outside 0.8 to 1.25"
       )
-      ifelse(by_ratio, reasons[table$status], NA)
+      may_be_one <- later_column(table, "oe_lower") <= 1 &
+        later_column(table, "oe_upper") >= 1
+      why <- replace(
+        reasons[table$status],
+        which(table$status == "undecided" & may_be_one),
+        "the population's mean score there is not known well enough"
+      )
+      ifelse(by_ratio, why, NA)
     }
   )
 }

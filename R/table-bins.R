@@ -15,26 +15,34 @@ bin_table <- function(layers, bins, counted, bound, choices) {
       rate = new_tally(counts$n, counts$events, metric_named("prevalence")),
       score = list(n = counts$n, total = counts$score)
     )
-  found <- bound_summary(
-    bound,
-    tallies$rate,
-    level_of_an_interval(choices$delta, size, bound)
+  level <- level_of_a_part(
+    level_of_an_interval(choices$delta, size, bound),
+    1 + !is.null(tallies$place)
   )
+  found <- bound_summary(bound, tallies$rate, level)
   mean_score <- as.double(rate_of(tallies$score$total, tallies$score$n))
-  over_score <- function(x) {
+  means <- list(lower = mean_score, upper = mean_score)
+  judged <- found
+  if (!is.null(tallies$place)) {
+    place <- bound_limits(bound, tallies$place, level)
+    ends <- unit_ends(bins)
+    means <- lapply(place, function(x) ends$from + x * ends$width)
+    judged <- allow_for_mean(found, mean_score, means)
+  }
+  over_score <- function(x, score = mean_score) {
     if (choices$probabilities) {
-      ifelse(mean_score > 0, x / mean_score, NA_real_)
+      ifelse(mean_score > 0, x / score, NA_real_)
     } else {
       NA_real_
     }
   }
   target <- bin_targets(choices, mean_score)
-  verdict <- bin_verdicts(choices, found, mean_score)
+  verdict <- bin_verdicts(choices, judged, mean_score)
   later <- list(
     mean_score = mean_score,
     oe = over_score(found$estimate),
-    oe_lower = over_score(found$lower),
-    oe_upper = over_score(found$upper),
+    oe_lower = over_score(found$lower, means$upper),
+    oe_upper = over_score(found$upper, means$lower),
     units = found$units,
     status = new_factor(as.integer(verdict), status_levels[1:3]),
     on_target = is_on_target(found$estimate, target$least, target$most)
@@ -60,6 +68,30 @@ bin_table <- function(layers, bins, counted, bound, choices) {
     ),
     std_errors = bound_std_errors(bound, tallies$rate, found)
   )
+}
+
+#' @param bins A list from [slot_bins()].
+#' @return A list of where each bin of probabilities starts, and its `width`.
+#' @noRd
+unit_ends <- function(bins) {
+  from <- pmin(pmax(bins$from, 0), 1)
+  list(from = from, width = pmax(pmin(bins$to, 1) - from, 0))
+}
+
+#' Widen the limits of rates that are set against an uncertain mean score
+#'
+#' @param limits,means Lists of the `lower` and `upper` limits of each bin's
+#'   true rate, and of its true mean score.
+#' @return `limits`. Against `mean_score`, they now hold both the true
+#'   difference and the true ratio.
+#' @noRd
+allow_for_mean <- function(limits, mean_score, means) {
+  moved <- function(rate, mean, further) {
+    further(rate * mean_score / mean, rate + mean_score - mean, na.rm = TRUE)
+  }
+  limits$lower <- moved(limits$lower, means$upper, pmin)
+  limits$upper <- moved(limits$upper, means$lower, pmax)
+  limits
 }
 
 # However near a bin's rate is to its mean score, it is not calibrated if their

@@ -150,6 +150,38 @@ test_that("bins have the population's rates, from rows that placed no edge", {
   )
 })
 
+test_that("a bin's verdict allows for the noise in its mean score", {
+  withr::local_seed(1)
+  bins <- function(rows, ...) {
+    calibrate_bins(rows, y, risk, breaks = c(0, 0.2, 1), prevalence = 1e-3, ...)
+  }
+  missed <- replicate(30, {
+    table <- tidy(bins(case_control_rows(100, 100, 1e-3)))
+    known <- with(table, c(lower[[1]], upper[[1]]) / mean_score[[1]])
+    c(table$oe_lower[[1]] > 1 | table$oe_upper[[1]] < 1, prod(known - 1) > 0)
+  })
+  expect_valid(missed[1, ], 0.05)
+  expect_invalid(missed[2, ], 0.05)
+
+  # Two bins have a rate and a mean score each.
+  rows <- case_control_rows(100, 100, 1e-3)
+  rates <- certify_metrics(
+    rows,
+    y,
+    risk,
+    regions(risk <= 0.2),
+    require = requirements(prevalence),
+    delta = 0.05 / 8,
+    prevalence = 1e-3
+  )
+  ends <- c("lower", "upper")
+  expect_equal(tidy(bins(rows))[1, ends], tidy(rates)[ends])
+  expect_match(
+    printed(summary(bins(rows, ratio = 0.25))),
+    "mean score there is not known well enough"
+  )
+})
+
 test_that("approximate limits take scores to be near those that were seen", {
   low <- transform(study, risk = risk / 20)
   lower <- vapply(
