@@ -46,37 +46,46 @@ check_sampling.vouch_case_control_sampling <- function(sampling, holdout) {
 settle_sampling.vouch_case_control_sampling <- function(sampling, read, ...) {
   source <- read$source
   prevalence <- sampling$held$prevalence
-  is_case <- case_role(source, read$outcome, sampling$held$event)
+  case <- case_role(source, read$outcome, sampling$held$event)
+  is_case <- case$role
   # A guide declares no kind of its own, and may lack a class.
   if (!is.null(source$sampling$kind)) {
     cases <- count_cases(source, is_case)
-    read$source$sampling[c("prevalence", "cases")] <- list(prevalence, cases)
+    read$source$sampling[c("prevalence", "cases", "case")] <- list(
+      prevalence,
+      cases,
+      paste(source$columns$truth, "=", case$label)
+    )
   }
   shares <- c(1 - prevalence, prevalence)
   with_held(read, list(strata = list(expr = is_case, shares = shares)))
 }
 
 #' @param event The user's argument.
-#' @return An expression in the columns. It is the outcome's own `event`, if it
-#'   has one, which [stratum_corners()] relies on.
+#' @return A list of the cases' `label`, and of their `role` as an expression.
+#'   That is the outcome's own `event`, if it has one, which [stratum_corners()]
+#'   relies on.
 #' @noRd
 case_role <- function(source, outcome, event) {
   columns <- source$columns
   own <- outcome$roles[["event"]]
-  labels <- two_labels(
-    source,
-    columns$truth,
-    if (is.null(own)) event,
-    columns$estimate,
-    needed = FALSE
-  )
-  if (is.na(if (is.null(own)) labels$event else outcome$labels$event)) {
+  labels_by <- function(...) {
+    two_labels(source, columns$truth, ..., needed = FALSE)
+  }
+  labels <- labels_by(if (is.null(own)) event, columns$estimate)
+  label <- event_label(if (is.null(own)) labels else outcome$labels)
+  # A score's name, such as `.pred_no`, may point away from the usual event.
+  disputed <- is.null(event) && isTRUE(event_label(labels_by(NULL)) != label)
+  if (is.na(label) || disputed) {
     refuse_event(
       labels,
       "Say which label is the event whose {.arg prevalence} is given."
     )
   }
-  own %||% label_roles(source, columns$truth, labels)$event
+  list(
+    label = label,
+    role = own %||% label_roles(source, columns$truth, labels)$event
+  )
 }
 
 count_cases <- function(source, is_case) {
@@ -135,8 +144,8 @@ describe_sampling.vouch_case_control_sampling <- function(sampling, fit) {
       say("The prevalence is {prevalence}. The limits take it to be known.")
     ),
     alert = say(
-      "Rates are at a prevalence of {prevalence}; counts are of the {cases} and
-       {controls}."
+      "Rates are at a prevalence of {prevalence} for {sampling$case}; counts are
+       of the {cases} and {controls}."
     ),
     everyone = "population",
     among = say("at a prevalence of {prevalence}"),

@@ -271,6 +271,16 @@ test_that("the event may be any label, or be needed for nothing else", {
   expect_refusal(cost(), "event", "whose `prevalence` is given")
   named$guess <- ifelse(named$x > 1, "a case", "healthy")
   expect_refusal(certify_regions(named, y, guess, prevalence = 0.02), "event")
+  expect_match(printed(cost(event = "a case")), "2% for y = a case;")
+
+  # The score's name alone does not make the common label the rare event.
+  both <- transform(study, y = ifelse(y, "yes", "no"), .pred_no = 1 - risk)
+  regions <- function(...) certify_regions(both, y, .pred_no, ...)
+  expect_refusal(regions(prevalence = 0.02), "event", "whose `prevalence`")
+  expect_equal(
+    tidy(regions(prevalence = 0.98, event = "no"))$error_upper,
+    tidy(study_fit(certify_regions))$error_upper
+  )
 })
 
 test_that("what cannot be a case-control sample is refused by its cause", {
