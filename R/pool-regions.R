@@ -132,6 +132,14 @@ check_sites <- function(fit) {
       )
     )
   }
+  if (!is.null(fit$sampling$prevalence)) {
+    refuse_combination(
+      "A fit with `prevalence`",
+      "pooling",
+      "Its regions share their cases and controls, and one prevalence. Pool the
+       sensitivity, the specificity or the AUC from a fit without it."
+    )
+  }
   units <- matrix(later_column(fit$table, "units"), length(fit_specs(fit)))
   shared <- rowSums(units, na.rm = TRUE) > fit$sampling$clusters
   if (!is.null(fit$columns$cluster) && any(shared)) {

@@ -8,7 +8,8 @@ pooled_classes <- c("vouch_metric_fit", "vouch_region_fit")
 #' @return A flag: has a fit enough regions that could be sites?
 #' @noRd
 can_be_pooled <- function(fit) {
-  if (!class(fit)[[1]] %in% pooled_classes || length(fit$layers) > 1) {
+  apart <- length(fit$layers) == 1 && is.null(fit$sampling$prevalence)
+  if (!class(fit)[[1]] %in% pooled_classes || !apart) {
     return(FALSE)
   }
   errors <- fit[["std_errors"]]

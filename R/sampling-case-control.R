@@ -50,6 +50,7 @@ settle_sampling.vouch_case_control_sampling <- function(sampling, read, ...) {
   is_case <- case$role
   # A guide declares no kind of its own, and may lack a class.
   if (!is.null(source$sampling$kind)) {
+    check_complete(source)
     cases <- count_cases(source, is_case)
     read$source$sampling[c("prevalence", "cases", "case")] <- list(
       prevalence,
@@ -88,6 +89,18 @@ case_role <- function(source, outcome, event) {
   )
 }
 
+check_complete <- function(source) {
+  if (source$dropped$n > 0) {
+    refuse_combination(
+      "`prevalence`",
+      "rows that `na_rm` drops",
+      "If cases lack values more or less often than controls, the complete rows
+       have another prevalence than the population. Leave the others out of the
+       data, and give the prevalence among complete rows."
+    )
+  }
+}
+
 count_cases <- function(source, is_case) {
   outcome <- no_outcome(list(event = is_case))
   rows <- rows_in_memory(source, outcome, list(), "event")
@@ -115,6 +128,15 @@ own_bound.vouch_case_control_sampling <- function(
   metric,
   ...
 ) {
+  if (identical(metric$statistic, "slope")) {
+    refuse_combination(
+      "`prevalence`",
+      "the slope",
+      "A few controls would decide it. Fit the slope without `prevalence`: that
+       is the population's too, if the true log-odds are a straight line in the
+       predicted ones."
+    )
+  }
   if (!is_summed(metric)) {
     return(bound_named("approximate"))
   }

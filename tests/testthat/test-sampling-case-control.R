@@ -19,7 +19,6 @@ test_that("every estimate is that of the weighted rows", {
     oe,
     net_benefit,
     log_loss,
-    slope,
     cost = mean_of(y * (1 - risk), range = c(0, 1))
   )
   fit <- function(...) {
@@ -37,7 +36,7 @@ test_that("every estimate is that of the weighted rows", {
   expect_true(all(found$lower < found$estimate & found$estimate < found$upper))
   expect_equal(
     found$guarantee == "approximate",
-    found$metric %in% c("log_loss", "slope")
+    found$metric == "log_loss"
   )
 })
 
@@ -45,7 +44,7 @@ test_that("standard errors are those of a design with two strata", {
   skip_if_not_installed("survey")
   design <- survey::svydesign(~1, strata = ~y, weights = ~w, data = study)
   errors <- function(...) {
-    wanted <- requirements(ppv, brier, oe, slope, log_loss)
+    wanted <- requirements(ppv, brier, oe, log_loss)
     fit <- study_fit(
       certify_metrics,
       regions_by(g),
@@ -301,6 +300,14 @@ test_that("what cannot be a case-control sample is refused by its cause", {
     "bernstein",
     bound = "bernstein",
     verb = calibrate_bins
+  )
+  refuses("combination", "straight line", require = requirements(slope))
+  gap <- transform(study, risk = replace(risk, 1, NA))
+  refuses("combination", "among complete rows", data = gap, na_rm = TRUE)
+  expect_refusal(
+    pool_regions(study_fit(certify_metrics, regions_by(g))),
+    "combination",
+    "share their cases"
   )
   refuses("labels", "has no cases", data = study[!study$y, ])
   refuses("labels", "has no controls", data = study[study$y, ])
