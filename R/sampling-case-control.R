@@ -75,9 +75,9 @@ case_role <- function(source, outcome, event) {
   }
   labels <- labels_by(if (is.null(own)) event, columns$estimate)
   label <- event_label(if (is.null(own)) labels else outcome$labels)
-  # A score's name, such as `.pred_no`, may point away from the usual event.
-  disputed <- is.null(event) && isTRUE(event_label(labels_by(NULL)) != label)
-  if (is.na(label) || disputed) {
+  # A name such as `.pred_no` says what the score is of, but not the prevalence.
+  unsaid <- is.null(event) && !identical(event_label(labels_by(NULL)), label)
+  if (is.na(label) || unsaid) {
     refuse_event(
       labels,
       "Say which label is the event whose {.arg prevalence} is given."
