@@ -198,13 +198,14 @@ check_enough_sites <- function(errors, counted, spec) {
 random_effects <- function(value, variance, tau) {
   # metafor refuses variances that are ten million times apart.
   variance <- pmax(variance, 1e-6 * max(variance, 1))
-  rlang::inject(metafor::rma(
+  # It also warns where it finds the likelihood highest at 0, and takes that.
+  suppressWarnings(rlang::inject(metafor::rma(
     yi = !!value,
     vi = !!variance,
     method = "REML",
     !!!list(tau2 = tau^2)[!is.null(tau)],
     control = list(stepadj = 0.5, maxiter = 5000, threshold = 1e-8)
-  ))
+  )))
 }
 
 #' The variance between sites that a new one is allowed
