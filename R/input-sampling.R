@@ -42,7 +42,8 @@
 #' every rate and share is that population's, with finite-sample limits. Counts
 #' stay those of the sample, and `rows_needed` keeps its ratio of controls to
 #' cases. A metric of one class, such as the sensitivity, and the AUC are just
-#' as they would be without it.
+#' as they would be without it. Unless the labels are 0 and 1 or logical, name
+#' the `event`.
 #'
 #' The prevalence is taken as known; if it is in doubt, fit at each end of its
 #' range. It is that of the whole population, and each region's own is estimated
@@ -53,8 +54,14 @@
 #'
 #' For a rare event, a control stands for many rows, and one that was missed
 #' could have had any score. That widens the limits of `oe` and `brier`. With
-#' `method = "approximate"` they allow only for twice the most that was seen;
-#' the limits of other bounded metrics stay as they are.
+#' `method = "approximate"`, those of `oe` allow only for twice the highest
+#' score that was seen; those of other bounded metrics stay as they are. The
+#' ordinary intervals of `tidy(conf.int = TRUE)` allow for no such control, so
+#' at a prevalence of 1% or less they are too narrow for `oe`, `brier` and
+#' `log_loss`.
+#'
+#' The slope and [pool_regions()] are refused, and so is dropping rows with
+#' `na_rm`, since the complete rows may have another prevalence.
 #'
 #' @section What is promised:
 #' With `method = "exact"` the limits hold at the number of units in hand. They

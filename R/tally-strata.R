@@ -89,16 +89,17 @@ stratum_corners <- function(metric, event) {
 #' @noRd
 weighted_corners <- function(strata, parts, metric) {
   # A control with a score of 1 would outweigh every case of a rare event.
-  # Approximate limits allow only for twice the most that a stratum has shown.
+  # In a sum of expected events, approximate limits allow only for twice the
+  # most that a stratum has shown.
   narrowed <- identical(metric$bound, "approximate") &&
-    "score" %in% metric_roles(list(metric))
+    "score" %in% all.vars(metric$den)
   stack_frames(lapply(1:2, function(k) {
     corners <- stratum_corners(metric, k - 1)
-    corners[] <- lapply(names(corners), function(part) {
-      seen <- rep_len(parts[[part]], length(strata$code))[strata$code == k]
-      most <- if (narrowed) 2 * max(abs(seen), 0) else Inf
-      strata$weight[[k]] * pmax(pmin(corners[[part]], most), -most)
-    })
+    if (narrowed) {
+      seen <- rep_len(parts$den, length(strata$code))[strata$code == k]
+      corners$den <- pmin(corners$den, 2 * max(seen, 0))
+    }
+    corners <- corners * strata$weight[[k]]
     vctrs::data_frame(cell = k, corners)
   }))
 }
