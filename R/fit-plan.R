@@ -70,7 +70,7 @@ describe.vouch_plan_fit <- function(fit) {
     finding = plan_finding(fit, row),
     guarantee = say(
       "The power is the chance of a trusted verdict if the study is like these
-       simulated ones. It certifies nothing of the model."
+       simulated ones. It is no guarantee about the model."
     ),
     cohort = say(
       "None yet. {format_count(sum(fit$table$runs))} studies were simulated from

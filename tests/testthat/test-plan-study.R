@@ -195,7 +195,7 @@ test_that("a plan is no certificate, at any door", {
   expect_refusal(monitor_regions(plan, erring(0)(3)), "argument")
   written <- certificate_of(plan)
   expect_length(written$claims, 0)
-  expect_match(written$guarantee$statement, "certifies nothing")
+  expect_match(written$guarantee$statement, "no guarantee about the model")
   expect_match(first_page(plan), "This is a plan.*reaches a power of 80%")
   expect_draws(autoplot(plan))
   expect_identical(unserialize(serialize(plan, NULL)), plan)

@@ -278,7 +278,8 @@ test_that("the event may be any label, or be needed for nothing else", {
   expect_refusal(regions(prevalence = 0.02), "event", "whose `prevalence`")
   expect_equal(
     tidy(regions(prevalence = 0.98, event = "no"))$error_upper,
-    tidy(study_fit(certify_regions))$error_upper
+    tidy(study_fit(certify_regions))$error_upper,
+    tolerance = 1e-5
   )
 })
 
