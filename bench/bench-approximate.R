@@ -81,9 +81,10 @@ fit <- certify_metrics(
   require = requirements("auc", "brier")
 )
 print(as.data.frame(tidy(fit, conf.int = TRUE)[c("conf.low", "conf.high")]))
+Hist <- prodlim::Hist # nolint
 theirs <- riskRegression::Score(
   list(german$risk),
-  prodlim::Hist(rfstime, status) ~ 1,
+  Hist(rfstime, status) ~ 1,
   german,
   times = 1800.5,
   cens.model = "km",

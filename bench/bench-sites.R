@@ -29,6 +29,24 @@ widths <- replicate(200, {
 cat("Observed over expected at 20 like sites: width over Student's\n")
 print(rowMeans(widths))
 
+missed <- replicate(1000, {
+  found <- tidy(
+    certify_metrics(
+      site_rows(c(2000, rep(30, 19)), stats::rnorm(20, -0.08, 0.4)),
+      "y",
+      "risk",
+      require = requirements("oe"),
+      cluster = "site",
+      cluster_cap = Inf,
+      method = "approximate"
+    ),
+    conf.int = TRUE
+  )
+  with(found, c(lower > 1, upper < 1, conf.low > 1 | conf.high < 1))
+})
+cat("One site of 2,000 rows and 19 of 30: misses below, above, of conf.int\n")
+print(rowMeans(missed))
+
 studies <- list(
   "20 sites of 60 to 2,000, O/E, spread 0.2" = list(20, c(60, 2000), 0.2),
   "The same, spread 0.1" = list(20, c(60, 2000), 0.1),
