@@ -81,10 +81,10 @@ fit <- certify_metrics(
   require = requirements("auc", "brier")
 )
 print(as.data.frame(tidy(fit, conf.int = TRUE)[c("conf.low", "conf.high")]))
-Hist <- prodlim::Hist # nolint
+library(survival)
 theirs <- riskRegression::Score(
   list(german$risk),
-  Hist(rfstime, status) ~ 1,
+  Surv(rfstime, status) ~ 1,
   german,
   times = 1800.5,
   cens.model = "km",
