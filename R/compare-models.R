@@ -179,24 +179,35 @@ read_two_models <- function(holdout, specs, uses, na_rm, old) {
     suppressWarnings(code, classes = "vouch_warning_threshold")
   }
   read <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, swapped))
-  labels <- read$outcome$labels
-  baseline <- if (reads_a_model(read$outcome)) {
-    check_column_or_label(rlang::quo_get_expr(old$quo), labels)
-    use <- list(
-      event = if (!is.na(labels$event)) event_argument(labels),
-      constant = old$constant
-    )
-    quietly(read_outcome(
-      read$source,
-      c(use, uses[[2]][c("threshold", "probability")]),
-      list(truth = columns$truth, estimate = columns$baseline),
-      labels,
-      values = values
-    ))
-  } else {
-    no_outcome(values)
+  if (reads_a_model(read$outcome)) {
+    check_column_or_label(rlang::quo_get_expr(old$quo), read$outcome$labels)
   }
+  use <- c(uses[[2]], constant = old$constant)
+  baseline <- quietly(read_rival(read, columns$baseline, use, values))
   list(source = read$source, outcomes = list(read$outcome, baseline))
+}
+
+#' Read another model on the same rows, with the same labels and event
+#'
+#' @param read A list from [read_for_metrics()].
+#' @param column A string: that model's.
+#' @param use A list for [read_outcome()].
+#' @param values A list from [value_roles()].
+#' @return Its outcome.
+#' @noRd
+read_rival <- function(read, column, use, values) {
+  if (!reads_a_model(read$outcome)) {
+    return(no_outcome(values))
+  }
+  labels <- read$outcome$labels
+  use["event"] <- list(if (!is.na(labels$event)) event_argument(labels))
+  read_outcome(
+    read$source,
+    use,
+    list(truth = read$source$columns$truth, estimate = column),
+    labels,
+    values = values
+  )
 }
 
 # caret names a column for each label, so a quoted label could mean either.
