@@ -108,12 +108,45 @@ describe_sampling.vouch_judge_sampling <- function(sampling, fit) {
       "The labelled and the unlabelled rows are separate random samples of one
        population, judged in the same way. The judge may be wrong in any way."
     ),
+    alert = judge_alert(fit),
     lead = judge_note(fit)
   )
 }
 
-judge_note <- function(fit) {
-  worth <- later_column(fit$table, "labels_worth")
+#' @param worth A double vector: the labels that the judge was worth to each of
+#'   some limits; or `NULL`.
+#' @param limits A string: what those are of, if not of the table's rows.
+#' @return A sentence, unless it only widened them; or `NULL`.
+#' @noRd
+judge_note <- function(
+  fit,
+  worth = later_column(fit$table, "labels_worth"),
+  limits = NULL
+) {
+  if (!is_judge_costly(worth)) judge_words(fit, worth, limits)
+}
+
+#' @inheritParams judge_note
+#' @return A sentence if it did, or `NULL`.
+#' @noRd
+judge_alert <- function(
+  fit,
+  worth = later_column(fit$table, "labels_worth"),
+  limits = NULL
+) {
+  if (is_judge_costly(worth)) {
+    sentences(
+      judge_words(fit, worth, limits),
+      "It cost more than it gave, so leave it out of the next study."
+    )
+  }
+}
+
+is_judge_costly <- function(worth) {
+  any(worth < 0, na.rm = TRUE) && all(worth <= 0, na.rm = TRUE)
+}
+
+judge_words <- function(fit, worth, limits) {
   if (all(is.na(worth))) {
     return(NULL)
   }
@@ -121,8 +154,9 @@ judge_note <- function(fit) {
   sizes <- format_count(abs(ends))
   span <- paste(unique(sizes[order(abs(ends))]), collapse = " to ")
   say(
-    "The judge, on {count_of(fit$sampling$size, 'unlabelled row')},
+    "{start} judge, on {count_of(fit$sampling$size, 'unlabelled row')},
      {effect}{where}.",
+    start = if (is.null(limits)) "The" else say("For {limits}, the"),
     effect = if (all(ends == 0)) {
       "was worth no labels"
     } else if (ends[[1]] >= 0) {
@@ -135,7 +169,9 @@ judge_note <- function(fit) {
          about {sizes[[1]]} at worst"
       )
     },
-    where = if (nrow(fit$table) > 1) " in a row of the table"
+    where = if (is.null(limits) && nrow(fit$table) > 1) {
+      " in a row of the table"
+    }
   )
 }
 
