@@ -321,8 +321,8 @@ cpp_exponential_tail <- function(value, count, by_recursion) {
     .Call(`_vouch_cpp_exponential_tail`, value, count, by_recursion)
 }
 
-cpp_judged_limits <- function(residuals, verdicts, lambda, start, level, threads) {
-    .Call(`_vouch_cpp_judged_limits`, residuals, verdicts, lambda, start, level, threads)
+cpp_judged_limits <- function(residuals, verdicts, lambda, is_mean, start, level, threads) {
+    .Call(`_vouch_cpp_judged_limits`, residuals, verdicts, lambda, is_mean, start, level, threads)
 }
 
 cpp_strata_limits <- function(strata, level, threads) {

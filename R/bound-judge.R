@@ -61,6 +61,7 @@ bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
       metric$bound
     ),
     range = metric_range(metric),
+    is_mean = identical(metric$among, 1) && identical(metric$den, 1),
     residuals = count(
       judge$labelled$source,
       pair_outcomes(share$outcome, judged),
@@ -134,6 +135,7 @@ bound_limits.vouch_judged_bound <- function(bound, tally, level) {
     bound$residuals[[1]],
     bound$verdicts,
     judge_lambda,
+    bound$is_mean,
     alone,
     levels$judge,
     thread_count()

@@ -54,11 +54,12 @@ tuned_cell <- function(cell, options, bound, level) {
     lambda = tuned_lambdas[[pick]],
     residuals = list(slice_tally(bound$residuals[[pick]], cell))
   )
-  size <- unseen_size(slice_tally(bound$residuals[[1]], cell))
-  margins <- sqrt(
-    labelled_margins(best, verdict, size, level)^2 +
-      stats::qnorm(level)^2 * best$borrowed
-  )
+  labelled <- labelled_margins(best, verdict, unseen_part(bound, cell), level)
+  if (is_clustered_tally(best$residuals)) {
+    df <- describe_tally(best$residuals)$units - 1
+    labelled <- labelled * stats::qt(level, max(df, 1)) / stats::qnorm(level)
+  }
+  margins <- sqrt(labelled^2 + stats::qnorm(level)^2 * best$borrowed)
   limits <- best$estimate + c(-1, 1) * margins
   limits <- pmin(pmax(limits, bound$range[[1]]), bound$range[[2]])
   vctrs::data_frame(
@@ -66,6 +67,19 @@ tuned_cell <- function(cell, options, bound, level) {
     lower = limits[[1]],
     upper = limits[[2]]
   )
+}
+
+#' @inheritParams tuned_cell
+#' @return What an unseen mistake of the judge's counts for. It is one row, and
+#'   nears a whole cluster where the judge erred in few.
+#' @noRd
+unseen_part <- function(bound, cell) {
+  truths <- slice_tally(bound$residuals[[1]], cell)
+  mistakes <- slice_tally(bound$residuals[[length(tuned_lambdas)]], cell)
+  mistakes <- mistakes$histogram
+  erred <- sum((abs(mistakes$num) > 1e-9) * (mistakes[["count"]] %||% 1))
+  row <- if (is_clustered_tally(truths)) 1 / rows_a_unit(truths) else 1
+  unseen_size(truths) * (row + (1 - row) / 2^erred)
 }
 
 #' The two margins that the labelled units leave

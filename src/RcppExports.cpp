@@ -1051,17 +1051,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_judged_limits
-Rcpp::List cpp_judged_limits(const Rcpp::List& residuals, const Rcpp::List& verdicts, double lambda, const Rcpp::List& start, double level, int threads);
-RcppExport SEXP _vouch_cpp_judged_limits(SEXP residualsSEXP, SEXP verdictsSEXP, SEXP lambdaSEXP, SEXP startSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_judged_limits(const Rcpp::List& residuals, const Rcpp::List& verdicts, double lambda, bool is_mean, const Rcpp::List& start, double level, int threads);
+RcppExport SEXP _vouch_cpp_judged_limits(SEXP residualsSEXP, SEXP verdictsSEXP, SEXP lambdaSEXP, SEXP is_meanSEXP, SEXP startSEXP, SEXP levelSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type residuals(residualsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type verdicts(verdictsSEXP);
     Rcpp::traits::input_parameter< double >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_mean(is_meanSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type start(startSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_judged_limits(residuals, verdicts, lambda, start, level, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_judged_limits(residuals, verdicts, lambda, is_mean, start, level, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1172,7 +1173,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_describe_units", (DL_FUNC) &_vouch_cpp_describe_units, 1},
     {"_vouch_cpp_log_wealth", (DL_FUNC) &_vouch_cpp_log_wealth, 4},
     {"_vouch_cpp_exponential_tail", (DL_FUNC) &_vouch_cpp_exponential_tail, 3},
-    {"_vouch_cpp_judged_limits", (DL_FUNC) &_vouch_cpp_judged_limits, 6},
+    {"_vouch_cpp_judged_limits", (DL_FUNC) &_vouch_cpp_judged_limits, 7},
     {"_vouch_cpp_strata_limits", (DL_FUNC) &_vouch_cpp_strata_limits, 3},
     {"_vouch_cpp_strata_p_values", (DL_FUNC) &_vouch_cpp_strata_p_values, 4},
     {NULL, NULL, 0}

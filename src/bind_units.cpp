@@ -242,8 +242,8 @@ double cpp_exponential_tail(SEXP value, SEXP count, bool by_recursion) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_judged_limits(const Rcpp::List& residuals,
                              const Rcpp::List& verdicts, double lambda,
-                             const Rcpp::List& start, double level,
-                             int threads) {
+                             bool is_mean, const Rcpp::List& start,
+                             double level, int threads) {
   const std::vector<vouch::UnitSample> pool = bind::samples(verdicts);
   const vouch::View<double> lower = bind::doubles(start["lower"]);
   const vouch::View<double> upper = bind::doubles(start["upper"]);
@@ -253,7 +253,7 @@ Rcpp::List cpp_judged_limits(const Rcpp::List& residuals,
       "tallies differ in length");
   return bind::wrap_limits(map_samples(
       residuals, threads, [&](const vouch::UnitSample& sample, std::size_t i) {
-        const vouch::Judged judged{sample, pool[i], lambda};
+        const vouch::Judged judged{sample, pool[i], lambda, is_mean};
         return vouch::Limits{
             0 - vouch::judged_upper(judged.mirrored(), -lower[i], level),
             vouch::judged_upper(judged, upper[i], level)};

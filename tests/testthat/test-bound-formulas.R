@@ -205,7 +205,7 @@ test_that("a tuned judge's limits add its two margins in squares", {
   }
 })
 
-test_that("a judge's exact limit is where its walk down the grid stops", {
+test_that("a judge's exact limit on a mean is where its test stops rejecting", {
   wrong <- rep(c(1, 0, 1, 0), c(14, 1, 1, 44))
   said <- rep(c(1, 0), c(15, 45))
   rows <- data.frame(y = wrong == 0, says = said == 0, guess = TRUE)
@@ -216,15 +216,21 @@ test_that("a judge's exact limit is where its walk down the grid stops", {
     judged <- qbeta(steps$second, 481, 1520, lower.tail = FALSE) - r
     all(vapply(judged, function(x) race_tail(z + 0.8 * x), 0) <= steps$first)
   }
-  spacing <- 1 / (80 * sqrt(60))
-  start <- qbeta(0.6 * 0.05, 16, 45, lower.tail = FALSE)
-  step <- ceiling(start / spacing)
-  while (rejects((step - 1) * spacing)) {
-    step <- step - 1
-  }
   fit <- certify_regions(rows, y, guess, proxy = says, unlabelled = pool)
-  expect_lt(step * spacing, start - 0.01)
-  expect_equal(tidy(fit)$error_upper, step * spacing)
+  upper <- tidy(fit)$error_upper
+  expect_lt(upper, qbeta(0.6 * 0.05, 16, 45, lower.tail = FALSE) - 0.01)
+  expect_true(rejects(upper + 1e-7) && !rejects(upper - 1e-6))
+  # Any other ratio stays on the grid.
+  found <- certify_metrics(
+    rows,
+    y,
+    guess,
+    require = requirements(ppv),
+    proxy = says,
+    unlabelled = pool
+  )
+  spacing <- 1 / (80 * sqrt(60))
+  expect_equal(tidy(found)$lower, floor((1 - upper) / spacing) * spacing)
   expect_equal(tidy(fit)$error, mean(wrong - 0.8 * said) + 0.8 * 0.24)
 })
 

@@ -12,6 +12,7 @@ namespace vouch {
 namespace {
 
 constexpr int kMostSteps = 2000;
+constexpr int kHalvings = 12;
 
 // Tests "E[z] is at least 0".
 bool rejects(const Judged& judged, double ratio,
@@ -34,7 +35,8 @@ bool rejects(const Judged& judged, double ratio,
 }  // namespace
 
 // The test need not be monotone in the ratio, so it walks down a grid that the
-// sample's size alone fixes, and stops where it first fails to reject.
+// sample's size alone fixes, and stops where it first fails to reject. For a
+// mean it is monotone, so the last step may be halved.
 double judged_upper(const Judged& judged, double start, double level) {
   const UnitSample& sample = judged.residuals;
   const double labelled = sample.moments(0).units;
@@ -47,10 +49,17 @@ double judged_upper(const Judged& judged, double start, double level) {
       (std::isfinite(width) ? width : 4) / (80 * std::sqrt(labelled));
   double limit = start;
   const double first = std::ceil(start / spacing) - 1;
+  const auto passes = [&](double ratio) {
+    return ratio > sample.least() && rejects(judged, ratio, steps);
+  };
   for (int step = 0; step < kMostSteps; ++step) {
     const double ratio = (first - step) * spacing;
-    if (ratio <= sample.least() || !rejects(judged, ratio, steps)) break;
+    if (!passes(ratio)) break;
     limit = std::min(limit, ratio);
+  }
+  for (int step = 1; judged.is_mean && step <= kHalvings; ++step) {
+    const double ratio = limit - std::ldexp(spacing, -step);
+    if (passes(ratio)) limit = ratio;
   }
   return limit;
 }

@@ -15,9 +15,11 @@ struct Judged {
   UnitSample residuals;
   UnitSample verdicts;
   double lambda;
+  // Is every row's denominator 1, for the truth and for the judge?
+  bool is_mean;
 
   Judged mirrored() const {
-    return {residuals.mirrored(), verdicts.mirrored(), lambda};
+    return {residuals.mirrored(), verdicts.mirrored(), lambda, is_mean};
   }
 };
 
