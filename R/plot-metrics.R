@@ -63,37 +63,49 @@ plot_forest <- function(fit, regions, value, axis) {
     panel = factor(panels, panels),
     at = unlist(spec_targets(specs), use.names = FALSE)
   )
-  named <- function(x, more) rlang::set_names(c(x, more), c(words, "no target"))
   ggplot2::ggplot(
     marks,
     ggplot2::aes(y = .data$region, colour = .data$status)
   ) +
-    ggplot2::geom_vline(
-      ggplot2::aes(xintercept = .data$at),
-      data = targets[is.finite(targets$at), ],
-      linetype = "dashed"
-    ) +
-    range_marks(c("value", "lower", "upper"), "status") +
+    target_marks(targets, c(words, "no target")) +
     ggplot2::facet_wrap(
       "panel",
       ncol = if (length(panels) == 4) 2 else 3,
       scales = "free_x",
       labeller = ggplot2::label_wrap_gen(26)
     ) +
-    ggplot2::scale_colour_manual(
-      NULL,
-      values = named(status_colours, "grey20")
-    ) +
-    ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)) +
     ggplot2::scale_x_continuous(axis, n.breaks = 4, labels = number_labels) +
     ggplot2::scale_y_discrete(NULL, labels = function(x) {
       wrap_text(region_words(x, fit), 35)
     }) +
     ggplot2::labs(
       caption = wrap_text(paste(describe(fit)$guarantee, pair_note(fit)))
-    ) +
-    plot_theme() +
+    )
+}
+
+#' Draw each `value` with its limits and `status`, in panels with their targets
+#'
+#' @param targets A data frame of each `panel` and where its line is `at`.
+#' @param words Four strings: those for the statuses, and for having no target.
+#' @return A list of layers, scales and themes.
+#' @noRd
+target_marks <- function(targets, words) {
+  named <- function(...) rlang::set_names(c(...), words)
+  list(
+    ggplot2::geom_vline(
+      ggplot2::aes(xintercept = .data$at),
+      data = targets[is.finite(targets$at), ],
+      linetype = "dashed"
+    ),
+    range_marks(c("value", "lower", "upper"), "status"),
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = named(status_colours, "grey20")
+    ),
+    ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)),
+    plot_theme(),
     ggplot2::theme(
       panel.border = ggplot2::element_rect(fill = NA, colour = "grey80")
     )
+  )
 }
