@@ -35,6 +35,14 @@ level_of_a_curve <- function(delta, adjust, regions, curves) {
   )
 }
 
+#' @param models,regions Numbers.
+#' @return The level of each limit on two models' difference. Only the true
+#'   best's own comparisons can lose it, or crown another (Hsu).
+#' @noRd
+level_of_a_rival <- function(delta, models, regions) {
+  level_of_a_row(delta, (models - 1) * regions)
+}
+
 level_of_a_side <- function(level) {
   level / 2
 }

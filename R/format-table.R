@@ -2,6 +2,7 @@
 text_columns <- c(
   "region",
   "rule",
+  "model",
   "metric",
   "status",
   "verdict",
@@ -59,7 +60,8 @@ spare_columns <- list(
   "n",
   "began",
   "requirement",
-  "worst_slice"
+  "worst_slice",
+  c("gap_lower", "gap_upper")
 )
 
 #' Set a table in a console, in one block

@@ -206,7 +206,8 @@ same_label <- function(a, b, labels) {
 
 # A label's probability is `.pred_<label>` in tidymodels, `prob.<label>` in mlr3
 # and `<label>` in caret.
-label_prefix <- "^([.]pred_|prob[.])"
+# A workflow's name may come first; see spread_workflows().
+label_prefix <- "^((.+:)?[.]pred_|prob[.])"
 
 label_in_name <- function(labels, estimate) {
   if (is.null(estimate)) {

@@ -210,6 +210,7 @@ plainly_weighted_roles <- c(
   "truth",
   "estimate",
   "baseline",
+  "models",
   "counts",
   "weights"
 )

@@ -136,7 +136,7 @@ hoping_for_plain_rows <- function(holdout, na_rm, work) {
 new_probe <- function(name, columns, db) {
   type <- get_column(db$frame, name)
   plays <- function(...) name %in% unlist(columns[c(...)])
-  labels <- plays("truth", "estimate", "baseline", "proxy")
+  labels <- plays("truth", "estimate", "baseline", "models", "proxy")
   ids <- !labels && plays("cluster", "time")
   sql <- if (ids) sql_id(name, db) else sql_column(name, db)
   blank <- if (type_of(type) == "text") {

@@ -35,6 +35,8 @@ without_void_trust <- function(fit) {
     table$verdict[table$verdict %in% "calibrated"] <- "undecided"
   } else if (inherits(fit, "vouch_model_comparison")) {
     table$better[which(table$better)] <- FALSE
+  } else if (inherits(fit, "vouch_ranking")) {
+    table$finding[table$finding %in% "best"] <- NA
   }
   fit$table <- table
   fit$share_trusted <- if (!is.null(fit[["share_trusted"]])) 0
