@@ -100,7 +100,7 @@ format_rate <- function(x, direction = 0, decimals = 4) {
 
 format_percent <- function(x, direction = 0, decimals = 1) {
   text <- format_rate(signif(100 * x, 15), direction, decimals)
-  paste0(sub("[.]?0+$", "", text), "%")
+  paste0(sub("[.]0*$|([.].*[1-9])0+$", "\\1", text), "%")
 }
 
 format_alpha <- function(alpha, direction = 1) {

@@ -12,3 +12,8 @@ test_that("bounds are rounded outward", {
     c("7%", "10%", "3.34%")
   )
 })
+
+test_that("a percentage loses only the zeros after its point", {
+  expect_equal(format_percent(c(1, 0.8, 0), 0, 0), c("100%", "80%", "0%"))
+  expect_equal(format_percent(c(1, 0.105, 0), 0, 3), c("100%", "10.5%", "0%"))
+})
