@@ -66,7 +66,8 @@
 #'   * `n`, `events`, the calibrated `estimate`, `lower` and `upper`.
 #'   * `delta`, `method`, `guarantee`, `verdict` and `tolerance`.
 #'   * `mean_score`, and for probabilities `oe` with `oe_lower` and `oe_upper`:
-#'     the estimate and its limits over `mean_score`. Then `units`; the verdict
+#'     the estimate and its limits over `mean_score`, or with `prevalence` over
+#'     the limits of that. Then `units`; the verdict
 #'     as a `status`; and `on_target`, which judges the estimate alone.
 #'
 #'   In `glance()`, `epsilon` is the furthest that any estimate may be from its

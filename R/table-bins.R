@@ -22,12 +22,10 @@ bin_table <- function(layers, bins, counted, bound, choices) {
   found <- bound_summary(bound, tallies$rate, level)
   mean_score <- as.double(rate_of(tallies$score$total, tallies$score$n))
   means <- list(lower = mean_score, upper = mean_score)
-  judged <- found
   if (!is.null(tallies$place)) {
     place <- bound_limits(bound, tallies$place, level)
     ends <- unit_ends(bins)
     means <- lapply(place, function(x) ends$from + x * ends$width)
-    judged <- allow_for_mean(found, mean_score, means)
   }
   over_score <- function(x, score = mean_score) {
     if (choices$probabilities) {
@@ -37,7 +35,7 @@ bin_table <- function(layers, bins, counted, bound, choices) {
     }
   }
   target <- bin_targets(choices, mean_score)
-  verdict <- bin_verdicts(choices, judged, mean_score)
+  verdict <- bin_verdicts(choices, found, mean_score, means)
   later <- list(
     mean_score = mean_score,
     oe = over_score(found$estimate),
@@ -78,22 +76,6 @@ unit_ends <- function(bins) {
   list(from = from, width = pmax(pmin(bins$to, 1) - from, 0))
 }
 
-#' Widen the limits of rates that are set against an uncertain mean score
-#'
-#' @param limits,means Lists of the `lower` and `upper` limits of each bin's
-#'   true rate, and of its true mean score.
-#' @return `limits`. Against `mean_score`, they now hold both the true
-#'   difference and the true ratio.
-#' @noRd
-allow_for_mean <- function(limits, mean_score, means) {
-  moved <- function(rate, mean, further) {
-    further(rate * mean_score / mean, rate + mean_score - mean, na.rm = TRUE)
-  }
-  limits$lower <- moved(limits$lower, means$upper, pmin)
-  limits$upper <- moved(limits$upper, means$lower, pmax)
-  limits
-}
-
 # However near a bin's rate is to its mean score, it is not calibrated if their
 # ratio is proved to be below this, or above its inverse.
 least_calibrated_ratio <- 0.8
@@ -117,15 +99,18 @@ bin_targets <- function(choices, mean_score) {
 }
 
 #' @param limits A list of `lower` and `upper`: those of each bin's true rate.
+#' @param means Such a list for its mean score, which may be known exactly.
 #' @return A factor.
 #' @noRd
-bin_verdicts <- function(choices, limits, mean_score) {
-  target <- bin_targets(choices, mean_score)
-  code <- as.integer(status_within(limits, target$least, target$most))
-  code[is.na(code)] <- 2L
+bin_verdicts <- function(choices, limits, mean_score, means) {
+  low <- bin_targets(choices, means$lower)
+  high <- bin_targets(choices, means$upper)
+  code <- rep(2L, length(mean_score))
+  code[which(limits$lower >= high$least & limits$upper <= low$most)] <- 1L
+  code[which(limits$upper < low$least | limits$lower > high$most)] <- 3L
   if (is.null(choices$ratio)) {
     code[which(code == 1L & seems_off_by_ratio(limits, mean_score))] <- 2L
-    code[which(is_off_by_ratio(limits, mean_score, mean_score))] <- 3L
+    code[which(is_off_by_ratio(limits, means$lower, means$upper))] <- 3L
   }
   new_factor(if (choices$probabilities) code else NA * code, verdict_levels)
 }

@@ -162,6 +162,11 @@ test_that("a bin's verdict allows for the noise in its mean score", {
   expect_valid(missed[1, ], 0.05)
   expect_invalid(missed[2, ], 0.05)
 
+  # Wide limits do not let risks that seem far too low pass as calibrated.
+  low <- transform(case_control_rows(100, 400, 1e-3), risk = risk / 4)
+  fit <- calibrate_bins(low, y, risk, breaks = 0:1, prevalence = 1e-3)
+  expect_equal(as.character(tidy(fit)$verdict), "undecided")
+
   # Two bins have a rate and a mean score each.
   rows <- case_control_rows(100, 100, 1e-3)
   rates <- certify_metrics(
