@@ -107,7 +107,11 @@ describe.vouch_plan_fit <- function(fit) {
     },
     caveats = c(
       "A model that is a little worse than assumed may need far more rows.",
-      "The size does not allow for rows that are lost or never labelled."
+      "The size does not allow for rows that are lost or never labelled.",
+      say(
+        "It plans for the verdict alone, and not for how many rows are answered
+         or how small the sets are."
+      )
     )
   )
 }
@@ -139,7 +143,9 @@ plan_finding <- function(fit, row) {
   sentences(
     say("The largest size tried, {size}, falls short of a power of {goal}."),
     if (!is.na(row$hardest)) say("What fails most is {row$hardest}."),
-    if (fit$searched) "Give larger sizes in `n` to go on."
+    if (fit$searched) {
+      "The targets may be out of reach; if not, give larger sizes in `n`."
+    }
   )
 }
 
@@ -149,12 +155,6 @@ plan_alerts <- function(fit, row) {
   c(
     if (!is.null(fit[["n_pilot"]]) && is.na(fit$n)) {
       "The power allows for the pilot's own noise, so it may level off."
-    },
-    if (fit$lacks_groups) {
-      say(
-        "Some studies of that size hold no row of some group, and their verdict
-         leaves it out. List the groups with regions(), so that each must pass."
-      )
     },
     if (fit$n_troubled > 0) {
       say(

@@ -91,6 +91,8 @@ check_pilot <- function(pilot, cluster) {
     "Its own guarantee is void, for the reason in the warning."
   } else if (!is.null(pilot$columns$counts)) {
     "Its rows have {.arg counts}. Give a row for each case."
+  } else if (isFALSE(pilot[["fixed"]]) && identical(pilot$n_split, 0)) {
+    "Its rows place the bins, and copies would tie there. Give {.arg breaks}."
   } else if (!is.null(own) && !identical(own, cluster)) {
     "It is analysed in clusters. Give {.fn plan_study} {.code cluster = {own}}."
   } else if (clustered && is.null(cluster)) {

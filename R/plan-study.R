@@ -16,7 +16,8 @@
 #' The power is itself an estimate: with 200 runs, the true power at the size
 #' that is found is mostly within 6 points of a goal of 80%. Set a seed, and
 #' raise `runs` for a protocol. A study that vouch refuses or voids, as it may
-#' one with no events, counts as not trusted.
+#' one with no events, counts as not trusted. So does one that has no row of a
+#' group which others of its size have.
 #'
 #' @section Planning from a pilot:
 #' Each run draws its rows from the pilot's, with fresh Dirichlet weights
@@ -144,7 +145,7 @@ simulate_size <- function(studies, certify, n, runs, goal) {
   outcomes <- list()
   fit <- NULL
   share <- function(name) {
-    count <- sum(vapply(outcomes, `[[`, NA, name))
+    count <- sum(vapply(with_absent_groups(outcomes), `[[`, NA, name))
     tally <- new_tally(length(outcomes) + 0, count + 0, metric_named("error"))
     rate_columns(name, tally, bound_named("exact"), level)
   }
@@ -157,6 +158,7 @@ simulate_size <- function(studies, certify, n, runs, goal) {
       if (run == runs[[1]] && share("power")$power_upper < goal) break
     }
   })
+  outcomes <- with_absent_groups(outcomes)
   power <- share("power")
   untrusted <- share("untrusted")
   mean_of_runs <- function(name) {
@@ -180,6 +182,20 @@ simulate_size <- function(studies, certify, n, runs, goal) {
     outcomes = outcomes,
     fit = fit
   )
+}
+
+#' @param outcomes A list of lists from [study_outcome()].
+#' @return The same. A study does not pass by having no row of a group that
+#'   another of its size has.
+#' @noRd
+with_absent_groups <- function(outcomes) {
+  most <- max(0, unlist(lapply(outcomes, `[[`, "groups")))
+  lapply(outcomes, function(outcome) {
+    if (outcome$power && isTRUE(outcome$groups < most)) {
+      outcome[c("power", "obstacles")] <- list(FALSE, "a group with no rows")
+    }
+    outcome
+  })
 }
 
 #' @param each A list of character vectors.
@@ -217,6 +233,12 @@ study_outcome <- function(studies, certify, n) {
     return(c(failed, obstacles = "a refused analysis", refusal = list(fit)))
   }
   fit <- planned_fit(fit)
+  if (fit$n > nrow(rows) && is.null(fit$columns$counts)) {
+    refuse(
+      "plan",
+      "{.arg certify} must analyse the rows that it is given, and it used more."
+    )
+  }
   verdict <- verdict_of(fit)
   checks <- list_checks(fit)
   checks <- vctrs::vec_slice(checks, !is.na(checks$status))
@@ -228,6 +250,8 @@ study_outcome <- function(studies, certify, n) {
     events = fit$n_events,
     obstacles = if (is_void(fit)) {
       "a void guarantee"
+    } else if (!is.null(barred_by(fit))) {
+      "meeting every target at once"
     } else if (verdict != "trusted") {
       words[checks$status == "untrusted" | checks$status == verdict]
     },
@@ -309,8 +333,7 @@ plan_fit <- function(tried, studies, certify, goal, searched) {
       ),
       typical = vapply(typical, stats::median, 0, na.rm = TRUE),
       n_troubled = length(troubles),
-      trouble = cli::ansi_strip(unlist(utils::head(troubles, 1))),
-      lacks_groups = length(unique(part("groups"))) > 1
+      trouble = cli::ansi_strip(unlist(utils::head(troubles, 1)))
     ),
     class = c("vouch_plan_fit", "vouch_fit")
   )

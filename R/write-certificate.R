@@ -15,7 +15,8 @@
 #' * `status`: the verdict, or `null` with no target.
 #' * `guarantee`: its `kind`, `delta`, `method` and `statement`. A promise that
 #'   holds on average has no `delta`.
-#' * `data`: the `rows`, those `dropped`, the `events` and the `fingerprint`.
+#' * `data`: the `rows`, those `dropped`, the `events` and the `fingerprint`. A
+#'   plan has no rows or events yet.
 #' * `settings`: the columns and choices, such as the `threshold`, by name.
 #' * `rules`: for each region, its `name` and the `conditions` that all hold in
 #'   it. Where the fit answers rows, a rule also has its `status`, its `rank`
@@ -70,6 +71,7 @@ certificate_of <- function(fit) {
   words <- words_of(fit)
   as_array <- function(...) I(unname(as.character(c(...))))
   settings <- given_settings(fit)
+  counted <- is.null(words$cohort)
   limits <- fit$table
   if (inherits(fit, "vouch_interval_fit")) {
     limits$cutoff <- ifelse(limits$cutoff < Inf, padded(limits$cutoff), Inf)
@@ -94,9 +96,9 @@ certificate_of <- function(fit) {
       statement = words$guarantee
     ),
     data = list(
-      rows = fit$n,
+      rows = if (counted) fit$n,
       dropped = fit$n_dropped,
-      events = fit$n_events,
+      events = if (counted) fit$n_events,
       fingerprint = fit$fingerprint
     ),
     settings = settings,

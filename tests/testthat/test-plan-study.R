@@ -57,7 +57,7 @@ test_that("given sizes are all run in full, and the hardest check is named", {
   expect_equal(table$runs, c(20, 20))
   expect_equal(table$upper[[1]], 1 - 0.025^(1 / 20), tolerance = 1e-6)
   expect_equal(table$hardest, c("sensitivity >= 0.7", NA))
-  expect_match(printed(found), "1,200 rows, with about 300 events, reaches")
+  expect_match(printed(found), "1,200 rows, with about 300 events.* 100% of")
 })
 
 test_that("a model that misses its target gets no size, and the check", {
@@ -73,6 +73,18 @@ test_that("a model that misses its target gets no size, and the check", {
   expect_draws(autoplot(found))
   short <- plan_study(at_most(0.2), erring(0.1), n = 20, runs = 10)
   expect_match(printed(short), "largest size tried, 20 rows, falls short")
+})
+
+test_that("where no threshold is found, no one requirement is blamed", {
+  withr::local_seed(1)
+  wanted <- requirements(sensitivity >= 0.5, ppv >= 0.99)
+  found <- plan_study(
+    function(rows) certify_threshold(rows, y, risk, require = wanted),
+    function(n) sim_scores(n, 0.3, 0.8),
+    n = 200,
+    runs = 10
+  )
+  expect_equal(tidy(found)$hardest, "meeting every target at once")
 })
 
 test_that("a search ends where a model is just on its target", {
@@ -152,13 +164,15 @@ test_that("a study that is refused or void is not trusted, and is named", {
   )
 })
 
-test_that("a plan says if small studies pass by missing a group", {
+test_that("a small study does not pass by missing a group", {
   withr::local_seed(1)
   draw <- function(n) cbind(erring(0)(n), rare = runif(n) < 0.002)
   found <- function(regions) {
     plan_study(at_most(0.2, regions = regions), draw, n = 100, runs = 30)
   }
-  expect_match(printed(found(regions_by(rare))), "no row of some group")
+  grouped <- tidy(found(regions_by(rare)))
+  expect_equal(grouped$power, 0)
+  expect_equal(grouped$hardest, "a group with no rows")
   expect_equal(tidy(found(regions(rare, !rare)))$power, 0)
 })
 
@@ -179,6 +193,14 @@ test_that("any verb with a verdict can be planned, and nothing else", {
   expect_refusal(plan_study(erring(0)(9), erring(0)), "argument", "function")
   expect_refusal(plan_study(at_most(0.2)), "argument", "rows")
   expect_refusal(plan_study(at_most(0.2), erring(0), power = 80), "argument")
+  other <- erring(0)(500)
+  expect_refusal(
+    plan_study(function(rows) at_most(0.2)(other), erring(0)),
+    "plan",
+    "rows that it is given"
+  )
+  binned <- function(rows) calibrate_bins(rows, "died", "risk")
+  expect_refusal(plan_study(binned, make_people(300)), "plan", "breaks")
   pilot <- cbind(erring(0)(9), k = 2)
   expect_refusal(
     plan_study(at_most(0.2, counts = "k"), pilot),
@@ -195,6 +217,7 @@ test_that("a plan is no certificate, at any door", {
   expect_refusal(monitor_regions(plan, erring(0)(3)), "argument")
   written <- certificate_of(plan)
   expect_length(written$claims, 0)
+  expect_null(written$data$rows)
   expect_match(written$guarantee$statement, "no guarantee about the model")
   expect_match(first_page(plan), "This is a plan.*reaches a power of 80%")
   expect_draws(autoplot(plan))
