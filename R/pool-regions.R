@@ -13,7 +13,8 @@
 #'
 #' A small site's standard error follows its estimate, which would bias the
 #' average. So each site's variance is the one that it would have at the
-#' average. With large sites, the result is close to that of `metafor::rma()` on
+#' average, or as near it as its rows allow.
+#' With large sites, the result is close to that of `metafor::rma()` on
 #' the estimates and standard errors of `tidy(fit, conf.int = TRUE)`.
 #'
 #' The verdict is of a new site. Its limits are Higgins, Thompson and
@@ -28,6 +29,10 @@
 #'
 #' `delta` and `adjust` are those of `fit`. Unless `adjust` is `"none"`, a new
 #' site's limits share `delta` among the metrics.
+#'
+#' Sites that expect under one event each cannot show how much they differ. The
+#' spread is then underestimated, and the limit on the side of fewer events may
+#' miss a third of the time.
 #'
 #' A site with no events or one row still counts. One with no estimate, such as
 #' an AUC without events, is left out of that metric and is named.

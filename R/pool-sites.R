@@ -3,6 +3,9 @@
 
 fewest_sites <- 5
 
+# In a site's own standard errors.
+plain_distance <- 2
+
 pooled_classes <- c("vouch_metric_fit", "vouch_region_fit")
 
 #' @return A flag: has a fit enough regions that could be sites?
@@ -53,7 +56,10 @@ pooling_scale <- function(spec, estimate) {
 #' @param rate A number: the rate over all the sites.
 #' @noRd
 log_rate <- function(x, n, rate) {
-  log(pmax(x * n + 0.5, 0) / (n + 0.5 * exp(-n * rate) / abs(rate)))
+  events <- pmax(x * n + 0.5, 0)
+  # A site with many events plainly has a higher rate than that.
+  rate <- pmax(rate, x * exp(-2 * plain_distance / sqrt(events)))
+  log(events / (n + 0.5 * exp(-n * rate) / abs(rate)))
 }
 
 #' How much each site tells, whatever its own estimate happened to be
@@ -115,7 +121,11 @@ pool_sites <- function(errors, spec, levels) {
   value <- value[counted]
   # metafor's tolerances suit values that are about 1.
   unit <- sqrt(stats::var(value) + mean(variance_at(value)))
+  # A site that is plainly not at the average has the variance of the nearest
+  # value that it could have. Otherwise its many events would count for little.
+  reach <- plain_distance * sqrt(variance_at(value))
   analyse <- function(at, tau = NULL) {
+    at <- pmin(pmax(at, value - reach), value + reach)
     random_effects(value / unit, variance_at(at) / unit^2, tau)
   }
   # The variances are those of sites at the average, which takes two turns.
@@ -243,7 +253,7 @@ shrunken_rows <- function(model, variance_at) {
     lost <- 1 - kept_at(value)
     sqrt(lost * model$tau2 + (lost * model$se)^2)
   }
-  value <- rep(average, model$k)
+  value <- as.vector(model$yi)
   for (turn in 1:100) {
     shrunken <- average + kept_at(value) * (as.vector(model$yi) - average)
     value <- value + (shrunken - value) / 4

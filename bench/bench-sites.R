@@ -67,6 +67,14 @@ studies <- list(
     "sensitivity",
     1.7,
     flagged_events
+  ),
+  "30 sites of 50 events, sensitivity of 0.99, spread 1.2" = list(
+    30,
+    c(50, 50),
+    1.2,
+    "sensitivity",
+    4.6,
+    flagged_events
   )
 )
 for (name in names(studies)) {

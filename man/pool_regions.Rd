@@ -53,7 +53,8 @@ metafor package, which estimates their spread by REML.
 
 A small site's standard error follows its estimate, which would bias the
 average. So each site's variance is the one that it would have at the
-average. With large sites, the result is close to that of \code{metafor::rma()} on
+average, or as near it as its rows allow.
+With large sites, the result is close to that of \code{metafor::rma()} on
 the estimates and standard errors of \code{tidy(fit, conf.int = TRUE)}.
 
 The verdict is of a new site. Its limits are Higgins, Thompson and
@@ -68,6 +69,10 @@ target. For a guarantee about one site, use the fit that was pooled.
 
 \code{delta} and \code{adjust} are those of \code{fit}. Unless \code{adjust} is \code{"none"}, a new
 site's limits share \code{delta} among the metrics.
+
+Sites that expect under one event each cannot show how much they differ. The
+spread is then underestimated, and the limit on the side of fewer events may
+miss a third of the time.
 
 A site with no events or one row still counts. One with no estimate, such as
 an AUC without events, is left out of that metric and is named.

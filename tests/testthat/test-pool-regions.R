@@ -14,13 +14,17 @@ row_of <- function(fit, region) {
   table[table$region == region, ]
 }
 
-test_that("pooling is metafor's, with each variance taken at the average", {
+test_that("pooling is metafor's, with each variance taken near the average", {
   sites <- by_site(cohort)
   own <- tidy(sites, conf.int = TRUE)
   trials <- own$estimate / own$std.error^2
   value <- log(own$estimate + 0.5 / trials)
-  first <- metafor::rma(value, exp(-weighted.mean(value, trials)) / trials)
-  model <- metafor::rma(value, exp(-first$b[[1]]) / trials)
+  reach <- 2 * sqrt(exp(-value) / trials)
+  analyse <- function(centre) {
+    near <- pmin(pmax(centre, value - reach), value + reach)
+    metafor::rma(value, exp(-near) / trials)
+  }
+  model <- analyse(analyse(weighted.mean(value, trials))$b[[1]])
   pooled <- pool_regions(sites)
   table <- tidy(pooled)
   expect_equal(table$region, c(own$region, "average", "new"))
@@ -190,6 +194,17 @@ test_that("a small site with no errors is not taken for a good one", {
   small <- row_of(pooled, "site = 13")
   expect_equal(as.character(small$status), "undecided")
   expect_gt(small$conf.high, 0.05)
+})
+
+test_that("one small site with many errors shows that sites differ", {
+  rows <- data.frame(site = rep(1:20, c(20, rep(300, 19))), y = TRUE)
+  rows$risk <- c(1:20 > 12, 1:5700 %% 200 > 0)
+  pooled <- pool_regions(
+    certify_regions(rows, y, risk, regions_by(site), alpha = 0.05)
+  )
+  worst <- row_of(pooled, "site = 1")
+  expect_gt(worst$tau, 0.5)
+  expect_gt(worst$estimate, 0.2)
 })
 
 test_that("small sites' own standard errors do not flatter the average", {
