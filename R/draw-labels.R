@@ -29,6 +29,9 @@
 #'   Rows in no region are not drawn.
 #' @param threshold A number, on the scale of the scores. A row is flagged above
 #'   it.
+#' @param cluster `NULL`, or the column of ids of clusters to draw whole, such
+#'   as the answers to one question. `n` then counts clusters, and the draw is a
+#'   simple one, with no `estimate` or `regions`. Certify it with `cluster`.
 #' @return A tibble of the drawn rows, in random order, with `.weight`: how many
 #'   rows of the population each stands for. Where two cells were drawn at one
 #'   rate, `.stratum` numbers the cells. Keep both columns with the labels.
@@ -50,7 +53,8 @@ draw_labels <- function(
   regions = NULL,
   ...,
   threshold = 0.5,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL
 ) {
   local_call()
   check_no_dots(...)
@@ -58,7 +62,7 @@ draw_labels <- function(
   check_threshold(threshold, FALSE)
   given <- list(
     regions = force_regions(regions),
-    roles = rlang::enquos(estimate = estimate),
+    roles = rlang::enquos(estimate = estimate, cluster = cluster),
     cluster_cap = 1,
     needs = c(
       one_score = "Give the predicted class, or one label's probability."
@@ -67,6 +71,9 @@ draw_labels <- function(
   table <- open_table(population, "population")
   holdout <- open_holdout(given, needed = NULL, table = table)
   source <- read_source(holdout, na_rm)
+  if (!is.null(source$columns$cluster)) {
+    return(draw_clusters(source, holdout$layers, n, population))
+  }
   side <- side_of(source, threshold)
   placed <- assign_disjoint(
     holdout$layers,

@@ -11,7 +11,8 @@ draw_labels(
   regions = NULL,
   ...,
   threshold = 0.5,
-  na_rm = FALSE
+  na_rm = FALSE,
+  cluster = NULL
 )
 }
 \arguments{
@@ -32,6 +33,10 @@ it.}
 
 \item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
 with \code{FALSE} they are an error.}
+
+\item{cluster}{\code{NULL}, or the column of ids of clusters to draw whole, such
+as the answers to one question. \code{n} then counts clusters, and the draw is a
+simple one, with no \code{estimate} or \code{regions}. Certify it with \code{cluster}.}
 }
 \value{
 A tibble of the drawn rows, in random order, with \code{.weight}: how many

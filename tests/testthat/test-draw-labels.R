@@ -179,3 +179,21 @@ test_that("a draw at another threshold is refused, even without its weights", {
   expect_equal(judge(bare, threshold = 0.3), judge(drawn, threshold = 0.3))
   expect_refusal(judge(bare), "population", "no simple sample")
 })
+
+test_that("clusters are drawn whole, and each as often as any other", {
+  rows <- data.frame(question = rep(letters[1:6], 1:6), answer = 21:1)
+  draw <- function(data, seed = 1, n = 2, ...) {
+    force(data)
+    withr::with_seed(seed, draw_labels(data, n, ..., cluster = "question"))
+  }
+  drawn <- draw(rows)
+  expect_setequal(drawn$answer, rows$answer[rows$question %in% drawn$question])
+  expect_length(rle(drawn$question)$values, 2)
+  expect_equal(unique(drawn$.weight), 3)
+  expect_setequal(draw(rows[21:1, ])$answer, drawn$answer)
+  expect_setequal(draw(local_table(rows))$answer, drawn$answer)
+  counts <- table(unlist(lapply(1:120, function(i) unique(draw(rows, i)[[1]]))))
+  expect_gt(chisq.test(counts)$p.value, 0.01)
+  expect_refusal(draw(rows, n = 7), "argument", "counts clusters")
+  expect_refusal(draw(rows, estimate = answer), "combination", "simple draw")
+})
