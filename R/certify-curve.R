@@ -30,11 +30,16 @@
 #'   Quantiles serve too where none of the usual thresholds lies among the
 #'   probabilities, and the limits are then approximate.
 #' @param adjust A string: `"all"`, `"regions"` or `"none"`.
+#' @param baseline `NULL`, or the column of a second model's scores, to draw on
+#'   the same plot. The two share `delta`, and a row that lacks either score is
+#'   missing for both. Their limits are not paired, so they may overlap where
+#'   [compare_models()] proves a difference.
 #' @return A fit of class `vouch_threshold_curve`; see [vouch_fit]. `tidy()` has
 #'   `region`, each `regions_by()` variable, `threshold`, `metric`, `n`,
 #'   `estimate`, `lower` and `upper`; then `units`, `delta`, `method` and
 #'   `guarantee`; and with `net_benefit`, its estimate if one were to
-#'   `treat_all`.
+#'   `treat_all`. With a `baseline`, its rows follow, and `model` says which
+#'   column each row is of.
 #' @references
 #' Berk, R. H. and Jones, D. H. (1979). Goodness-of-fit test statistics that
 #' dominate the Kolmogorov statistics. *Zeitschrift fuer
@@ -72,56 +77,92 @@ certify_curve <- function(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  prevalence = NULL
+  prevalence = NULL,
+  baseline = NULL
 ) {
   given <- shared_arguments(..., .needs = threshold_needs)
   method <- check_choice(method, c("exact", "approximate"))
   grid <- read_thresholds(thresholds, probability)
   metric <- check_choice(metric, names(known_metrics), several = TRUE)
   check_flag_metrics(metric, probability)
+  given$roles$baseline <- rlang::enquo(baseline)
   read <- read_scored_rows(given, method, na_rm)
-  usual <- is.null(grid) && probability
+  choices <- list(
+    metric = metric,
+    delta = delta,
+    adjust = given$adjust,
+    method = method_of(read$source)
+  )
+  reads <- c(list(read), if (!is.null(read$baseline)) list(read$baseline))
+  each <- lapply(reads, model_curves, grid, choices, length(reads))
+  part <- function(name) lapply(each, `[[`, name)
+  table <- vctrs::vec_rbind(!!!part("table"))
+  if (length(reads) > 1) {
+    models <- unlist(
+      read$source$columns[c("estimate", "baseline")],
+      FALSE,
+      FALSE
+    )
+    name <- if ("model" %in% names(table)) ".model" else "model"
+    table[[name]] <- rep(models, vapply(part("table"), nrow, 0L))
+  }
+  new_fit(
+    "vouch_threshold_curve",
+    read$source,
+    read$outcome,
+    table,
+    std_errors = stack_frames(part("std_errors")),
+    !!!choices,
+    !!!each[[1]][c("grid", "layers", "grid_note")],
+    events = each[[1]]$events,
+    !!!list(baseline_grid = each[[length(each)]]$grid)[length(each) > 1],
+    guarantee = weakest_guarantee(table),
+    notes = unlist(part("note"))
+  )
+}
+
+#' @param read A list from [read_scored_rows()], of one model.
+#' @param grid A double vector of thresholds, or `NULL`.
+#' @param choices A list of the settings.
+#' @param models The number of models that share `delta`.
+#' @return A list from [curve_table()], with the `grid`, the `layers`, the
+#'   `events`, and any `grid_note` and other `note`.
+#' @noRd
+model_curves <- function(read, grid, choices, models) {
+  usual <- is.null(grid) && read$outcome$probability
   # A grid that is given up for what the scores are is not fixed beforehand.
   moved <- usual && !parts_scores(usual_thresholds, read$source)
   if (usual && !moved) {
     grid <- usual_thresholds
   }
   sweep <- new_sweep(swept_rows(read, flag_cut, grid), grid)
-  curves <- length(sweep$rows) * length(metric)
-  most <- vapply(metric, most_band_rows, 0, sweep$source, curves) *
-    (given$adjust != "none")
+  choices$curves <- length(choices$metric) * models
+  curves <- length(sweep$rows) * choices$curves
+  most <- vapply(choices$metric, most_band_rows, 0, sweep$source, curves) *
+    (choices$adjust != "none")
   # A band holds at every threshold, so the same rows may choose among them.
   anywhere <- is.null(grid) && all(sweep$source$n <= most)
   placed <- if (is.null(grid)) place_grid(sweep, split = !anywhere)
-  choices <- list(
-    metric = metric,
-    grid = grid %||% placed$grid,
-    delta = delta,
-    adjust = given$adjust,
-    method = method_of(read$source)
-  )
+  choices$grid <- grid %||% placed$grid
   choices$guarantee <- if (moved) {
     "approximate"
   } else {
     guarantee_of(bound_of(read$source))
   }
-  curves <- curve_table(sweep, placed$sweep, choices, most, anywhere)
-  new_fit(
-    "vouch_threshold_curve",
-    read$source,
-    read$outcome,
-    curves$table,
-    std_errors = curves$std_errors,
-    !!!choices,
-    layers = sweep$layers,
-    notes = if (moved) {
-      say(
-        "None of the usual thresholds lies among the scores, so the scores chose
-         others. For a guarantee, give `thresholds`."
-      )
-    },
-    grid_note = placed$note,
-    events = count_events(sweep$source, sweep$outcome, sweep$values)
+  c(
+    curve_table(sweep, placed$sweep, choices, most, anywhere),
+    list(
+      grid = choices$grid,
+      layers = sweep$layers,
+      events = count_events(sweep$source, sweep$outcome, sweep$values),
+      grid_note = placed$note,
+      note = if (moved) {
+        say(
+          "None of the usual thresholds lies among the scores, so the scores
+           chose others. For a guarantee, give `thresholds`."
+        )
+      }
+    )
   )
 }
 
@@ -151,7 +192,7 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
     choices$delta,
     choices$adjust,
     regions,
-    length(choices$metric)
+    choices$curves
   )
   together <- if (anywhere) {
     Inf

@@ -57,8 +57,8 @@ read_thresholds <- function(thresholds, probability) {
 
 #' @param given A list from [shared_arguments()].
 #' @param guide The user's argument.
-#' @return A list of a `source`, its `outcome` and its `layers`; and the
-#'   `guide`, from [read_guide()].
+#' @return A list of a `source`, its `outcome` and its `layers`; such a list for
+#'   any `baseline`; and the `guide`, from [read_guide()].
 #' @noRd
 read_scored_rows <- function(given, method, na_rm, guide = NULL) {
   holdout <- open_holdout(given, method)
@@ -69,19 +69,47 @@ read_scored_rows <- function(given, method, na_rm, guide = NULL) {
   # The flags at this threshold stand in until others are tried.
   outcome <- label_outcome(source, columns, labels, 0.5, given$use$probability)
   guide <- read_guide(guide, given, holdout, outcome)
-  list(
+  read <- list(
     source = settled_source(source, outcome),
     outcome = with_finite_scores(outcome, scores),
-    layers = holdout$layers,
-    guide = if (!is.null(guide)) {
-      scores <- read_numbers(guide$source, columns$estimate)
-      list(
-        source = guide$source,
-        outcome = with_finite_scores(guide$outcome, scores),
-        cut = flag_cut
-      )
-    }
+    layers = holdout$layers
   )
+  c(
+    read,
+    list(
+      baseline = if (!is.null(columns$baseline)) read_baseline_scores(read),
+      guide = if (!is.null(guide)) {
+        scores <- read_numbers(guide$source, columns$estimate)
+        list(
+          source = guide$source,
+          outcome = with_finite_scores(guide$outcome, scores),
+          cut = flag_cut
+        )
+      }
+    )
+  )
+}
+
+#' @param read A list of a `source`, its `outcome` and its `layers`.
+#' @return The same, with the baseline for its estimate.
+#' @noRd
+read_baseline_scores <- function(read) {
+  source <- read$source
+  labels <- read$outcome$labels
+  column <- source$columns$baseline
+  source$columns$estimate <- column
+  event_text(labels, event_argument(labels), column)
+  outcome <- with_finite_scores(
+    label_outcome(
+      source,
+      source$columns,
+      labels,
+      0.5,
+      read$outcome$probability
+    ),
+    read_numbers(specimens_of(source), column)
+  )
+  list(source = source, outcome = outcome, layers = read$layers)
 }
 
 # In the search, an infinite threshold stands for none.

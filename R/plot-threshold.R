@@ -104,8 +104,9 @@ autoplot.vouch_threshold_curve <- function(object, ..., regions = NULL) {
   check_no_dots(...)
   fit <- check_fit(object)
   drawn <- unique(regions_to_draw(fit, regions, most = 24))
-  marks <- fit$table[fit$table$region %in% drawn, ]
-  marks <- marks[intersect(names(marks), curve_columns)]
+  marks <- fit$table[intersect(names(fit$table), curve_columns)]
+  marks$model <- curve_models(fit) %||% factor("the model")
+  marks <- marks[marks$region %in% drawn, ]
   marks$region <- factor(marks$region, drawn)
   other <- setdiff(fit$metric, "sensitivity")
   paired <- length(fit$metric) == 2 && all(other %in% c("specificity", "ppv"))
@@ -134,30 +135,50 @@ curve_columns <- c(
 plot_pair <- function(marks, axes) {
   x <- marks[marks$metric == axes[[1]], ]
   y <- marks[marks$metric == axes[[2]], ]
-  boxes <- vctrs::data_frame(region = x$region, across = x, up = y)
+  boxes <- vctrs::data_frame(x[c("region", "model")], across = x, up = y)
+  two <- nlevels(marks$model) > 1
   ggplot2::ggplot(boxes) +
     ggplot2::geom_rect(
       ggplot2::aes(
         xmin = .data$across$lower,
         xmax = .data$across$upper,
         ymin = .data$up$lower,
-        ymax = .data$up$upper
+        ymax = .data$up$upper,
+        fill = .data$model
       ),
-      fill = "#CCE3F0"
+      alpha = if (two) 0.12 else 1
     ) +
     ggplot2::geom_path(
-      ggplot2::aes(.data$across$estimate, .data$up$estimate),
-      colour = status_colours[["trusted"]],
-      na.rm = TRUE
+      ggplot2::aes(
+        .data$across$estimate,
+        .data$up$estimate,
+        colour = .data$model,
+        linetype = .data$model
+      ),
+      na.rm = TRUE,
+      show.legend = two
     ) +
+    ggplot2::scale_fill_manual(
+      values = c("#CCE3F0", "#F7DFCC"),
+      guide = "none"
+    ) +
+    ggplot2::scale_colour_manual(values = model_colours) +
+    ggplot2::labs(colour = NULL, linetype = NULL) +
     curve_scales(axes)
 }
+
+# Those of a model, and of its baseline.
+model_colours <- unname(status_colours[c("trusted", "untrusted")])
 
 plot_by_threshold <- function(marks, fit) {
   marks$line <- in_order(plain_words(marks$metric))
   decision <- identical(fit$metric, "net_benefit")
+  two <- nlevels(marks$model) > 1
+  if (two) {
+    marks$line <- in_order(paste(marks$line, "of", marks$model))
+  }
   if (decision) {
-    marks$line <- "the model"
+    marks$line <- marks$model
     marks[is.na(marks$estimate), c("lower", "upper")] <- NA_real_
   }
   ggplot2::ggplot(marks, ggplot2::aes(.data$threshold, colour = .data$line)) +
@@ -175,7 +196,7 @@ plot_by_threshold <- function(marks, fit) {
     ggplot2::geom_line(ggplot2::aes(y = .data$estimate), na.rm = TRUE) +
     list(if (decision) decision_layers(marks)) +
     ggplot2::labs(
-      x = say("threshold of {fit$columns$estimate}"),
+      x = if (two) "threshold" else say("threshold of {fit$columns$estimate}"),
       y = if (decision) "net benefit",
       colour = NULL
     )
@@ -193,7 +214,10 @@ decision_layers <- function(marks) {
     ggplot2::geom_line(ggplot2::aes(y = 0, colour = "treat none")),
     ggplot2::scale_colour_manual(
       values = c(
-        "the model" = status_colours[["trusted"]],
+        rlang::set_names(
+          model_colours[seq_len(nlevels(marks$model))],
+          levels(marks$model)
+        ),
         "treat all" = "#E69F00",
         "treat none" = "grey20"
       )

@@ -23,7 +23,8 @@ certify_curve(
   weights = NULL,
   max_weight = NULL,
   na_rm = FALSE,
-  prevalence = NULL
+  prevalence = NULL,
+  baseline = NULL
 )
 }
 \arguments{
@@ -83,13 +84,19 @@ with \code{FALSE} they are an error.}
 
 \item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
 the population: a number above 0 and below 1. See \link{sampling}.}
+
+\item{baseline}{\code{NULL}, or the column of a second model's scores, to draw on
+the same plot. The two share \code{delta}, and a row that lacks either score is
+missing for both. Their limits are not paired, so they may overlap where
+\code{\link[=compare_models]{compare_models()}} proves a difference.}
 }
 \value{
 A fit of class \code{vouch_threshold_curve}; see \link{vouch_fit}. \code{tidy()} has
 \code{region}, each \code{regions_by()} variable, \code{threshold}, \code{metric}, \code{n},
 \code{estimate}, \code{lower} and \code{upper}; then \code{units}, \code{delta}, \code{method} and
 \code{guarantee}; and with \code{net_benefit}, its estimate if one were to
-\code{treat_all}.
+\code{treat_all}. With a \code{baseline}, its rows follow, and \code{model} says which
+column each row is of.
 }
 \description{
 Gives metrics of flags at many thresholds, with limits that hold along the

@@ -184,3 +184,46 @@ test_that("a sweep counts each side of any threshold as a comparison would", {
     expect_equal(cpp_distinct_scores(sweep, 2L)$score, unname(unlist(distinct)))
   }
 })
+
+test_that("a baseline has the curve that it would have at half of delta", {
+  rows <- make_people(400)
+  rows$old <- plogis(qlogis(rows$risk) + sin(1:400))
+  rows$old[[1]] <- NA
+  curve <- function(data, estimate, ...) {
+    certify_curve(data, "died", !!estimate, regions_by("sex"), ...)
+  }
+  settings <- list(
+    list(),
+    list(metric = "net_benefit", thresholds = 1:3 / 10),
+    list(metric = c("ppv", "npv"), probability = FALSE),
+    list(thresholds = 0.3, cluster = "age")
+  )
+  for (setting in settings) {
+    both <- rlang::exec(
+      curve,
+      rows,
+      "risk",
+      !!!setting,
+      baseline = "old",
+      na_rm = TRUE
+    )
+    alone <- lapply(c("risk", "old"), function(name) {
+      fit <- rlang::exec(curve, rows[-1, ], name, !!!setting, delta = 0.025)
+      cbind(tidy(fit), model = name)
+    })
+    same <- c("region", "threshold", "estimate", "lower", "upper", "model")
+    expect_equal(
+      as.data.frame(tidy(both)[same]),
+      do.call(rbind, alone)[same]
+    )
+    expect_match(printed(both), "for the baseline, old.* old ")
+    expect_draws(autoplot(both))
+  }
+  rows <- rows[-1, ]
+  expect_equal(
+    tidy(curve(local_table(rows), "risk", baseline = old)),
+    tidy(curve(rows, "risk", baseline = old))
+  )
+  rows$.pred_FALSE <- 1 - rows$old
+  expect_refusal(curve(rows, "risk", baseline = .pred_FALSE), "event")
+})
