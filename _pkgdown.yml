@@ -22,6 +22,7 @@ reference:
       - certify_regions
       - pool_regions
       - starts_with("compare_")
+      - rank_models
   - title: Decide what it answers
     contents:
       - certify_threshold

@@ -22,6 +22,8 @@
 #'
 #' A row that lacks either model's prediction is missing for both.
 #'
+#' To choose among more than two, use [rank_models()].
+#'
 #' caret also exports a `compare_models()`. Where both packages are attached,
 #' write `vouch::compare_models()`.
 #'

@@ -92,7 +92,7 @@ describe.vouch_plan_fit <- function(fit) {
           )
         )
       ),
-      "The lower and upper limits are a 95% interval for the simulation's error."
+      "The limits are a 95% interval for the simulation's error."
     ),
     assumes = if (piloted) {
       c(
@@ -191,7 +191,7 @@ autoplot.vouch_plan_fit <- function(object, ...) {
       x = say("{planned_unit(fit)}s in the study"),
       y = "chance of a trusted verdict",
       subtitle = wrap_text(describe(fit)$finding, 80),
-      caption = "The dashed line is the goal; the bars are the simulation's error."
+      caption = "The dashes are the goal; the bars are the simulation's error."
     ) +
     plot_theme()
 }

@@ -144,7 +144,9 @@ describe.vouch_ranking <- function(fit) {
         truly = if (fit$margin > 0) paste("is", within) else "truly is"
       )
     ),
-    alerts = judge_alert(fit, fit[["gap_worth"]], "the gaps"),
+    alerts = if (is.null(judge_alert(fit))) {
+      judge_alert(fit, fit[["gap_worth"]], "the gaps")
+    },
     notes = c(
       judge_note(fit, fit[["gap_worth"]], "the gaps"),
       common_notes(fit),
@@ -162,8 +164,8 @@ describe.vouch_ranking <- function(fit) {
     assumes = c(
       holdout_assumptions(fit),
       say(
-        "None of the models was trained or tuned on these rows, and none was left
-         off the list for how it did on them."
+        "None of the models was trained or tuned on these rows, and none was
+         left off the list for how it did on them."
       )
     ),
     caveats = c(
@@ -171,7 +173,7 @@ describe.vouch_ranking <- function(fit) {
         "The gaps' limits hold for one model at a time. Among many that are
          alike, some may be called worse by chance."
       ),
-      "The leader's estimate is likely to flatter it; its limits allow for that.",
+      "The leader's estimate may well flatter it; its limits allow for that.",
       if (!judged) "The best of these models may not be good enough.",
       average_caveat,
       change_caveat

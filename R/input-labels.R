@@ -249,9 +249,14 @@ two_labels <- function(
       "labels",
       c(
         "{.field {column}} has {n} labels, and this needs two: {.val {shown}}.",
-        i = "Recode it to the event and the rest, with {.code NA} for missing.
+        i = if (is.null(source$columns$models)) {
+          "Recode it to the event and the rest, with {.code NA} for missing.
            For more labels, give the predicted class, as in
-           {.field .pred_class}, or select every label's probability.",
+           {.field .pred_class}, or select every label's probability."
+        } else {
+          "Each of {.arg models} is one model, and one score is of one event.
+           For more labels, give each model's predicted class."
+        },
         i = "If the model predicts a number, give {.code amount({column})}."
       ),
       column = column,

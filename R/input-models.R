@@ -144,8 +144,8 @@ spread_workflows <- function(table, column) {
 #' @param field A list from [open_models()].
 #' @param metric,require The user's arguments, or `NULL`.
 #' @param scoring A list of the user's `range` and `better`, or of `NULL`.
-#' @return For each model, a list of specs from [freeze_specs()]. The first ranks
-#'   the models, and has any target of a requirement on the same metric.
+#' @return For each model, a list of specs from [freeze_specs()]. The first
+#'   ranks the models, and has any target of a requirement on the same metric.
 #' @noRd
 ranking_specs <- function(field, metric, require, scoring) {
   frame <- field$table$frame

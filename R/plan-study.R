@@ -9,8 +9,8 @@
 #'   check does alone. For one rate, [plan_labels()] is exact and at once.
 #'
 #' Without `n`, the size is doubled until it reaches `power`, and then narrowed
-#' down to 6%, or to two figures. A size that clearly falls short is left after a
-#' tenth of the runs. The search gives up where too many studies show a target
+#' down to 6%, or to two figures. A size that clearly falls short is left after
+#' a tenth of the runs. The search gives up where too many studies show a target
 #' to be missed, or at about 200,000 rows.
 #'
 #' The power is itself an estimate: with 200 runs, the true power at the size

@@ -100,7 +100,8 @@ A fit of class \code{vouch_bin_fit}; see \link{vouch_fit} and
 \item \code{n}, \code{events}, the calibrated \code{estimate}, \code{lower} and \code{upper}.
 \item \code{delta}, \code{method}, \code{guarantee}, \code{verdict} and \code{tolerance}.
 \item \code{mean_score}, and for probabilities \code{oe} with \code{oe_lower} and \code{oe_upper}:
-the estimate and its limits over \code{mean_score}. Then \code{units}; the verdict
+the estimate and its limits over \code{mean_score}, or with \code{prevalence} over
+the limits of that. Then \code{units}; the verdict
 as a \code{status}; and \code{on_target}, which judges the estimate alone.
 }
 

@@ -131,6 +131,8 @@ trusted when the difference is within \code{margin} either way. In a metric from
 
 A row that lacks either model's prediction is missing for both.
 
+To choose among more than two, use \code{\link[=rank_models]{rank_models()}}.
+
 caret also exports a \code{compare_models()}. Where both packages are attached,
 write \code{vouch::compare_models()}.
 }

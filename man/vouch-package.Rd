@@ -21,6 +21,7 @@ Start with \code{vignette("vouch")}. The \link{glossary} defines the package's w
 \item Where do I cut its score? \code{\link[=certify_threshold]{certify_threshold()}}, \code{\link[=certify_curve]{certify_curve()}}.
 \item How far off may it be? \code{\link[=certify_intervals]{certify_intervals()}}, \code{\link[=certify_sets]{certify_sets()}}; and on
 fresh rows, \code{\link[=assess_coverage]{assess_coverage()}}.
+\item Which of many may ship? \code{\link[=rank_models]{rank_models()}}.
 \item How large must the study be? \code{\link[=plan_study]{plan_study()}}.
 \item Which rows do I label? \code{\link[=plan_labels]{plan_labels()}}, \code{\link[=draw_labels]{draw_labels()}}.
 \item How do I sign, ship and watch it? \code{\link[=assert_trusted]{assert_trusted()}}, \code{\link[=trust_report]{trust_report()}},
@@ -44,6 +45,7 @@ clusters, weights and surveys, see \link{sampling}.
 \item \code{certify_sets()}: label probabilities, clusters, weights, counts, survey, case-control, database.
 \item \code{certify_intervals()}: amounts, clusters, weights, counts, survey, database.
 \item \code{compare_models()}: censored, amounts, label probabilities, clusters, weights, counts, survey, case-control, database.
+\item \code{rank_models()}: censored, amounts, clusters, weights, counts, survey, case-control, database.
 \item \code{compare_groups()}: censored, amounts, label probabilities, clusters, weights, counts, survey, case-control, database.
 \item \code{calibrate_bins()}: censored, label probabilities, clusters, weights, counts, survey, case-control, database.
 \item \code{calibrate_online()}: clusters, weights, counts, database.

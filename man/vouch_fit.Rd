@@ -83,7 +83,8 @@ observed rate in a bin. They allow neither for the other rows of the table
 nor for the choice of a threshold or of the best group. Where the rows show
 no spread, as with an AUC of 1, only a share has them. Where one cluster
 holds over a third of a region, they are wider than those named above, which
-would then miss most of the time.
+would then miss most of the time. A design of replicate weights does not show
+its clusters, and gets no such allowance.
 
 Two standard errors are added where their covariance is not known, which can
 only widen the interval. That is so for groups that may share a cluster or a

@@ -32,7 +32,8 @@ and name.
 \item \code{status}: the verdict, or \code{null} with no target.
 \item \code{guarantee}: its \code{kind}, \code{delta}, \code{method} and \code{statement}. A promise that
 holds on average has no \code{delta}.
-\item \code{data}: the \code{rows}, those \code{dropped}, the \code{events} and the \code{fingerprint}.
+\item \code{data}: the \code{rows}, those \code{dropped}, the \code{events} and the \code{fingerprint}. A
+plan has no rows or events yet.
 \item \code{settings}: the columns and choices, such as the \code{threshold}, by name.
 \item \code{rules}: for each region, its \code{name} and the \code{conditions} that all hold in
 it. Where the fit answers rows, a rule also has its \code{status}, its \code{rank}

@@ -34,6 +34,20 @@ fits <- c(
       require = requirements(between(oe, 0.5, 2), auc)
     )),
     case_control = certify_cutoffs(people, died, risk, prevalence = 0.1),
+    ranking = rank_models(
+      people,
+      died,
+      c(risk, guess),
+      regions_by(sex),
+      require = requirements(accuracy >= 0.7)
+    ),
+    two_curves = certify_curve(
+      people,
+      died,
+      risk,
+      thresholds = 0.3,
+      baseline = sure
+    ),
     plan = plan_study(
       function(rows) certify_regions(rows, "died", "risk", alpha = 0.2),
       people,

@@ -80,7 +80,8 @@ answers_rows <- function(fit) {
       "vouch_threshold_curve",
       "vouch_scan",
       "vouch_pooled_fit",
-      "vouch_plan_fit"
+      "vouch_plan_fit",
+      "vouch_ranking"
     )
   )
 }

@@ -75,6 +75,11 @@ fit_with <- function(verb, data, kinds) {
       "older"
     )
   }
+  if (verb == "rank_models") {
+    rival <- switch(arguments$estimate[[1]], guess = "time", risk = "older")
+    arguments$models <- c(arguments$estimate, rival)
+    arguments$estimate <- NULL
+  }
   if (verb == "certify_cutoffs" && "Amounts" %in% kinds) {
     arguments$confidence <- "sure"
   }
