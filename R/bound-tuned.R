@@ -71,15 +71,19 @@ tuned_cell <- function(cell, options, bound, level) {
 
 #' @inheritParams tuned_cell
 #' @return What an unseen mistake of the judge's counts for. It is one row, and
-#'   nears a whole cluster where the judge erred in few.
+#'   nears a whole cluster where its mistakes amount to few whole ones.
 #' @noRd
 unseen_part <- function(bound, cell) {
   truths <- slice_tally(bound$residuals[[1]], cell)
   mistakes <- slice_tally(bound$residuals[[length(tuned_lambdas)]], cell)
   mistakes <- mistakes$histogram
-  erred <- sum((abs(mistakes$num) > 1e-9) * (mistakes[["count"]] %||% 1))
+  size <- unseen_size(truths)
+  ends <- c(truths$low[[1]], truths$high[[1]])
+  whole <- size * min(abs(diff(ends)), max(abs(ends)))
+  # Stray slips say nothing of a cluster that is judged wrongly throughout.
+  erred <- sum((mistakes$num / whole)^2 * (mistakes[["count"]] %||% 1))
   row <- if (is_clustered_tally(truths)) 1 / rows_a_unit(truths) else 1
-  unseen_size(truths) * (row + (1 - row) / 2^erred)
+  size * (row + (1 - row) / 2^erred)
 }
 
 #' The two margins that the labelled units leave

@@ -107,3 +107,27 @@ test_that("a mean's own proxy compares two systems", {
   wild <- transform(rows[-(1:300), ], ja = 3)
   expect_refusal(gap(unlabelled = wild), "range")
 })
+
+test_that("a judge's stray slips do not hide its rare misjudged clusters", {
+  withr::local_seed(1)
+  draw <- function(clusters, first = 0) {
+    id <- rep(seq_len(60 * clusters), each = 20)
+    good <- runif(length(id)) < rbeta(max(id), 1.6, 0.4)[id]
+    data.frame(
+      id = id + first,
+      run = id %% 60,
+      judge = xor(good, runif(length(id)) < 0.02),
+      good = good & (runif(max(id)) > 0.05)[id]
+    )
+  }
+  table <- tidy(certify_metrics(
+    draw(30),
+    regions = regions_by(run),
+    require = requirements(mean_of(good, 0:1, proxy = judge)),
+    unlabelled = draw(200, 1e6)[1:3],
+    cluster = id,
+    method = "approximate",
+    adjust = "none"
+  ))
+  expect_lte(sum(table$lower > 0.76), 6)
+})
