@@ -3,18 +3,16 @@
 #' @param given A list from [shared_arguments()].
 #' @param models A quosure that selects columns.
 #' @return A list of `given` and its open `table`; the models' `columns` and
-#'   `names`; the flags `scored`, if there is no truth, and `folded`, if
-#'   they come from a cross-validation; and any `judges`' columns.
+#'   `names`; the flags `scored`, if there is no truth, and `stacked`, if they
+#'   were workflows' rows; and any `judges`' columns.
 #' @noRd
 open_models <- function(given, models) {
   table <- open_table(given$data, "data")
   columns <- pick_columns(models, table$frame, "models")
   names <- columns
-  folded <- FALSE
-  if (is_long(table$frame, columns)) {
+  stacked <- is_long(table$frame, columns)
+  if (stacked) {
     wide <- spread_workflows(table, columns)
-    # A validation set holds only some of the training rows.
-    folded <- setequal(wide$data$.row, seq_len(nrow(wide$data)))
     given$data <- wide$data
     table <- open_table(wide$data, "data")
     columns <- wide$columns
@@ -30,7 +28,7 @@ open_models <- function(given, models) {
     pick_judges(given$roles$proxy, table$frame, columns, scored)
   }
   given$roles$proxy <- NULL
-  mget(c("given", "table", "columns", "names", "scored", "judges", "folded"))
+  mget(c("given", "table", "columns", "names", "scored", "judges", "stacked"))
 }
 
 check_model_columns <- function(columns) {
@@ -139,6 +137,31 @@ spread_workflows <- function(table, column) {
     vctrs::vec_slice(frame[[column]], at[match(seq_along(first), row[at])])
   })
   list(data = data, columns = columns, names = names)
+}
+
+#' @param column A string: the workflows' column of predictions.
+#' @return The holdout, as out-of-fold rows unless it shows its resamples.
+#' @noRd
+as_workflows_holdout <- function(holdout, column) {
+  if (column %in% layer_columns(holdout$layers)) {
+    refuse(
+      "regions",
+      "{.field {column}} differs between the workflows, so it cannot make their
+       regions.",
+      column = column
+    )
+  }
+  if (!"id" %in% names(holdout$frame)) {
+    holdout$sampling$out_of_fold <- TRUE
+    holdout$notes <- c(
+      holdout$notes,
+      say(
+        "These predictions may be those of a cross-validation. To show that they
+         are of one validation set, collect them with summarize = FALSE."
+      )
+    )
+  }
+  holdout
 }
 
 #' @param field A list from [open_models()].
@@ -304,7 +327,9 @@ read_models <- function(field, specs, method, na_rm) {
     )
   }
   holdout$columns$models <- columns
-  holdout$sampling$out_of_fold <- field$folded
+  if (field$stacked) {
+    holdout <- as_workflows_holdout(holdout, columns[[1]])
+  }
   own <- Filter(function(x) !is.null(x$term), unlist(specs[-1], FALSE))
   # The threshold may be meant for the models that give probabilities alone.
   quietly <- function(code) {

@@ -43,9 +43,9 @@
 #' What `collect_predictions()` gives for a tidymodels workflow set, or for one
 #' tuned workflow, may be given as it comes. `models` is then the one column of
 #' predictions, such as `.pred_class`. Each `wflow_id` and `.config` is a model,
-#' and their rows are matched by `.row`. Use a validation set: the predictions
-#' of a cross-validation are of other models than the one that you will ship,
-#' and get no proved guarantee.
+#' and their rows are matched by `.row`. Use a validation set, and show that
+#' it is one with `summarize = FALSE`. The predictions of a cross-validation are
+#' of other models than the one that you will ship, and get no proved guarantee.
 #'
 #' @inheritParams compare_models
 #' @param truth The column of true labels, an [amount()] or an [event_by()]; or

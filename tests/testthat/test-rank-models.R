@@ -300,7 +300,8 @@ test_that("a set of workflows is taken as it comes", {
           .pred_yes = risk,
           class = factor(people$died, c(TRUE, FALSE), c("yes", "no")),
           sex = people$sex,
-          .row = 1000 + 1:600
+          id = "validation",
+          .row = 1:600
         )[order(risk), ]
       },
       c("glm", "tree", "tree"),
@@ -316,8 +317,17 @@ test_that("a set of workflows is taken as it comes", {
   expect_equal(unique(found$model), c("glm", "tree one", "tree two"))
   expect_equal(found[-3], expected[-3])
   expect_equal(tidy(rank(long, ".pred_no"))$gap, expected$gap)
-  folded <- rank(transform(long, .row = .row - 1000))
+  folded <- rank(transform(long, id = .row %% 5))
   expect_equal(glance(folded)$guarantee, "approximate")
+  expect_match(
+    printed(rank(long[names(long) != "id"])),
+    "no proved guarantee.*summarize = FALSE"
+  )
+  expect_refusal(
+    rank_models(long, class, .pred_yes, regions(.pred_yes > 0.5)),
+    "regions",
+    "differs between"
+  )
   expect_refusal(rank(long[-1, ]), "missing")
   expect_refusal(rank(rbind(long, long)), "column", "more than once")
   both <- c(".pred_yes", ".pred_no")
