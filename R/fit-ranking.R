@@ -209,8 +209,12 @@ leading_words <- function(fit, within) {
   table <- ranked_rows(fit)
   table <- table[order(table$gap), ]
   best <- table[table$finding %in% "best", ]
+  verdicts <- model_verdicts(fit)
+  missing <- best$model %in% names(which(verdicts == 3))
+  best$model[missing] <- paste(best$model[missing], "(misses a requirement)")
   opening <- say(
-    "{if (has_proved_verdict(fit)) 'Proved' else 'Found'} to be {within}"
+    "{if (has_proved_verdict(fit)) 'Proved' else 'Found'} to be {within} by
+     {spec_titles(fit$specs[1])}"
   )
   regions <- region_names(fit$layers)
   if (length(regions) > 1) {

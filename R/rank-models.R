@@ -191,13 +191,16 @@ ranking_fit <- function(read, choices) {
   leader <- match(in_rank_order(table)[[1]], read$names)
   source$columns$estimate <- read$columns[leader][!read$scored]
   source$columns <- Filter(length, replace(source$columns, "models", NULL))
+  # A model that gives classes has no threshold, and the others share one.
+  has_threshold <- function(outcome) isTRUE(!is.na(outcome$threshold))
+  scorer <- Position(has_threshold, read$outcomes, nomatch = leader)
   new_fit(
     "vouch_ranking",
     source,
     read$outcomes[[leader]],
     table,
     !!!choices,
-    !!!read$outcomes[[leader]][c("threshold", "probability")],
+    !!!read$outcomes[[scorer]][c("threshold", "probability")],
     models = read$names,
     specs = specs,
     direction = models[[1]]$metrics[[1]]$better,

@@ -156,7 +156,7 @@ test_that("the verdict is of one model in every region, at every door", {
   expect_equal(glance(fit)$model, "both")
   expect_match(
     printed(fit),
-    "trusted. The model both meets every.*best: first in g = a; second in g = b"
+    "both meets every.*best by error: first [(]misses a requirement[)] in g = a"
   )
   expect_identical(assert_trusted(fit), fit)
   written <- certificate_of(fit)
@@ -181,6 +181,14 @@ test_that("the verdict is of one model in every region, at every door", {
   expect_identical(glance(void)$model, NA_character_)
   expect_refusal(assert_trusted(void), "not_trusted", "void")
   expect_refusal(assert_trusted(ranked()), "no_target")
+})
+
+test_that("the threshold is kept, though the leader gives classes", {
+  rows <- transform(people, class = risk > 0.5)
+  fit <- rank_models(rows, died, c(class, risk), threshold = 0.05)
+  expect_lt(tidy(fit)$gap[[1]], 0)
+  expect_equal(certificate_of(fit)$settings$threshold, 0.05)
+  expect_match(printed(summary(fit)), "flagged above 0.05")
 })
 
 test_that("identical models are neither worse, and both best with a margin", {
