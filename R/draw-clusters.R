@@ -34,10 +34,11 @@ draw_clusters <- function(source, layers, n, population) {
     wanted <- sql_is_in(sql_id(name, db), drawn, db)
     sql_fetch(sql_group(own, db$from, NULL, wanted), db)
   }
-  at <- order(vctrs::vec_match(get_column(rows, name), drawn), na.last = NA)
+  place <- vctrs::vec_match(get_column(rows, name), drawn)
+  at <- order(place, na.last = NA)
   add_columns(
     vctrs::vec_slice(rows, at),
-    list(.weight = rep(nrow(ids) / n, length(at))),
+    list(.weight = rep(nrow(ids) / n, length(at)), .drawn_cluster = place[at]),
     if (is.null(db)) population else rows
   )
 }

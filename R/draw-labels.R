@@ -34,7 +34,8 @@
 #'   simple one, with no `estimate` or `regions`. Certify it with `cluster`.
 #' @return A tibble of the drawn rows, in random order, with `.weight`: how many
 #'   rows of the population each stands for. Where two cells were drawn at one
-#'   rate, `.stratum` numbers the cells. Keep both columns with the labels.
+#'   rate, `.stratum` numbers the cells. Drawn clusters are numbered in
+#'   `.drawn_cluster`. Keep these columns with the labels.
 #' @examples
 #' set.seed(1)
 #' alerts <- data.frame(id = 1:20000, risk = rbeta(20000, 0.2, 3))

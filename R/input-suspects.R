@@ -15,12 +15,14 @@ find_suspects <- function(holdout) {
       c(index, folds, unlist(holdout$columns), layer_columns(holdout$layers))
     )
   }
-  found <- count_values_of(holdout, c(index, folds, ids))
+  drawn <- intersect(".drawn_cluster", names[free])
+  found <- count_values_of(holdout, c(index, folds, ids, drawn))
   repeated <- found$name[found$distinct < found$known]
   list(
     out_of_fold = any(found$distinct[found$name %in% folds] > 1),
     cautions = c(
       if (free) check_repeats(intersect(index, repeated)),
+      if (any(drawn %in% repeated)) caution_drawn_clusters(),
       if (!weighted) check_unused_weights(holdout)
     ),
     notes = c(
@@ -80,6 +82,17 @@ check_repeats <- function(index) {
       index = index[[1]]
     )
   }
+}
+
+caution_drawn_clusters <- function() {
+  caution(
+    "repeated_rows",
+    c(
+      "{.field .drawn_cluster} shows that these rows were drawn in clusters, so
+       the limits are too narrow.",
+      i = "Give the column of their ids as {.arg cluster}."
+    )
+  )
 }
 
 check_unused_weights <- function(holdout) {

@@ -41,7 +41,8 @@ simple one, with no \code{estimate} or \code{regions}. Certify it with \code{clu
 \value{
 A tibble of the drawn rows, in random order, with \code{.weight}: how many
 rows of the population each stands for. Where two cells were drawn at one
-rate, \code{.stratum} numbers the cells. Keep both columns with the labels.
+rate, \code{.stratum} numbers the cells. Drawn clusters are numbered in
+\code{.drawn_cluster}. Keep these columns with the labels.
 }
 \description{
 Draws \code{n} rows at random from a known set, spread over the regions and over

@@ -169,9 +169,9 @@ further rows; see \code{vignette("judge")}.
 What \code{collect_predictions()} gives for a tidymodels workflow set, or for one
 tuned workflow, may be given as it comes. \code{models} is then the one column of
 predictions, such as \code{.pred_class}. Each \code{wflow_id} and \code{.config} is a model,
-and their rows are matched by \code{.row}. Use a validation set: the predictions
-of a cross-validation are of other models than the one that you will ship,
-and get no proved guarantee.
+and their rows are matched by \code{.row}. Use a validation set, and show that
+it is one with \code{summarize = FALSE}. The predictions of a cross-validation are
+of other models than the one that you will ship, and get no proved guarantee.
 }
 
 \examples{

@@ -194,6 +194,13 @@ test_that("clusters are drawn whole, and each as often as any other", {
   expect_setequal(draw(local_table(rows))$answer, drawn$answer)
   counts <- table(unlist(lapply(1:120, function(i) unique(draw(rows, i)[[1]]))))
   expect_gt(chisq.test(counts)$p.value, 0.01)
+  certify <- function(...) {
+    wanted <- requirements(mean_of(answer, c(0, 21)) <= 21)
+    certify_metrics(drawn, require = wanted, ...)
+  }
+  expect_false(is_void(certify(cluster = question)))
+  expect_warning(fit <- certify(), "drawn in clusters")
+  expect_true(is_void(fit))
   expect_refusal(draw(rows, n = 7), "argument", "counts clusters")
   expect_refusal(draw(rows, estimate = answer), "combination", "simple draw")
 })
