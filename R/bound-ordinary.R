@@ -22,9 +22,10 @@ new_std_errors <- function(
   rows = Inf,
   size = NA_real_
 ) {
-  least <- range[[1]]
-  most <- range[[2]]
-  columns <- mget(c(setdiff(names(formals()), "range"), "least", "most"))
+  columns <- c(
+    mget(setdiff(names(formals()), "range")),
+    list(least = range[[1]], most = range[[2]])
+  )
   vctrs::new_data_frame(lapply(columns, rep_len, length(estimate)))
 }
 

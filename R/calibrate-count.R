@@ -81,9 +81,7 @@ bin_fit <- function(
   probabilities <- are_probabilities(score) && !isFALSE(earlier$probabilities)
   ends <- if (probabilities) c(0, 1) else c(-Inf, Inf)
   rows <- list(source = source, outcome = outcome)
-  if (
-    !is.null(source$db) && (is_censored(source$columns) || has_strata(source))
-  ) {
+  if (must_fetch_scores(source)) {
     rows <- fetch_rows(source, outcome, layers, names(outcome$roles))
   }
   batch <- if (has_strata(source) && is.null(plan$breaks)) {
@@ -130,6 +128,12 @@ bin_fit <- function(
     cautions = seen$cautions,
     earlier = earlier
   )
+}
+
+#' @return A flag: must a database send each score, for rows to be weighted?
+#' @noRd
+must_fetch_scores <- function(source) {
+  !is.null(source$db) && (is_censored(source$columns) || has_strata(source))
 }
 
 #' @return A list: the `layers`, with their groups listed; and each row's

@@ -66,7 +66,7 @@ describe.vouch_plan_fit <- function(fit) {
     "an assumed model"
   }
   list(
-    title = say("Study plan, from {origin}"),
+    title = paste("Study plan, from", origin),
     finding = plan_finding(fit, row),
     guarantee = say(
       "The power is the chance of a trusted verdict if the study is like these
@@ -119,31 +119,32 @@ describe.vouch_plan_fit <- function(fit) {
 #' @param row A data frame from [planned_row()].
 #' @noRd
 plan_finding <- function(fit, row) {
-  size <- count_of(row$n, planned_unit(fit))
-  goal <- format_percent(fit$goal)
-  if (!is.na(fit$n)) {
-    return(sentences(
-      say(
-        "A study of {size}{events} reaches a power of {goal}: it was trusted in
-         {format_percent(row$power, -1, 0)} of the simulations.",
-        events = if (!is.na(row$events)) {
-          say(", with about {count_of(round(signif(row$events, 3)), 'event')},")
-        }
-      ),
-      if (!is.na(row$hardest)) say("The hardest check is {row$hardest}.")
-    ))
-  }
-  if (fit$hopeless) {
-    return(say(
-      "No size reaches a power of {goal}: with {size},
-       {format_percent(row$untrusted, 0, 0)} of the studies show a target to be
-       missed. What fails most is {row$hardest}."
-    ))
+  template <- if (!is.na(fit$n)) {
+    "A study of {size}{events} reaches a power of {goal}: it was trusted in
+     {format_percent(row$power, -1, 0)} of the simulations."
+  } else if (fit$hopeless) {
+    "No size reaches a power of {goal}: with {size},
+     {format_percent(row$untrusted, 0, 0)} of the studies show a target to be
+     missed."
+  } else {
+    "The largest size tried, {size}, falls short of a power of {goal}."
   }
   sentences(
-    say("The largest size tried, {size}, falls short of a power of {goal}."),
-    if (!is.na(row$hardest)) say("What fails most is {row$hardest}."),
-    if (fit$searched) {
+    say(
+      template,
+      size = count_of(row$n, planned_unit(fit)),
+      goal = format_percent(fit$goal),
+      events = if (!is.na(row$events)) {
+        say(", with about {count_of(round(signif(row$events, 3)), 'event')},")
+      }
+    ),
+    if (!is.na(row$hardest)) {
+      say(
+        "{opening} is {row$hardest}.",
+        opening = if (is.na(fit$n)) "What fails most" else "The hardest check"
+      )
+    },
+    if (is.na(fit$n) && fit$searched && !fit$hopeless) {
       "The targets may be out of reach; if not, give larger sizes in `n`."
     }
   )

@@ -207,37 +207,29 @@ passing_words <- function(fit) {
 #' @noRd
 leading_words <- function(fit, within) {
   table <- ranked_rows(fit)
-  table <- table[order(table$gap), ]
-  best <- table[table$finding %in% "best", ]
-  verdicts <- model_verdicts(fit)
-  missing <- best$model %in% names(which(verdicts == 3))
-  best$model[missing] <- paste(best$model[missing], "(misses a requirement)")
-  opening <- say(
-    "{if (has_proved_verdict(fit)) 'Proved' else 'Found'} to be {within} by
-     {spec_titles(fit$specs[1])}"
-  )
   regions <- region_names(fit$layers)
-  if (length(regions) > 1) {
-    best <- best[order(match(best$region, regions)), ]
-    open <- length(setdiff(regions, best$region))
-    cases <- paste0(best$model, place_words(best, fit))
-    return(sentences(
-      if (nrow(best) > 0) {
-        say("{opening}: {name_some(cases, 4)}.")
-      },
-      if (open > 0) {
-        say("The best is not settled in {count_of(open, 'region')}.")
-      }
-    ))
-  }
-  worse <- table$finding %in% "worse"
-  if (nrow(best) > 0) {
-    say("{opening}: {name_some(best$model, 4)}.")
-  } else {
-    say(
-      "Any of these could be the best: {name_some(table$model[!worse], 4)}."
-    )
-  }
+  table <- table[order(match(table$region, regions), table$gap), ]
+  best <- table[table$finding %in% "best", ]
+  missing <- best$model %in% names(which(model_verdicts(fit) == 3))
+  best$model[missing] <- paste(best$model[missing], "(misses a requirement)")
+  open <- length(setdiff(regions, best$region))
+  sentences(
+    if (nrow(best) > 0) {
+      say(
+        "{how} to be {within} by {spec_titles(fit$specs[1])}:
+         {name_some(paste0(best$model, place_words(best, fit)), 4)}.",
+        how = if (has_proved_verdict(fit)) "Proved" else "Found"
+      )
+    },
+    if (open > 0 && length(regions) > 1) {
+      say("The best is not settled in {count_of(open, 'region')}.")
+    } else if (open > 0) {
+      say(
+        "Any of these could be the best: {name_some(left, 4)}.",
+        left = table$model[!table$finding %in% "worse"]
+      )
+    }
+  )
 }
 
 #' @export

@@ -24,11 +24,19 @@ open_models <- function(given, models) {
   if (scored) {
     given$roles$truth <- rlang::quo(NULL)
   }
-  judges <- if (identical(given$kind, "judge")) {
-    pick_judges(given$roles$proxy, table$frame, columns, scored)
-  }
+  proxy <- given$roles$proxy
   given$roles$proxy <- NULL
-  mget(c("given", "table", "columns", "names", "scored", "judges", "stacked"))
+  list(
+    given = given,
+    table = table,
+    columns = columns,
+    names = names,
+    scored = scored,
+    stacked = stacked,
+    judges = if (identical(given$kind, "judge")) {
+      pick_judges(proxy, table$frame, columns, scored)
+    }
+  )
 }
 
 check_model_columns <- function(columns) {

@@ -102,3 +102,21 @@ check_pilot <- function(pilot, cluster) {
     refuse("plan", c("This pilot cannot be resampled.", i = cause), own = own)
   }
 }
+
+#' @param x What `certify` returned.
+#' @return A fit that has a verdict.
+#' @noRd
+planned_fit <- function(x) {
+  fit <- as_fit(x)
+  if (is.null(fit) || is.na(verdict_of(fit))) {
+    refuse(
+      "no_target",
+      c(
+        "{.arg certify} must return a fit that has a verdict.",
+        i = "Give its verb a target: a {.arg require}, an {.arg alpha}, or a
+             tolerance."
+      )
+    )
+  }
+  fit
+}

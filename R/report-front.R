@@ -70,7 +70,7 @@ overall_lines <- function(fits, titles, primary, supporting) {
       if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
         "This is a plan, so there is no verdict yet."
       } else {
-        say("No {kind}target was set, so there is no verdict.")
+        paste0("No ", kind, "target was set, so there is no verdict.")
       }
     ))
   }

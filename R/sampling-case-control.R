@@ -149,28 +149,32 @@ own_bound.vouch_case_control_sampling <- function(
 
 #' @export
 describe_sampling.vouch_case_control_sampling <- function(sampling, fit) {
-  prevalence <- paste0(format_number(100 * sampling$prevalence, 6), "%")
-  cases <- count_of(sampling$cases, "case")
-  controls <- count_of(fit$n - sampling$cases, "control")
+  words <- list(
+    prevalence = paste0(format_number(100 * sampling$prevalence, 6), "%"),
+    cases = count_of(sampling$cases, "case"),
+    controls = count_of(fit$n - sampling$cases, "control"),
+    case = sampling$case
+  )
+  fill <- function(template) rlang::exec(say, template, !!!words)
   list(
-    condition = say(
+    condition = fill(
       "the cases and the controls are independent draws from a population whose
        prevalence is {prevalence}"
     ),
     assumes = c(
-      say(
+      fill(
         "The {cases} were drawn at random from the events of the population of
          use, and the {controls} from the rest. The controls were not matched to
          the cases."
       ),
-      say("The prevalence is {prevalence}. The limits take it to be known.")
+      fill("The prevalence is {prevalence}. The limits take it to be known.")
     ),
-    alert = say(
-      "Rates are at a prevalence of {prevalence} for {sampling$case}; counts are
-       of the {cases} and {controls}."
+    alert = fill(
+      "Rates are at a prevalence of {prevalence} for {case}; counts are of the
+       {cases} and {controls}."
     ),
     everyone = "population",
-    among = say("at a prevalence of {prevalence}"),
+    among = fill("at a prevalence of {prevalence}"),
     settings = list(prevalence = sampling$prevalence)
   )
 }
@@ -181,13 +185,13 @@ settle_sampling.vouch_sampling <- function(sampling, read, ...) {
   source <- read$source
   weights <- source$columns$weights
   is_case <- read$outcome$roles[["event"]]
-  if (
-    is.null(weights) ||
-      is.null(is_case) ||
-      is.na(read$outcome$labels$event) ||
-      !all(names(source$columns) %in% plainly_weighted_roles) ||
-      !follows_label(source, weights)
-  ) {
+  plainly_weighted <- all(
+    !is.null(weights),
+    !is.null(is_case),
+    !is.na(read$outcome$labels$event),
+    names(source$columns) %in% plainly_weighted_roles
+  )
+  if (!plainly_weighted || !follows_label(source, weights)) {
     return(read)
   }
   weight <- as.symbol(weights)

@@ -1,6 +1,6 @@
 interval_of <- function(fit, ...) {
   table <- tidy(fit, conf.int = TRUE, ...)
-  unname(as.matrix(table[c("conf.low", "conf.high")]))[,, drop = TRUE]
+  drop(unname(as.matrix(table[c("conf.low", "conf.high")])))
 }
 
 error_of <- function(fit) tidy(fit, conf.int = TRUE)$std.error
