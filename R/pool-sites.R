@@ -208,14 +208,19 @@ check_enough_sites <- function(errors, counted, spec) {
 random_effects <- function(value, variance, tau) {
   # metafor refuses variances that are ten million times apart.
   variance <- pmax(variance, 1e-6 * max(variance, 1))
-  # It also warns where it finds the likelihood highest at 0, and takes that.
-  suppressWarnings(rlang::inject(metafor::rma(
-    yi = !!value,
-    vi = !!variance,
-    method = "REML",
-    !!!list(tau2 = tau^2)[!is.null(tau)],
-    control = list(stepadj = 0.5, maxiter = 5000, threshold = 1e-8)
-  )))
+  by_steps_of <- function(step) {
+    # It warns where it finds the likelihood highest at 0, and takes that.
+    suppressWarnings(rlang::inject(metafor::rma(
+      yi = !!value,
+      vi = !!variance,
+      method = "REML",
+      !!!list(tau2 = tau^2)[!is.null(tau)],
+      control = list(stepadj = step, maxiter = 500 / step, threshold = 1e-8)
+    )))
+  }
+  # Where one site is far surer than the rest, its search can overshoot for
+  # ever.
+  tryCatch(by_steps_of(0.5), error = function(cause) by_steps_of(0.02))
 }
 
 #' The variance between sites that a new one is allowed

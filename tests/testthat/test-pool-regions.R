@@ -207,6 +207,13 @@ test_that("one small site with many errors shows that sites differ", {
   expect_gt(worst$estimate, 0.2)
 })
 
+test_that("one site with most of a rare event's cases is pooled", {
+  rows <- data.frame(site = rep(1:30, each = 50), y = TRUE)
+  rows$risk <- 1:50 > rep(c(5, 1, 1, 1, 1, rep(0, 25)), each = 50)
+  pooled <- pool_regions(by_site(rows, wanted = requirements(sensitivity)))
+  expect_lt(row_of(pooled, "new")$lower, 1 - 9 / 1500)
+})
+
 test_that("small sites' own standard errors do not flatter the average", {
   withr::local_seed(1)
   average <- replicate(15, {
