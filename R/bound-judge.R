@@ -31,10 +31,10 @@ bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
   verdict <- lapply(c(num = "num", den = "den"), function(part) {
     rounded_verdict(product_of(metric$among, metric[[part]]), metric, part)
   })
-  residual <- function(lambda) {
+  residual <- function(lambda, scale = share$role) {
     Map(
       function(part, verdict) {
-        truth <- product_of(share$role, metric$among, metric[[part]])
+        truth <- product_of(scale, metric$among, metric[[part]])
         bquote(.(truth) - .(lambda) * .(second_roles(verdict)))
       },
       names(verdict),
@@ -50,6 +50,9 @@ bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
   verdicts <- lapply(judge[c("labelled", "unlabelled")], function(rows) {
     count(rows$source, rows$outcome, list(verdict))[[1]]
   })
+  of_both <- function(parts) {
+    count(judge$labelled$source, pair_outcomes(share$outcome, judged), parts)
+  }
   tuned <- metric$bound == "approximate"
   bound_named(
     if (tuned) "tuned" else "judged",
@@ -62,11 +65,10 @@ bound_with_judge <- function(judge, outcome, layers, metric, plans = FALSE) {
     ),
     range = metric_range(metric),
     is_mean = identical(metric$among, 1) && identical(metric$den, 1),
-    residuals = count(
-      judge$labelled$source,
-      pair_outcomes(share$outcome, judged),
+    residuals = of_both(
       lapply(if (tuned) tuned_lambdas else judge_lambda, residual)
     ),
+    mistakes = if (tuned) of_both(list(residual(1, scale = 1)))[[1]],
     verdicts = verdicts$unlabelled
   )
 }

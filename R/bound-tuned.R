@@ -1,6 +1,7 @@
 # Approximate limits that borrow from a judge, whose weight is tuned on the
 # labels (Angelopoulos, Duchi and Zrnic's PPI++). The bound is from
-# bound_with_judge(), with a tally of `residuals` for each weight.
+# bound_with_judge(), with a tally of `residuals` for each weight, and one of
+# the judge's `mistakes`.
 
 #' @export
 bound_traits.vouch_tuned_bound <- function(bound) {
@@ -75,8 +76,7 @@ tuned_cell <- function(cell, options, bound, level) {
 #' @noRd
 unseen_part <- function(bound, cell) {
   truths <- slice_tally(bound$residuals[[1]], cell)
-  mistakes <- slice_tally(bound$residuals[[length(tuned_lambdas)]], cell)
-  mistakes <- mistakes$histogram
+  mistakes <- slice_tally(bound$mistakes, cell)$histogram
   size <- unseen_size(truths)
   ends <- c(truths$low[[1]], truths$high[[1]])
   whole <- size * min(abs(diff(ends)), max(abs(ends)))

@@ -131,3 +131,21 @@ test_that("a judge's stray slips do not hide its rare misjudged clusters", {
   ))
   expect_lte(sum(table$lower > 0.76), 6)
 })
+
+test_that("a judge that has never erred may still misjudge a whole cluster", {
+  withr::local_seed(1)
+  rows <- talks(30, 1, 0, turns = 20)
+  rows$good <- rows$judge <- runif(600) < 0.3
+  pool <- transform(talks(600, 1, 0, 20, 1e4), judge = runif(12000) < 0.3)
+  found <- tidy(certify_metrics(
+    transform(rows, guess = TRUE),
+    good,
+    guess,
+    require = requirements(sensitivity),
+    proxy = judge,
+    unlabelled = transform(pool[-3], guess = TRUE),
+    cluster = id,
+    method = "approximate"
+  ))
+  expect_lt(found$lower, 0.05^(1 / 60))
+})
