@@ -65,6 +65,7 @@ why_unusable <- function(frame, name, truths) {
     "a prediction" = grepl("^[.]pred($|_)|^prob[.]", name) ||
       (name == "response" && "row_ids" %in% names(frame)),
     "a weight" = name == ".weight",
+    "a draw's own column" = name == ".drawn_cluster",
     constant = vctrs::vec_unique_count(x[at]) < 2 &&
       vctrs::vec_unique_count(x) < 2,
     "a residual" = grepl("^[.](std[.])?resid$", name),

@@ -15,14 +15,19 @@ find_suspects <- function(holdout) {
       c(index, folds, unlist(holdout$columns), layer_columns(holdout$layers))
     )
   }
-  drawn <- intersect(".drawn_cluster", names[free])
+  drawn <- intersect(
+    ".drawn_cluster",
+    names[free & is.null(holdout$columns$drawn)]
+  )
   found <- count_values_of(holdout, c(index, folds, ids, drawn))
   repeated <- found$name[found$distinct < found$known]
   list(
     out_of_fold = any(found$distinct[found$name %in% folds] > 1),
     cautions = c(
       if (free) check_repeats(intersect(index, repeated)),
-      if (any(drawn %in% repeated)) caution_drawn_clusters(),
+      if (any(drawn %in% repeated | !is.null(holdout$columns$counts))) {
+        caution_drawn_clusters()
+      },
       if (!weighted) check_unused_weights(holdout)
     ),
     notes = c(

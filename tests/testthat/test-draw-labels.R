@@ -201,6 +201,8 @@ test_that("clusters are drawn whole, and each as often as any other", {
   expect_false(is_void(certify(cluster = question)))
   expect_warning(fit <- certify(), "drawn in clusters")
   expect_true(is_void(fit))
+  drawn <- drawn[!duplicated(drawn$question), ]
+  expect_warning(certify(counts = .weight), "drawn in clusters")
   expect_refusal(draw(rows, n = 7), "argument", "counts clusters")
   expect_refusal(draw(rows, estimate = answer), "combination", "simple draw")
 })
