@@ -134,18 +134,22 @@ test_that("a judge's stray slips do not hide its rare misjudged clusters", {
 
 test_that("a judge that has never erred may still misjudge a whole cluster", {
   withr::local_seed(1)
-  rows <- talks(30, 1, 0, turns = 20)
-  rows$good <- rows$judge <- runif(600) < 0.3
-  pool <- transform(talks(600, 1, 0, 20, 1e4), judge = runif(12000) < 0.3)
+  draw <- function(n, first = 0) {
+    id <- rep(seq_len(n), each = 20)
+    good <- runif(20 * n) < 0.3
+    guess <- runif(20 * n) < rbeta(n, 1.6, 0.4)[id]
+    data.frame(id = id + first, good, judge = good, guess)
+  }
   found <- tidy(certify_metrics(
-    transform(rows, guess = TRUE),
+    draw(30),
     good,
     guess,
     require = requirements(sensitivity),
     proxy = judge,
-    unlabelled = transform(pool[-3], guess = TRUE),
+    unlabelled = draw(600, 1e4)[-2],
     cluster = id,
     method = "approximate"
   ))
-  expect_lt(found$lower, 0.05^(1 / 60))
+  # The cap scales the events of a cluster, which is no mistake of the judge's.
+  expect_gt(found$estimate - found$lower, 1 - 0.05^(1 / 30))
 })
