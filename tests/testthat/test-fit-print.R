@@ -96,5 +96,5 @@ test_that("a judge that widened the limits is said to have cost labels", {
   )
   expect_match(judge_note(fit), "960 more labelled rows at best.*160 at worst")
   fit$table <- fit$table[1, , drop = FALSE]
-  expect_match(judge_note(fit), "widened the limits, at a cost of about 160")
+  expect_match(judge_alert(fit), "widened the limits, at a cost of about 160")
 })
