@@ -176,17 +176,25 @@ read_two_models <- function(holdout, specs, uses, na_rm, old) {
     holdout$frame
   )
   values <- value_roles(spec_terms(swapped))
-  # One `threshold` is given for both models, and may be meant for just one.
-  quietly <- function(code) {
-    suppressWarnings(code, classes = "vouch_warning_threshold")
-  }
-  read <- quietly(read_for_metrics(holdout, specs, uses[[1]], na_rm, swapped))
+  read <- sharing_threshold(read_for_metrics(
+    holdout,
+    specs,
+    uses[[1]],
+    na_rm,
+    swapped
+  ))
   if (reads_a_model(read$outcome)) {
     check_column_or_label(rlang::quo_get_expr(old$quo), read$outcome$labels)
   }
   use <- c(uses[[2]], constant = old$constant)
-  baseline <- quietly(read_rival(read, columns$baseline, use, values))
+  baseline <- read_rival(read, columns$baseline, use, values)
   list(source = read$source, outcomes = list(read$outcome, baseline))
+}
+
+# One `threshold` is given for every model, and may be meant for only those that
+# give probabilities.
+sharing_threshold <- function(code) {
+  suppressWarnings(code, classes = "vouch_warning_threshold")
 }
 
 #' Read another model on the same rows, with the same labels and event
@@ -203,13 +211,13 @@ read_rival <- function(read, column, use, values) {
   }
   labels <- read$outcome$labels
   use["event"] <- list(if (!is.na(labels$event)) event_argument(labels))
-  read_outcome(
+  sharing_threshold(read_outcome(
     read$source,
     use,
     list(truth = read$source$columns$truth, estimate = column),
     labels,
     values = values
-  )
+  ))
 }
 
 # caret names a column for each label, so a quoted label could mean either.

@@ -66,13 +66,7 @@ pick_roles <- function(roles, frame, needed = c("truth", "estimate")) {
     names(roles)
   )
   named <- unlist(columns[setdiff(names(columns), c("baseline", "proxy"))])
-  if (anyDuplicated(named)) {
-    refuse(
-      "column",
-      "Column {.field {column}} is named by two arguments; give each its own.",
-      column = named[duplicated(named)][[1]]
-    )
-  }
+  check_named_once(named[duplicated(named)])
   if (inherits(frame[[columns$counts %||% ""]], "hardhat_importance_weights")) {
     refuse(
       "counts",
@@ -91,6 +85,18 @@ pick_roles <- function(roles, frame, needed = c("truth", "estimate")) {
     columns[c("counts", "weights")] <- list(columns$weights, NULL)
   }
   Filter(Negate(is.null), columns)
+}
+
+#' @param twice A character vector: the columns that two arguments name.
+#' @noRd
+check_named_once <- function(twice) {
+  if (length(twice) > 0) {
+    refuse(
+      "column",
+      "Column {.field {column}} is named by two arguments; give each its own.",
+      column = twice[[1]]
+    )
+  }
 }
 
 #' @return The column as a plain vector, a factor, or a date or time.

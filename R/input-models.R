@@ -326,29 +326,18 @@ read_models <- function(field, specs, method, na_rm) {
   columns <- field$columns
   given$roles$estimate <- if (!field$scored) rlang::quo(!!columns[[1]])
   holdout <- open_holdout(given, method, NULL, table = field$table)
-  taken <- intersect(unlist(holdout$columns), columns[-1])
-  if (length(taken) > 0) {
-    refuse(
-      "column",
-      "Column {.field {column}} is named by two arguments; give each its own.",
-      column = taken[[1]]
-    )
-  }
+  check_named_once(intersect(unlist(holdout$columns), columns[-1]))
   holdout$columns$models <- columns
   if (field$stacked) {
     holdout <- as_workflows_holdout(holdout, columns[[1]])
   }
   own <- Filter(function(x) !is.null(x$term), unlist(specs[-1], FALSE))
-  # The threshold may be meant for the models that give probabilities alone.
-  quietly <- function(code) {
-    suppressWarnings(code, classes = "vouch_warning_threshold")
-  }
-  read <- quietly(
+  read <- sharing_threshold(
     read_for_metrics(holdout, c(specs[[1]], own), given$use, na_rm)
   )
   values <- value_roles(spec_terms(c(specs[[1]], own)))
   rivals <- lapply(columns[-1], function(column) {
-    quietly(read_rival(read, column, given$use, values))
+    read_rival(read, column, given$use, values)
   })
   c(
     field[c("columns", "names", "scored")],
