@@ -32,10 +32,7 @@ model_gaps <- function(source, models, layers, spec, choices) {
   higher <- models[[1]]$metrics[[1]]$better == "higher"
   losses <- if (higher) rbind(behind, ahead) else rbind(ahead, behind)
   row <- rep(c(pairs), each = regions) + (seq_len(regions) - 1) * size
-  largest <- function(x) {
-    sorted <- order(x, na.last = FALSE)
-    replace(numeric(size * regions), row[sorted], x[sorted])
-  }
+  largest <- function(x) largest_by(x, row, size * regions)
   lower <- largest(losses$lower %|% -Inf)
   upper <- largest(losses$upper %|% Inf)
   code <- ifelse(upper <= choices$margin, 1L, NA)

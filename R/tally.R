@@ -202,13 +202,16 @@ sum_part <- function(tally, part) {
 largest_shares <- function(tally) {
   entries <- tally$histogram
   den <- rep_len(entries[["den"]] %||% 1, nrow(entries))
-  sorted <- order(den, method = "radix")
-  largest <- replace(
-    numeric(length(tally$n)),
-    entries$cell[sorted],
-    den[sorted]
-  )
-  largest / sum_part(tally, "den")
+  largest_by(den, entries$cell, length(tally$n)) / sum_part(tally, "den")
+}
+
+#' @param x A double vector.
+#' @param codes The cell of each value, of `size`.
+#' @return Each cell's largest value: `NA` if all are, and 0 if it has none.
+#' @noRd
+largest_by <- function(x, codes, size) {
+  sorted <- order(x, na.last = FALSE, method = "radix")
+  replace(numeric(size), codes[sorted], x[sorted])
 }
 
 #' @param tallies A list of tallies of one metric.
