@@ -97,15 +97,6 @@ certify_curve <- function(
   each <- lapply(reads, model_curves, grid, choices, length(reads))
   part <- function(name) lapply(each, `[[`, name)
   table <- vctrs::vec_rbind(!!!part("table"))
-  if (length(reads) > 1) {
-    models <- unlist(
-      read$source$columns[c("estimate", "baseline")],
-      FALSE,
-      FALSE
-    )
-    name <- if ("model" %in% names(table)) ".model" else "model"
-    table[[name]] <- rep(models, vapply(part("table"), nrow, 0L))
-  }
   new_fit(
     "vouch_threshold_curve",
     read$source,
@@ -144,6 +135,7 @@ model_curves <- function(read, grid, choices, models) {
   anywhere <- is.null(grid) && all(sweep$source$n <= most)
   placed <- if (is.null(grid)) place_grid(sweep, split = !anywhere)
   choices$grid <- grid %||% placed$grid
+  choices$model <- if (models > 1) read$source$columns$estimate
   choices$guarantee <- if (moved) {
     "approximate"
   } else {
@@ -229,8 +221,14 @@ curve_table <- function(sweep, tested, choices, most, anywhere) {
     )
   }))
   checks <- vctrs::vec_slice(checks, order(checks$region))
+  checks$model <- choices[["model"]]
   list(
-    table = with_region_columns(checks[-(1:2)], sweep$layers, checks$region),
+    table = with_region_columns(
+      checks[-(1:2)],
+      sweep$layers,
+      checks$region,
+      "model"
+    ),
     std_errors = checks$std_errors
   )
 }
