@@ -51,7 +51,7 @@ display.vouch_plan_fit <- function(fit, most = Inf) {
   )
   names(shown)[[1]] <- paste0(planned_unit(fit), "s")
   structure(
-    new_display(Filter(Negate(is.null), shown), nrow(fit$table)),
+    new_display(shown, nrow(fit$table)),
     in_order = TRUE
   )
 }
@@ -161,7 +161,7 @@ plan_alerts <- function(fit, row) {
       say(
         "{format_count(fit$n_troubled)} of the {format_count(row$runs)} studies
          of that size were refused or void, and count as not trusted. The first
-         said: {gsub('[[:space:]]+', ' ', fit$trouble)}"
+         said: {squish(fit$trouble)}"
       )
     }
   )

@@ -189,8 +189,8 @@ ranking_fit <- function(read, choices) {
   )
   # The rows' assumptions are checked on the model that tells most about them.
   leader <- match(in_rank_order(table)[[1]], read$names)
-  source$columns$estimate <- read$columns[leader][!read$scored]
-  source$columns <- Filter(length, replace(source$columns, "models", NULL))
+  source$columns$estimate <- if (!read$scored) read$columns[[leader]]
+  source$columns$models <- NULL
   # A model that gives classes has no threshold, and the others share one.
   has_threshold <- function(outcome) isTRUE(!is.na(outcome$threshold))
   scorer <- Position(has_threshold, read$outcomes, nomatch = leader)
