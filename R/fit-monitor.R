@@ -65,7 +65,7 @@ latest_claims <- function(fit) {
   raised <- history[!is.na(history$began), ]
   periods <- as_text(fit$periods)
   latest <- vctrs::data_frame(
-    claims[c("metric", "requirement", "target", "at_most")],
+    claims[c("metric", "requirement", "target", "at_most", "bets")],
     region = region_words(region_names(fit$layers)[claims$region], fit),
     last[seq_len(nrow(claims)), ],
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
@@ -83,7 +83,7 @@ headline.vouch_monitor <- function(fit) {
   list(
     n_periods = length(fit$periods),
     horizon = fit$horizon,
-    n_watched = length(fit$state$began),
+    n_watched = sum(monitor_claims(fit)$bets),
     n_alarms = sum(!is.na(fit$state$began)),
     alarm_at = fit$alarm_at
   )
@@ -112,11 +112,9 @@ describe.vouch_monitor <- function(fit) {
     finding = sentences(
       say(
         "After {format_count(counts$n_periods)} of
-         {count_of(fit$horizon, 'period')}{last},
-         {format_count(counts$n_alarms)} of
-         {count_of(counts$n_watched, 'watched claim')}
-         {cli::qty(counts$n_alarms)}{?has/have} raised an alarm.",
-        last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1))
+         {count_of(fit$horizon, 'period')}{last}, {alarms}.",
+        last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1)),
+        alarms = alarm_words(counts)
       ),
       if (counts$n_alarms > 0) "Any certificate is revoked there."
     ),
@@ -124,7 +122,8 @@ describe.vouch_monitor <- function(fit) {
       warning_words(latest),
       blind_words(fit, latest),
       if (counts$n_alarms == 0) "No alarm is not a certificate.",
-      unwatched_words(fit)
+      unwatched_words(fit),
+      no_alarm_words(fit, latest)
     ),
     guarantee = promise(
       fit,
@@ -137,7 +136,9 @@ describe.vouch_monitor <- function(fit) {
     ),
     notes = c(
       "The table is of the last period.",
-      say("An alarm needs evidence of {format_count(fit$alarm_at)}."),
+      if (counts$n_watched > 0) {
+        say("An alarm needs evidence of {format_count(fit$alarm_at)}.")
+      },
       say(
         "A period's limits, and so its warning, hold on their own with
          {format_confidence(fit$delta)}."
@@ -168,20 +169,52 @@ describe.vouch_monitor <- function(fit) {
 #' @export
 list_checks.vouch_monitor <- function(fit) {
   latest <- latest_claims(fit)
-  latest$status <- new_factor(
-    ifelse(is.na(latest$alarm), 1L + is_void(fit), 3L),
-    status_levels[1:3]
-  )
+  status <- ifelse(is.na(latest$alarm), 1L + is_void(fit), 3L)
+  # Silence says nothing of a claim that cannot raise an alarm.
+  status[!latest$bets] <- if (any(latest$bets)) NA else 2L
+  latest$status <- new_factor(status, status_levels[1:3])
   new_checks(
     latest,
     plain_words(latest$metric),
     ifelse(latest$at_most, -Inf, latest$target),
     ifelse(latest$at_most, latest$target, Inf),
-    sprintf(
-      "it raised an alarm in %s, after a change in about %s",
-      latest$alarm,
-      latest$began
+    ifelse(
+      latest$bets,
+      sprintf(
+        "it raised an alarm in %s, after a change in about %s",
+        latest$alarm,
+        latest$began
+      ),
+      "it can give a warning, but cannot raise an alarm"
     )
+  )
+}
+
+#' @param counts A list from [headline()].
+#' @noRd
+alarm_words <- function(counts) {
+  if (counts$n_watched == 0) {
+    return("no claim is of a kind that can raise an alarm")
+  }
+  say(
+    "{format_count(counts$n_alarms)} of
+     {count_of(counts$n_watched, 'watched claim')}
+     {cli::qty(counts$n_alarms)}{?has/have} raised an alarm"
+  )
+}
+
+no_alarm_words <- function(fit, latest) {
+  shown <- unique(latest$metric[!latest$bets])
+  c(
+    if (length(shown) > 0) {
+      say(
+        "There can be a warning but no alarm for {names}.",
+        names = join_words(plain_words(shown))
+      )
+    },
+    if (length(fit[["rough"]]) > 0) {
+      say("The limits of {join_words(plain_words(fit$rough))} are approximate.")
+    }
   )
 }
 
@@ -249,7 +282,7 @@ display.vouch_monitor <- function(fit, most = Inf) {
       display_limits(shown, 3),
       list(
         warning = as.character(shown$warning),
-        alarm = as.character(!is.na(shown$alarm)),
+        alarm = ifelse(shown$bets, as.character(!is.na(shown$alarm)), ""),
         began = shown$began %|% ""
       )
     ),

@@ -5,7 +5,8 @@
 bet_odds <- c(1.1, 1.25, 1.6, 2.5, 8)
 
 #' @param watches A list from [new_watch()].
-#' @return A data frame with a row for each watch and each of its regions.
+#' @return A data frame with a row for each watch and each of its regions. A
+#'   claim `bets` if it can raise an alarm.
 #' @noRd
 claims_of <- function(watches) {
   stack_frames(lapply(watches, function(watch) {
@@ -14,6 +15,7 @@ claims_of <- function(watches) {
       metric = watch$name,
       target = watch$target,
       at_most = watch$at_most,
+      bets = is_summed(watch$metric),
       requirement = paste(
         if (watch$at_most) "<=" else ">=",
         format_number(watch$target, 15)
@@ -51,50 +53,67 @@ stakes_for <- function(watch) {
 
 #' Bet on every period's rows, which are counted in one go
 #'
+#' @param read A list from [reread()].
 #' @param within A list for [tally_regions()], with a cell for each period.
 #' @return A list: the rows `placed` in each layer; the `events`; and `claims`,
-#'   a data frame with a row for each claim and period in turn, of its `n`, its
-#'   `estimate`, its own `lower` and `upper` limits at `delta`, and its
-#'   `log_wealth` at each stake.
+#'   a data frame from [weigh_watch()] for each watch in turn.
 #' @noRd
-weigh_periods <- function(source, outcome, layers, watches, within, delta) {
-  watches <- Filter(function(watch) length(watch$regions) > 0, watches)
-  found <- tally_regions(
-    source,
-    outcome,
-    layers,
-    lapply(watches, `[[`, "metric"),
-    within
-  )
-  periods <- within$size
+weigh_periods <- function(read, layers, watches, within, delta) {
+  source <- read$source
+  metrics <- lapply(watches, function(watch) {
+    with_bound_name(watch$metric, source, "exact")
+  })
+  count <- function(metrics) {
+    tally_regions(source, read$outcome, layers, metrics, within)
+  }
+  # A database sums the first kind itself, and must send the second's rows.
+  ranked <- lengths(lapply(metrics, `[[`, "statistic")) > 0
+  found <- count(metrics[!ranked])
+  tallies <- c(found$tallies, if (any(ranked)) count(metrics[ranked])$tallies)
   claims <- stack_frames(Map(
-    function(watch, tally) {
-      cells <- rep((watch$regions - 1L) * periods, each = periods) +
-        seq_len(periods)
-      tally <- slice_tally(tally, cells)
-      own <- bound_summary(bound_of(source, method = "exact"), tally, delta)
-      tally <- as_histogram(tally)
-      wealth <- lapply(stakes_for(watch), function(stake) {
-        cpp_log_wealth(
-          tally,
-          unit_target(tally, watch$target),
-          watch$at_most,
-          stake
-        )
-      })
-      vctrs::data_frame(
-        own[c("n", "estimate", "lower", "upper")],
-        log_wealth = do.call(cbind, wealth)
-      )
+    function(watch, metric, tally) {
+      tally <- slice_tally(tally, watched_cells(watch, within))
+      bound <- bound_of(source, metric, method = "exact")
+      weigh_watch(watch, tally, bound, delta)
     },
     watches,
-    found$tallies
+    metrics,
+    tallies[order(order(ranked))]
   ))
-  layer <- rep(seq_along(layers), layer_sizes(layers) * periods)
+  layer <- rep(seq_along(layers), layer_sizes(layers) * within$size)
   list(
     placed = cpp_tally_codes(layer, length(layers), found$totals$rows),
     events = found$events,
     claims = claims
+  )
+}
+
+#' @return An integer vector: the cell of each period in each of its regions.
+#' @noRd
+watched_cells <- function(watch, within) {
+  periods <- within$size
+  rep((watch$regions - 1L) * periods, each = periods) + seq_len(periods)
+}
+
+#' @return A data frame with a row for each cell of the tally: its `n`, its
+#'   `estimate`, its own `lower` and `upper` limits at `delta`, whether those
+#'   are `rough`, and its `log_wealth` at each stake.
+#' @noRd
+weigh_watch <- function(watch, tally, bound, delta) {
+  own <- bound_summary(bound, tally, delta)
+  wealth <- if (is_summed(watch$metric)) {
+    tally <- as_histogram(tally)
+    target <- unit_target(tally, watch$target)
+    lapply(stakes_for(watch), function(stake) {
+      cpp_log_wealth(tally, target, watch$at_most, stake)
+    })
+  } else {
+    rep(list(numeric(nrow(own))), length(bet_odds))
+  }
+  vctrs::data_frame(
+    own[c("n", "estimate", "lower", "upper")],
+    rough = bound$name == "approximate",
+    log_wealth = do.call(cbind, wealth)
   )
 }
 

@@ -12,13 +12,17 @@
 #' A monitor of [certify_metrics()] watches every requirement, whatever its
 #' status, so one that was undecided can still raise an alarm. One of any other
 #' fit watches where that fit is trusted, and names the regions that it leaves
-#' out. None can watch a rule's slices, a metric with no target, or one that is
-#' no mean of bounded values, such as `auc`; and it says so.
+#' out. None can watch a rule's slices or a metric with no target, and it says
+#' so.
 #'
 #' Each period also has limits of its own, at `delta`. Where they are wholly
 #' past the target, it has a `warning`. That comes sooner than an alarm, and is
 #' less sure: each claim in each period has up to `delta` of a false one. A
 #' warning revokes nothing, and [assert_trusted()] stops only on an alarm.
+#'
+#' An alarm needs a mean of bounded values. So `auc`, `slope`, `log_loss` and
+#' the errors of an [amount()] with no `range` have each period's limits and
+#' warning, and never raise one. A monitor of those alone is `undecided`.
 #'
 #' Each distinct value of `time` is a period, and must come whole, once and in
 #' order. A period with no rows is passed over. Rows in a group that the fit
@@ -148,7 +152,7 @@ check_watchable <- function(fit) {
       c(
         "The fit claims nothing that can be watched.",
         i = if (length(found$unwatched) > 0) {
-          "It cannot watch {unwatched}: it needs a target on a bounded mean."
+          "It cannot watch {unwatched}: it needs a target."
         }
       ),
       unwatched = found$unwatched
@@ -167,21 +171,15 @@ watch_periods <- function(
   na_rm = choices$na_rm
 ) {
   watches <- watch_list(fit)$watches
+  watches <- Filter(function(watch) length(watch$regions) > 0, watches)
   claims <- claims_of(watches)
   read <- reread(fit, holdout, na_rm)
   source <- read$source
   time <- find_periods(source, earlier, choices$horizon)
   clusters <- check_period_clusters(source, time$within, earlier$clusters)
-  seen <- weigh_periods(
-    source,
-    read$outcome,
-    fit$layers,
-    watches,
-    time$within,
-    choices$delta
-  )
+  seen <- weigh_periods(read, fit$layers, watches, time$within, choices$delta)
   state <- earlier$state %||% new_bets(nrow(claims))
-  alarm_at <- 1 / level_of_a_row(choices$delta, nrow(claims))
+  alarm_at <- 1 / level_of_a_row(choices$delta, max(sum(claims$bets), 1))
   history <- list(earlier$history)
   periods <- time$within$size
   for (i in seq_len(periods)) {
@@ -217,6 +215,10 @@ watch_periods <- function(
     state = state,
     clusters = clusters,
     history = history,
+    rough = union(
+      earlier[["rough"]],
+      rep(claims$metric, each = periods)[seen$claims$rough]
+    ),
     n_unseen = count_unseen(source, seen$placed, fit$layers) +
       sum(earlier$n_unseen),
     table = monitor_table(history, claims, time$periods, fit$layers, alarm_at),
@@ -280,9 +282,10 @@ monitor_table <- function(history, claims, periods, layers, alarm_at) {
   table <- vctrs::df_list(
     period = periods[history$period],
     metric = claims$metric,
-    history[c("n", "estimate", "evidence")],
+    history[c("n", "estimate")],
+    evidence = replace(history$evidence, !claims$bets, NA),
     alarm = !is.na(history$began),
-    alarm_at = alarm_at,
+    alarm_at = replace(rep(alarm_at, nrow(claims)), !claims$bets, NA),
     requirement = claims$requirement,
     began = periods[history$began],
     history[c("lower", "upper")],

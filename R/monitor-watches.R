@@ -25,18 +25,19 @@ watch_list.vouch_metric_fit <- function(fit) {
 watch_specs <- function(fit, every) {
   specs <- fit_specs(fit)
   metrics <- spec_metrics(specs, saved_outcome(fit))
-  summed <- vapply(metrics, is_summed, NA)
+  # A monitor that was begun before format 4 shows only what it can bet on.
+  shown <- vapply(metrics, is_summed, NA) | !isTRUE(fit$only_trusted)
   met <- matrix(every | passed_rows(fit), length(specs))
   # And before format 3, those were of the regions that met every one.
   if (isTRUE(fit$whole_regions)) {
     met[, colSums(!met & has_target(specs)) > 0] <- FALSE
   }
-  watches <- lapply(which(summed), function(i) {
+  watches <- lapply(which(shown), function(i) {
     spec_watches(specs[[i]], metrics[[i]], which(met[i, ]))
   })
   list(
     watches = unlist(watches, recursive = FALSE),
-    unwatched = unique(spec_names(specs[!summed | !has_target(specs)]))
+    unwatched = unique(spec_names(specs[!shown | !has_target(specs)]))
   )
 }
 

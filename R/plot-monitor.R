@@ -20,6 +20,10 @@ autoplot.vouch_monitor <- function(
   claims <- monitor_claims(fit)
   claims$name <- region_names(fit$layers)[claims$region]
   drawn <- order(is.na(fit$state$began), claims$region)
+  drawn <- drawn[type == "estimate" | claims$bets[drawn]]
+  if (length(drawn) == 0) {
+    return(plot_words("No claim gathers evidence for an alarm."))
+  }
   drawn <- utils::head(
     drawn[claims$name[drawn] %in% regions_to_draw(fit, regions, Inf)],
     24

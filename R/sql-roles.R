@@ -27,6 +27,8 @@ role_table <- function(source, outcome, keys, roles) {
 #'
 #' @inheritParams role_table
 #' @param units A flag: must clusters and weights be kept apart?
+#' @param part An expression, whose values the rows get under that name; or
+#'   `NULL`.
 #' @return A list of a `source` in memory, and its `outcome`.
 #' @noRd
 fetch_rows <- function(
@@ -34,14 +36,18 @@ fetch_rows <- function(
   outcome,
   layers,
   roles = character(),
-  units = TRUE
+  units = TRUE,
+  part = NULL
 ) {
   if (has_strata(source)) {
     outcome <- with_roles(outcome, stratum = source$sampling$held$strata$expr)
     source$sampling$held$strata$expr <- quote(stratum)
     roles <- c(roles, "stratum")
   }
-  keys <- layer_sql(layers, source$db)
+  keys <- c(
+    layer_sql(layers, source$db),
+    part = if (!is.null(part)) to_sql(part, source$db)
+  )
   table <- role_table(source, outcome, keys, roles)
   kept <- c(
     names(keys),
@@ -84,6 +90,7 @@ fetched_rows <- function(found, source, outcome, layers, roles, summed) {
       outcome$roles
     ))
   values <- Map(as.vector, found[roles], ifelse(flags, "logical", "double"))
+  values$part <- found[["part"]]
   list(
     source = new_source(
       vctrs::new_data_frame(values, n = nrow(found)),

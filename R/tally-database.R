@@ -20,8 +20,9 @@ tally_regions.vouch_database_source <- function(
       ),
       outcome$derived
     )
-    rows <- fetch_rows(source, outcome, layers, roles)
-    return(tally_regions(rows$source, rows$outcome, layers, metrics))
+    rows <- fetch_rows(source, outcome, layers, roles, part = within$expr)
+    within <- if (!is.null(within)) replace(within, "expr", list(quote(part)))
+    return(tally_regions(rows$source, rows$outcome, layers, metrics, within))
   }
   # A cluster is summed within a region, so each layer then needs its own query.
   together <- if (is.null(source$columns$cluster)) {

@@ -145,7 +145,7 @@ test_that("every kind of certificate is watched, and a change revokes it", {
     expect_equal(unique(table$period[table$alarm]), 2)
     expect_false("trusted" %in% predict(watch, later)$.status)
   }
-  expect_match(printed(watch), "Unwatched: auc")
+  expect_match(printed(watch), "a warning but no alarm for auc")
 })
 
 test_that("a saved monitor goes on in a new process", {
@@ -252,4 +252,39 @@ test_that("every requirement is watched, and a monitor names what is not", {
   watch <- monitor_regions(abstains, later, year)
   expect_equal(tidy(watch)$region, "g = A")
   expect_match(printed(watch), "Unwatched: g = B")
+})
+
+test_that("a metric that cannot raise an alarm has its limits and warning", {
+  wanted <- requirements(auc >= 0.7, slope >= 0.8, accuracy >= 0.5)
+  fit <- certify_metrics(make_people(3000), died, risk, require = wanted)
+  later <- transform(make_people(2000, 2), month = rep(1:2, each = 1000))
+  later$risk[1001:2000] <- rev(later$risk[1001:2000])
+  watch <- monitor_regions(fit, later, month)
+  table <- tidy(watch)
+  each <- tidy(certify_metrics(
+    later,
+    died,
+    risk,
+    regions_by(month),
+    require = wanted,
+    adjust = "none"
+  ))
+  shown <- c("metric", "n", "estimate", "lower", "upper")
+  expect_equal(table[order(table$period), shown], each[shown])
+  expect_equal(table$warning, c(FALSE, TRUE, FALSE, TRUE, FALSE, FALSE))
+  expect_false(any(table$alarm))
+  # They take no share of delta.
+  expect_equal(table$alarm_at, rep(c(NA, 20), c(4, 2)))
+  expect_equal(is.na(table$evidence), is.na(table$alarm_at))
+  expect_match(printed(watch), "no alarm for auc and slope.*slope are approx")
+  expect_equal(tidy(monitor_regions(fit, local_table(later), month)), table)
+  expect_equal(tidy(update(watch, later[0, ])), table)
+  expect_draws(autoplot(watch, type = "evidence"))
+
+  sales <- data.frame(price = 1:400, guess = 1:400 + c(-1, 2), month = 1)
+  fit <- certify_metrics(sales, price, guess, require = requirements(mae <= 2))
+  watch <- monitor_regions(fit, transform(sales, guess = guess + 9), month)
+  expect_equal(tidy(watch)$estimate, 9.5)
+  expect_true(tidy(watch)$warning)
+  expect_refusal(assert_trusted(watch), "not_trusted", "cannot raise an alarm")
 })
