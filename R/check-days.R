@@ -26,23 +26,24 @@ most_kept_days <- 2000
 
 #' @param layers A list of layers, or `NULL`.
 #' @param earlier The `recent_days` of the rows so far, or `NULL`.
+#' @param period_of For a monitor, a function of the values of its time. It gives
+#'   their periods' numbers, or `NA` for those that are not yet to be tested.
 #' @return `NULL` where nothing can be tested. Else a list of the `recent` sums
 #'   of each column, of the `looks` so far, and of any `cautions`.
 #' @noRd
-check_days <- function(source, outcome, layers, earlier) {
+check_days <- function(source, outcome, layers, earlier, period_of = NULL) {
   names <- setdiff(date_columns(source), source$recipe$truth$inputs)
   losses <- if (length(names) > 0) dated_losses(outcome)
   if (length(losses) == 0) {
     return(earlier)
   }
   days <- lapply(rlang::set_names(names), function(name) {
-    found <- sum_days(source, outcome, layers, name, losses)
+    found <- sum_days(source, outcome, layers, name, losses, period_of)
     before <- earlier$recent[[name]]
     if (identical(ncol(before$sums), ncol(found$sums))) {
-      # A monitor's periods are new, and any other fit has just the one.
-      found$period <- found$period +
-        max(before$period, 0) * !is.null(source$columns$time)
-      found <- vctrs::vec_rbind(before, found)
+      # A monitor's period that is given again takes the place of its old sums.
+      kept <- is.null(period_of) | !before$period %in% found$period
+      found <- vctrs::vec_rbind(vctrs::vec_slice(before, kept), found)
     }
     pool_days(found, found$period, found$day, found$region)
   })

@@ -25,6 +25,14 @@ from_format_three <- function(fit) {
   }
   if (inherits(fit, "vouch_monitor")) {
     fit$fit <- replace(migrate(fit$fit), "only_trusted", TRUE)
+    # Every claim has read every period.
+    fit$state$time <- rep(fit$state$time, length(fit$state$began))
+    fit$history$waiting <- numeric(nrow(fit$history))
+    fit$history$log_wealth <- matrix(
+      0,
+      nrow(fit$history),
+      ncol(fit$state$total)
+    )
     if (is_void(fit$fit)) {
       fit$missampled <- TRUE
       fit$cautions <- union(fit$fit$cautions, fit$cautions)
@@ -52,7 +60,7 @@ with_named_sampling <- function(fit) {
   fit
 }
 
-#' @param counts A named vector from [count_truth()].
+#' @param counts A named vector: the sums of [truth_sums()].
 #' @return The truth. Its competing events stay unknown if there were any.
 #' @noRd
 with_known_codes <- function(truth, counts) {

@@ -14,7 +14,10 @@ is_intact.vouch_monitor <- function(fit) {
       nrow(fit$history) == nrow(fit$table),
       identical(dim(fit$state$total), c(claims, length(bet_odds))),
       length(fit$state$began) == claims,
-      identical(fit$state$time, length(fit$periods)),
+      identical(
+        fit$state$time,
+        tabulate(fit$history$claim[!is.na(fit$history$evidence)], claims)
+      ),
       sum(!is.na(fit$history$began)) == sum(fit$table$alarm)
     )
 }
@@ -52,22 +55,23 @@ watched_fit <- function(monitor) {
   watched
 }
 
-#' @return A data frame with a row for each claim, alarms first: its names, its
-#'   latest period, and when its `alarm` was raised and the change `began`.
+#' @return A data frame with a row for each claim, alarms first: its names; the
+#'   latest `period` that it has figures of, and those; the labels that it is
+#'   `waiting` for; and when its `alarm` was raised and the change `began`.
 #' @noRd
 latest_claims <- function(fit) {
   claims <- monitor_claims(fit)
   history <- fit$history
-  last <- history[
-    history$period == length(fit$periods),
-    c("n", "estimate", "lower", "upper", "evidence")
-  ]
+  known <- rev(which(history$waiting == 0))
+  last <- history[known[match(seq_len(nrow(claims)), history$claim[known])], ]
   raised <- history[!is.na(history$began), ]
   periods <- as_text(fit$periods)
   latest <- vctrs::data_frame(
     claims[c("metric", "requirement", "target", "at_most", "bets")],
     region = region_words(region_names(fit$layers)[claims$region], fit),
-    last[seq_len(nrow(claims)), ],
+    last[c("n", "estimate", "lower", "upper")],
+    period = periods[last$period],
+    waiting = cpp_tally_codes(history$claim, nrow(claims), history$waiting),
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
     began = periods[fit$state$began]
   )
@@ -116,12 +120,18 @@ describe.vouch_monitor <- function(fit) {
         last = sprintf(" (to %s)", utils::tail(as_text(fit$periods), 1)),
         alarms = alarm_words(counts)
       ),
-      if (counts$n_alarms > 0) "Any certificate is revoked there."
+      if (counts$n_alarms > 0) "Any certificate is revoked there.",
+      if (any(latest$waiting > 0)) "Some labels are still to come."
     ),
     alerts = c(
       warning_words(latest),
+      outstanding(fit),
       blind_words(fit, latest),
-      if (counts$n_alarms == 0) "No alarm is not a certificate.",
+      if (counts$n_alarms == 0) {
+        "No alarm is not a certificate."
+      } else {
+        season_words
+      },
       unwatched_words(fit),
       no_alarm_words(fit, latest)
     ),
@@ -135,7 +145,11 @@ describe.vouch_monitor <- function(fit) {
       given = NULL
     ),
     notes = c(
-      "The table is of the last period.",
+      if (all(latest$waiting == 0)) {
+        "The table is of the last period."
+      } else {
+        "Each claim's figures are of the last period whose labels it has."
+      },
       if (counts$n_watched > 0) {
         say("An alarm needs evidence of {format_count(fit$alarm_at)}.")
       },
@@ -152,8 +166,8 @@ describe.vouch_monitor <- function(fit) {
       sampling_assumption(fit),
       holdout_assumption,
       say(
-        "Each period's labelled rows are a random sample of that period, and
-         were given once."
+        "Each period's rows are a random sample of that period. So are its
+         labelled rows, where the rest were left out."
       )
     ),
     caveats = c(
@@ -161,7 +175,8 @@ describe.vouch_monitor <- function(fit) {
         "A small change, or one in a small region, may take long to raise an
          alarm."
       ),
-      "A claim with no alarm is no better proved than the fit left it."
+      "A claim with no alarm is no better proved than the fit left it.",
+      season_words
     )
   )
 }
@@ -218,14 +233,45 @@ no_alarm_words <- function(fit, latest) {
   )
 }
 
+season_words <- paste(
+  "Each period is held to the target, and not the year's average, so one bad",
+  "season can raise an alarm; ?monitor_regions has the remedies."
+)
+
 warning_words <- function(latest) {
   warned <- latest[latest$warning & is.na(latest$alarm), ]
   if (nrow(warned) > 0) {
     say(
-      "Warning: the last period is off target for {name_some(names, 2)}.",
+      "Warning: the last period{known} is off target for {name_some(names, 2)}.",
+      known = if (any(warned$waiting > 0)) " with its labels",
       names = paste(plain_words(warned$metric), "in", warned$region)
     )
   }
+}
+
+#' @export
+outstanding.vouch_monitor <- function(fit) {
+  waits <- fit$history[fit$history$waiting > 0, c("claim", "period")]
+  if (nrow(waits) == 0) {
+    return(NULL)
+  }
+  periods <- as_text(fit$periods[unique(waits$period)])
+  metrics <- unique(monitor_claims(fit)$metric[sort(waits$claim)])
+  ledger <- fit$ledger[fit$ledger$period %in% waits$period, ]
+  say(
+    "Waiting for labels: {join_words(plain_words(metrics))}, in {when}, where
+     {count_of(rows, 'row')} {cli::qty(min(rows, 2))}{?has/have} none. A claim
+     that waits can raise no new alarm, so give each period again when its labels
+     are in.",
+    when = if (length(periods) == 1) {
+      paste("period", periods)
+    } else {
+      say(
+        "{length(periods)} periods from {periods[[1]]} to {rev(periods)[[1]]}"
+      )
+    },
+    rows = sum(ledger$unlabelled)
+  )
 }
 
 #' @return Sentences on what a monitor leaves out of its fit, and on what it
@@ -275,9 +321,16 @@ blind_words <- function(fit, latest) {
 display.vouch_monitor <- function(fit, most = Inf) {
   latest <- latest_claims(fit)
   shown <- utils::head(latest, most)
+  waits <- any(latest$waiting > 0)
   new_display(
     c(
       shown[c("region", "metric", "requirement")],
+      if (waits) {
+        list(
+          waiting = format_count(shown$waiting),
+          period = shown$period %|% ""
+        )
+      },
       list(n = format_count(shown$n)),
       display_limits(shown, 3),
       list(

@@ -85,7 +85,7 @@ watch_list.vouch_threshold_fit <- function(fit) {
     roles <- list(flag = flag, wrong = bquote(abs(event - .(flag))))
     lapply(fit$specs, function(spec) {
       metric <- with_metric_roles(priced_metric(spec$name, at), roles)
-      spec_watches(spec, metric, which(fit$cuts == at))
+      spec_watches(spec, metric, which(fit$cuts == at), flag = flag)
     })
   })
   list(

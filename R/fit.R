@@ -12,6 +12,7 @@ format_version <- 4L
 #' @param earlier The fit that these rows are added to, or `NULL`.
 #' @param fixed_layers The layers of the regions that were fixed beforehand,
 #'   within which the rows' assumptions are checked; or `NULL`.
+#' @param period_of As in [check_days()].
 #' @inheritParams check_censoring
 #' @noRd
 new_fit <- function(
@@ -26,13 +27,15 @@ new_fit <- function(
   notes = NULL,
   earlier = NULL,
   fixed_layers = rlang::list2(...)[["layers"]],
-  metrics = NULL
+  metrics = NULL,
+  period_of = NULL
 ) {
   own <- rlang::list2(...)
   # A design, or a draw from known rows, holds however those depend on each
   # other.
   days <- if (is_independent(source)) {
-    check_days(source, outcome, fixed_layers, earlier[["recent_days"]])
+    so_far <- earlier[["recent_days"]]
+    check_days(source, outcome, fixed_layers, so_far, period_of)
   }
   cautions <- c(
     earlier$cautions,
@@ -75,9 +78,10 @@ new_fit <- function(
   if (isTRUE(own$method %in% c("anytime", "monitor"))) {
     shared$recent_days <- days[c("recent", "looks")]
   }
-  counted <- count_truth(source$recipe$truth, source)
-  if (!is.null(counted)) {
-    shared$truth_counts <- counted + (earlier$truth_counts %||% 0)
+  sums <- truth_sums(source$recipe$truth, source$columns)
+  if (!is.null(sums)) {
+    shared$truth_counts <- sum_rows(source, sums) +
+      (earlier$truth_counts %||% 0)
   }
   shared$aside <- before[["aside"]] %||%
     aside_names(c(shared, own), names(source$given))

@@ -107,8 +107,9 @@ with_columns <- function(
 #' Open further rows, to be read as a fit read its own
 #'
 #' @param roles A named list of quosures: any columns that are others now.
+#' @inheritParams later_holdout
 #' @noRd
-reopen_holdout <- function(fit, data, roles = list()) {
+reopen_holdout <- function(fit, data, roles = list(), may_wait = FALSE) {
   table <- open_table(data, "new_data")
   columns <- utils::modifyList(
     fit$columns,
@@ -117,19 +118,21 @@ reopen_holdout <- function(fit, data, roles = list()) {
   # What weakened the guarantee of the earlier rows still does.
   kept <- c("cap", "max_weight", "out_of_fold", "estimated")
   sampling <- fit$sampling[intersect(kept, names(fit$sampling))]
-  later_holdout(fit, table, columns, c(sampling, method = "anytime"))
+  later_holdout(fit, table, columns, c(sampling, method = "anytime"), may_wait)
 }
 
+#' @param may_wait A flag: may the rows have no truth as yet?
 #' @return A holdout of later rows, worked out by a fit's recipe.
 #' @noRd
-later_holdout <- function(fit, table, columns, sampling) {
+later_holdout <- function(fit, table, columns, sampling, may_wait = FALSE) {
   table <- with_inputs_restored(table, fit[["aside"]])
   if (!is.null(fit[["recipe"]])) {
     table <- follow_recipe(
       fit$recipe,
       table,
       columns$counts,
-      later_rows_needs
+      later_rows_needs,
+      labelled = !may_wait || has_values(table, fit$recipe$truth$inputs)
     )$table
   }
   columns$followed <- NULL

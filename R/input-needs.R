@@ -69,5 +69,6 @@ refuse_censored <- function(what, why) {
 # A censored row's weight is estimated from all the rows, and changes with more.
 later_rows_needs <- c(
   known = "Each batch is judged once, as it comes, but the weights that allow
-    for censoring would change with every later row."
+    for censoring would change with every later row. A monitor can wait for a
+    row whose horizon has not yet passed: give it a missing status."
 )

@@ -45,11 +45,12 @@ with_table_columns <- function(table, exprs) {
   frame <- replace(table$frame, names(exprs), values)
   db <- table$db
   if (!is.null(db)) {
-    # With no rows, R takes any choice between numbers for a logical.
-    numeric <- vapply(exprs, value_kind, "", db) == "numeric"
-    frame[names(exprs)[numeric]] <- lapply(values[numeric], function(x) {
-      if (is.logical(x)) double() else x
-    })
+    # With no rows, R takes any choice between numbers or texts for a logical.
+    kinds <- vapply(exprs, value_kind, "", db)
+    lost <- kinds %in%
+      c("numeric", "character") &
+      vapply(values, is.logical, NA)
+    frame[names(exprs)[lost]] <- lapply(kinds[lost], vector)
     own <- vapply(setdiff(names(db$frame), names(exprs)), sql_name, "", db)
     added <- vapply(exprs, to_sql, "", db)
     names(added) <- vapply(names(added), sql_name, "", db)
@@ -82,4 +83,21 @@ table_source <- function(table, counts = NULL) {
     given = table$frame,
     db = table$db
   )
+}
+
+#' @param names A character vector of columns.
+#' @return A flag: does the table have each of them, with a value in some row?
+#' @noRd
+has_values <- function(table, names) {
+  has_value <- function(name) {
+    if (is.null(table$db)) {
+      return(!all(is.na(table$frame[[name]])))
+    }
+    known <- sql_filter(
+      table$db,
+      fill("? IS NOT NULL", sql_name(name, table$db))
+    )
+    nrow(sql_fetch(sql_select(c(one = "1"), known$from), known, 0)) > 0
+  }
+  all(names %in% names(table$frame)) && all(vapply(names, has_value, NA))
 }

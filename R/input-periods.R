@@ -4,7 +4,8 @@
 #'
 #' @param earlier The monitor so far, or `NULL`.
 #' @return A list: all the `periods`; any ordered `levels`; and `within`, which
-#'   gives [tally_regions()] a cell for each new period, in order.
+#'   gives [tally_regions()] a cell for each of the source's periods, in order.
+#'   Those have their `numbers` among all, and say if they come `again`.
 #' @noRd
 find_periods <- function(source, earlier, horizon) {
   name <- source$columns$time
@@ -15,7 +16,7 @@ find_periods <- function(source, earlier, horizon) {
     expr = as.symbol(name),
     size = length(values),
     place = function(x) {
-      period <- vctrs::vec_match(read(x), values[time$order])
+      period <- vctrs::vec_match(read(x), values[order(time$numbers)])
       if (anyNA(period)) {
         refuse(
           "period",
@@ -30,7 +31,12 @@ find_periods <- function(source, earlier, horizon) {
       period
     }
   )
-  c(time[c("periods", "levels")], list(within = within))
+  numbers <- sort(time$numbers)
+  again <- numbers <= length(earlier$periods)
+  c(
+    time[c("periods", "levels")],
+    list(within = within, numbers = numbers, again = again)
+  )
 }
 
 #' Put some periods in order, after those that a monitor has seen
@@ -38,7 +44,8 @@ find_periods <- function(source, earlier, horizon) {
 #' @param values The distinct values of the time.
 #' @param past A list of the `periods` so far and any ordered `levels`, or
 #'   `NULL`.
-#' @return A list: the `order` of `values`; all the `periods`; and the `levels`.
+#' @return A list: all the `periods`; the `numbers` of `values` among them; and
+#'   the `levels`.
 #' @noRd
 order_periods <- function(values, name, past, horizon) {
   before <- past$periods
@@ -52,7 +59,10 @@ order_periods <- function(values, name, past, horizon) {
     values <- as_text(values)
     check_encoding(values, name)
   }
-  all <- if (length(before) > 0) vctrs::vec_c(before, values) else values
+  all <- values
+  if (length(before) > 0) {
+    all <- vctrs::vec_c(before, values[!vctrs::vec_in(values, before)])
+  }
   rank <- vctrs::vec_rank(period_keys(all, levels, name), ties = "min")
   new <- seq_along(all) > length(before)
   stale <- new &
@@ -63,7 +73,9 @@ order_periods <- function(values, name, past, horizon) {
   if (length(all) > horizon) {
     refuse_horizon(length(all), horizon, name)
   }
-  list(order = order(rank[new]), periods = all[order(rank)], levels = levels)
+  periods <- all[order(rank)]
+  numbers <- vctrs::vec_match(values, periods)
+  list(periods = periods, numbers = numbers, levels = levels)
 }
 
 conform_period <- function(values, before, name) {
@@ -177,7 +189,8 @@ refuse_period <- function(period, before) {
         "The period {.val {period}} is not after the last one seen, {.val
          {last}}."
       },
-      i = "Give each period once, whole and in order. The monitor is unchanged."
+      i = "Give each period whole and in order, and again only to bring labels
+           that it lacked. The monitor is unchanged."
     ),
     period = as_text(period),
     last = as_text(utils::tail(before, 1))

@@ -39,11 +39,19 @@ work_out_roles <- function(table, roles, needs) {
 }
 
 #' @param first A flag, as in [work_out_truth()].
+#' @param labelled A flag: is the truth to be worked out?
 #' @return A list of the `table`, the worked-out `columns` and the `recipe`.
 #' @noRd
-follow_recipe <- function(recipe, table, counts, needs, first = FALSE) {
+follow_recipe <- function(
+  recipe,
+  table,
+  counts,
+  needs,
+  first = FALSE,
+  labelled = TRUE
+) {
   table <- at_horizon(table, recipe)
-  found <- if (!is.null(recipe$truth)) {
+  found <- if (!is.null(recipe$truth) && labelled) {
     work_out_truth(recipe$truth, table, counts, first)
   }
   check_need(needs, found$lacks)

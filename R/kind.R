@@ -69,6 +69,13 @@ barred_by <- function(fit) {
   UseMethod("barred_by")
 }
 
+#' @return A string: what a fit still waits for, which a passing verdict must not
+#'   hide; or `NULL`.
+#' @noRd
+outstanding <- function(fit) {
+  UseMethod("outstanding")
+}
+
 #' @return A number of inches, for a plot 7 wide.
 #' @noRd
 figure_height <- function(fit) {
@@ -108,6 +115,11 @@ verdict_status.vouch_fit <- function(fit, status) {
 #' @export
 barred_by.vouch_fit <- function(fit) {
   if (is_void(fit)) "Its guarantee is void, so nothing in it is trusted."
+}
+
+#' @export
+outstanding.vouch_fit <- function(fit) {
+  NULL
 }
 
 #' @export
@@ -180,21 +192,17 @@ is_obstacle <- function(fit) {
 #'   at least.
 #' @param regions The numbers of the regions in which it is.
 #' @param name A string that names the claim.
+#' @param flag An expression in roles: the rows that the model flags.
 #' @noRd
 new_watch <- function(
   metric,
   target,
   regions,
   at_most = TRUE,
-  name = metric$name
+  name = metric$name,
+  flag = quote(flag)
 ) {
-  list(
-    metric = metric,
-    target = target,
-    regions = regions,
-    at_most = at_most,
-    name = name
-  )
+  mget(names(formals()))
 }
 
 #' @param fit A list.
@@ -209,7 +217,7 @@ has_fields <- function(fit, ...) {
 is_number <- function(x) is.numeric(x) && length(x) == 1
 
 is_intact_table <- function(table) {
-  is.data.frame(table) && all(lengths(table) == nrow(table))
+  is.data.frame(table) && all(vapply(table, NROW, 0) == nrow(table))
 }
 
 is_intact_terms <- function(terms) {

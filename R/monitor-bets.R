@@ -55,8 +55,8 @@ stakes_for <- function(watch) {
 #'
 #' @param read A list from [reread()].
 #' @param within A list for [tally_regions()], with a cell for each period.
-#' @return A list: the rows `placed` in each layer; the `events`; and `claims`,
-#'   a data frame from [weigh_watch()] for each watch in turn.
+#' @return A list: the `rows` in each region and period; and `claims`, a data
+#'   frame from [weigh_watch()] for each watch in turn.
 #' @noRd
 weigh_periods <- function(read, layers, watches, within, delta) {
   source <- read$source
@@ -69,23 +69,25 @@ weigh_periods <- function(read, layers, watches, within, delta) {
   # A database sums the first kind itself, and must send the second's rows.
   ranked <- lengths(lapply(metrics, `[[`, "statistic")) > 0
   found <- count(metrics[!ranked])
-  tallies <- c(found$tallies, if (any(ranked)) count(metrics[ranked])$tallies)
+  tallies <- c(
+    found$tallies,
+    if (any(ranked)) {
+      tryCatch(
+        count(metrics[ranked])$tallies,
+        vouch_error_limit = function(cause) no_tallies(metrics[ranked])
+      )
+    }
+  )
   claims <- stack_frames(Map(
     function(watch, metric, tally) {
-      tally <- slice_tally(tally, watched_cells(watch, within))
       bound <- bound_of(source, metric, method = "exact")
-      weigh_watch(watch, tally, bound, delta)
+      weigh_watch(watch, tally, watched_cells(watch, within), bound, delta)
     },
     watches,
     metrics,
     tallies[order(order(ranked))]
   ))
-  layer <- rep(seq_along(layers), layer_sizes(layers) * within$size)
-  list(
-    placed = cpp_tally_codes(layer, length(layers), found$totals$rows),
-    events = found$events,
-    claims = claims
-  )
+  list(rows = found$totals$rows, claims = claims)
 }
 
 #' @return An integer vector: the cell of each period in each of its regions.
@@ -95,12 +97,37 @@ watched_cells <- function(watch, within) {
   rep((watch$regions - 1L) * periods, each = periods) + seq_len(periods)
 }
 
-#' @return A data frame with a row for each cell of the tally: its `n`, its
+# Too many rows to rank must not stop the claims that can raise an alarm.
+no_tallies <- function(metrics) {
+  caution(
+    "unranked",
+    c(
+      "These are too many rows to work out {names}, which has no figures here.",
+      i = "Give fewer periods at a time, or round the scores."
+    ),
+    names = unique(vapply(metrics, `[[`, "", "name"))
+  )
+  vector("list", length(metrics))
+}
+
+#' @param tally A list from [new_tally()], or `NULL`.
+#' @return A data frame with a row for each of some of its `cells`: the `n`, the
 #'   `estimate`, its own `lower` and `upper` limits at `delta`, whether those
-#'   are `rough`, and its `log_wealth` at each stake.
+#'   are `rough`, and the `log_wealth` at each stake.
 #' @noRd
-weigh_watch <- function(watch, tally, bound, delta) {
-  own <- bound_summary(bound, tally, delta)
+weigh_watch <- function(watch, tally, cells, bound, delta) {
+  if (is.null(tally)) {
+    none <- rep(NA_real_, length(cells))
+    own <- vctrs::data_frame(
+      n = none,
+      estimate = none,
+      lower = none,
+      upper = none
+    )
+  } else {
+    tally <- slice_tally(tally, cells)
+    own <- bound_summary(bound, tally, delta)
+  }
   wealth <- if (is_summed(watch$metric)) {
     tally <- as_histogram(tally)
     target <- unit_target(tally, watch$target)
@@ -117,15 +144,15 @@ weigh_watch <- function(watch, tally, bound, delta) {
   )
 }
 
-#' @return A list: the `time`, in periods; matrices of claims by stakes, with
-#'   the logs of the `total` of the bets and of the `best` one, and that one's
-#'   `start`; and for each claim when the change `began`, or `NA` before an
-#'   alarm.
+#' @return A list, with a value or a row for each claim: the `time`, in periods
+#'   that it has read; matrices with a column for each stake, of the logs of the
+#'   `total` of the bets and of the `best` one, and of that one's `start`; and
+#'   when the change `began`, or `NA` before an alarm.
 #' @noRd
 new_bets <- function(claims) {
   none <- matrix(-Inf, claims, length(bet_odds))
   list(
-    time = 0L,
+    time = integer(claims),
     total = none,
     best = none,
     start = array(0L, dim(none)),
@@ -143,7 +170,7 @@ place_bets <- function(state, log_wealth, horizon, alarm_at) {
   state$total <- pmax(state$total, fresh) +
     log1p(exp(-abs(state$total - fresh))) +
     log_wealth
-  state$start[state$best <= fresh] <- state$time
+  state$start[] <- ifelse(state$best <= fresh, state$time, state$start)
   state$best <- pmax(state$best, fresh) + log_wealth
   unspent <- (horizon - state$time) / horizon
   state$evidence <- rowMeans(exp(pmin(state$total, 700))) + unspent
@@ -153,4 +180,39 @@ place_bets <- function(state, log_wealth, horizon, alarm_at) {
     max.col(state$best, "first")[raised]
   )]
   state
+}
+
+#' Let each claim read its periods in order, up to the first that it waits for
+#'
+#' So its evidence is always what it would have been with every label on time.
+#' @param history A data frame with a row for each period and claim in turn.
+#' @param state A list from [new_bets()].
+#' @return A list of the new `history` and `state`.
+#' @noRd
+read_in_order <- function(history, state, horizon, alarm_at) {
+  state <- vctrs::data_frame(!!!state[names(new_bets(0))])
+  claims <- nrow(state)
+  periods <- seq_len(nrow(history) / claims)
+  # The columns are changed in place.
+  history <- as.list(history)
+  for (period in periods[periods > min(state$time)]) {
+    at <- (period - 1L) * claims + seq_len(claims)
+    ready <- state$time == period - 1L & history$waiting[at] == 0
+    bets <- place_bets(
+      as.list(vctrs::vec_slice(state, ready)),
+      history$log_wealth[at[ready], , drop = FALSE],
+      horizon,
+      alarm_at
+    )
+    state <- vctrs::vec_assign(
+      state,
+      ready,
+      vctrs::data_frame(!!!bets[names(state)])
+    )
+    history$evidence[at[ready]] <- bets$evidence
+    history$log_wealth[at[ready], ] <- 0
+    open <- ready | state$time < period
+    history$began[at[open]] <- state$began[open]
+  }
+  list(history = vctrs::data_frame(!!!history), state = as.list(state))
 }

@@ -24,18 +24,58 @@
 #' the errors of an [amount()] with no `range` have each period's limits and
 #' warning, and never raise one. A monitor of those alone is `undecided`.
 #'
-#' Each distinct value of `time` is a period, and must come whole, once and in
+#' Each distinct value of `time` is a period, and must come whole and in
 #' order. A period with no rows is passed over. Rows in a group that the fit
 #' never saw are not watched, and give a warning. A cluster may not span two
 #' periods. A monitor is plain data, so a scheduled job can read it, update it
 #' and save it.
 #'
+#' @section Labels that come late, or for only some rows:
+#' Give all of a period's rows, with `NA` for each label that is not yet known;
+#' or with no column of labels at all. Each claim takes only the labels that
+#' could change it. The share `flagged` needs none. The `ppv` and `net_benefit`
+#' need those of the flagged rows, and a cutoff those of the rows it answers. The
+#' same goes for a missing value of a [mean_of()], and for a missing status in
+#' [event_by()].
+#'
+#' A claim that lacks a label waits, since the labels that come first are seldom
+#' like the rest. When more have come, give the period again with `update()`:
+#' the same rows and scores, with every label so far. Each claim reads its
+#' periods in order, so it raises just the alarms that it would have raised with
+#' every label on time, only later. One period that waits holds up the alarms of
+#' all later ones, though not their limits and warnings.
+#'
+#' A claim reads each period once, and a label that changes afterwards gives a
+#' warning. Periods whose labels were all in may be given again only together
+#' with one that lacked some; so a job can pass its whole table each time.
+#'
+#' If some labels will never come, give that period with `na_rm = TRUE`. The
+#' claims that would wait are then read from the complete rows, which must be a
+#' random sample of the period. They go on waiting if there is no complete row,
+#' or if having a label plainly depends on being flagged. Other kinds of bias,
+#' such as events that are reported sooner, cannot be seen.
+#'
+#' A gate does not stop for a claim that waits, but gives a message. To check
+#' the inputs in the meantime, use `compare_samples()`.
+#'
+#' @section Seasons:
+#' A monitor holds each period to the target, and not the year's average. So a
+#' model that meets its target over a year, and misses it every winter, raises
+#' an alarm in its first winter. That alarm is true of the winter. If it is not
+#' what you meant to ask, choose one of these before you start.
+#'
+#' * Make the season a region, as in `regions_by(season)`, and certify on a whole
+#'   year. Each season is then trusted, and revoked, on its own.
+#' * Certify a target that holds in the worst season.
+#' * Make each period a whole year, so that its average is tested. An alarm then
+#'   comes no sooner than the year's end.
+#'
 #' @inheritParams certify_regions
 #' @param fit A fit from [certify_regions()], [certify_metrics()],
 #'   [certify_threshold()], [certify_intervals()], [certify_cutoffs()],
 #'   [certify_sets()] or [discover_regions()].
-#' @param data,new_data A data frame of later labelled rows, or a dbplyr table,
-#'   with the columns that the fit used. `predict()` needs no truth or time.
+#' @param data,new_data A data frame of later rows, or a dbplyr table, with the
+#'   columns that the fit used; labels may be missing. `predict()` needs no truth or time.
 #' @param time The column of periods: numbers, dates, an ordered factor, or text
 #'   with the year first, such as `"2026-03"`.
 #' @param horizon A whole number: the most periods that will be watched.
@@ -43,13 +83,17 @@
 #' @param counts,cluster,cluster_cap,weights,max_weight As in [sampling]. By
 #'   default they are the fit's; its `counts` are used only if `data` has that
 #'   column. `update()` uses those of the periods before.
+#' @param na_rm A flag. `TRUE` leaves out the rows that lack a score or a time,
+#'   and gives up on the labels that are missing.
 #' @return A monitor, of class `vouch_monitor`; see [vouch_fit]. `tidy()` has a
 #'   row for each region, claim and period: `region`, each `regions_by()`
 #'   variable, `period`, `metric`, that period's `n` and `estimate`, the
 #'   `evidence` so far, and `alarm`, which stays `TRUE` once the evidence has
 #'   reached `alarm_at`. Then come the `requirement`; and `began`, the likeliest
-#'   start of the change, from an alarm on. Last are the period's own `lower`
-#'   and `upper` limits, its `warning`, and whether it is `on_target`.
+#'   start of the change, from an alarm on. Then come the period's own
+#'   `lower` and `upper` limits, its `warning`, and whether it is `on_target`.
+#'   Last is the number of labels that the claim is `waiting` for in that period,
+#'   whose figures are missing until it is 0.
 #'
 #'   `predict()` answers as the fit does, but abstains in a region that has
 #'   raised an alarm, with the `.status` `revoked`.
@@ -67,6 +111,12 @@
 #' watch <- update(watch, month("2026-02", 0.2))
 #' watch
 #' predict(watch, data.frame(guess = TRUE))
+#'
+#' # The labels of March come later than its predictions.
+#' march <- month("2026-03", 0.05)
+#' watch <- monitor_regions(fit, transform(march, right = NA), month)
+#' watch
+#' update(watch, march)
 #' @export
 monitor_regions <- function(
   fit,
@@ -115,7 +165,11 @@ monitor_regions <- function(
       fit,
       table,
       columns,
-      c(sampling, estimated = given$estimated || isTRUE(fit$sampling$estimated))
+      c(
+        sampling,
+        estimated = given$estimated || isTRUE(fit$sampling$estimated)
+      ),
+      may_wait = TRUE
     ),
     list(horizon = horizon, delta = delta, na_rm = na_rm)
   )
@@ -135,7 +189,8 @@ update.vouch_monitor <- function(
   check_no_dots(...)
   monitor <- check_fit(object)
   choices <- monitor[c("horizon", "delta", "na_rm")]
-  holdout <- reopen_holdout(monitor, new_data, rlang::enquos(counts = counts))
+  roles <- rlang::enquos(counts = counts)
+  holdout <- reopen_holdout(monitor, new_data, roles, may_wait = TRUE)
   watch_periods(monitor$fit, holdout, choices, monitor, na_rm)
 }
 
@@ -173,105 +228,143 @@ watch_periods <- function(
   watches <- watch_list(fit)$watches
   watches <- Filter(function(watch) length(watch$regions) > 0, watches)
   claims <- claims_of(watches)
-  read <- reread(fit, holdout, na_rm)
-  source <- read$source
-  time <- find_periods(source, earlier, choices$horizon)
-  clusters <- check_period_clusters(source, time$within, earlier$clusters)
-  seen <- weigh_periods(read, fit$layers, watches, time$within, choices$delta)
-  state <- earlier$state %||% new_bets(nrow(claims))
+  read <- read_late_rows(fit, holdout, na_rm)
+  time <- find_periods(read$source, earlier, choices$horizon)
+  within <- time$within
+  seen <- weigh_known(
+    read,
+    fit$layers,
+    watches,
+    within,
+    replace(choices, "na_rm", na_rm)
+  )
+  now <- note_periods(read, fit$layers, time, seen)
+  entered <- enter_periods(now, earlier)
+  clusters <- check_period_clusters(read$source, time, earlier$clusters)
+  caution_unseen(entered$added$unseen)
   alarm_at <- 1 / level_of_a_row(choices$delta, max(sum(claims$bets), 1))
-  history <- list(earlier$history)
-  periods <- time$within$size
-  for (i in seq_len(periods)) {
-    now <- vctrs::vec_slice(
-      seen$claims,
-      (seq_len(nrow(claims)) - 1L) * periods + i
-    )
-    state <- place_bets(state, now$log_wealth, choices$horizon, alarm_at)
-    history <- c(
-      history,
-      list(vctrs::data_frame(
-        claim = seq_len(nrow(claims)),
-        period = state$time,
-        now[c("n", "estimate", "lower", "upper")],
-        !!!state[c("evidence", "began")]
-      ))
-    )
-  }
-  history <- stack_frames(c(list(no_history), history))
-  new_fit(
+  bets <- read_in_order(
+    extend_history(earlier$history, seen$claims, nrow(claims), time),
+    earlier$state %||% new_bets(nrow(claims)),
+    choices$horizon,
+    alarm_at
+  )
+  history <- bets$history
+  source <- read$complete$source
+  settled <- setdiff(time$numbers, history$period[history$waiting > 0])
+  monitor <- new_fit(
     "vouch_monitor",
     source,
-    read$outcome,
-    events = seen$events,
+    read$complete$outcome,
+    events = 0,
     !!!choices,
     method = "monitor",
-    guarantee = guarantee_of(bound_of(source, method = "anytime")),
+    guarantee = guarantee_of(bound_of(read$source, method = "anytime")),
     fit = fit,
     layers = fit$layers,
-    periods = time$periods,
-    levels = time$levels,
+    !!!time[c("periods", "levels")],
     alarm_at = alarm_at,
-    state = state,
+    !!!bets,
     clusters = clusters,
-    history = history,
+    ledger = entered$ledger,
     rough = union(
       earlier[["rough"]],
-      rep(claims$metric, each = periods)[seen$claims$rough]
+      rep(claims$metric, each = within$size)[seen$claims$rough]
     ),
-    n_unseen = count_unseen(source, seen$placed, fit$layers) +
-      sum(earlier$n_unseen),
     table = monitor_table(history, claims, time$periods, fit$layers, alarm_at),
-    earlier = earlier
+    cautions = check_lost_truths(
+      dropped_rows(sum(now$left_out), c(truth = sum(now$left_out))),
+      sum(now$rows - now$left_out),
+      list(truth = "truth")
+    ),
+    notes = seen$notes,
+    earlier = earlier,
+    period_of = function(x) {
+      settled[match(time$numbers[within$place(x)], settled)]
+    }
   )
+  dropped <- count_newly_dropped(read$source, holdout, time, now)
+  with_rows_counted(monitor, earlier, entered$added, dropped)
 }
 
-#' @param within A list from [find_periods()].
+#' @param time A list from [find_periods()].
 #' @param seen The keys of the clusters of earlier periods.
 #' @return The keys of all the clusters, of which none may be in two periods.
 #' @noRd
-check_period_clusters <- function(source, within, seen) {
-  columns <- source$columns
-  if (is.null(columns$cluster)) {
+check_period_clusters <- function(source, time, seen) {
+  name <- source$columns$cluster
+  if (is.null(name)) {
     return(NULL)
   }
-  pairs <- distinct_values(source, c(columns$cluster, columns$time))
-  Reduce(
-    function(seen, ids) check_new_clusters(ids, seen, columns$cluster),
-    split(pairs[[1]], within$place(pairs[[2]])),
-    seen
-  )
+  pairs <- distinct_values(source, c(name, source$columns$time))
+  period <- time$within$place(pairs[[2]])
+  add <- function(seen, ids) check_new_clusters(ids, seen, name)
+  Reduce(add, split(pairs[[1]], period), NULL)
+  add(seen, pairs[[1]][!time$again[period]])
 }
 
-#' @param placed The number of rows in each layer's regions.
-#' @return The number of rows in a group that the fit does not list.
-#' @noRd
-count_unseen <- function(source, placed, layers) {
-  grouped <- vapply(layers, function(layer) layer$kind == "groups", NA)
-  unseen <- max(0, source$n - rep_len(placed, length(layers))[grouped])
-  if (unseen > 0) {
+caution_unseen <- function(rows) {
+  if (rows > 0) {
     caution(
       "unseen_groups",
       c(
         "Nothing watches the {rows} whose group the fit never saw.",
         i = "Check that the groups are spelt as they were in fitting."
       ),
-      rows = count_of(unseen, "row")
+      rows = count_of(rows, "row")
     )
   }
-  unseen
 }
 
-no_history <- data.frame(
-  claim = integer(),
-  period = integer(),
-  n = numeric(),
-  estimate = numeric(),
-  lower = numeric(),
-  upper = numeric(),
-  evidence = numeric(),
-  began = integer()
-)
+#' Add a batch to a monitor's history
+#'
+#' @param history A data frame with a row for each period and claim in turn, or
+#'   `NULL`.
+#' @param weighed The `claims` of [weigh_known()].
+#' @param claims A whole number.
+#' @return The new history. A claim keeps its first reading of a period.
+#' @noRd
+extend_history <- function(history, weighed, claims, time) {
+  batch <- vctrs::data_frame(
+    claim = rep(seq_len(claims), each = length(time$numbers)),
+    period = rep(time$numbers, claims),
+    weighed[c("n", "estimate", "lower", "upper")],
+    evidence = NA_real_,
+    began = NA_integer_,
+    weighed[c("waiting", "log_wealth")]
+  )
+  batch <- vctrs::vec_slice(batch, order(batch$period))
+  if (is.null(history)) {
+    return(batch)
+  }
+  at <- (batch$period - 1L) * claims + batch$claim
+  again <- at <= nrow(history)
+  waited <- again & history$waiting[at] > 0
+  kept <- again & !waited & batch$waiting == 0
+  change <- abs(batch$estimate - history$estimate[at])
+  caution_changed(
+    time$periods[batch$period[which(
+      kept & change > 1e-6 * abs(batch$estimate)
+    )]]
+  )
+  history[at[waited], ] <- batch[waited, ]
+  vctrs::vec_rbind(history, batch[!again, ])
+}
+
+caution_changed <- function(periods) {
+  if (length(periods) > 0) {
+    caution(
+      "changed_labels",
+      c(
+        "Labels of the period {.val {period}} differ from those that were read
+         before. The first reading stands.",
+        i = "Give a label that is not yet final as {.code NA}. To read a period
+             afresh, start the monitor again from its fit."
+      ),
+      period = as_text(periods[1])
+    )
+  }
+}
 
 monitor_table <- function(history, claims, periods, layers, alarm_at) {
   history <- vctrs::vec_slice(
@@ -289,13 +382,14 @@ monitor_table <- function(history, claims, periods, layers, alarm_at) {
     requirement = claims$requirement,
     began = periods[history$began],
     history[c("lower", "upper")],
-    warning = is_past_target(history, claims),
+    warning = is_past_target(history, claims) & history$waiting == 0,
     on_target = ifelse(
       claims$at_most,
       history$estimate <= claims$target,
       history$estimate >= claims$target
-    )
+    ),
+    waiting = history$waiting
   )
-  later <- c("lower", "upper", "warning", "on_target")
+  later <- c("lower", "upper", "warning", "on_target", "waiting")
   with_region_columns(table, layers, claims$region, later)
 }

@@ -50,16 +50,17 @@ watch_list.vouch_region_fit <- function(fit) {
 }
 
 #' @param regions The numbers of the regions in which a requirement is watched.
+#' @param ... Passed to [new_watch()].
 #' @return A list with a watch for each end of its target.
 #' @noRd
-spec_watches <- function(spec, metric, regions) {
+spec_watches <- function(spec, metric, regions, ...) {
   name <- spec_titles(list(spec), spec$name)
   c(
     if (is.finite(spec$least)) {
-      list(new_watch(metric, spec$least, regions, FALSE, name))
+      list(new_watch(metric, spec$least, regions, FALSE, name, ...))
     },
     if (is.finite(spec$most)) {
-      list(new_watch(metric, spec$most, regions, TRUE, name))
+      list(new_watch(metric, spec$most, regions, TRUE, name, ...))
     }
   )
 }

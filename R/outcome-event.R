@@ -272,15 +272,15 @@ work_out_truth.vouch_event_by <- function(truth, table, counts, first) {
 }
 
 #' @export
-count_truth.vouch_event_by <- function(truth, source) {
-  ending <- as.symbol(source$columns$ending)
+truth_sums.vouch_event_by <- function(truth, columns) {
+  ending <- as.symbol(columns$ending)
   kinds <- c(
     n_events = "event",
     n_competing = "competing",
     n_censored = "censored",
     n_followed = "followed"
   )
-  sum_rows(source, lapply(kinds, function(x) call("==", ending, endings[[x]])))
+  lapply(kinds, function(x) call("==", ending, endings[[x]]))
 }
 
 #' @export

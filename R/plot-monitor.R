@@ -73,6 +73,14 @@ autoplot.vouch_monitor <- function(
       ggplot2::aes(colour = .data$state, shape = .data$state),
       na.rm = TRUE
     ) +
+    ggplot2::geom_text(
+      ggplot2::aes(y = claims$line[.data$claim], label = "waiting"),
+      data = marks[marks$waiting > 0, ],
+      angle = 90,
+      hjust = -0.2,
+      size = 2.6,
+      colour = "grey40"
+    ) +
     status_scales(levels = states) +
     ggplot2::facet_wrap(
       "panel",

@@ -92,7 +92,8 @@ overall_lines <- function(fits, titles, primary, supporting) {
       unopposed_words(supporting),
       if (any(watching)) {
         "No alarm has been raised, which is no proof that all is well."
-      }
+      },
+      unlist(lapply(fits, outstanding))
     ),
     "No target is shown to be missed, but not all are shown to be met.",
     "At least one target is shown to be missed."

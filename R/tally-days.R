@@ -63,17 +63,14 @@ day_numbers <- function(x) {
 #' region.
 #' @param name A string: the column of dates.
 #' @param losses A list of expressions in roles.
+#' @inheritParams check_days
 #' @return A data frame from [pool_days()].
 #' @noRd
-sum_days <- function(source, outcome, layers, name, losses) {
+sum_days <- function(source, outcome, layers, name, losses, period_of) {
   grouped <- length(region_names(layers)) > 1 && is.null(source$columns$cluster)
   find <- if (is.null(source$db)) units_by_day else query_days
   found <- find(source, outcome, if (grouped) layers, name, losses)
-  period <- if (is.null(found[["period"]])) {
-    1L
-  } else {
-    cpp_encode(found$period)$codes
-  }
+  period <- if (is.null(period_of)) 1L else period_of(found$period)
   pool_days(found, period, found$day, found[["region"]] %||% NA_integer_)
 }
 
@@ -105,7 +102,7 @@ with_centred_losses <- function(days) {
 pool_days <- function(found, period, day, region = NA_integer_) {
   keys <- vctrs::data_frame(period = period, day = day, region = region)
   date <- vctrs::vec_rank(keys, ties = "dense")
-  date[!is.finite(day) | found$n == 0] <- NA
+  date[!is.finite(day) | is.na(keys$period) | found$n == 0] <- NA
   held <- sort(unique(date))
   total <- function(x) cpp_tally_codes(date, max(held, 0L), x)[held]
   totals <- function(x) {

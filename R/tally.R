@@ -330,3 +330,20 @@ tally_in_turn <- function(source, outcome, layers, metrics) {
   })
   found
 }
+
+#' Sum some values over the rows of each cell, whatever their clusters or weights
+#'
+#' @param exprs A list of expressions in roles.
+#' @inheritParams tally_regions
+#' @return A list with a double vector for each.
+#' @noRd
+sum_cells <- function(source, outcome, layers, exprs, within = NULL) {
+  source[c("unit", "weight", "sampling")] <- list(NULL, NULL, plain_sampling)
+  source$columns[c("cluster", "weights")] <- NULL
+  # A share's tally is just its two sums, and so has no histogram to make.
+  metrics <- lapply(exprs, function(expr) {
+    replace(metric_named("error"), "num", list(expr))
+  })
+  found <- tally_regions(source, outcome, layers, metrics, within)
+  lapply(found$tallies, `[[`, "total")
+}

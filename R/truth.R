@@ -23,11 +23,12 @@ work_out_truth <- function(truth, table, counts, first) {
   UseMethod("work_out_truth")
 }
 
-#' @param source A list from [read_source()].
-#' @return A named double vector: what a fit says of its rows, or `NULL`.
+#' @param columns A named list: the column that plays each part.
+#' @return A named list of expressions in the columns, whose sums a fit says of
+#'   its rows; or `NULL`.
 #' @noRd
-count_truth <- function(truth, source) {
-  UseMethod("count_truth")
+truth_sums <- function(truth, columns) {
+  UseMethod("truth_sums")
 }
 
 #' @param fit A fit with that truth.
@@ -39,7 +40,7 @@ describe_truth <- function(truth, fit) {
 }
 
 #' @export
-count_truth.default <- function(truth, source) {
+truth_sums.default <- function(truth, columns) {
   NULL
 }
 

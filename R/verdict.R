@@ -10,7 +10,8 @@
 #'   equal share of `delta`, since one of many checks may look bad by chance.
 #'   The verdict of [discover_regions()] is of the rows that it answers, so it
 #'   is `trusted` if a rule is. A monitor is `untrusted` once it has raised an
-#'   alarm; until then its claims stand, which is no new certificate.
+#'   alarm; until then its claims stand, which is no new certificate. If some of
+#'   them are waiting for labels, a message says so.
 #'
 #' Two kinds of fit never pass: a search that found no threshold, and a fit
 #' whose guarantee a warning has voided. That happens where rows were used
@@ -87,9 +88,14 @@ assert_trusted <- function(..., allow_undecided = FALSE, supporting = NULL) {
       lines = lines
     )
   }
-  if (length(supporting) > 0) {
-    lines <- supporting_words(supporting)
-    names(lines) <- c("i", rep("*", length(lines) - 1))
+  lines <- if (length(supporting) > 0) supporting_words(supporting)
+  bullets <- ifelse(seq_along(lines) == 1, "i", "*")
+  waits <- unlist(lapply(c(fits, supporting), outstanding))
+  lines <- rlang::set_names(
+    as.character(c(lines, waits)),
+    c(bullets, rep("!", length(waits)))
+  )
+  if (length(lines) > 0) {
     cli::cli_inform(line_templates(lines), class = "vouch_message")
   }
   invisible(given[[1]])

@@ -30,8 +30,8 @@ monitor_regions(
 \code{\link[=certify_threshold]{certify_threshold()}}, \code{\link[=certify_intervals]{certify_intervals()}}, \code{\link[=certify_cutoffs]{certify_cutoffs()}},
 \code{\link[=certify_sets]{certify_sets()}} or \code{\link[=discover_regions]{discover_regions()}}.}
 
-\item{data, new_data}{A data frame of later labelled rows, or a dbplyr table,
-with the columns that the fit used. \code{predict()} needs no truth or time.}
+\item{data, new_data}{A data frame of later rows, or a dbplyr table, with the
+columns that the fit used; labels may be missing. \code{predict()} needs no truth or time.}
 
 \item{time}{The column of periods: numbers, dates, an ordered factor, or text
 with the year first, such as \code{"2026-03"}.}
@@ -46,8 +46,8 @@ with the year first, such as \code{"2026-03"}.}
 default they are the fit's; its \code{counts} are used only if \code{data} has that
 column. \code{update()} uses those of the periods before.}
 
-\item{na_rm}{A flag. \code{TRUE} drops incomplete rows, and the fit says how many;
-with \code{FALSE} they are an error.}
+\item{na_rm}{A flag. \code{TRUE} leaves out the rows that lack a score or a time,
+and gives up on the labels that are missing.}
 
 \item{object}{A monitor.}
 
@@ -63,8 +63,10 @@ row for each region, claim and period: \code{region}, each \code{regions_by()}
 variable, \code{period}, \code{metric}, that period's \code{n} and \code{estimate}, the
 \code{evidence} so far, and \code{alarm}, which stays \code{TRUE} once the evidence has
 reached \code{alarm_at}. Then come the \code{requirement}; and \code{began}, the likeliest
-start of the change, from an alarm on. Last are the period's own \code{lower}
-and \code{upper} limits, its \code{warning}, and whether it is \code{on_target}.
+start of the change, from an alarm on. Then come the period's own
+\code{lower} and \code{upper} limits, its \code{warning}, and whether it is \code{on_target}.
+Last is the number of labels that the claim is \code{waiting} for in that period,
+whose figures are missing until it is 0.
 
 \code{predict()} answers as the fit does, but abstains in a region that has
 raised an alarm, with the \code{.status} \code{revoked}.
@@ -83,20 +85,69 @@ certificate}: a small change, or a small region, may take long to show.
 A monitor of \code{\link[=certify_metrics]{certify_metrics()}} watches every requirement, whatever its
 status, so one that was undecided can still raise an alarm. One of any other
 fit watches where that fit is trusted, and names the regions that it leaves
-out. None can watch a rule's slices, a metric with no target, or one that is
-no mean of bounded values, such as \code{auc}; and it says so.
+out. None can watch a rule's slices or a metric with no target, and it says
+so.
 
 Each period also has limits of its own, at \code{delta}. Where they are wholly
 past the target, it has a \code{warning}. That comes sooner than an alarm, and is
 less sure: each claim in each period has up to \code{delta} of a false one. A
 warning revokes nothing, and \code{\link[=assert_trusted]{assert_trusted()}} stops only on an alarm.
 
-Each distinct value of \code{time} is a period, and must come whole, once and in
+An alarm needs a mean of bounded values. So \code{auc}, \code{slope}, \code{log_loss} and
+the errors of an \code{\link[=amount]{amount()}} with no \code{range} have each period's limits and
+warning, and never raise one. A monitor of those alone is \code{undecided}.
+
+Each distinct value of \code{time} is a period, and must come whole and in
 order. A period with no rows is passed over. Rows in a group that the fit
 never saw are not watched, and give a warning. A cluster may not span two
 periods. A monitor is plain data, so a scheduled job can read it, update it
 and save it.
 }
+\section{Labels that come late, or for only some rows}{
+
+Give all of a period's rows, with \code{NA} for each label that is not yet known;
+or with no column of labels at all. Each claim takes only the labels that
+could change it. The share \code{flagged} needs none. The \code{ppv} and \code{net_benefit}
+need those of the flagged rows, and a cutoff those of the rows it answers. The
+same goes for a missing value of a \code{\link[=mean_of]{mean_of()}}, and for a missing status in
+\code{\link[=event_by]{event_by()}}.
+
+A claim that lacks a label waits, since the labels that come first are seldom
+like the rest. When more have come, give the period again with \code{update()}:
+the same rows and scores, with every label so far. Each claim reads its
+periods in order, so it raises just the alarms that it would have raised with
+every label on time, only later. One period that waits holds up the alarms of
+all later ones, though not their limits and warnings.
+
+A claim reads each period once, and a label that changes afterwards gives a
+warning. Periods whose labels were all in may be given again only together
+with one that lacked some; so a job can pass its whole table each time.
+
+If some labels will never come, give that period with \code{na_rm = TRUE}. The
+claims that would wait are then read from the complete rows, which must be a
+random sample of the period. They go on waiting if there is no complete row,
+or if having a label plainly depends on being flagged. Other kinds of bias,
+such as events that are reported sooner, cannot be seen.
+
+A gate does not stop for a claim that waits, but gives a message. To check
+the inputs in the meantime, use \code{compare_samples()}.
+}
+
+\section{Seasons}{
+
+A monitor holds each period to the target, and not the year's average. So a
+model that meets its target over a year, and misses it every winter, raises
+an alarm in its first winter. That alarm is true of the winter. If it is not
+what you meant to ask, choose one of these before you start.
+\itemize{
+\item Make the season a region, as in \code{regions_by(season)}, and certify on a whole
+year. Each season is then trusted, and revoked, on its own.
+\item Certify a target that holds in the worst season.
+\item Make each period a whole year, so that its average is tested. An alarm then
+comes no sooner than the year's end.
+}
+}
+
 \examples{
 set.seed(1)
 month <- function(name, error) {
@@ -107,6 +158,12 @@ watch <- monitor_regions(fit, month("2026-01", 0.05), month)
 watch <- update(watch, month("2026-02", 0.2))
 watch
 predict(watch, data.frame(guess = TRUE))
+
+# The labels of March come later than its predictions.
+march <- month("2026-03", 0.05)
+watch <- monitor_regions(fit, transform(march, right = NA), month)
+watch
+update(watch, march)
 }
 \references{
 Shin, J., Ramdas, A. and Rinaldo, A. (2024). E-detectors: a nonparametric

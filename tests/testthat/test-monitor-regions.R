@@ -288,3 +288,15 @@ test_that("a metric that cannot raise an alarm has its limits and warning", {
   expect_true(tidy(watch)$warning)
   expect_refusal(assert_trusted(watch), "not_trusted", "cannot raise an alarm")
 })
+
+test_that("too many rows for an AUC leave the other claims watched", {
+  wanted <- requirements(auc >= 0.7, accuracy >= 0.8)
+  fit <- certify_metrics(make_people(), died, risk, require = wanted)
+  later <- data.frame(died = 1:0 > 0, risk = c(0.1, 0.2), k = 4e7, month = 1)
+  expect_warning(
+    watch <- monitor_regions(fit, later, month, counts = k),
+    class = "vouch_warning_unranked"
+  )
+  expect_equal(tidy(watch)$estimate, c(NA, 0.5))
+  expect_equal(tidy(watch)$alarm, c(FALSE, TRUE))
+})

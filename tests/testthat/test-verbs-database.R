@@ -300,3 +300,48 @@ test_that("a case-control sample in a database gives the same fits", {
     "`prevalence = 0.0192`"
   )
 })
+
+test_that("a monitor waits for the same labels in a database", {
+  rows <- make_people(900)
+  rows$month <- rep(c("2026-01", "2026-02", "2026-03"), each = 300)
+  rows$fate <- ifelse(rows$died, "dead", "alive")
+  rows$cost <- rows$age + rows$risk
+  rows$years <- ifelse(rows$died, 1, 3)
+  wanted <- requirements(
+    flagged <= 0.5,
+    ppv >= 0.3,
+    net_benefit >= 0,
+    auc >= 0.6,
+    mean_of(cost > 50, c(0, 1)) <= 0.9
+  )
+  fits <- list(
+    certify_metrics(rows, died, risk, regions_by(sex), require = wanted),
+    certify_metrics(rows, fate, risk, require = wanted, event = "dead"),
+    certify_metrics(rows, event_by(years, died, 2), risk, require = wanted),
+    certify_intervals(rows, cost, age)
+  )
+  reviewed <- rows
+  unknown <- rows$risk <= 0.5 & rows$month > "2026-01"
+  reviewed[unknown, c("died", "fate", "cost")] <- list(NA, "", NA)
+  lost <- rows
+  lost[seq(1, 900, 30), c("died", "fate", "cost")] <- NA
+  lost$risk[[2]] <- NA
+  none <- rows[c("month", "sex", "risk", "age")]
+  whole <- local_table(rows)
+  for (early in list(none, reviewed)) {
+    table <- local_table(early)
+    for (fit in fits) {
+      watch <- monitor_regions(fit, table, month)
+      expect_equal(tidy(watch), tidy(monitor_regions(fit, early, month)))
+      expected <- monitor_regions(fit, rows, month)
+      watch <- update(watch, whole)
+      expect_equal(tidy(watch), tidy(expected))
+      expect_equal(glance(watch), glance(expected))
+    }
+  }
+  table <- local_table(lost)
+  watch <- monitor_regions(fits[[2]], table, month, na_rm = TRUE)
+  expected <- monitor_regions(fits[[2]], lost, month, na_rm = TRUE)
+  expect_equal(tidy(watch), tidy(expected))
+  expect_equal(glance(update(watch, table)), glance(expected))
+})
