@@ -9,6 +9,10 @@ cpp_place_scores <- function(score, region, edges, sizes) {
     .Call(`_vouch_cpp_place_scores`, score, region, edges, sizes)
 }
 
+cpp_order_statistics <- function(score, counts, ranks) {
+    .Call(`_vouch_cpp_order_statistics`, score, counts, ranks)
+}
+
 cpp_exact_limits <- function(k, n, level) {
     .Call(`_vouch_cpp_exact_limits`, k, n, level)
 }

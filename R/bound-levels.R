@@ -110,6 +110,19 @@ pooled_levels <- function(delta, adjust, regions, claims) {
   )
 }
 
+#' @param comparisons A number: the features times the periods.
+#' @param gaps A number: the most gaps of one feature that could be found to be
+#'   beyond the tolerance.
+#' @return A list of the levels of each gap's limits. A feature is `within` only
+#'   if its largest true gap is, but it is `beyond` if any one is, either way.
+#' @noRd
+shift_levels <- function(delta, comparisons, gaps) {
+  list(
+    within = delta,
+    beyond = level_of_a_side(level_of_a_row(delta, comparisons * gaps))
+  )
+}
+
 #' The shares of a learner from a hypothesis class
 #'
 #' @param regions A number of regions.

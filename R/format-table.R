@@ -24,7 +24,8 @@ text_columns <- c(
   "check",
   "shown",
   "finding",
-  "hardest"
+  "hardest",
+  "where"
 )
 
 #' @param fit A `vouch_fit`.

@@ -32,7 +32,9 @@ find_suspects <- function(holdout) {
     ),
     notes = c(
       # A known population's rows may depend on each other in any way.
-      if (is.null(holdout$columns$drawn)) id_note(intersect(ids, repeated)),
+      if (is.null(holdout$columns$drawn)) {
+        id_note(intersect(ids, repeated), holdout[["id_remedy"]])
+      },
       counts_note(holdout$columns$counts, holdout$frame)
     )
   )
@@ -115,11 +117,14 @@ check_unused_weights <- function(holdout) {
   }
 }
 
-id_note <- function(ids) {
+#' @param remedy A string, for a verb that takes no `cluster`; or `NULL`.
+#' @noRd
+id_note <- function(ids, remedy = NULL) {
   if (length(ids) > 0) {
     say(
       "Values of {ids[[1]]} repeat. If rows that share one depend on each
-       other, these limits are too narrow: add cluster = {ids[[1]]}."
+       other, these limits are too narrow: {remedy}.",
+      remedy = remedy %||% paste("add cluster =", ids[[1]])
     )
   }
 }

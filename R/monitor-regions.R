@@ -56,7 +56,7 @@
 #' such as events that are reported sooner, cannot be seen.
 #'
 #' A gate does not stop for a claim that waits, but gives a message. To check
-#' the inputs in the meantime, use `compare_samples()`.
+#' the inputs in the meantime, use [compare_samples()].
 #'
 #' @section Seasons:
 #' A monitor holds each period to the target, and not the year's average. So a

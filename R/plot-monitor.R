@@ -49,7 +49,6 @@ autoplot.vouch_monitor <- function(
   }
   joined <- marks[!is.na(marks$value), ]
   joined <- joined[vctrs::vec_duplicate_detect(joined$claim), ]
-  ticks <- seq(1, length(fit$periods), ceiling(length(fit$periods) / 6))
   ggplot2::ggplot(marks, ggplot2::aes(.data$period, .data$value)) +
     ggplot2::geom_hline(
       ggplot2::aes(yintercept = .data$line),
@@ -87,11 +86,6 @@ autoplot.vouch_monitor <- function(
       ncol = if (length(drawn) > 12) 4 else 3,
       scales = "free_y"
     ) +
-    ggplot2::scale_x_continuous(
-      fit$columns$time,
-      breaks = ticks,
-      labels = as_text(fit$periods)[ticks]
-    ) +
     list(if (type == "evidence") ggplot2::scale_y_log10()) +
     ggplot2::labs(
       y = type,
@@ -100,5 +94,5 @@ autoplot.vouch_monitor <- function(
       ))
     ) +
     plot_theme() +
-    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 30, hjust = 1))
+    period_axis(fit$columns$time, fit$periods)
 }

@@ -124,3 +124,20 @@ plot_words <- function(text) {
     ggplot2::annotate("text", x = 0, y = 0, label = wrap_text(text, 60)) +
     ggplot2::theme_void()
 }
+
+#' @param name A string: the axis title.
+#' @param periods A vector, whose places are drawn across the page.
+#' @return A list to add to a plot, after its theme.
+#' @noRd
+period_axis <- function(name, periods) {
+  ticks <- seq(1, length(periods), ceiling(length(periods) / 6))
+  list(
+    ggplot2::scale_x_continuous(
+      name,
+      breaks = ticks,
+      labels = as_text(periods)[ticks],
+      expand = ggplot2::expansion(add = 0.5)
+    ),
+    ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 30, hjust = 1))
+  )
+}

@@ -76,6 +76,7 @@ column_words <- c(
   oe = "observed / expected",
   oe_lower = "its lower limit",
   oe_upper = "its upper limit",
+  psi = "PSI",
   p0 = "if no event",
   p1 = "if an event"
 )

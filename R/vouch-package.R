@@ -17,7 +17,8 @@
 #' * How large must the study be? [plan_study()].
 #' * Which rows do I label? [plan_labels()], [draw_labels()].
 #' * How do I sign, ship and watch it? [assert_trusted()], [trust_report()],
-#'   [as_sql()], [write_certificate()], [monitor_regions()].
+#'   [as_sql()], [write_certificate()], [monitor_regions()],
+#'   [compare_samples()].
 #'
 #' @section What goes with what:
 #' Each function takes a column of labels in a data frame, and what is listed

@@ -130,7 +130,7 @@ or if having a label plainly depends on being flagged. Other kinds of bias,
 such as events that are reported sooner, cannot be seen.
 
 A gate does not stop for a claim that waits, but gives a message. To check
-the inputs in the meantime, use \code{compare_samples()}.
+the inputs in the meantime, use \code{\link[=compare_samples]{compare_samples()}}.
 }
 
 \section{Seasons}{

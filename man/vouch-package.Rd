@@ -25,7 +25,8 @@ fresh rows, \code{\link[=assess_coverage]{assess_coverage()}}.
 \item How large must the study be? \code{\link[=plan_study]{plan_study()}}.
 \item Which rows do I label? \code{\link[=plan_labels]{plan_labels()}}, \code{\link[=draw_labels]{draw_labels()}}.
 \item How do I sign, ship and watch it? \code{\link[=assert_trusted]{assert_trusted()}}, \code{\link[=trust_report]{trust_report()}},
-\code{\link[=as_sql]{as_sql()}}, \code{\link[=write_certificate]{write_certificate()}}, \code{\link[=monitor_regions]{monitor_regions()}}.
+\code{\link[=as_sql]{as_sql()}}, \code{\link[=write_certificate]{write_certificate()}}, \code{\link[=monitor_regions]{monitor_regions()}},
+\code{\link[=compare_samples]{compare_samples()}}.
 }
 }
 

@@ -36,6 +36,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_order_statistics
+std::vector<double> cpp_order_statistics(SEXP score, SEXP counts, SEXP ranks);
+RcppExport SEXP _vouch_cpp_order_statistics(SEXP scoreSEXP, SEXP countsSEXP, SEXP ranksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ranks(ranksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_order_statistics(score, counts, ranks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_exact_limits
 Rcpp::List cpp_exact_limits(SEXP k, SEXP n, double level);
 RcppExport SEXP _vouch_cpp_exact_limits(SEXP kSEXP, SEXP nSEXP, SEXP levelSEXP) {
@@ -1095,6 +1107,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_uniform_mass_edges", (DL_FUNC) &_vouch_cpp_uniform_mass_edges, 4},
     {"_vouch_cpp_place_scores", (DL_FUNC) &_vouch_cpp_place_scores, 4},
+    {"_vouch_cpp_order_statistics", (DL_FUNC) &_vouch_cpp_order_statistics, 3},
     {"_vouch_cpp_exact_limits", (DL_FUNC) &_vouch_cpp_exact_limits, 3},
     {"_vouch_cpp_effective_limits", (DL_FUNC) &_vouch_cpp_effective_limits, 3},
     {"_vouch_cpp_band_level", (DL_FUNC) &_vouch_cpp_band_level, 2},

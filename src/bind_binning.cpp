@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <vector>
 
 #include "bind.h"
@@ -21,4 +22,15 @@ Rcpp::IntegerVector cpp_place_scores(SEXP score, SEXP region, SEXP edges,
                       bind::doubles(edges), bind::integers(sizes),
                       bind::output(slot));
   return slot;
+}
+
+// Ranks count from 1 here.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_order_statistics(SEXP score, SEXP counts, SEXP ranks) {
+  vouch::Ranks from_zero;
+  for (const double rank : bind::doubles(ranks)) {
+    from_zero.push_back(static_cast<std::uint64_t>(rank) - 1);
+  }
+  return vouch::order_statistics(bind::doubles(score), bind::doubles(counts),
+                                 from_zero, bind::monitor());
 }

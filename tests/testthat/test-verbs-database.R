@@ -345,3 +345,30 @@ test_that("a monitor waits for the same labels in a database", {
   expect_equal(tidy(watch), tidy(expected))
   expect_equal(glance(update(watch, table)), glance(expected))
 })
+
+test_that("two samples compare in a database as they do in memory", {
+  people <- function(n, seed) {
+    rows <- make_people(n, seed)
+    rows$risk[seq(1, n, 7)] <- NA
+    rows$place <- c("n\u00f6rd", "it's", "", NA)[rows$age %% 4 + 1]
+    rows$day <- as.Date("2026-01-01") + 31 * rows$site
+    rows$k <- rows$site
+    rows
+  }
+  old <- people(1500, 1)
+  new <- transform(people(2000, 2), age = age + 5 * site, risk = risk / 3)
+  tables <- list(local_table(new), local_table(old))
+  compare <- function(new, old, ...) {
+    tidy(compare_samples(new, old, c(risk, age, place), ...))
+  }
+  expected <- compare(new, old, time = site, counts = k)
+  expect_equal(compare(tables[[1]], old, time = site, counts = k), expected)
+  expect_equal(
+    compare(tables[[1]], tables[[2]], time = site, counts = k),
+    expected
+  )
+  expect_equal(compare(new, tables[[2]]), compare(new, old))
+  typed <- function(new, old) tidy(compare_samples(new, old, c(died, day)))
+  expect_equal(typed(tables[[1]], old), typed(new, old))
+  expect_equal(typed(new, tables[[2]]), typed(new, old))
+})

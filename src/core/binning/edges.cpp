@@ -14,7 +14,10 @@ namespace vouch {
 
 namespace {
 
-using Ranks = std::vector<std::uint64_t>;
+double count_rows(View<double> score, View<double> counts) {
+  return counts.empty() ? static_cast<double>(score.size())
+                        : std::accumulate(counts.begin(), counts.end(), 0.0);
+}
 
 // From 0, and in whole numbers that cannot overflow.
 Ranks edge_ranks(double rows, double bins) {
@@ -70,8 +73,8 @@ class Buckets {
 };
 
 // A histogram finds the few buckets that hold a rank; only those are searched.
-std::vector<double> order_statistics(View<double> score, Ranks ranks,
-                                     const Monitor& monitor) {
+std::vector<double> plain_order_statistics(View<double> score, Ranks ranks,
+                                           const Monitor& monitor) {
   const Buckets buckets(score);
   std::vector<unsigned> size(buckets.size());
   for (const double x : score) ++size[buckets.of(x)];
@@ -99,7 +102,8 @@ std::vector<double> order_statistics(View<double> score, Ranks ranks,
 }
 
 std::vector<double> counted_order_statistics(View<double> score,
-                                             View<double> counts, double bins) {
+                                             View<double> counts,
+                                             const Ranks& ranks) {
   std::vector<std::pair<double, double>> rows;
   for (std::size_t i = 0; i < score.size(); ++i) {
     rows.emplace_back(score[i], counts[i]);
@@ -108,8 +112,7 @@ std::vector<double> counted_order_statistics(View<double> score,
   std::vector<double> values;
   std::size_t next = 0;
   double passed = 0;
-  for (const std::uint64_t rank :
-       edge_ranks(std::accumulate(counts.begin(), counts.end(), 0.0), bins)) {
+  for (const std::uint64_t rank : ranks) {
     while (passed <= static_cast<double>(rank))
       passed += rows.at(next++).second;
     values.push_back(rows[next - 1].first);
@@ -119,12 +122,8 @@ std::vector<double> counted_order_statistics(View<double> score,
 
 void add_edges(Edges& edges, int region, View<double> score,
                View<double> counts, double bins, const Monitor& monitor) {
-  std::vector<double> values =
-      counts.empty()
-          ? order_statistics(
-                score, edge_ranks(static_cast<double>(score.size()), bins),
-                monitor)
-          : counted_order_statistics(score, counts, bins);
+  std::vector<double> values = order_statistics(
+      score, counts, edge_ranks(count_rows(score, counts), bins), monitor);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   edges.value.insert(edges.value.end(), values.begin(), values.end());
   edges.region.resize(edges.value.size(), region);
@@ -143,6 +142,18 @@ std::vector<std::vector<double>> by_region(View<double> values,
 }
 
 }  // namespace
+
+std::vector<double> order_statistics(View<double> score, View<double> counts,
+                                     const Ranks& ranks,
+                                     const Monitor& monitor) {
+  require(counts.empty() || counts.size() == score.size(),
+          "columns differ in length");
+  require(ranks.empty() ||
+              static_cast<double>(ranks.back()) < count_rows(score, counts),
+          "a rank is past the rows");
+  return counts.empty() ? plain_order_statistics(score, ranks, monitor)
+                        : counted_order_statistics(score, counts, ranks);
+}
 
 Edges uniform_mass_edges(View<double> score, View<int> region,
                          View<double> counts, View<double> bins,

@@ -2,6 +2,7 @@
 #define VOUCH_CORE_BINNING_EDGES_H
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "core/base/monitor.h"
@@ -14,6 +15,14 @@ struct Edges {
   std::vector<int> region;
   std::vector<double> value;
 };
+
+// Distinct and rising, from 0.
+using Ranks = std::vector<std::uint64_t>;
+
+// The scores of those ranks. None may be missing. Empty `counts` are all ones.
+std::vector<double> order_statistics(View<double> score, View<double> counts,
+                                     const Ranks& ranks,
+                                     const Monitor& monitor);
 
 // The distinct order statistics of rank ceiling(b (n + 1) / B), for b below a
 // region's number of bins B. Empty `region` or `counts` mean all ones.
