@@ -45,7 +45,7 @@ reference:
       - as_sql
       - write_certificate
       - monitor_regions
-  - compare_samples
+      - compare_samples
   - title: Use a fit
     contents:
       - vouch_fit

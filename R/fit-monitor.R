@@ -56,7 +56,8 @@ watched_fit <- function(monitor) {
 }
 
 #' @return A data frame with a row for each claim, alarms first: its names; the
-#'   latest `period` that it has figures of, and those; the labels that it is
+#'   latest `period` that it has figures of, and those; the periods that it has `read`;
+#'   the labels that it is
 #'   `waiting` for; and when its `alarm` was raised and the change `began`.
 #' @noRd
 latest_claims <- function(fit) {
@@ -71,6 +72,7 @@ latest_claims <- function(fit) {
     region = region_words(region_names(fit$layers)[claims$region], fit),
     last[c("n", "estimate", "lower", "upper")],
     period = periods[last$period],
+    read = fit$state$time,
     waiting = cpp_tally_codes(history$claim, nrow(claims), history$waiting),
     alarm = periods[raised$period[match(seq_len(nrow(claims)), raised$claim)]],
     began = periods[fit$state$began]
@@ -185,8 +187,10 @@ describe.vouch_monitor <- function(fit) {
 list_checks.vouch_monitor <- function(fit) {
   latest <- latest_claims(fit)
   status <- ifelse(is.na(latest$alarm), 1L + is_void(fit), 3L)
-  # Silence says nothing of a claim that cannot raise an alarm.
-  status[!latest$bets] <- if (any(latest$bets)) NA else 2L
+  # Silence says nothing of a claim that cannot raise an alarm, or that has read
+  # no period as yet.
+  silent <- !latest$bets | (latest$read == 0 & latest$waiting > 0)
+  status[silent] <- if (all(silent)) 2L else NA
   latest$status <- new_factor(status, status_levels[1:3])
   new_checks(
     latest,
@@ -194,13 +198,17 @@ list_checks.vouch_monitor <- function(fit) {
     ifelse(latest$at_most, -Inf, latest$target),
     ifelse(latest$at_most, latest$target, Inf),
     ifelse(
-      latest$bets,
+      is.na(latest$alarm),
+      ifelse(
+        latest$bets,
+        "it is waiting for the labels of its first period",
+        "it can give a warning, but cannot raise an alarm"
+      ),
       sprintf(
         "it raised an alarm in %s, after a change in about %s",
         latest$alarm,
         latest$began
-      ),
-      "it can give a warning, but cannot raise an alarm"
+      )
     )
   )
 }
@@ -251,26 +259,31 @@ warning_words <- function(latest) {
 
 #' @export
 outstanding.vouch_monitor <- function(fit) {
-  waits <- fit$history[fit$history$waiting > 0, c("claim", "period")]
-  if (nrow(waits) == 0) {
+  history <- fit$history
+  periods <- as_text(fit$periods[unique(history$period[history$waiting > 0])])
+  if (length(periods) == 0) {
     return(NULL)
   }
-  periods <- as_text(fit$periods[unique(waits$period)])
-  metrics <- unique(monitor_claims(fit)$metric[sort(waits$claim)])
-  ledger <- fit$ledger[fit$ledger$period %in% waits$period, ]
+  claims <- monitor_claims(fit)
+  claims$layer <- rep(seq_along(fit$layers), layer_sizes(fit$layers))[
+    claims$region
+  ]
+  # Regions of different layers, and the two ends of a target, may share rows.
+  set <- vctrs::vec_group_id(claims[c("metric", "at_most", "layer")])
+  each <- cpp_tally_codes(set[history$claim], max(set), history$waiting)
+  lacking <- c(tapply(each[set], in_order(claims$metric), max))
+  lacking <- lacking[lacking > 0]
   say(
-    "Waiting for labels: {join_words(plain_words(metrics))}, in {when}, where
-     {count_of(rows, 'row')} {cli::qty(min(rows, 2))}{?has/have} none. A claim
-     that waits can raise no new alarm, so give each period again when its labels
-     are in.",
+    "Waiting for labels in {when}: {join_words(what)}. A claim that waits can
+     raise no new alarm, so give each period again when its labels are in.",
+    what = paste(format_count(lacking), "for", plain_words(names(lacking))),
     when = if (length(periods) == 1) {
       paste("period", periods)
     } else {
       say(
         "{length(periods)} periods from {periods[[1]]} to {rev(periods)[[1]]}"
       )
-    },
-    rows = sum(ledger$unlabelled)
+    }
   )
 }
 

@@ -7,19 +7,16 @@
 #' @param holdout A list from [later_holdout()].
 #' @return What [reread()] gives, and the same of just the `complete` rows. If
 #'   there are gaps, the outcome has roles that mark them: `late_truth`,
-#'   `late_value_1_` and so on, and `late_any`.
+#'   `late_value_1_` and so on, and `late_any`. The function `without` then reads
+#'   the rows that lack one of those marks.
 #' @noRd
 read_late_rows <- function(fit, holdout, na_rm) {
   own <- which(lengths(lapply(fit[["specs"]], `[[`, "term")) > 0)
-  gaps <- c(
-    if (reads_a_model(fit) && !is.null(holdout$columns$truth)) {
-      list(truth = truth_gaps(fit, holdout))
-    },
-    rlang::set_names(
-      lapply(fit[["specs"]][own], value_gaps, holdout),
-      names(spec_terms(fit[["specs"]]))
-    )
-  )
+  truth <- if (reads_a_model(fit) && !is.null(holdout$columns$truth)) {
+    list(truth = truth_gaps(fit, holdout))
+  }
+  values <- lapply(fit[["specs"]][own], value_gaps, holdout, truth$truth$late)
+  gaps <- c(truth, rlang::set_names(values, names(spec_terms(fit[["specs"]]))))
   late <- lapply(gaps, `[[`, "late")
   late <- Filter(function(x) is_true_somewhere(x, holdout), late)
   if (length(late) == 0) {
@@ -45,14 +42,15 @@ read_late_rows <- function(fit, holdout, na_rm) {
   read <- reread(fit, marked, na_rm)
   roles <- rlang::set_names(rlang::syms(marks), paste0("late_", names(late)))
   read$outcome <- rlang::exec(with_roles, read$outcome, !!!roles)
-  read$complete <- read_complete_rows(fit, holdout)
+  read$without <- function(mark) read_unmarked_rows(fit, holdout, roles[[mark]])
+  read$complete <- read$without("late_any")
   read$complete$source$cautions <- read$source$cautions
   read
 }
 
 # The reading of all the rows has given every warning and refusal.
-read_complete_rows <- function(fit, holdout) {
-  left_out <- call("|", quote(.vouch_late_any), holdout$excluded %||% FALSE)
+read_unmarked_rows <- function(fit, holdout, mark) {
+  left_out <- call("|", mark, holdout$excluded %||% FALSE)
   complete <- filter_table(holdout, call("!", left_out))
   holdout[c("frame", "db")] <- complete[c("frame", "db")]
   holdout$excluded <- NULL
@@ -62,10 +60,10 @@ read_complete_rows <- function(fit, holdout) {
 #' @param condition A logical vector, or an expression in a table's columns.
 #' @noRd
 is_true_somewhere <- function(condition, table) {
-  if (is.language(condition)) {
+  if (is.language(condition) && !is.null(table$db)) {
     sum_rows(table_source(table), list(condition)) > 0
   } else {
-    any(condition)
+    any(eval(condition, table$frame))
   }
 }
 
@@ -101,9 +99,10 @@ truth_gaps <- function(fit, holdout) {
 }
 
 #' @param spec A spec of the user's own.
+#' @param no_truth The rows whose truth is `late`, or `NULL`.
 #' @inherit truth_gaps return
 #' @noRd
-value_gaps <- function(spec, holdout) {
+value_gaps <- function(spec, holdout, no_truth) {
   placeholder <- nearest_to_zero(spec$range)
   gaps <- if (!all(names(spec$term$types) %in% names(holdout$frame))) {
     list(late = TRUE, filled = placeholder)
@@ -114,6 +113,11 @@ value_gaps <- function(spec, holdout) {
     # This refuses a term that would mean something else in SQL.
     term_sql(spec$term, holdout$db)
     gaps_in_numbers(spec$term$expr, placeholder)
+  }
+  # An expression such as `y %in% "yes"` has a value where the truth has none.
+  truths <- c(holdout$columns$truth, holdout$recipe$truth$inputs)
+  if (!is.null(no_truth) && any(truths %in% names(spec$term$types))) {
+    gaps$late <- call("|", gaps$late, no_truth)
   }
   name <- paste("the value of", spec$name)
   list(late = gaps$late, filled = rlang::set_names(list(gaps$filled), name))

@@ -15,9 +15,16 @@ note_periods <- function(read, layers, time, seen) {
     found <- sum_cells(read$source, read$outcome, everywhere(), exprs, within)
     do.call(cbind, found)
   }
-  scores <- lapply(rlang::syms(model_roles(read$outcome)), function(x) {
-    bquote(pmin(abs(.(x)), 1e100))
-  })
+  weights <- rlang::syms(c(weight = read$source$columns$weights))
+  read$outcome <- rlang::exec(with_roles, read$outcome, !!!weights)
+  roles <- c(model_roles(read$outcome), names(weights))
+  # Parts of one sign have sums that can be compared to a relative tolerance.
+  signed <- intersect(roles, c("score", "low", "high"))
+  parts <- c(
+    rlang::syms(roles),
+    lapply(rlang::syms(signed), function(x) call("-", 0, x))
+  )
+  scores <- lapply(parts, function(x) bquote(pmin(pmax(.(x), 0), 1e100)))
   late <- if (is.null(read$outcome$roles$late_any)) 0 else quote(late_any)
   all <- sums(read, c(list(1, late), scores))
   complete <- read$complete
@@ -66,14 +73,15 @@ count_unseen <- function(rows, placed, layers) {
 #' @param now,before Data frames from [note_periods()], of the same periods. A
 #'   period of an older monitor has missing values in `before`.
 #' @param periods Their values of the time.
+#' @param growing A flag: may a period have other rows than it had?
 #' @noRd
-check_given_again <- function(now, before, periods) {
+check_given_again <- function(now, before, periods, growing) {
   if (anyNA(before$rows) || !any(before$unlabelled > 0)) {
     refuse_period(periods[[which.max(is.na(before$rows))]], periods)
   }
   moved <- abs(now$key - before$key) > 1e-9 * before$key
   moved[, 1] <- now$rows != before$rows
-  first <- match(TRUE, rowSums(moved) > 0)
+  first <- match(TRUE, rowSums(moved) > 0 & !(growing & moved[, 1]))
   if (!is.na(first)) {
     refuse(
       "period",
@@ -81,8 +89,8 @@ check_given_again <- function(now, before, periods) {
         if (moved[first, 1]) {
           "The period {.val {period}} had {before} before, and now has {now}."
         } else {
-          "The period {.val {period}} was given before with other scores, or
-           with its rows in other regions."
+          "The period {.val {period}} was given before with other scores or
+           weights, or with its rows in other regions."
         },
         i = "Give it again whole: the same rows and scores, with the labels
              that have come. The monitor is unchanged."
@@ -98,17 +106,21 @@ check_given_again <- function(now, before, periods) {
 #'
 #' @param now A data frame from [note_periods()].
 #' @param earlier The monitor so far, or `NULL`.
+#' @inheritParams check_given_again
 #' @return A list: the new `ledger`, and what the batch has `added` to the sum
 #'   of each of its columns.
 #' @noRd
-enter_periods <- function(now, earlier) {
+enter_periods <- function(now, earlier, growing) {
   ledger <- earlier[["ledger"]] %||% vctrs::vec_slice(now, 0)
   again <- which(now$period <= length(earlier$periods))
   before <- vctrs::vec_slice(ledger, match(now$period[again], ledger$period))
   if (length(again) > 0) {
     periods <- earlier$periods[now$period[again]]
-    check_given_again(vctrs::vec_slice(now, again), before, periods)
-    now$left_out[again] <- pmax(now$left_out[again], before$left_out)
+    check_given_again(vctrs::vec_slice(now, again), before, periods, growing)
+    # Rows that a claim has left out stay left out.
+    closed <- before$left_out > 0
+    counted <- c("left_out", "counts")
+    now[again[closed], counted] <- before[closed, counted]
   }
   total <- function(x) colSums(as.matrix(x))
   kept <- vctrs::vec_slice(ledger, !ledger$period %in% now$period)
@@ -149,8 +161,10 @@ count_newly_dropped <- function(source, holdout, time, now) {
   name <- source$columns$time
   values <- distinct_values(source, name)[[1]]
   values <- values[time$again[time$within$place(values)]]
+  # A row with no time is taken to have been given before.
+  x <- as.symbol(name)
   repeated <- bquote(
-    .(as.symbol(name)) %in% .(values) & !.(holdout$excluded %||% FALSE)
+    (.(x) %in% .(values) | is.na(.(x))) & !.(holdout$excluded %||% FALSE)
   )
   given <- sum_rows(
     table_source(holdout, source$columns$counts),

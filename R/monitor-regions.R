@@ -47,15 +47,21 @@
 #'
 #' A claim reads each period once, and a label that changes afterwards gives a
 #' warning. Periods whose labels were all in may be given again only together
-#' with one that lacked some; so a job can pass its whole table each time.
+#' with one that lacked some; so a job should pass the periods that are new,
+#' and those for which `tidy()` shows a claim `waiting`.
 #'
 #' If some labels will never come, give that period with `na_rm = TRUE`. The
 #' claims that would wait are then read from the complete rows, which must be a
 #' random sample of the period. They go on waiting if there is no complete row,
-#' or if having a label plainly depends on being flagged. Other kinds of bias,
-#' such as events that are reported sooner, cannot be seen.
+#' or if having a label plainly depends on being flagged; and they pass over
+#' such a period once they can read a later one. Other kinds of bias, such as
+#' events that are reported sooner, cannot be seen.
 #'
-#' A gate does not stop for a claim that waits, but gives a message. To check
+#' A gate gives a message for a claim that waits, and does not stop. But until
+#' some claim has read a period, the verdict is `undecided`. Days that depend on
+#' each other are looked for only in periods whose labels are all in.
+#'
+#' To check
 #' the inputs in the meantime, use [compare_samples()].
 #'
 #' @section Seasons:
@@ -239,22 +245,25 @@ watch_periods <- function(
     replace(choices, "na_rm", na_rm)
   )
   now <- note_periods(read, fit$layers, time, seen)
-  entered <- enter_periods(now, earlier)
+  # As follow-up grows, more of a period's rows are kept.
+  growing <- !is.null(fit$recipe$truth$terms$follow_up)
+  entered <- enter_periods(now, earlier, growing)
   clusters <- check_period_clusters(read$source, time, earlier$clusters)
   caution_unseen(entered$added$unseen)
   alarm_at <- 1 / level_of_a_row(choices$delta, max(sum(claims$bets), 1))
+  history <- extend_history(earlier$history, seen$claims, nrow(claims), time)
   bets <- read_in_order(
-    extend_history(earlier$history, seen$claims, nrow(claims), time),
+    if (na_rm) pass_over_lost(history) else history,
     earlier$state %||% new_bets(nrow(claims)),
     choices$horizon,
     alarm_at
   )
-  history <- bets$history
-  source <- read$complete$source
-  settled <- setdiff(time$numbers, history$period[history$waiting > 0])
+  # Which labels come first may depend on the day, so only whole periods and
+  # random samples of them are checked for dependent days.
+  settled <- now$period[now$unlabelled == now$left_out]
   monitor <- new_fit(
     "vouch_monitor",
-    source,
+    read$complete$source,
     read$complete$outcome,
     events = 0,
     !!!choices,
@@ -271,7 +280,13 @@ watch_periods <- function(
       earlier[["rough"]],
       rep(claims$metric, each = within$size)[seen$claims$rough]
     ),
-    table = monitor_table(history, claims, time$periods, fit$layers, alarm_at),
+    table = monitor_table(
+      bets$history,
+      claims,
+      time$periods,
+      fit$layers,
+      alarm_at
+    ),
     cautions = check_lost_truths(
       dropped_rows(sum(now$left_out), c(truth = sum(now$left_out))),
       sum(now$rows - now$left_out),
@@ -300,7 +315,8 @@ check_period_clusters <- function(source, time, seen) {
   period <- time$within$place(pairs[[2]])
   add <- function(seen, ids) check_new_clusters(ids, seen, name)
   Reduce(add, split(pairs[[1]], period), NULL)
-  add(seen, pairs[[1]][!time$again[period]])
+  again <- time$again[period]
+  add(union(seen, add(NULL, pairs[[1]][again])), pairs[[1]][!again])
 }
 
 caution_unseen <- function(rows) {
@@ -314,82 +330,4 @@ caution_unseen <- function(rows) {
       rows = count_of(rows, "row")
     )
   }
-}
-
-#' Add a batch to a monitor's history
-#'
-#' @param history A data frame with a row for each period and claim in turn, or
-#'   `NULL`.
-#' @param weighed The `claims` of [weigh_known()].
-#' @param claims A whole number.
-#' @return The new history. A claim keeps its first reading of a period.
-#' @noRd
-extend_history <- function(history, weighed, claims, time) {
-  batch <- vctrs::data_frame(
-    claim = rep(seq_len(claims), each = length(time$numbers)),
-    period = rep(time$numbers, claims),
-    weighed[c("n", "estimate", "lower", "upper")],
-    evidence = NA_real_,
-    began = NA_integer_,
-    weighed[c("waiting", "log_wealth")]
-  )
-  batch <- vctrs::vec_slice(batch, order(batch$period))
-  if (is.null(history)) {
-    return(batch)
-  }
-  at <- (batch$period - 1L) * claims + batch$claim
-  again <- at <= nrow(history)
-  waited <- again & history$waiting[at] > 0
-  kept <- again & !waited & batch$waiting == 0
-  change <- abs(batch$estimate - history$estimate[at])
-  caution_changed(
-    time$periods[batch$period[which(
-      kept & change > 1e-6 * abs(batch$estimate)
-    )]]
-  )
-  history[at[waited], ] <- batch[waited, ]
-  vctrs::vec_rbind(history, batch[!again, ])
-}
-
-caution_changed <- function(periods) {
-  if (length(periods) > 0) {
-    caution(
-      "changed_labels",
-      c(
-        "Labels of the period {.val {period}} differ from those that were read
-         before. The first reading stands.",
-        i = "Give a label that is not yet final as {.code NA}. To read a period
-             afresh, start the monitor again from its fit."
-      ),
-      period = as_text(periods[1])
-    )
-  }
-}
-
-monitor_table <- function(history, claims, periods, layers, alarm_at) {
-  history <- vctrs::vec_slice(
-    history,
-    order(claims$region[history$claim], history$claim)
-  )
-  claims <- vctrs::vec_slice(claims, history$claim)
-  table <- vctrs::df_list(
-    period = periods[history$period],
-    metric = claims$metric,
-    history[c("n", "estimate")],
-    evidence = replace(history$evidence, !claims$bets, NA),
-    alarm = !is.na(history$began),
-    alarm_at = replace(rep(alarm_at, nrow(claims)), !claims$bets, NA),
-    requirement = claims$requirement,
-    began = periods[history$began],
-    history[c("lower", "upper")],
-    warning = is_past_target(history, claims) & history$waiting == 0,
-    on_target = ifelse(
-      claims$at_most,
-      history$estimate <= claims$target,
-      history$estimate >= claims$target
-    ),
-    waiting = history$waiting
-  )
-  later <- c("lower", "upper", "warning", "on_target", "waiting")
-  with_region_columns(table, layers, claims$region, later)
 }

@@ -32,6 +32,14 @@ known_factors <- function(expr, outcome) {
   }
 }
 
+#' @return The name of the role that marks a metric's gaps in these rows, or
+#'   `NA`. A metric is either of the truth or of one value of the user's own.
+#' @noRd
+mark_of <- function(metric, outcome) {
+  marks <- unlist(lapply(metric_parts(list(metric)), marks_of, outcome))
+  intersect(marks, names(outcome$roles))[1]
+}
+
 #' The rows whose missing label could change a metric
 #'
 #' A row that is not flagged adds nothing to the PPV, whatever its label. It
@@ -39,12 +47,12 @@ known_factors <- function(expr, outcome) {
 #' @return An expression in roles, which is 0 or 1.
 #' @noRd
 lacking_rows <- function(metric, outcome) {
-  marks <- lapply(metric[c("num", "den", "among")], marks_of, outcome)
-  late <- intersect(unlist(marks), names(outcome$roles))
-  if (length(late) == 0) {
+  late <- mark_of(metric, outcome)
+  if (is.na(late)) {
     return(0)
   }
-  only_num <- length(c(marks$den, marks$among, metric$statistic)) == 0
+  others <- lapply(metric[c("den", "among")], marks_of, outcome)
+  only_num <- length(unlist(others)) == 0 && is.null(metric$statistic)
   product_of(
     as.symbol(late),
     known_factors(metric$among, outcome),
@@ -77,10 +85,10 @@ sum_for_claims <- function(exprs, read, layers, watches, within) {
 #'   whether rows were `left_out`. There may be `notes`.
 #' @noRd
 weigh_known <- function(read, layers, watches, within, choices) {
-  weigh <- function(read) {
+  weigh <- function(read, watches) {
     weigh_periods(read, layers, watches, within, choices$delta)
   }
-  seen <- weigh(read)
+  seen <- weigh(read, watches)
   claims <- seen$claims
   waiting <- numeric(nrow(claims))
   if (!is.null(read$outcome$roles$late_any)) {
@@ -91,7 +99,13 @@ weigh_known <- function(read, layers, watches, within, choices) {
   if (choices$na_rm && any(waiting > 0)) {
     labelled <- judge_labelled(read, layers, watches, within, choices$horizon)
     left_out <- waiting > 0 & labelled$some & !labelled$chosen
-    claims[left_out, ] <- weigh(read$complete)$claims[left_out, ]
+    marks <- vapply(watches, function(x) mark_of(x$metric, read$outcome), "")
+    marked <- marks[watch_numbers(watches, within)]
+    for (mark in unique(marked[left_out])) {
+      own <- marked %in% mark
+      found <- weigh(read$without(mark), watches[marks %in% mark])$claims
+      claims[own & left_out, ] <- found[left_out[own], ]
+    }
     seen$notes <- chosen_note(watches, within, waiting > 0 & labelled$chosen)
     waiting[left_out] <- 0
   }
@@ -116,9 +130,10 @@ judge_labelled <- function(read, layers, watches, within, horizon) {
   count <- function(complete, flagged) {
     exprs <- lapply(watches, function(watch) {
       flag <- if ("flag" %in% names(read$outcome$roles)) watch$flag else 0
+      mark <- mark_of(watch$metric, read$outcome)
       product_of(
         known_factors(watch$metric$among, read$outcome),
-        if (complete) quote(1 - late_any),
+        if (complete && !is.na(mark)) call("-", 1, as.symbol(mark)),
         if (flagged) flag
       )
     })

@@ -55,12 +55,12 @@ read_frame <- function(
   check_dropped(dropped, na_rm, where_bad(bad, every))
   kept <- if (!all(real & !bad)) which(real & !bad)
   complete <- if (is.null(kept)) every else slice_source(every, kept)
-  counts <- counts[kept %||% TRUE]
+  counts <- counts[kept %||% seq_along(counts)]
   n <- sum(counts %||% as.double(nrow(rows_of(complete))))
   if (n > 0 || !may_be_empty) {
     check_some_rows(n)
   }
-  weight <- weight[kept %||% TRUE] %||%
+  weight <- weight[kept %||% seq_along(weight)] %||%
     read_weights(complete, columns$weights, sampling)
   estimated <- !is.null(columns$weights) &&
     seem_estimated(

@@ -121,15 +121,21 @@ all later ones, though not their limits and warnings.
 
 A claim reads each period once, and a label that changes afterwards gives a
 warning. Periods whose labels were all in may be given again only together
-with one that lacked some; so a job can pass its whole table each time.
+with one that lacked some; so a job should pass the periods that are new,
+and those for which \code{tidy()} shows a claim \code{waiting}.
 
 If some labels will never come, give that period with \code{na_rm = TRUE}. The
 claims that would wait are then read from the complete rows, which must be a
 random sample of the period. They go on waiting if there is no complete row,
-or if having a label plainly depends on being flagged. Other kinds of bias,
-such as events that are reported sooner, cannot be seen.
+or if having a label plainly depends on being flagged; and they pass over
+such a period once they can read a later one. Other kinds of bias, such as
+events that are reported sooner, cannot be seen.
 
-A gate does not stop for a claim that waits, but gives a message. To check
+A gate gives a message for a claim that waits, and does not stop. But until
+some claim has read a period, the verdict is \code{undecided}. Days that depend on
+each other are looked for only in periods whose labels are all in.
+
+To check
 the inputs in the meantime, use \code{\link[=compare_samples]{compare_samples()}}.
 }
 

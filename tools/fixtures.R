@@ -41,6 +41,22 @@ fits <- c(
       regions_by(sex),
       require = requirements(accuracy >= 0.7)
     ),
+    samples = compare_samples(
+      people,
+      make_people(600, 2),
+      c(risk, sex),
+      time = site
+    ),
+    waiting = monitor_regions(
+      certify_metrics(
+        people,
+        died,
+        risk,
+        require = requirements(ppv >= 0.3, npv >= 0.5, auc >= 0.6)
+      ),
+      transform(people, died = replace(died, risk < 0.1 & site == 2, NA)),
+      site
+    ),
     two_curves = certify_curve(
       people,
       died,

@@ -81,7 +81,8 @@ answers_rows <- function(fit) {
       "vouch_scan",
       "vouch_pooled_fit",
       "vouch_plan_fit",
-      "vouch_ranking"
+      "vouch_ranking",
+      "vouch_sample_comparison"
     )
   )
 }

@@ -40,10 +40,10 @@ test_that("each claim takes only the labels that it needs", {
     expect_false(any(table$alarm | table$warning))
     expect_match(
       printed(watch),
-      "Waiting for labels: sensitivity, in 3 periods from 1"
+      "in 3 periods from 1 to 3: 1,5.. for sensitivity"
     )
     expect_equal(grepl("depended on its flag", printed(watch)), na_rm)
-    expect_message(assert_trusted(watch), "Waiting for labels: sensitivity")
+    expect_message(assert_trusted(watch), "Waiting for labels.*sensitivity")
     expect_equal(tidy(update(watch, later)), expected)
     expect_equal(glance(update(watch, later)), glance(on_time))
   }
@@ -117,7 +117,7 @@ test_that("a claim reads its periods in order, whenever their labels come", {
   expect_equal(table$waiting, c(1, 0, 0))
   expect_equal(table$warning, c(FALSE, TRUE, FALSE))
   expect_equal(table$evidence, rep(NA_real_, 3))
-  expect_match(printed(watch), "in period 1, where 1 row has none")
+  expect_match(printed(watch), "in period 1: 1 for sensitivity")
   expect_equal(tidy(update(watch, early)), tidy(watch))
   watch <- update(watch, later[later$month == 1, ])
   expect_equal(tidy(watch), tidy(on_time))
@@ -162,12 +162,69 @@ test_that("na_rm leaves out labels that are lost, and counts each row once", {
   expect_equal(tidy(closed), tidy(watch))
 
   unscored <- transform(later, risk = replace(risk, c(1, 2, 1800), NA))
+  unscored$month[[3]] <- NA
   first <- transform(unscored[1:1200, ], fraud = NA)
   watch <- monitor_regions(fit, first, month, na_rm = TRUE)
   expect_equal(
     glance(update(watch, unscored)),
     glance(monitor_regions(fit, unscored, month, na_rm = TRUE))
   )
+})
+
+test_that("na_rm passes over a period with no label, once a later one has some", {
+  lost <- transform(later, fraud = replace(fraud, month == 1, NA))
+  watch <- monitor_regions(fit, lost[1:600, ], month, na_rm = TRUE)
+  expect_equal(tidy(watch)$waiting > 0, c(FALSE, TRUE, TRUE, TRUE))
+  watch <- update(watch, lost[-(1:600), ])
+  expect_equal(tidy(watch)$n[10:11] > 0, c(FALSE, TRUE))
+  expect_equal(tidy(watch)$alarm, tidy(on_time)$alarm)
+  expect_warning(update(watch, later), class = "vouch_warning_changed_labels")
+})
+
+test_that("na_rm leaves a row out of just the claims that need its gap", {
+  rows <- transform(later, cost = ifelse(fraud, 1, NA), k = 2)
+  fit <- certify_metrics(
+    transform(rows, cost = 1),
+    fraud,
+    risk,
+    counts = k,
+    require = requirements(prevalence <= 0.6, mean_of(cost, c(0, 1)) <= 1)
+  )
+  rows$fraud[[1]] <- NA
+  watch <- suppressWarnings(
+    monitor_regions(fit, rows[1:600, ], month, na_rm = TRUE),
+    "vouch_warning_missing_labels"
+  )
+  expect_equal(tidy(watch)$estimate[[1]], mean(later$fraud[2:600]))
+  # Nothing has been read, so silence says nothing.
+  watch <- monitor_regions(fit, rows[c("month", "risk", "k")], month)
+  expect_refusal(assert_trusted(watch), "not_trusted", "waiting for the labels")
+  expect_equal(tidy(update(watch, rows[0, ])), tidy(watch))
+})
+
+test_that("a period may gain rows as its follow-up grows", {
+  rows <- transform(later, years = 3 - 2 * fraud, could = c(1, 5))
+  rows$years <- pmin(rows$years, rows$could)
+  fit <- certify_metrics(
+    rows,
+    event_by(years, fraud, 2, follow_up = could),
+    risk,
+    require = requirements(brier <= 0.2)
+  )
+  watch <- monitor_regions(fit, transform(rows, fraud = NA), month)
+  expected <- monitor_regions(fit, rows, month)
+  expect_equal(tidy(update(watch, rows)), tidy(expected))
+  expect_equal(glance(update(watch, rows)), glance(expected))
+})
+
+test_that("labels that come by the week are not taken for dependent days", {
+  rows <- make_payments(3000, 4)
+  rows$day <- as.Date("2026-01-01") + (seq_len(12000) - 1) %/% 100
+  rows$fraud[
+    !rows$fraud & rows$risk <= 0.3 & as.integer(rows$day) %% 14 < 7
+  ] <- NA
+  fit <- certify_metrics(later, fraud, risk, require = requirements(ppv >= 0.3))
+  expect_no_warning(monitor_regions(fit, rows, month))
 })
 
 test_that("every kind of monitor has the same alarms, late or on time", {
@@ -205,7 +262,7 @@ test_that("every kind of monitor has the same alarms, late or on time", {
         brier <= 0.2,
         auc >= 0.6,
         mean_of(cost > 95, c(0, 1)) <= 0.1,
-        mean_of(is.na(died) | age > 200, c(0, 1)) <= 1
+        mean_of(died %in% FALSE, c(0, 1)) >= 0.7
       )
     )
   )
@@ -223,18 +280,12 @@ test_that("every kind of monitor has the same alarms, late or on time", {
       known <- later[later$month <= now & later$month >= now - 2, ]
       unknown <- due[later$month <= now & later$month >= now - 2] > now
       known[unknown, c("died", "status", "cost")] <- NA
-      watch <- suppressWarnings(
-        update(watch, known),
-        "vouch_warning_changed_labels"
-      )
+      watch <- update(watch, known)
     }
-    same <- !grepl("is.na", tidy(watch)$metric)
-    expect_equal(tidy(watch)[same, ], tidy(expected)[same, ])
+    expect_equal(tidy(watch), tidy(expected))
     expect_equal(glance(watch), glance(expected))
     expect_equal(predict(watch, later), predict(expected, later))
   }
-  # A metric of the user's own sees no placeholder.
-  expect_gt(tidy(watch)$estimate[!same][[2]], 0.2)
 })
 
 test_that("a monitor that waits goes on in a new process", {
