@@ -4,10 +4,11 @@
 #' @param shift A list from [count_shift()].
 #' @return The most gaps that could be found to be beyond the tolerance. Each
 #'   decile has two, and missing values one. The categories are not known
-#'   beforehand, but only those that hold more than the tolerance are tested.
+#'   beforehand, but only those that hold more than the tolerance are tested;
+#'   and the new ones together are one more.
 #' @noRd
 most_gaps <- function(shift, tolerance) {
-  if (shift$categories) 1 / tolerance else 2 * 9 + 1
+  if (shift$categories) 1 / tolerance + 1 else 2 * 9 + 1
 }
 
 #' @param levels A list from [shift_levels()].
@@ -36,7 +37,7 @@ measure_shift <- function(shift, levels, tolerance) {
     vctrs::data_frame(
       n = seen$n,
       estimate = gaps[[top]],
-      lower = min(beyond(tested), if (!shift$categories) beyond(largest)),
+      lower = min(beyond(tested), beyond(largest)),
       upper = upper_gap(
         tested,
         levels$within,

@@ -10,8 +10,9 @@
 #'
 #' * For numbers and dates, the shares are those at or below each decile of the
 #'   reference, and those strictly below it.
-#' * For text, factors and logical values, they are those of each category. One
-#'   that the reference lacks has a share of 0 there.
+#' * For text, factors, logical values and SPSS or Stata labels, they are those
+#'   of each category, and of all the categories that the reference lacks taken
+#'   together. To compare grades in their order, give them as numbers.
 #' * The share that is missing always counts too, so no row is left out.
 #'
 #' A shift of 0.1 is ten percentage points. In a normal feature, that is a move
@@ -30,12 +31,13 @@
 #'
 #' * Every `lower` limit holds, in all the features and periods at once. So
 #'   every feature that is untrusted has truly moved that far.
-#' * Any one `upper` limit holds. The verdict is trusted only if every feature
+#' * Any one `upper` limit holds, though not all at once. The verdict is trusted only if every feature
 #'   is in every period, so it holds too.
 #'
 #' Deciles that were read off the compared rows would bias the limits. So a
 #' tenth of the reference, and at most 5,000 rows, is set aside to fix the cuts
-#' that the limits are of. The rows themselves choose that part, so the result
+#' that the limits are of, and the categories that count as new. A change
+#' between two cuts, or beyond the last, may be missed. The rows themselves choose that part, so the result
 #' does not depend on R's random numbers. The estimate and the PSI use all the
 #' rows, and the limits are widened where that is needed to cover them.
 #'
@@ -52,7 +54,7 @@
 #'   to compare them with. A database counts the new rows itself, but must send
 #'   the reference's distinct rows.
 #' @param features The columns to compare, as in `c(risk, age)`. Each must be of
-#'   one type in both tables.
+#'   one type in both tables. The columns of `time` and `counts` are passed over.
 #' @param time `NULL`, or a column of `data` whose values are periods, as in
 #'   [monitor_regions()]. Each period is compared with the whole reference.
 #' @param tolerance A number between 0 and 1: the largest gap that is accepted.
@@ -119,7 +121,10 @@ compare_samples <- function(
       length(features) * length(periods),
       most_gaps(shift, tolerance)
     )
-    list(table = measure_shift(shift, levels, tolerance), note = shift$note)
+    list(
+      table = measure_shift(shift, levels, tolerance),
+      note = c(shift$note, outside_note(shift, name, tolerance))
+    )
   })
   found <- vctrs::vec_interleave(!!!lapply(shifts, `[[`, "table"))
   new_fit(
@@ -144,4 +149,15 @@ compare_samples <- function(
     cautions = reference$cautions,
     notes = c(reference$notes, unlist(lapply(shifts, `[[`, "note")))
   )
+}
+
+# Values beyond the top decile look alike to the cuts, however far they go.
+outside_note <- function(shift, name, tolerance) {
+  most <- max(0, shift$outside)
+  if (most > tolerance) {
+    say(
+      "Up to {format_percent(most, 0, 0)} of the values of {name} are outside
+       the reference's range."
+    )
+  }
 }

@@ -25,7 +25,11 @@ list_checks.vouch_sample_comparison <- function(fit) {
   table <- fit$table
   table$region <- if (has_periods(fit)) as_text(table$period) else "all"
   table$metric <- table$feature
-  new_checks(table, paste("shift of", table$feature), most = fit$tolerance)
+  new_checks(
+    table,
+    paste0(table$feature, "'s largest gap"),
+    most = fit$tolerance
+  )
 }
 
 #' @export
@@ -74,16 +78,16 @@ describe.vouch_sample_comparison <- function(fit) {
   spread <- table$status == "trusted" & table$psi > 0.25
   list(
     title = say(
-      "Samples: {count_of(fit$n, 'row')} against a reference of
+      "Comparison of {count_of(fit$n, 'row')} with a reference of
        {format_count(fit$n_reference)}"
     ),
     finding = shift_finding(fit, points),
     guarantee = promise(
       fit,
       say(
-        "every untrusted feature has moved by more than {points}. With the same
-         confidence, any one that is trusted has moved by no more, in any
-         category or up to any decile",
+        "every untrusted feature has moved by more than {points}. One that has
+         moved so far, in a category or at a cut that was tested, is trusted with
+         a chance of at most {format_alpha(fit$delta)}",
         points = points
       ),
       given = "the two samples share none"
@@ -93,12 +97,15 @@ describe.vouch_sample_comparison <- function(fit) {
       if (any(spread)) {
         say(
           "The PSI is over 0.25 for {name_some(names, 3)}, though no one gap is
-           large: many small gaps may add up.",
+           large. Many small gaps can do that, and so can many rare categories.",
           names = shift_names(fit)[spread]
         )
       }
     ),
-    notes = largest_shift_note(fit),
+    notes = c(
+      largest_shift_note(fit),
+      "Numbers are tested at the deciles of a part of the reference."
+    ),
     guide = paste(
       "The estimate is the largest gap between the two samples' shares, in any",
       "category or up to any decile of the reference. The PSI is the population",
@@ -124,7 +131,10 @@ shift_finding <- function(fit, points) {
   status <- fit$table$status
   names <- shift_names(fit)
   if (all(status == "trusted")) {
-    return(say("No feature has moved by more than {points}."))
+    return(say(
+      "No feature has moved by more than {points}, in any category or at any cut
+       that was tested."
+    ))
   }
   sentences(
     if (any(status == "untrusted")) {

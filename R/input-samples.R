@@ -10,7 +10,7 @@ read_samples <- function(data, reference, features, roles, na_rm) {
   table <- open_table(data, "data")
   old <- open_table(reference, "reference")
   check_ungrouped(data, "this function takes its periods from `time`")
-  check_ungrouped(reference)
+  check_ungrouped(reference, "`reference` must be one sample")
   columns <- pick_roles(roles, table$frame, NULL)
   names <- setdiff(pick_columns(features, table$frame, "features"), columns)
   check_features_shared(names, old$frame)
@@ -21,7 +21,13 @@ read_samples <- function(data, reference, features, roles, na_rm) {
   }
   source <- read(table, columns)
   counted <- isTRUE(columns$counts %in% names(old$frame))
-  reference <- read(old, columns[names(columns) == "counts" & counted])
+  reference <- withCallingHandlers(
+    read(old, columns[names(columns) == "counts" & counted]),
+    vouch_error = function(cause) {
+      cause$message <- paste("In `reference`:", cause$message)
+      stop(cause)
+    }
+  )
   list(
     source = source,
     time = if (is.null(columns$time)) {
@@ -35,7 +41,10 @@ read_samples <- function(data, reference, features, roles, na_rm) {
 
 check_features_shared <- function(names, frame) {
   if (length(names) == 0) {
-    refuse("column", "{.arg features} must name at least one column.")
+    refuse(
+      "column",
+      "{.arg features} must name a column, other than {.arg time} and {.arg counts}."
+    )
   }
   absent <- setdiff(names, names(frame))
   if (length(absent) > 0) {
@@ -74,7 +83,13 @@ reference_rows <- function(source, names, frame) {
   }
   values <- Map(
     function(x, name) {
-      as_stored(as_plain(x, name), source$given[[name]], frame[[name]], source)
+      own <- source$given[[name]]
+      x <- as_stored(as_plain(x, name), own, frame[[name]], source)
+      codes <- value_labels(own) %||% value_labels(frame[[name]])
+      # An amount may have labels for just a few of its values.
+      labelled <- !is.null(codes) &&
+        all(x %in% c(NA, codes) | type_of(x) == "text")
+      if (labelled) labels_for_codes(x, codes) else x
     },
     rlang::set_names(rows$values, names),
     names
@@ -91,6 +106,15 @@ reference_rows <- function(source, names, frame) {
     notes = source$notes,
     cautions = source$cautions
   )
+}
+
+#' @param codes A vector from [value_labels()].
+#' @return A character vector: each value's label, or else the value.
+#' @noRd
+labels_for_codes <- function(x, codes) {
+  found <- cpp_encode(x)
+  text <- as_text(x[found$first])
+  (names(codes)[match(text, as_text(codes))] %|% text)[found$codes]
 }
 
 #' Give a column back the type that its database does not keep
@@ -172,8 +196,15 @@ feature_rows <- function(source, reference, name, time, cuts = NULL) {
     )
   }
   x <- as_stored(rows$x, source$given[[name]], old, source)
-  type <- structure(old[0], labels = value_labels(reference$given[[name]]))
-  rows$x <- conform_lightly("x", type, list(x = x))
+  codes <- value_labels(source$given[[name]]) %||%
+    value_labels(reference$given[[name]])
+  rows$x <- if (is.null(codes)) {
+    conform_lightly("x", old[0], list(x = x))
+  } else if (type_of(old) == "text") {
+    labels_for_codes(x, codes)
+  } else {
+    codes_for_labels(x, codes)
+  }
   if (type_of(rows$x) != type_of(old) && has_value(rows$x) && has_value(old)) {
     refuse_two_types(name, rows$x, old)
   }

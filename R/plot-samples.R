@@ -10,7 +10,7 @@ autoplot.vouch_sample_comparison <- function(object, ...) {
   worst <- worst[!duplicated(worst$feature), ]
   drawn <- utils::head(worst, if (has_periods(fit)) 12 else 30)
   marks <- marks[marks$feature %in% drawn$feature, ]
-  names <- shift_labels(drawn)
+  names <- shift_labels(drawn, fit)
   marks$panel <- factor(names, names)[match(marks$feature, drawn$feature)]
   draw <- if (has_periods(fit)) plot_shifts_in_time else plot_shifts
   draw(marks, fit) +
@@ -28,14 +28,18 @@ autoplot.vouch_sample_comparison <- function(object, ...) {
 #' @param rows A data frame with the worst period of each feature.
 #' @return Their names. One that may have moved says where, and how far.
 #' @noRd
-shift_labels <- function(rows) {
+shift_labels <- function(rows, fit) {
   moved <- sprintf(
     "\n%s: %s, was %s",
     strtrim(rows$where, 24),
     format_percent(rows$share, 0, 0),
     format_percent(rows$reference_share, 0, 0)
   )
-  paste0(rows$feature, ifelse(rows$status == "trusted", "", moved))
+  ifelse(
+    rows$status == "trusted",
+    rows$feature,
+    paste0(shift_names(fit, rows), moved)
+  )
 }
 
 shift_axis <- "Largest gap in shares"

@@ -6,17 +6,14 @@
 #' @param time A list from [read_samples()].
 #' @return A list of three lists from [new_shares()]: those that are `shown`,
 #'   those that are `tested`, and the `bins` of the PSI. It says whether they are
-#'   of `categories`, and may have a `note`.
+#'   of `categories`. It may have a `note`, and each period's share that is
+#'   `outside` the reference's range.
 #' @noRd
 count_shift <- function(source, reference, aside, name, time) {
   old <- rows_of(reference)[[name]]
   if (type_of(old) %in% c("text", "logical") && has_value(old)) {
-    count_categories(
-      feature_rows(source, reference, name, time),
-      reference,
-      name,
-      time
-    )
+    rows <- feature_rows(source, reference, name, time)
+    count_categories(rows, reference, aside, name, time)
   } else {
     count_cuts(source, reference, aside, name, time)
   }
@@ -55,31 +52,39 @@ count_codes <- function(codes, size, rows, periods = 1L) {
 #' @param rows A list from [feature_rows()].
 #' @inherit count_shift return
 #' @noRd
-count_categories <- function(rows, reference, name, time) {
-  found <- lapply(
-    list(rows_of(reference)[[name]], rows$x),
-    encode_text,
-    name,
-    TRUE
-  )
+count_categories <- function(rows, reference, aside, name, time) {
+  values <- list(rows_of(reference)[[name]], rows$x, rows_of(aside)[[name]])
+  found <- lapply(values, encode_text, name, TRUE)
   text <- unique(c(found[[1]]$text, found[[2]]$text))
   text <- text[!is.na(text)]
   text <- text[stable_order(list(text))]
-  codes <- lapply(found, function(x) cpp_recode(x$codes, match(x$text, text)))
-  new <- count_codes(codes[[2]], length(text), rows, length(time$periods))
-  old <- c(count_codes(codes[[1]], length(text), reference))
-  shares <- new_shares(
-    new,
-    old,
-    colSums(new),
-    sum(old),
-    c(text, missing_category)
-  )
+  count <- function(found, ...) {
+    codes <- cpp_recode(found$codes, match(found$text, text))
+    count_codes(codes, length(text), ...)
+  }
+  new <- count(found[[2]], rows, length(time$periods))
+  old <- c(count(found[[1]], reference))
+  early <- c(count(found[[3]], aside))
+  # Many new categories may each be small, so they are also taken together.
+  with_unknown <- function(old, known, where = NULL) {
+    unknown <- c(utils::head(known, -1) == 0, FALSE)
+    new_shares(
+      rbind(new, colSums(new[unknown, , drop = FALSE])),
+      c(old, sum(old[unknown])),
+      colSums(new),
+      sum(old),
+      where
+    )
+  }
   alike <- lookalikes(text)
   list(
-    shown = shares,
-    tested = shares,
-    bins = shares,
+    shown = with_unknown(
+      old,
+      old,
+      c(text, missing_category, "(new categories)")
+    ),
+    tested = with_unknown(old - early, early),
+    bins = new_shares(new, old, colSums(new), sum(old)),
     categories = TRUE,
     note = if (length(alike) > 0) {
       say(
@@ -105,7 +110,8 @@ count_cuts <- function(source, reference, aside, name, time) {
   early <- numbers(rows_of(aside)[[name]])
   shown <- deciles(values, reference$counts)
   tested <- deciles(early, aside$counts)
-  cuts <- sort(unique(c(shown, tested)))
+  range <- if (length(shown) > 0) cpp_range(values)
+  cuts <- sort(unique(c(shown, tested, range)))
   count <- function(x, ...) {
     count_codes(cpp_slots(x, cuts), 2L * length(cuts) + 1L, ...)
   }
@@ -132,7 +138,11 @@ count_cuts <- function(source, reference, aside, name, time) {
     ),
     tested = shares_in(up_to(tested), whole - count(early, aside)),
     bins = shares_in(outer(unique(bin), bin, "=="), whole),
-    categories = FALSE
+    categories = FALSE,
+    outside = if (!is.null(range)) {
+      beyond <- slots < on(range[[1]]) | slots > on(range[[2]])
+      colSums(new[beyond & slots < nrow(new), , drop = FALSE]) / colSums(new)
+    }
   )
 }
 
@@ -167,5 +177,10 @@ cut_text <- function(cuts, type) {
   whole <- cuts == floor(cuts) & abs(cuts) < 1e15
   apart <- function(digits) !anyDuplicated(signif(cuts, digits))
   digits <- Find(apart, 4:15) %||% 17
-  ifelse(whole, as_text(cuts), format_number(cuts, digits))
+  # Rows may be tied at a round value, so that is given in full.
+  ifelse(
+    whole | cuts == signif(cuts, 9),
+    as_text(cuts),
+    format_number(cuts, digits)
+  )
 }

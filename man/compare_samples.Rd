@@ -25,7 +25,7 @@ to compare them with. A database counts the new rows itself, but must send
 the reference's distinct rows.}
 
 \item{features}{The columns to compare, as in \code{c(risk, age)}. Each must be of
-one type in both tables.}
+one type in both tables. The columns of \code{time} and \code{counts} are passed over.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
@@ -68,8 +68,9 @@ A feature's shift is the largest gap between the two samples' shares of rows.
 \itemize{
 \item For numbers and dates, the shares are those at or below each decile of the
 reference, and those strictly below it.
-\item For text, factors and logical values, they are those of each category. One
-that the reference lacks has a share of 0 there.
+\item For text, factors, logical values and SPSS or Stata labels, they are those
+of each category, and of all the categories that the reference lacks taken
+together. To compare grades in their order, give them as numbers.
 \item The share that is missing always counts too, so no row is left out.
 }
 
@@ -91,13 +92,14 @@ probability \code{1 - delta}.
 \itemize{
 \item Every \code{lower} limit holds, in all the features and periods at once. So
 every feature that is untrusted has truly moved that far.
-\item Any one \code{upper} limit holds. The verdict is trusted only if every feature
+\item Any one \code{upper} limit holds, though not all at once. The verdict is trusted only if every feature
 is in every period, so it holds too.
 }
 
 Deciles that were read off the compared rows would bias the limits. So a
 tenth of the reference, and at most 5,000 rows, is set aside to fix the cuts
-that the limits are of. The rows themselves choose that part, so the result
+that the limits are of, and the categories that count as new. A change
+between two cuts, or beyond the last, may be missed. The rows themselves choose that part, so the result
 does not depend on R's random numbers. The estimate and the PSI use all the
 rows, and the limits are widened where that is needed to cover them.
 

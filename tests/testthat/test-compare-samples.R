@@ -52,7 +52,11 @@ test_that("the estimate and the PSI are those of a computation by hand", {
 test_that("it prints, plots, gates and reports what moved and when", {
   expect_match(printed(moved), "more than 10 percentage points: age in 2026-2")
   expect_match(printed(moved), "does not say whether the model got worse")
-  expect_refusal(assert_trusted(moved), "not_trusted", "shift of age.*2026-2")
+  expect_refusal(
+    assert_trusted(moved),
+    "not_trusted",
+    "age's largest gap.*2026-2"
+  )
   expect_equal(certificate_of(moved)$claims$metric[[6]], "age")
   expect_match(first_page(moved), "age in 2026-2")
   expect_draws(autoplot(moved))
@@ -119,6 +123,18 @@ test_that("a new category or missing values are a shift, and a new type is not",
       expect_shift(old, rep(none, 1000), "(missing)", 1)
     }
   }
+  expect_shift(
+    paste(1:1000 %% 20),
+    rep(letters[1:20], 50),
+    "(new categories)",
+    1
+  )
+  expect_shift(
+    rep(c(12344.5, 2e4), c(200, 800)),
+    rep(c(12344.5, 2e4), c(700, 300)),
+    "<= 12344.5",
+    0.5
+  )
   # Every decile is 1, and the change is below it.
   expect_shift(rep(0:1, c(400, 600)), rep(0:1, c(50, 950)), "< 1", 0.35)
   expect_shift(rep(c(Inf, 1), 500), rep(1, 1000), "<= 1", 0.5)
@@ -130,7 +146,11 @@ test_that("a new category or missing values are a shift, and a new type is not",
   expect_refusal(shift(as.character(1:50), 1:50), "column", "stored as text")
   expect_refusal(shift(days, 1:50), "column", "date.*number")
   expect_refusal(compare_samples(year, holdout, half), "column", "reference")
-  expect_refusal(compare_samples(year[0, ], holdout, age), "empty")
+  expect_refusal(
+    compare_samples(year, holdout[0, ], age),
+    "empty",
+    "In `reference`"
+  )
   expect_refusal(
     compare_samples(year, holdout, age, tolerance = 10),
     "argument"
@@ -138,9 +158,40 @@ test_that("a new category or missing values are a shift, and a new type is not",
   expect_refusal(compare_samples(year, holdout, age, cluster = age), "argument")
 })
 
+test_that("SPSS and Stata labels are the categories", {
+  skip_if_not_installed("haven")
+  shift <- function(new, old) {
+    tidy(compare_samples(tibble::tibble(x = new), tibble::tibble(x = old), x))
+  }
+  codes <- rep(1:2, c(800, 200))
+  men <- haven::labelled(codes, c(man = 1, woman = 2))
+  expect_equal(
+    shift(haven::labelled(codes, c(woman = 1, man = 2)), men)$estimate,
+    0.6
+  )
+  for (same in list(
+    haven::labelled(3L - codes, c(woman = 1, man = 2)),
+    haven::as_factor(men),
+    codes
+  )) {
+    expect_equal(
+      c(shift(same, men)$estimate, shift(men, same)$estimate),
+      c(0, 0)
+    )
+  }
+  expect_equal(shift(rep("other", 500), men)$where, "other")
+  income <- haven::labelled(1:1000, c(top = 1000))
+  expect_equal(shift(1:1000 + 300, income)$estimate, 0.3)
+})
+
 test_that("what a gap hides, or a spelling makes, is said", {
-  codes <- function(from) data.frame(x = rep(paste0("c", from + 1:50), 40))
-  spread <- compare_samples(codes(50), codes(0), x)
+  codes <- function(each) data.frame(x = rep(paste0("c", 1:50), rep(each, 25)))
+  spread <- compare_samples(codes(c(30, 90)), codes(c(90, 30)), x)
+  capped <- transform(year, risk = replace(risk, risk > 0.18, 9999))
+  expect_match(
+    printed(compare_samples(capped, holdout, risk)),
+    "1.% of the values of risk are outside"
+  )
   expect_match(printed(spread), "trusted.*PSI is over 0.25 for x")
   shouting <- transform(year, place = toupper(place))
   expect_match(
@@ -175,12 +226,17 @@ test_that("each limit is the staircase's, at its own share of delta", {
     counts = k,
     tolerance = 0.2
   ))
-  expect_equal(found$upper[[1]], staircase(500, 1000, 400, 2000, 0.05, TRUE))
-  expect_equal(
-    found$lower[[1]],
-    staircase(499, 999, 400, 2000, 0.05 * 0.2 / 12, FALSE)
-  )
-  # For numbers, some of the reference is set aside.
+  aside <- set_aside(new_source(old[1:2], old$k), old[1:2])$aside
+  rest <- c(400 - sum(aside$counts[aside$rows$x == "a"]), 2000 - aside$n)
+  both <- function(k, n, ...) {
+    c(
+      staircase(k, n, rest[[1]], rest[[2]], ...),
+      staircase(k, n, 400, 2000, ...)
+    )
+  }
+  expect_equal(found$upper[[1]], max(both(500, 1000, 0.05, TRUE)))
+  expect_equal(found$lower[[1]], min(both(499, 999, 0.05 / (2 * 6 * 6), FALSE)))
+
   old <- data.frame(x = rep(1, 2000))
   found <- tidy(compare_samples(data.frame(x = rep(1:2, 500)), old, x))
   aside <- set_aside(new_source(old), old)$aside$n
@@ -194,7 +250,7 @@ test_that("each limit is the staircase's, at its own share of delta", {
 test_that("a shift of just the tolerance is seldom trusted or untrusted", {
   withr::local_seed(1)
   runs <- function(new, old, categories) {
-    levels <- shift_levels(0.3, 1, if (categories) 10 else 19)
+    levels <- shift_levels(0.3, 1, if (categories) 11 else 19)
     found <- replicate(150, simplify = FALSE, {
       shares <- new_shares(new() + 0, c(old()) + 0, 300, 600, character(99))
       shift <- list(
