@@ -193,8 +193,8 @@ cpp_logistic_scores <- function(x, sign, penalty) {
     .Call(`_vouch_cpp_logistic_scores`, x, sign, penalty)
 }
 
-cpp_statistic <- function(name, cell, cells, event, score, weight, threads) {
-    .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, threads)
+cpp_statistic <- function(name, cell, cells, event, score, weight, threads, time = NULL) {
+    .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, threads, time)
 }
 
 cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {

@@ -5,12 +5,13 @@
 with_bound_name <- function(metric, source, method = NULL) {
   source <- source_for(source, metric)
   method <- method_of(source, method)
-  dealt <- identical(metric$statistic, "auc") &&
-    is_independent(source) &&
-    is_plain(source$columns)
-  metric$bound <- if (method == "approximate" || is_summed(metric)) {
+  plain <- is_independent(source) && is_plain(source$columns)
+  metric$bound <- if (identical(metric$statistic, "ks")) {
+    check_plain_for_ks(plain && !is_censored(source$columns))
+    "ks"
+  } else if (method == "approximate" || is_summed(metric)) {
     method
-  } else if (dealt) {
+  } else if (plain && identical(metric$statistic, "auc")) {
     "dealt"
   } else {
     "approximate"

@@ -95,7 +95,10 @@ requirement_fit <- function(
 }
 
 log_odds_note <- function(source, outcome, specs) {
-  if (!"slope" %in% spec_names(specs) || is.null(outcome$roles$score)) {
+  if (
+    !any(c("slope", "intercept") %in% names(known_of(specs))) ||
+      is.null(outcome$roles$score)
+  ) {
     return(NULL)
   }
   rows <- rows_in_memory(source, outcome, list(), "score", units = FALSE)
@@ -103,7 +106,7 @@ log_odds_note <- function(source, outcome, specs) {
   n <- sum(rows$source$counts[at_an_end] %||% at_an_end)
   if (n > 0) {
     say(
-      "A score of 0 or 1 has no log-odds. For the slope it is moved just inside,
+      "A score of 0 or 1 has no log-odds. It is moved just inside,
        in {count_of(n, 'row')}, which can sway the result."
     )
   }

@@ -109,7 +109,8 @@ price_note <- function(threshold) {
 }
 
 backwards_note <- function(table) {
-  if (any(table$metric == "auc" & table$upper < 0.5, na.rm = TRUE)) {
+  chance <- c(auc = 0.5, concordance = 0.5, gini = 0)[table$metric]
+  if (any(table$upper < chance, na.rm = TRUE)) {
     say(
       "An AUC's upper limit is below a half: there, higher scores go with fewer
        events. If the score runs backwards, as a credit score does, reverse it

@@ -62,7 +62,9 @@ describe.vouch_scan <- function(fit) {
     ),
     guarantee = promise(fit, "every finding is true"),
     alerts = c(
-      if (identical(spec_names(fit$specs), "auc")) {
+      if (
+        all(spec_names(fit$specs) %in% c("auc", "gini", "ks", "concordance"))
+      ) {
         say(
           "An AUC is lower within any slice of a strong predictor, however good
            the model is."

@@ -204,6 +204,7 @@ read_source <- function(
       layer_columns(holdout$layers),
       also,
       if (lazy) holdout$recipe$truth$inputs,
+      if (!is.null(columns$ending)) ".vouch_time",
       unlist(
         lapply(holdout$recipe$estimates, function(reading) {
           if (!is.null(reading$chances)) chance_columns(reading$chances)

@@ -73,7 +73,7 @@ is_true_somewhere <- function(condition, table) {
 truth_gaps <- function(fit, holdout) {
   name <- holdout$columns$truth
   placeholder <- if (is_amount(fit)) {
-    nearest_to_zero(fit$recipe$truth$range)
+    nearest_to_one(fit$recipe$truth$range)
   } else {
     fit$labels$levels[[fit$labels$event %|% 1L]]
   }
@@ -88,12 +88,14 @@ truth_gaps <- function(fit, holdout) {
     gaps_in_labels(holdout, name)
   }
   filled <- rlang::set_names(list(gaps$filled %||% placeholder), name)
-  for (ending in holdout$columns$ending) {
-    filled[[ending]] <- if (ending %in% names(holdout$frame)) {
-      gaps_in_numbers(as.symbol(ending), endings[["followed"]])$filled
-    } else {
+  ending <- holdout$columns$ending
+  if (isTRUE(ending %in% names(holdout$frame))) {
+    filled[[ending]] <- gaps_in_numbers(
+      as.symbol(ending),
       endings[["followed"]]
-    }
+    )$filled
+  } else if (!is.null(ending)) {
+    filled[c(ending, ".vouch_time")] <- list(endings[["followed"]], 0)
   }
   list(late = gaps$late %||% TRUE, filled = filled)
 }
@@ -103,7 +105,7 @@ truth_gaps <- function(fit, holdout) {
 #' @inherit truth_gaps return
 #' @noRd
 value_gaps <- function(spec, holdout, no_truth) {
-  placeholder <- nearest_to_zero(spec$range)
+  placeholder <- nearest_to_one(spec$range)
   gaps <- if (!all(names(spec$term$types) %in% names(holdout$frame))) {
     list(late = TRUE, filled = placeholder)
   } else if (is.null(holdout$db)) {
@@ -123,8 +125,9 @@ value_gaps <- function(spec, holdout, no_truth) {
   list(late = gaps$late, filled = rlang::set_names(list(gaps$filled), name))
 }
 
-nearest_to_zero <- function(range) {
-  min(max(0, range[[1]]), range[[2]])
+# A relative error divides by the truth, so 0 would not do.
+nearest_to_one <- function(range) {
+  min(max(1, range[[1]]), range[[2]])
 }
 
 # Each of these gives the rows that are `late` and the `filled` column, or `NULL`

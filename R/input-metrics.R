@@ -94,7 +94,26 @@ read_values <- function(holdout, specs, na_rm, labelled, ...) {
   unused <- if (!labelled) c(if (!by_outcome) "truth", "estimate")
   source <- read_source(holdout, na_rm, spec_terms(specs), unused = unused, ...)
   check_value_ranges(source, specs)
+  if ("mape" %in% names(known_of(specs)) && is_amount(source)) {
+    check_no_zeros(source, source$columns$truth)
+  }
   source
+}
+
+check_no_zeros <- function(source, name) {
+  read_numbers(specimens_of(source), name)
+  zeros <- sum_rows(source, list(call("==", as.symbol(name), 0)))
+  if (zeros > 0) {
+    refuse(
+      "range",
+      c(
+        "{.code mape} divides by {.field {name}}, which is 0 in {rows}.",
+        i = "Use {.code mae}, or give {.fn amount} a relative {.arg within}."
+      ),
+      name = name,
+      rows = count_of(zeros, "row")
+    )
+  }
 }
 
 check_value_ranges <- function(source, specs) {
@@ -140,6 +159,14 @@ outcome_metric <- function(spec, outcome) {
   # A yes or no has no threshold, but a spec may have one to price it by.
   if (spec$name != "net_benefit" || is.null(spec$threshold)) {
     check_estimate_serves(spec$name, outcome)
+  }
+  timed <- inherits(outcome$recipe$truth, "vouch_event_by")
+  if (spec$name == "concordance" && (!timed || !is.null(spec$label))) {
+    refuse_combination(
+      "`concordance`",
+      if (timed) "`by_label`" else "a truth that has no times",
+      "It needs an event_by(). For plain labels it is the same as `auc`."
+    )
   }
   threshold <- spec$threshold %||% outcome$threshold
   # The other of two labels is flagged where its own probability is above this.

@@ -21,7 +21,8 @@
 #' @param statistic A string, for a metric that reaches the bounds through its
 #'   influence on each row: "ratio"; "pairs", for the AUC of many labels; or the
 #'   name by which `cpp_statistic()` knows it. The last one's `num` is its event
-#'   times its score.
+#'   times its score, and a concordance's `den` is its time.
+#' @param doubled A flag: is it twice its `statistic`, less 1?
 #' @param plain A string: its name in a report, if its name in code will not do.
 #' @param complement The name of the error rate that is 1 less it, if any.
 #' @param at_threshold For a metric that depends on the threshold, a function of
@@ -49,7 +50,8 @@ new_metric <- function(
   root = FALSE,
   symmetric = FALSE,
   of_amount = NULL,
-  of_many = NULL
+  of_many = NULL,
+  doubled = FALSE
 ) {
   num <- substitute(num)
   among <- substitute(among)
@@ -104,6 +106,9 @@ error_metrics <- list(
     plain = "events among the unflagged"
   )
 )
+
+# A row of the rarer class may lose every pair, or win every one.
+unseen_pairs <- function(share, rarity = 1) share + rarity * (0:1 - share)
 
 known_metrics <- c(
   error_metrics,
@@ -216,8 +221,7 @@ known_metrics <- c(
       better = "higher",
       needs = "score",
       statistic = "auc",
-      # A row of the rarer class may lose every pair, or win every one.
-      unseen = function(auc, rarity = 1) auc + rarity * (0:1 - auc),
+      unseen = unseen_pairs,
       of_many = list(num = quote(pick_of(label)), statistic = "pairs")
     ),
     slope = new_metric(
@@ -256,6 +260,62 @@ known_metrics <- c(
       of_amount = function(range) {
         list(low = c(-diff(range), 1), high = c(diff(range), 1))
       }
+    ),
+    mape = new_metric(
+      "mean absolute error as a share of the truth",
+      abs(score - actual) / abs(actual),
+      high = c(Inf, 1),
+      better = "lower",
+      needs = "amount",
+      of_amount = function(range) {
+        nearest <- max(range[[1]], -range[[2]], 0)
+        list(high = c(diff(range) / nearest, 1))
+      }
+    ),
+    gini = new_metric(
+      "Gini coefficient",
+      event * score,
+      low = c(-1, 1),
+      better = "higher",
+      needs = "score",
+      statistic = "auc",
+      doubled = TRUE,
+      unseen = function(gini, rarity = 1) gini + rarity * (c(-1, 1) - gini),
+      of_many = list(num = quote(pick_of(label)), statistic = "pairs")
+    ),
+    ks = new_metric(
+      "Kolmogorov-Smirnov distance",
+      event * score,
+      better = "higher",
+      needs = "score",
+      statistic = "ks"
+    ),
+    concordance = new_metric(
+      "concordance",
+      event * score,
+      den = lasted,
+      better = "higher",
+      needs = "score",
+      statistic = "concordance",
+      unseen = unseen_pairs
+    ),
+    intercept = new_metric(
+      "calibration intercept",
+      event * score,
+      low = c(-Inf, 1),
+      high = c(Inf, 1),
+      needs = "probability",
+      statistic = "intercept",
+      symmetric = TRUE
+    ),
+    scaled_brier = new_metric(
+      "scaled Brier score",
+      event * score,
+      low = c(-Inf, 1),
+      better = "higher",
+      needs = "probability",
+      statistic = "scaled_brier",
+      plain = "scaled Brier score"
     )
   )
 )
@@ -411,6 +471,7 @@ paired_metric <- function(first, second, censored) {
         root = FALSE,
         apart = first$better %in%
           "near 1" ||
+          first$bound == "ks" ||
           (!alike && first$bound != "approximate")
       )
     )

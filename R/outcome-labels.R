@@ -7,6 +7,7 @@
 #' * `score`: the estimate, as a number.
 #' * `confidence`: how sure the model is of its label.
 #' * `known` and `followed`, where rows are censored; see [censoring_in()].
+#' * `lasted`, for an event by a horizon: how long the row was seen without it.
 #' * `truth` and `predicted`: with more than two labels, their codes.
 #' * With a probability for each label: `chance_1_` and so on; the true
 #'   `label`'s code, and its `true_chance`; and the sum of their `squares`.
@@ -50,6 +51,7 @@ label_outcome <- function(
       score_role(source, columns$confidence, TRUE)
     },
     censoring_roles(source$columns),
+    lasted = lasting_role(source),
     values
   )
   derived <- c(
@@ -153,6 +155,24 @@ one_against_the_rest <- function(outcome, label) {
     roles$score <- as.symbol(chance_names(k)[[k]])
   }
   c(roles, wrong = bquote(abs(.(roles$event) - .(roles$flag))))
+}
+
+# A row with a competing event can never have the event, so it outlasts them all.
+lasting_role <- function(source) {
+  ending <- source$columns$ending
+  if (!is.null(ending)) {
+    cut_short <- call(
+      "%in%",
+      as.symbol(ending),
+      unname(endings[c("event", "censored")])
+    )
+    call(
+      "ifelse",
+      cut_short,
+      quote(.vouch_time),
+      2 * source$recipe$truth$horizon
+    )
+  }
 }
 
 censoring_roles <- function(columns) {

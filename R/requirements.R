@@ -21,10 +21,24 @@
 #' | `oe` | observed events | expected events: the sum of the probabilities |
 #' | `net_benefit` | true flags, less weighted false ones | all rows |
 #' | `auc` | pairs where the event scores higher | event and non-event pairs |
+#' | `gini` | twice the AUC, less 1 | |
+#' | `ks` | the largest gap between the two labels' distributions of scores | |
+#' | `concordance` | pairs whose first event scores higher | pairs seen in order |
 #' | `slope` | the calibration slope, on the scale of log-odds | |
+#' | `intercept` | calibration in the large: what the log-odds lack | |
+#' | `scaled_brier` | 1 less `brier` over that of the prevalence alone | |
 #'
-#' For an [amount()] there are `mae`, `rmse`, `bias` and `oe`; and with its
-#' `within`, `accuracy` and `error`.
+#' For an [amount()] there are `mae`, `rmse`, `bias`, `oe` and `mape`; and with
+#' its `within`, `accuracy` and `error`. `mape` is the mean absolute error as a
+#' share of the truth, so 10% is 0.1.
+#'
+#' `concordance` is Harrell's, up to the horizon of an [event_by()]. A row with a
+#' competing event outlasts every event. Like any Harrell's C, it counts the pairs
+#' that were seen, and so depends on how soon rows are censored.
+#'
+#' `ks` has finite-sample limits, and needs rows with no clusters, weights or
+#' censoring. Its estimate is the largest of many gaps and so runs high, as does
+#' its ordinary interval; `lower` allows for that.
 #'
 #' With a probability for each of many labels, and no `event`, `brier` is half
 #' the sum of the labels' squared errors, so that it lies from 0 to 1. `auc` is
@@ -33,8 +47,8 @@
 #'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
 #' counts a tie as a half. The five error rates of [certify_regions()] may be
-#' used too. `slope` and `log_loss` have no bound on what one row can add, so
-#' they are always approximate; so is `auc` with clusters or weights. `log_loss`
+#' used too. `slope`, `intercept`, `scaled_brier`, `concordance` and `log_loss` are
+#' always approximate; so are `auc` and `gini` with clusters or weights. `log_loss`
 #' takes a probability below 2.2e-16 for that.
 #'
 #' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
@@ -137,7 +151,8 @@ read_requirement <- function(quo, name) {
   }
   parts <- requirement_parts(expr)
   known <- is.symbol(parts$metric) &&
-    code_text(parts$metric) %in% names(known_metrics)
+    code_text(parts$metric) %in% names(known_metrics) &&
+    !names_own_metric(code_text(parts$metric), rlang::quo_get_env(quo))
   spec <- as_spec(
     if (known) code_text(parts$metric) else value(parts$metric),
     name,
@@ -154,6 +169,12 @@ read_requirement <- function(quo, name) {
   }
   check_targets(spec, quo)
   spec
+}
+
+# A program may have given one of these names to a mean_of() before vouch had it.
+names_own_metric <- function(name, env) {
+  later <- c("concordance", "gini", "ks", "intercept", "scaled_brier", "mape")
+  name %in% later && inherits(value_of(name, env), "vouch_metric")
 }
 
 requirement_parts <- function(expr) {
@@ -199,7 +220,7 @@ refuse_requirement <- function(code, cause = NULL) {
       i = "The metrics are {.or {known}}, or one from {.fn mean_of}."
     ),
     code = code_text(code),
-    known = cli::cli_vec(names(known_metrics), list("vec-trunc" = 30)),
+    known = cli::cli_vec(names(known_metrics), list("vec-trunc" = 40)),
     .parent = cause
   )
 }

@@ -1,5 +1,4 @@
-# The AUC, the calibration slope and a difference of two ratios are no sums over
-# rows. They reach the bounds as values whose mean they are.
+# The AUC, the calibration slope, their like and a difference of two ratios are no sums over rows. They reach the bounds as values whose mean they are.
 
 most_dealt_rows <- 5e7
 
@@ -16,7 +15,9 @@ tally_statistic <- function(source, values, codes, size, metric) {
       pairs = pairs_influence,
       rank_influence
     )
-    work(model, source, values, codes, size, mass)
+    found <- work(model, source, values, codes, size, mass)
+    parts <- c("estimate", "values")[metric$doubled]
+    replace(found, parts, lapply(found[parts], function(x) 2 * x - 1))
   })
   less <- function(part) Reduce(`-`, lapply(each, `[[`, part))
   known <- is.finite(less("estimate"))
@@ -100,7 +101,7 @@ delong_errors <- function(values, event, codes, estimate, mass) {
   sqrt(rowSums(squares * n / replace(n - 1, n <= 1, NaN))) / rowSums(n)
 }
 
-#' Each row's influence on an AUC or a slope
+#' Each row's influence on a statistic of its event and its score
 #'
 #' @param mass A double vector from [row_masses()], or `NULL`.
 #' @return A list. For each cell: the `estimate`, and the share of its `rarer`
@@ -109,7 +110,9 @@ delong_errors <- function(values, event, codes, estimate, mass) {
 rank_influence <- function(metric, source, values, codes, size, mass) {
   event <- as.logical(eval(metric$num[[2]], values))
   score <- as.double(eval(metric$num[[3]], values))
-  censoring <- if (is_censored(source$columns)) {
+  # Harrell's concordance counts the pairs that were seen, with no weights.
+  time <- if (!identical(metric$den, 1)) as.double(eval(metric$den, values))
+  censoring <- if (is_censored(source$columns) && is.null(time)) {
     censoring_in(source, values, codes, size, mass)
   }
   if (!is.null(censoring)) {
@@ -122,7 +125,8 @@ rank_influence <- function(metric, source, values, codes, size, mass) {
     event,
     score,
     mass,
-    thread_count()
+    thread_count(),
+    time
   )
   if (!is.null(censoring)) {
     found$values <- cpp_allow_for_censoring(
@@ -246,6 +250,9 @@ tally_dealt <- function(source, event, scores, codes, rows, estimate, metric) {
     source$counts,
     thread_count()
   ))
+  if (metric$doubled) {
+    dealt$num <- 2 * dealt$num - is.null(rival)
+  }
   dealings <- vctrs::vec_chop(
     dealt[-1],
     split(seq_len(nrow(dealt)), factor(dealt$cell, seq_along(rows)))

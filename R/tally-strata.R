@@ -52,7 +52,7 @@ source_for <- function(source, metric) {
     return(source)
   }
   idle <- function(event) all(stratum_corners(metric, event) == 0)
-  free <- identical(metric$statistic, "auc") ||
+  free <- isTRUE(metric$statistic %in% c("auc", "ks")) ||
     (is_summed(metric) && (idle(0) || idle(1)))
   if (free) within_strata(source) else source
 }

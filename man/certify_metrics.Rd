@@ -139,7 +139,8 @@ Choose \code{threshold} without looking at these rows. To tune it on them and th
 certify it voids the guarantee: \code{\link[=certify_threshold]{certify_threshold()}} does both at once.
 
 \code{method = "anytime"} lets you add rows with \code{update()}, if each metric stays
-constant. It has no \code{auc}, \code{slope} or \code{log_loss}. To watch for a change, use
+constant. It has only the metrics that are means of bounded values, and so no
+\code{auc}, \code{slope} or \code{log_loss}. To watch for a change, use
 \code{\link[=monitor_regions]{monitor_regions()}}.
 }
 \section{What delta protects}{

@@ -640,8 +640,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_statistic
-Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, int threads);
-RcppExport SEXP _vouch_cpp_statistic(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells, SEXP event, SEXP score, SEXP weight, int threads, SEXP time);
+RcppExport SEXP _vouch_cpp_statistic(SEXP nameSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP weightSEXP, SEXP threadsSEXP, SEXP timeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
@@ -651,7 +651,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_statistic(name, cell, cells, event, score, weight, threads));
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_statistic(name, cell, cells, event, score, weight, threads, time));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1153,7 +1154,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_slots", (DL_FUNC) &_vouch_cpp_slots, 2},
     {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
-    {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 7},
+    {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},

@@ -1,15 +1,17 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "bind.h"
 #include "core/base/parallel.h"
+#include "core/scores/calibration.h"
+#include "core/scores/concordance.h"
 #include "core/scores/dealing.h"
 #include "core/scores/ranking.h"
 #include "core/scores/sets.h"
-#include "core/scores/slope.h"
 #include "core/tally/answers.h"
 #include "core/tally/units.h"
 
@@ -28,21 +30,31 @@ vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
 
 }  // namespace
 
-// Each cell's "auc" or "slope", and each row's value.
+// Each cell's statistic, and each row's value. Only a concordance has `time`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
-                         SEXP event, SEXP score, SEXP weight, int threads) {
-  const vouch::ScoredRows rows = scored_rows(cell, event, score, weight);
+                         SEXP event, SEXP score, SEXP weight, int threads,
+                         SEXP time = R_NilValue) {
+  const std::map<std::string, decltype(&vouch::auc_of)> statistics{
+      {"auc", vouch::auc_of},
+      {"ks", vouch::ks_of},
+      {"concordance", vouch::concordance_of},
+      {"slope", vouch::slope_of},
+      {"intercept", vouch::intercept_of},
+      {"scaled_brier", vouch::scaled_brier_of}};
+  const auto statistic = statistics.at(name);
+  vouch::ScoredRows rows = scored_rows(cell, event, score, weight);
+  rows.time = bind::doubles(time);
+  bind::check_scores(rows.time);
   const vouch::CellRows members(bind::integers(cell), bind::count(cells));
-  const bool slope = name == "slope";
+
   Rcpp::NumericVector values(Rf_xlength(cell));
   const vouch::Span<double> output = bind::output(values);
   std::vector<double> estimates(bind::count(cells));
   vouch::parallel_for(
       estimates.size(), threads,
       [&](std::size_t i) {
-        estimates[i] =
-            (slope ? vouch::slope_of : vouch::auc_of)(rows, members[i], output);
+        estimates[i] = statistic(rows, members[i], output);
       },
       bind::monitor());
   return Rcpp::List::create(Rcpp::Named("estimate") = estimates,

@@ -45,7 +45,8 @@ holdout_of <- function(data, roles, regions) {
 }
 
 label_metrics <- function() {
-  names(Filter(function(metric) metric$needs != "amount", known_metrics))
+  of_labels <- Filter(function(metric) metric$needs != "amount", known_metrics)
+  setdiff(names(of_labels), "concordance")
 }
 
 # So many cases and controls, whose risks are right at the given prevalence.

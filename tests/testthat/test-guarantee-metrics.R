@@ -46,7 +46,8 @@ test_that("limits hold in a small, skewed sample, and normal ones do not", {
   kinds <- expand.grid(y = c(FALSE, TRUE), p = c(0.02, 0.9))
   chance <- c(0.93, 0.02, 0.01, 0.04)
   rows <- kinds[sample(4, 25 * 1000, TRUE, chance), ]
-  for (metric in setdiff(label_metrics(), c("auc", "slope"))) {
+  means <- Filter(function(x) is.null(x$statistic), known_metrics)
+  for (metric in intersect(label_metrics(), names(means))) {
     everyone <- tally_runs(kinds[rep(1:4, 100 * chance), ], metric, 1)
     truth <- describe_tally(everyone)$estimate
     tally <- tally_runs(rows, metric, 1000)

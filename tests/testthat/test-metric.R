@@ -26,7 +26,11 @@ test_that("each metric's range is that of its worst rows", {
       slope = c(-Inf, Inf),
       mae = c(0, Inf),
       rmse = c(0, Inf),
-      bias = c(-Inf, Inf)
+      bias = c(-Inf, Inf),
+      mape = c(0, Inf),
+      gini = c(-1, 1),
+      intercept = c(-Inf, Inf),
+      scaled_brier = c(-Inf, 1)
     )
   )
 })
@@ -50,7 +54,7 @@ test_that("each metric has its direction", {
   )
   expect_setequal(
     better$lower,
-    c(names(error_metrics), "brier", "log_loss", "mae", "rmse")
+    c(names(error_metrics), "brier", "log_loss", "mae", "rmse", "mape")
   )
   expect_setequal(better$`near 1`, c("oe", "slope"))
   expect_setequal(
@@ -63,7 +67,11 @@ test_that("each metric has its direction", {
       "npv",
       "f1",
       "net_benefit",
-      "auc"
+      "auc",
+      "gini",
+      "ks",
+      "concordance",
+      "scaled_brier"
     )
   )
 })

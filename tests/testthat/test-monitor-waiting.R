@@ -91,7 +91,10 @@ test_that("a row is waited for just where its label could change a metric", {
   rows <- data.frame(risk = c(0.9, 0.1), y = NA, month = 1:2)
   first <- make_people()
   first$y <- first$died
-  for (name in setdiff(names(known_metrics), c("mae", "rmse", "bias"))) {
+  for (name in setdiff(
+    names(known_metrics),
+    c("mae", "rmse", "bias", "mape", "concordance")
+  )) {
     metric <- metric_named(name, 0.5)
     required <- rlang::inject(requirements(!!as.symbol(name) <= 0.9))
     fit <- certify_metrics(first, y, risk, require = required)

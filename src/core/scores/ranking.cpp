@@ -1,5 +1,6 @@
 #include "core/scores/ranking.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -29,19 +30,60 @@ struct Ranked {
   }
 };
 
+// Rows in order of their scores, with the mass of non-events and of events.
+struct Ranking {
+  std::vector<Ranked> sorted;
+  std::array<double, 2> total{};
+
+  Ranking(const ScoredRows& all, View<unsigned> rows) {
+    sorted.reserve(rows.size());
+    for (const unsigned row : rows) {
+      sorted.emplace_back(all.score[row], row);
+      total[all.event[row] == 1] += all.mass(row);
+    }
+    sort_by(sorted.data(), sorted.size(),
+            [](const auto& x) { return x.score(); });
+  }
+
+  bool has_both() const { return total[0] > 0 && total[1] > 0; }
+};
+
 }  // namespace
 
-double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
-  std::vector<Ranked> sorted;
-  sorted.reserve(rows.size());
-  std::array<double, 2> total{};
-  for (const unsigned row : rows) {
-    sorted.emplace_back(all.score[row], row);
-    total[all.event[row] == 1] += all.mass(row);
+double ks_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
+  const Ranking ranking(all, rows);
+  if (!ranking.has_both()) return std::nan("");
+  const auto& [sorted, total] = ranking;
+  std::array<double, 2> share{};
+  std::array<double, 2> widest{};
+  std::size_t cut = 0;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const bool event = all.event[sorted[i].row] == 1;
+    share[event] += all.mass(sorted[i].row) / total[event];
+    const bool last =
+        i + 1 == sorted.size() || sorted[i + 1].score() != sorted[i].score();
+    // Of gaps that differ only by rounding, the first is kept.
+    if (last && std::abs(share[0] - share[1]) >
+                    std::abs(widest[0] - widest[1]) + 1e-12) {
+      widest = share;
+      cut = i + 1;
+    }
   }
-  if (!(total[0] > 0 && total[1] > 0)) return std::nan("");
-  sort_by(sorted.data(), sorted.size(),
-          [](const auto& x) { return x.score(); });
+  const double gap = std::min(std::abs(widest[0] - widest[1]), 1.0);
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const bool event = all.event[sorted[i].row] == 1;
+    const double sign = (widest[0] >= widest[1]) == event ? -1 : 1;
+    const double rarity = (total[0] + total[1]) / total[event];
+    values[sorted[i].row] =
+        gap + sign * rarity * ((i < cut ? 1 : 0) - widest[event]);
+  }
+  return gap;
+}
+
+double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
+  const Ranking ranking(all, rows);
+  if (!ranking.has_both()) return std::nan("");
+  const auto& [sorted, total] = ranking;
   std::array<double, 2> below{};
   double auc = 0;
   for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {

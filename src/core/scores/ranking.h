@@ -3,16 +3,17 @@
 
 #include "core/base/view.h"
 
-// The area under the ROC curve: the chance that an event's score is above a
-// non-event's, with a tie as a half.
+// How well scores rank events above non-events. The area under the ROC curve is
+// the chance that an event's score is the higher, with a tie as a half.
 
 namespace vouch {
 
-// An empty `weight` is 1 for each row.
+// An empty `weight` is 1 for each row. Only a concordance needs each `time`.
 struct ScoredRows {
   View<int> event;
   View<double> score;
   View<double> weight;
+  View<double> time{};
 
   double mass(unsigned row) const { return weight.empty() ? 1 : weight[row]; }
 };
@@ -21,6 +22,10 @@ struct ScoredRows {
 // empty, it gets for each row a value whose mean is the AUC and whose variance
 // is the AUC's own in large samples (DeLong, DeLong and Clarke-Pearson).
 double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values);
+
+// The largest gap between the two classes' cumulative shares of the scores
+// (Kolmogorov and Smirnov). `values` are those of the gap at that one score.
+double ks_of(const ScoredRows& all, View<unsigned> rows, Span<double> values);
 
 }  // namespace vouch
 
