@@ -118,10 +118,13 @@ lower_gap <- function(shares, level, least = NULL) {
   each <- lapply(both_ways(shares), function(gaps) {
     open <- gaps$k >= (least %||% 0) * gaps$n &
       gaps$k / gaps$n > gaps$j / gaps$m
+    at <- which(open)
+    if (length(at) == 0) {
+      return(NULL)
+    }
     if (!is.null(least)) {
       gaps[c("k", "n")] <- list(gaps$k - 1, gaps$n - 1)
     }
-    at <- which(open)
     steps <- gap_steps(gaps, level)
     # No limit is above that of any one pair of levels.
     middle <- lapply(steps, `[`, ceiling(length(steps$first) / 2))

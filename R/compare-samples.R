@@ -123,7 +123,7 @@ compare_samples <- function(
     )
     list(
       table = measure_shift(shift, levels, tolerance),
-      note = c(shift$note, outside_note(shift, name, tolerance))
+      note = c(shift$note, range_note(shift, name, tolerance))
     )
   })
   found <- vctrs::vec_interleave(!!!lapply(shifts, `[[`, "table"))
@@ -151,8 +151,16 @@ compare_samples <- function(
   )
 }
 
-# Values beyond the top decile look alike to the cuts, however far they go.
-outside_note <- function(shift, name, tolerance) {
+#' @return A string, if the reference does not cover a feature's values. Those
+#'   beyond the top decile look alike to the cuts, however far they go.
+#' @noRd
+range_note <- function(shift, name, tolerance) {
+  if (isTRUE(shift$lone > tolerance / 2)) {
+    return(say(
+      "The reference is too small for the many categories of {name}, so some
+       look new by chance. Merge the rare ones, or give numbers as numbers."
+    ))
+  }
   most <- max(0, shift$outside)
   if (most > tolerance) {
     say(

@@ -5,7 +5,8 @@
 #' Read a monitor's rows, with or without their labels
 #'
 #' @param holdout A list from [later_holdout()].
-#' @return What [reread()] gives, and the same of just the `complete` rows. If
+#' @return What [reread()] gives, and the same of just the `complete` rows; and of
+#'   `every` row, if a follow-up leaves some out. If
 #'   there are gaps, the outcome has roles that mark them: `late_truth`,
 #'   `late_value_1_` and so on, and `late_any`. The function `without` then reads
 #'   the rows that lack one of those marks.
@@ -21,7 +22,10 @@ read_late_rows <- function(fit, holdout, na_rm) {
   late <- Filter(function(x) is_true_somewhere(x, holdout), late)
   if (length(late) == 0) {
     read <- reread(fit, holdout, na_rm)
-    return(c(read, list(complete = read)))
+    return(c(
+      read,
+      list(complete = read, every = read_left_out_too(fit, holdout))
+    ))
   }
   for (i in own) {
     filled <- gaps[[fit$specs[[i]]$role]]$filled
@@ -45,6 +49,7 @@ read_late_rows <- function(fit, holdout, na_rm) {
   read$without <- function(mark) read_unmarked_rows(fit, holdout, roles[[mark]])
   read$complete <- read$without("late_any")
   read$complete$source$cautions <- read$source$cautions
+  read$every <- read_left_out_too(fit, holdout)
   read
 }
 
@@ -55,6 +60,13 @@ read_unmarked_rows <- function(fit, holdout, mark) {
   holdout[c("frame", "db")] <- complete[c("frame", "db")]
   holdout$excluded <- NULL
   suppressWarnings(reread(fit, holdout, TRUE), "vouch_warning")
+}
+
+read_left_out_too <- function(fit, holdout) {
+  if (!is.null(holdout$excluded)) {
+    holdout$excluded <- NULL
+    suppressWarnings(reread(fit, holdout, TRUE), "vouch_warning")
+  }
 }
 
 #' @param condition A logical vector, or an expression in a table's columns.
@@ -106,7 +118,13 @@ truth_gaps <- function(fit, holdout) {
 #' @noRd
 value_gaps <- function(spec, holdout, no_truth) {
   placeholder <- nearest_to_one(spec$range)
-  gaps <- if (!all(names(spec$term$types) %in% names(holdout$frame))) {
+  inputs <- names(spec$term$types)
+  # An expression such as `y %in% "yes"` has a value where the truth has none.
+  of_truth <- !is.null(no_truth) &&
+    any(c(holdout$columns$truth, holdout$recipe$truth$inputs) %in% inputs)
+  absent <- !all(inputs %in% names(holdout$frame)) ||
+    (of_truth && isTRUE(no_truth))
+  gaps <- if (absent) {
     list(late = TRUE, filled = placeholder)
   } else if (is.null(holdout$db)) {
     x <- term_column(spec$term, holdout)
@@ -116,9 +134,7 @@ value_gaps <- function(spec, holdout, no_truth) {
     term_sql(spec$term, holdout$db)
     gaps_in_numbers(spec$term$expr, placeholder)
   }
-  # An expression such as `y %in% "yes"` has a value where the truth has none.
-  truths <- c(holdout$columns$truth, holdout$recipe$truth$inputs)
-  if (!is.null(no_truth) && any(truths %in% names(spec$term$types))) {
+  if (of_truth) {
     gaps$late <- call("|", gaps$late, no_truth)
   }
   name <- paste("the value of", spec$name)

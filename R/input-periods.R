@@ -5,18 +5,21 @@
 #' @param earlier The monitor so far, or `NULL`.
 #' @return A list: all the `periods`; any ordered `levels`; and `within`, which
 #'   gives [tally_regions()] a cell for each of the source's periods, in order.
-#'   Those have their `numbers` among all, and say if they come `again`.
+#'   Those have their `numbers` among all, and say if they come `again`. It can
+#'   also `find` the periods of other rows, which may have none.
 #' @noRd
 find_periods <- function(source, earlier, horizon) {
   name <- source$columns$time
   read <- function(x) as_periods(x, source, earlier$periods)
   values <- vctrs::vec_unique(read(distinct_values(source, name)[[1]]))
   time <- order_periods(values, name, earlier[c("periods", "levels")], horizon)
+  find <- function(x) vctrs::vec_match(read(x), values[order(time$numbers)])
   within <- list(
     expr = as.symbol(name),
     size = length(values),
+    find = find,
     place = function(x) {
-      period <- vctrs::vec_match(read(x), values[order(time$numbers)])
+      period <- find(x)
       if (anyNA(period)) {
         refuse(
           "period",

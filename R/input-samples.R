@@ -85,10 +85,11 @@ reference_rows <- function(source, names, frame) {
     function(x, name) {
       own <- source$given[[name]]
       x <- as_stored(as_plain(x, name), own, frame[[name]], source)
-      codes <- value_labels(own) %||% value_labels(frame[[name]])
+      codes <- shared_labels(own, frame[[name]])
       # An amount may have labels for just a few of its values.
       labelled <- !is.null(codes) &&
-        all(x %in% c(NA, codes) | type_of(x) == "text")
+        !is.logical(x) &&
+        (type_of(x) == "text" || sum(x %in% codes) > sum(!is.na(x)) / 2)
       if (labelled) labels_for_codes(x, codes) else x
     },
     rlang::set_names(rows$values, names),
@@ -106,6 +107,16 @@ reference_rows <- function(source, names, frame) {
     notes = source$notes,
     cautions = source$cautions
   )
+}
+
+#' @param own,other A feature's columns in the two tables.
+#' @return The value labels of the first, with the other's for any codes and
+#'   names that those leave out; or `NULL`.
+#' @noRd
+shared_labels <- function(own, other) {
+  own <- value_labels(own)
+  other <- value_labels(other)
+  c(own, other[!other %in% own & !names(other) %in% names(own)])
 }
 
 #' @param codes A vector from [value_labels()].
@@ -196,8 +207,7 @@ feature_rows <- function(source, reference, name, time, cuts = NULL) {
     )
   }
   x <- as_stored(rows$x, source$given[[name]], old, source)
-  codes <- value_labels(source$given[[name]]) %||%
-    value_labels(reference$given[[name]])
+  codes <- shared_labels(source$given[[name]], reference$given[[name]])
   rows$x <- if (is.null(codes)) {
     conform_lightly("x", old[0], list(x = x))
   } else if (type_of(old) == "text") {

@@ -16,6 +16,7 @@ extend_history <- function(history, weighed, claims, time) {
     began = NA_integer_,
     weighed[c("waiting", "log_wealth")]
   )
+  of_labels <- weighed$of_labels[order(batch$period)]
   batch <- vctrs::vec_slice(batch, order(batch$period))
   if (is.null(history)) {
     return(batch)
@@ -23,7 +24,7 @@ extend_history <- function(history, weighed, claims, time) {
   at <- (batch$period - 1L) * claims + batch$claim
   again <- at <= nrow(history)
   waited <- again & history$waiting[at] > 0
-  kept <- again & !waited & batch$waiting == 0
+  kept <- again & !waited & batch$waiting == 0 & of_labels
   old <- history$estimate[at]
   changed <- abs(batch$estimate - old) > 1e-6 * abs(old) |
     (history$n[at] == 0 & batch$n > 0)
@@ -35,14 +36,27 @@ extend_history <- function(history, weighed, claims, time) {
 #' Give up on each period that waits before one that its claim has read
 #'
 #' Where labels are lost, a period with none would hold up every later alarm.
-#' @return The history. Those periods are as though they had no rows.
+#' @param periods The numbers of the periods that were given with `na_rm`.
+#' @return The history. Those periods are as though they had no rows, and its
+#'   attribute `lost` has their numbers.
 #' @noRd
-pass_over_lost <- function(history) {
+pass_over_lost <- function(history, periods) {
   read <- history$period * (history$waiting == 0 & history$n > 0) %in% TRUE
   last <- largest_by(read, history$claim, max(history$claim, 0))
-  lost <- history$waiting > 0 & history$period < last[history$claim]
+  lost <- history$waiting > 0 &
+    history$period < last[history$claim] &
+    history$period %in% periods
   history[lost, c("n", "waiting")] <- 0
-  history
+  structure(history, lost = unique(history$period[lost]))
+}
+
+lost_note <- function(periods) {
+  if (length(periods) > 0) {
+    say(
+      "For want of labels, some claims have passed over
+       {name_some(as_text(periods), 3)}."
+    )
+  }
 }
 
 caution_changed <- function(periods) {
@@ -50,8 +64,8 @@ caution_changed <- function(periods) {
     caution(
       "changed_labels",
       c(
-        "The labels of the period {.val {period}} have changed since a claim
-         read them. Its first reading stands.",
+        "The period {.val {period}} has other labels than when a claim read it,
+         or passed over it. That claim does not go back to it.",
         i = "Give a label that is not yet final as {.code NA}. To read a period
              afresh, start the monitor again from its fit."
       ),

@@ -4,63 +4,87 @@
 #' @param read A list from [read_late_rows()].
 #' @param time A list from [find_periods()].
 #' @param seen A list from [weigh_known()].
+#' @param na_rm A flag, which each period keeps as `may_lose`.
 #' @return A data frame with a row for each `period` of the batch: its `rows`;
 #'   those that are `unlabelled`, those that a claim `left_out`, and those
 #'   `unseen` by any region; and matrices of a `key` to its scores, and of the
 #'   `counts` of its events and endings.
 #' @noRd
-note_periods <- function(read, layers, time, seen) {
+note_periods <- function(read, layers, time, seen, na_rm) {
   within <- time$within
-  sums <- function(read, exprs) {
-    found <- sum_cells(read$source, read$outcome, everywhere(), exprs, within)
-    do.call(cbind, found)
+  outcome <- read$outcome
+  marks <- grep("^late_", names(outcome$roles), value = TRUE)
+  endings <- truth_sums(read$source$recipe$truth, read$source$columns)
+  read$outcome <- rlang::exec(with_roles, outcome, !!!endings)
+  labelled <- if ("late_truth" %in% marks) quote(1 - late_truth)
+  counted <- lapply(
+    c(total_roles(outcome)["events"], named_symbols(names(endings))),
+    product_of,
+    labelled
+  )
+  all <- sum_periods(read, c(rows = 1, named_symbols(marks), counted), within)
+  # The rows of each mark that some claim has left out in a period.
+  dropped <- lapply(marks, function(mark) {
+    out <- matrix(seen$claims$left_out %in% mark, within$size)
+    all[, mark] * (rowSums(out) > 0)
+  })
+  none <- numeric(within$size)
+  vctrs::data_frame(
+    period = time$numbers,
+    rows = unname(all[, "rows"]),
+    unlabelled = if (length(marks) > 0) unname(all[, "late_any"]) else none,
+    left_out = unname(Reduce(pmax, dropped, none)),
+    may_lose = rep(na_rm, within$size),
+    unseen = count_unseen(unname(all[, "rows"]), seen$rows, layers),
+    key = period_key(read, layers, within, seen$rows),
+    counts = all[, names(counted), drop = FALSE]
+  )
+}
+
+named_symbols <- function(names) {
+  rlang::syms(rlang::set_names(as.character(names)))
+}
+
+#' @param exprs A list of expressions in roles.
+#' @return A matrix of their sums, with a row for each period.
+#' @noRd
+sum_periods <- function(read, exprs, within) {
+  found <- sum_cells(read$source, read$outcome, everywhere(), exprs, within)
+  do.call(cbind, found)
+}
+
+#' @param placed A double vector: the rows in each region and period.
+#' @return A matrix with a row for each period: its number of rows, and some sums
+#'   that change with its scores, its weights and its regions.
+#' @noRd
+period_key <- function(read, layers, within, placed) {
+  # As follow-up grows more rows are kept, so the key is of them all.
+  if (!is.null(read$every)) {
+    read <- read$every
+    within$place <- within$find
+    placed <- sum_cells(read$source, read$outcome, layers, list(1), within)[[1]]
   }
   weights <- rlang::syms(c(weight = read$source$columns$weights))
   read$outcome <- rlang::exec(with_roles, read$outcome, !!!weights)
   roles <- c(model_roles(read$outcome), names(weights))
   # Parts of one sign have sums that can be compared to a relative tolerance.
-  signed <- intersect(roles, c("score", "low", "high"))
-  parts <- c(
-    rlang::syms(roles),
-    lapply(rlang::syms(signed), function(x) call("-", 0, x))
-  )
+  signed <- rlang::syms(intersect(roles, c("score", "low", "high")))
+  parts <- c(rlang::syms(roles), lapply(signed, function(x) call("-", 0, x)))
   scores <- lapply(parts, function(x) bquote(pmin(pmax(.(x), 0), 1e100)))
-  late <- if (is.null(read$outcome$roles$late_any)) 0 else quote(late_any)
-  all <- sums(read, c(list(1, late), scores))
-  complete <- read$complete
-  endings <- truth_sums(complete$source$recipe$truth, complete$source$columns)
-  complete$outcome <- rlang::exec(with_roles, complete$outcome, !!!endings)
-  counted <- c(
-    total_roles(complete$outcome)["events"],
-    rlang::syms(rlang::set_names(as.character(names(endings))))
-  )
-  # A matrix of periods by regions.
-  placed <- matrix(seen$rows, within$size, sum(layer_sizes(layers)))
-  left_out <- cpp_tally_codes(
-    rep_len(seq_len(within$size), nrow(seen$claims)),
-    within$size,
-    as.double(seen$claims$left_out)
-  )
-  vctrs::data_frame(
-    period = time$numbers,
-    rows = all[, 1],
-    unlabelled = all[, 2],
-    left_out = all[, 2] * (left_out > 0),
-    unseen = count_unseen(all[, 1], placed, layers),
-    key = cbind(
-      all[, -2, drop = FALSE],
-      placed %*% sqrt(seq_len(ncol(placed)))
-    ),
-    counts = sums(complete, counted)
+  regions <- sum(layer_sizes(layers))
+  cbind(
+    sum_periods(read, c(list(1), scores), within),
+    matrix(placed, within$size, regions) %*% sqrt(seq_len(regions))
   )
 }
 
 #' @param rows A double vector: each period's rows.
-#' @param placed A matrix: those in each region.
+#' @inheritParams period_key
 #' @return For each period, the rows in a group that the fit does not list.
 #' @noRd
 count_unseen <- function(rows, placed, layers) {
   layer <- rep(seq_along(layers), layer_sizes(layers))
+  placed <- matrix(placed, length(rows), length(layer))
   grouped <- which(vapply(layers, function(x) x$kind == "groups", NA))
   outside <- lapply(grouped, function(i) {
     rows - rowSums(placed[, layer == i, drop = FALSE])
@@ -73,15 +97,14 @@ count_unseen <- function(rows, placed, layers) {
 #' @param now,before Data frames from [note_periods()], of the same periods. A
 #'   period of an older monitor has missing values in `before`.
 #' @param periods Their values of the time.
-#' @param growing A flag: may a period have other rows than it had?
 #' @noRd
-check_given_again <- function(now, before, periods, growing) {
+check_given_again <- function(now, before, periods) {
   if (anyNA(before$rows) || !any(before$unlabelled > 0)) {
     refuse_period(periods[[which.max(is.na(before$rows))]], periods)
   }
   moved <- abs(now$key - before$key) > 1e-9 * before$key
-  moved[, 1] <- now$rows != before$rows
-  first <- match(TRUE, rowSums(moved) > 0 & !(growing & moved[, 1]))
+  moved[, 1] <- now$key[, 1] != before$key[, 1]
+  first <- match(TRUE, rowSums(moved) > 0)
   if (!is.na(first)) {
     refuse(
       "period",
@@ -96,8 +119,8 @@ check_given_again <- function(now, before, periods, growing) {
              that have come. The monitor is unchanged."
       ),
       period = as_text(periods[first]),
-      before = count_of(before$rows[[first]], "row"),
-      now = count_of(now$rows[[first]], "row")
+      before = count_of(before$key[first, 1], "row"),
+      now = count_of(now$key[first, 1], "row")
     )
   }
 }
@@ -106,17 +129,16 @@ check_given_again <- function(now, before, periods, growing) {
 #'
 #' @param now A data frame from [note_periods()].
 #' @param earlier The monitor so far, or `NULL`.
-#' @inheritParams check_given_again
 #' @return A list: the new `ledger`, and what the batch has `added` to the sum
 #'   of each of its columns.
 #' @noRd
-enter_periods <- function(now, earlier, growing) {
+enter_periods <- function(now, earlier) {
   ledger <- earlier[["ledger"]] %||% vctrs::vec_slice(now, 0)
   again <- which(now$period <= length(earlier$periods))
   before <- vctrs::vec_slice(ledger, match(now$period[again], ledger$period))
   if (length(again) > 0) {
     periods <- earlier$periods[now$period[again]]
-    check_given_again(vctrs::vec_slice(now, again), before, periods, growing)
+    check_given_again(vctrs::vec_slice(now, again), before, periods)
     # Rows that a claim has left out stay left out.
     closed <- before$left_out > 0
     counted <- c("left_out", "counts")

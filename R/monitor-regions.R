@@ -244,16 +244,17 @@ watch_periods <- function(
     within,
     replace(choices, "na_rm", na_rm)
   )
-  now <- note_periods(read, fit$layers, time, seen)
-  # As follow-up grows, more of a period's rows are kept.
-  growing <- !is.null(fit$recipe$truth$terms$follow_up)
-  entered <- enter_periods(now, earlier, growing)
+  now <- note_periods(read, fit$layers, time, seen, na_rm)
+  entered <- enter_periods(now, earlier)
   clusters <- check_period_clusters(read$source, time, earlier$clusters)
   caution_unseen(entered$added$unseen)
   alarm_at <- 1 / level_of_a_row(choices$delta, max(sum(claims$bets), 1))
-  history <- extend_history(earlier$history, seen$claims, nrow(claims), time)
+  history <- pass_over_lost(
+    extend_history(earlier$history, seen$claims, nrow(claims), time),
+    entered$ledger$period[entered$ledger$may_lose]
+  )
   bets <- read_in_order(
-    if (na_rm) pass_over_lost(history) else history,
+    history,
     earlier$state %||% new_bets(nrow(claims)),
     choices$horizon,
     alarm_at
@@ -292,7 +293,7 @@ watch_periods <- function(
       sum(now$rows - now$left_out),
       list(truth = "truth")
     ),
-    notes = seen$notes,
+    notes = c(seen$notes, lost_note(time$periods[attr(history, "lost")])),
     earlier = earlier,
     period_of = function(x) {
       settled[match(time$numbers[within$place(x)], settled)]

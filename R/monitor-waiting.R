@@ -7,12 +7,13 @@ model_roles <- function(outcome) {
   grep(own, names(outcome$roles), value = TRUE)
 }
 
-#' @param expr An expression in roles.
+#' @param expr An expression in roles, or a metric.
 #' @return The names of the roles that mark its gaps, in any outcome.
 #' @noRd
 marks_of <- function(expr, outcome) {
+  exprs <- if (is.list(expr)) metric_parts(list(expr)) else list(expr)
   roles <- setdiff(
-    base_roles(list(expr), outcome$derived),
+    base_roles(exprs, outcome$derived),
     model_roles(outcome)
   )
   unique(sprintf(
@@ -36,8 +37,7 @@ known_factors <- function(expr, outcome) {
 #'   `NA`. A metric is either of the truth or of one value of the user's own.
 #' @noRd
 mark_of <- function(metric, outcome) {
-  marks <- unlist(lapply(metric_parts(list(metric)), marks_of, outcome))
-  intersect(marks, names(outcome$roles))[1]
+  intersect(marks_of(metric, outcome), names(outcome$roles))[1]
 }
 
 #' The rows whose missing label could change a metric
@@ -81,8 +81,8 @@ sum_for_claims <- function(exprs, read, layers, watches, within) {
 #' @param read A list from [read_late_rows()].
 #' @param choices A list of `delta`, `horizon` and `na_rm`.
 #' @return What [weigh_periods()] gives. Each claim in each period has the
-#'   number of labels that it is `waiting` for, and then has no figures; and says
-#'   whether rows were `left_out`. There may be `notes`.
+#'   number of labels that it is `waiting` for, and then has no figures; the mark
+#'   of any rows that were `left_out`; and whether it is `of_labels` at all. There may be `notes`.
 #' @noRd
 weigh_known <- function(read, layers, watches, within, choices) {
   weigh <- function(read, watches) {
@@ -95,12 +95,12 @@ weigh_known <- function(read, layers, watches, within, choices) {
     lacking <- lapply(watches, function(x) lacking_rows(x$metric, read$outcome))
     waiting <- sum_for_claims(lacking, read, layers, watches, within)
   }
+  marks <- vapply(watches, function(x) mark_of(x$metric, read$outcome), "")
+  marked <- marks[watch_numbers(watches, within)]
   left_out <- logical(nrow(claims))
   if (choices$na_rm && any(waiting > 0)) {
     labelled <- judge_labelled(read, layers, watches, within, choices$horizon)
     left_out <- waiting > 0 & labelled$some & !labelled$chosen
-    marks <- vapply(watches, function(x) mark_of(x$metric, read$outcome), "")
-    marked <- marks[watch_numbers(watches, within)]
     for (mark in unique(marked[left_out])) {
       own <- marked %in% mark
       found <- weigh(read$without(mark), watches[marks %in% mark])$claims
@@ -111,10 +111,16 @@ weigh_known <- function(read, layers, watches, within, choices) {
   }
   claims[waiting > 0, c("n", "estimate", "lower", "upper")] <- NA
   claims$log_wealth[waiting > 0, ] <- 0
+  of_labels <- vapply(
+    watches,
+    function(x) length(marks_of(x$metric, read$outcome)) > 0,
+    NA
+  )
   seen$claims <- vctrs::data_frame(
     claims,
     waiting = waiting,
-    left_out = left_out
+    left_out = replace(marked, !left_out, NA),
+    of_labels = of_labels[watch_numbers(watches, within)]
   )
   seen
 }
@@ -165,8 +171,8 @@ chosen_note <- function(watches, within, held) {
   names <- vapply(watches, `[[`, "", "name")[watch_numbers(watches, within)]
   if (any(held)) {
     say(
-      "Whether a row had its label depended on its flag, so na_rm left no row
-       out of {names}.",
+      "Whether a row had its label depended on its flag, so the labelled
+       rows were not used for {names}.",
       names = join_words(plain_words(unique(names[held])))
     )
   }

@@ -6,7 +6,8 @@
 #' @param time A list from [read_samples()].
 #' @return A list of three lists from [new_shares()]: those that are `shown`,
 #'   those that are `tested`, and the `bins` of the PSI. It says whether they are
-#'   of `categories`. It may have a `note`, and each period's share that is
+#'   of `categories`. It may have a `note`; the share of the reference's rows that are
+#'   `lone` in their category; and each period's share that is
 #'   `outside` the reference's range.
 #' @noRd
 count_shift <- function(source, reference, aside, name, time) {
@@ -86,6 +87,7 @@ count_categories <- function(rows, reference, aside, name, time) {
     tested = with_unknown(old - early, early),
     bins = new_shares(new, old, colSums(new), sum(old)),
     categories = TRUE,
+    lone = sum(utils::head(old, -1) == 1) / sum(old),
     note = if (length(alike) > 0) {
       say(
         "Categories of {name} differ only in case or spaces, and are counted

@@ -180,6 +180,11 @@ test_that("SPSS and Stata labels are the categories", {
     )
   }
   expect_equal(shift(rep("other", 500), men)$where, "other")
+  stray <- haven::labelled(c(codes[-1], 9L), c(woman = 1, man = 2))
+  expect_gt(shift(men, stray)$lower, 0.5)
+  expect_equal(shift(haven::labelled(codes, c(woman = 2)), men)$estimate, 0)
+  yes <- haven::labelled(codes - 1, c(no = 0, yes = 1))
+  expect_equal(shift(yes, codes > 1)$estimate, 0)
   income <- haven::labelled(1:1000, c(top = 1000))
   expect_equal(shift(1:1000 + 300, income)$estimate, 0.3)
 })
@@ -193,6 +198,12 @@ test_that("what a gap hides, or a spelling makes, is said", {
     "1.% of the values of risk are outside"
   )
   expect_match(printed(spread), "trusted.*PSI is over 0.25 for x")
+  ids <- function(from) data.frame(x = paste0("c", from + 1:500))
+  expect_match(
+    printed(compare_samples(ids(500), ids(0), x)),
+    "undecided.*too small for the many"
+  )
+  expect_no_warning(compare_samples(year, holdout[1, ], place))
   shouting <- transform(year, place = toupper(place))
   expect_match(
     printed(compare_samples(shouting, holdout, place)),

@@ -181,7 +181,12 @@ test_that("na_rm passes over a period with no label, once a later one has some",
   watch <- update(watch, lost[-(1:600), ])
   expect_equal(tidy(watch)$n[10:11] > 0, c(FALSE, TRUE))
   expect_equal(tidy(watch)$alarm, tidy(on_time)$alarm)
+  expect_match(printed(watch), "some claims have passed over 1")
   expect_warning(update(watch, later), class = "vouch_warning_changed_labels")
+  # A period that is only late is not given up with another.
+  watch <- monitor_regions(fit, lost[1:600, ], month)
+  watch <- update(watch, lost[-(1:600), ], na_rm = TRUE)
+  expect_equal(tidy(update(watch, later)), tidy(on_time))
 })
 
 test_that("na_rm leaves a row out of just the claims that need its gap", {
@@ -199,6 +204,16 @@ test_that("na_rm leaves a row out of just the claims that need its gap", {
     "vouch_warning_missing_labels"
   )
   expect_equal(tidy(watch)$estimate[[1]], mean(later$fraud[2:600]))
+  costless <- monitor_regions(
+    fit,
+    rows[1:600, names(rows) != "cost"],
+    month,
+    na_rm = TRUE
+  )
+  expect_equal(
+    c(costless$n_dropped, costless$n_events),
+    c(2, 2 * sum(later$fraud[2:600]))
+  )
   # Nothing has been read, so silence says nothing.
   watch <- monitor_regions(fit, rows[c("month", "risk", "k")], month)
   expect_refusal(assert_trusted(watch), "not_trusted", "waiting for the labels")
@@ -212,12 +227,18 @@ test_that("a period may gain rows as its follow-up grows", {
     rows,
     event_by(years, fraud, 2, follow_up = could),
     risk,
-    require = requirements(brier <= 0.2)
+    require = requirements(brier <= 0.2, flagged <= 0.5)
   )
   watch <- monitor_regions(fit, transform(rows, fraud = NA), month)
+  expect_refusal(
+    update(watch, transform(rows, risk = 1 - risk)),
+    "period",
+    "other scores"
+  )
+  expect_refusal(update(watch, rows[-1, ]), "period", "599 rows")
   expected <- monitor_regions(fit, rows, month)
-  expect_equal(tidy(update(watch, rows)), tidy(expected))
-  expect_equal(glance(update(watch, rows)), glance(expected))
+  expect_equal(tidy(update(watch, rows))[1:3, ], tidy(expected)[1:3, ])
+  expect_equal(glance(update(watch, local_table(rows))), glance(expected))
 })
 
 test_that("labels that come by the week are not taken for dependent days", {
