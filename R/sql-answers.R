@@ -77,25 +77,47 @@ sql_status <- function(ranked, layers, db, missing = NULL, if_sure = NULL) {
 
 #' @param confidence The SQL of a row's.
 #' @param choose A function from [sql_model()], if each label has a cutoff.
+#' @param answered A condition that a row has reached its cutoff, if an earlier
+#'   step has worked that out.
 #' @inheritParams sql_status
 #' @return A function of the SQL for a row that reaches its cutoff, for one that
 #'   does not, and for one whose label has none. It gives that of each region.
 #' @noRd
-sql_if_sure <- function(confidence, ranked, db, choose = NULL) {
+sql_if_sure <- function(
+  confidence,
+  ranked,
+  db,
+  choose = NULL,
+  answered = NULL
+) {
   function(yes, no, never = no) {
     if (is.null(ranked$cutoff)) {
       return(yes)
     }
     case <- function(...) mapply(sql_case, ..., USE.NAMES = FALSE)
-    cutoff <- sql_values(pmin(ranked$cutoff, 2), db)
-    if (length(cutoff) > length(ranked$status)) {
-      cutoff <- apply(matrix(cutoff, ncol = length(ranked$status)), 2, choose)
-      if (never != no) {
-        no <- case(paste(cutoff, "> 1"), never, no)
-      }
+    cutoff <- sql_cutoffs(ranked, db, choose)
+    if (length(ranked$cutoff) > length(ranked$status) && never != no) {
+      no <- case(paste(cutoff, "> 1"), never, no)
     }
-    case(paste(confidence, ">=", cutoff), yes, no)
+    case(answered %||% paste(confidence, ">=", cutoff), yes, no)
   }
+}
+
+#' @inheritParams sql_if_sure
+#' @return The SQL of each region's cutoff. No confidence reaches one of 2.
+#' @noRd
+sql_cutoffs <- function(ranked, db, choose) {
+  cutoff <- sql_values(pmin(ranked$cutoff, 2), db)
+  if (length(cutoff) == length(ranked$status)) {
+    return(cutoff)
+  }
+  apply(matrix(cutoff, ncol = length(ranked$status)), 2, choose)
+}
+
+# The predicted class is worked out in a step of its own, under this name.
+class_sql <- function(db) {
+  taken <- ".pred_class" %in% tolower(names(db$frame))
+  if (taken) "vouch_class" else sql_name(".pred_class", db)
 }
 
 #' @param probability A flag: must it lie from 0 to 1?
@@ -157,6 +179,7 @@ sql_classes <- function(column, labels, db) {
 
 #' The columns of [label_sets()]
 #'
+#' The set and the status are read from the class, as [class_sql()] names it.
 #' @param ranked A list from [rank_regions()].
 #' @param threshold Each region's, or `NA` if the predictions are classes.
 #' @noRd
@@ -165,31 +188,38 @@ sql_label_sets <- function(fit, db, ranked, threshold = fit$threshold) {
   size <- length(ranked$status)
   check_case_count(2 * (length(labels$levels) + 1) * size)
   model <- sql_model(fit, db, rep_len(threshold, size))
-  if_sure <- sql_if_sure(
-    model$confidence,
-    ranked,
-    db,
-    choose = sql_model(fit, db, threshold[1])$choose
-  )
-  answer <- function(text, abstain) {
-    values <- if_sure(model$choose(sql_values(text, db)), abstain)
-    values[ranked$status != 1] <- abstain
-    sql_by_region(values, fit$layers, db, abstain, model$missing)
-  }
-  sets <- set_levels(labels)
-  c(
-    .pred_class = answer(labels$levels, sql_text("NULL", db)),
-    .pred_set = answer(
-      utils::head(sets, -1),
-      sql_values(utils::tail(sets, 1), db)
-    ),
-    .status = sql_status(
-      ranked,
+  choose <- sql_model(fit, db, threshold[1])$choose
+  none <- sql_text("NULL", db)
+  trusted <- ranked$status == 1
+  answer <- model$choose(sql_values(labels$levels, db))
+  class <- if (is.null(ranked$cutoff)) {
+    sql_by_region(
+      replace(answer, !trusted, none),
       fit$layers,
       db,
-      model$missing,
-      if_sure
+      none,
+      model$missing
     )
+  } else {
+    cutoffs <- replace(sql_cutoffs(ranked, db, choose), !trusted, "(2)")
+    cutoff <- sql_by_region(cutoffs, fit$layers, db, "(2)")
+    sql_case_lines(
+      c(model$missing, paste(model$confidence, ">=", cutoff)),
+      c(none, answer[1] %|% none),
+      none
+    )
+  }
+  name <- class_sql(db)
+  sets <- sql_values(set_levels(labels), db)
+  if_sure <- sql_if_sure(NULL, ranked, db, choose, paste(name, "IS NOT NULL"))
+  c(
+    .pred_class = class,
+    .pred_set = sql_case_lines(
+      paste(name, "=", sql_values(labels$levels, db)),
+      utils::head(sets, -1),
+      utils::tail(sets, 1)
+    ),
+    .status = sql_status(ranked, fit$layers, db, model$missing, if_sure)
   )
 }
 

@@ -29,16 +29,26 @@ answer_query <- function(fit, db, keep, ...) {
   }
   # Most engines take two names that differ only in case for one.
   kept <- keep[!tolower(keep) %in% c(ours, group_aliases(fit$layers))]
+  columns <- answers$columns
+  from <- region_query(fit$layers, answers$order, db, if (is.null(keep)) ours)
+  if (".pred_class" %in% names(columns)) {
+    from <- sql_step(
+      c("*", paste(columns[[".pred_class"]], "AS", class_sql(db))),
+      from
+    )
+    columns[[".pred_class"]] <- class_sql(db)
+    columns <- columns[!is.null(keep) | names(columns) != ".pred_class"]
+  }
   sql_step(
     c(
       if (is.null(keep)) "*" else sql_name(kept, db),
-      named(answers$columns, names(answers$columns)),
+      named(columns, names(columns)),
       named(sql_name(names(aside), db), aside),
       if (!is.null(keep) && ".region" %in% ours) {
         named(region_sql(db), ".region")
       }
     ),
-    region_query(fit$layers, answers$order, db, if (is.null(keep)) ours)
+    from
   )
 }
 
