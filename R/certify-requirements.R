@@ -54,7 +54,9 @@ requirement_fit <- function(
     if (of_errors) {
       error_table(checks, layers, choices, counts$totals, outcome$labels)
     } else {
-      checks_table(checks, layers, choices, checks[metric_columns])
+      table <- checks_table(checks, layers, choices, checks[metric_columns])
+      expected <- expected_totals(read, specs, metrics, counts$tallies, layers)
+      with_totals(table, checks$estimate, expected)
     },
     !!!choices,
     !!!outcome[c("threshold", "probability")],

@@ -60,7 +60,9 @@ display.vouch_fit <- function(fit, most = Inf) {
         label = table[["label"]][!is.null(fit$specs[[1]]$label)],
         metric = table$metric,
         n = format_count(table$n),
-        units = units_text(fit, table)
+        units = units_text(fit, table),
+        observed = total_text(table, "observed"),
+        expected = total_text(table, "expected")
       ),
       display_limits(
         table,
@@ -98,4 +100,18 @@ forest_height <- function(fit) {
 #' @noRd
 count_labels <- function(specs) {
   max(1, length(unique(unlist(lapply(specs, `[[`, "label")))))
+}
+
+#' @return The text of a table's totals for observed over expected, if it has any.
+#' @noRd
+total_text <- function(table, name) {
+  x <- if ("oe" %in% table$metric) later_column(table, name)
+  if (is.numeric(x)) {
+    ifelse(
+      x == round(x) | abs(x) >= 1000,
+      format_count(round(x)),
+      format_rate(x, 0, 1)
+    ) %|%
+      ""
+  }
 }

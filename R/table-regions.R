@@ -43,3 +43,45 @@ total_columns <- function(totals, labels, each = 1) {
     })
   }
 }
+
+#' The denominators of observed over expected
+#'
+#' @param read A list from [read_for_metrics()].
+#' @param specs,metrics,tallies Lists of the same length.
+#' @return A double vector for each metric in each region in turn, which is `NA`
+#'   for any other metric; or `NULL` if there are only others.
+#' @noRd
+expected_totals <- function(read, specs, metrics, tallies, layers) {
+  source <- read$source
+  wanted <- vapply(specs, function(x) x$name == "oe" && is.null(x$term), NA)
+  if (!any(wanted)) {
+    return(NULL)
+  }
+  each <- rep(list(NA_real_), length(specs))
+  for (i in which(wanted)) {
+    # Other tallies hold each row's influence, or each stratum apart.
+    summed <- is.null(metrics[[i]]$statistic) &&
+      !is_censored(source$columns) &&
+      !has_strata(source)
+    each[[i]] <- if (summed) {
+      sum_part(tallies[[i]], "den")
+    } else {
+      sum_cells(source, read$outcome, layers, list(metrics[[i]]$den))[[1]]
+    }
+  }
+  vctrs::vec_interleave(!!!each)
+}
+
+#' @param ratio,expected Double vectors with a value for each of its rows.
+#' @return The table, with `observed` and `expected` as its last columns. A
+#'   grouping variable that has one of those names keeps it.
+#' @noRd
+with_totals <- function(table, ratio, expected) {
+  if (is.null(expected)) {
+    return(table)
+  }
+  names <- c("observed", "expected")
+  names <- paste0(ifelse(names %in% names(table), ".", ""), names)
+  table[names] <- list(signif(ratio * expected, 12), expected)
+  table
+}

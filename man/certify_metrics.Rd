@@ -123,6 +123,9 @@ rows of the rarer class.
 \item With \code{proxy}, \code{labels_worth}. Then \code{delta}, \code{method} and \code{guarantee}.
 \item \code{on_target}: does the estimate itself meet the requirement?
 \item With \code{by_label}, the \code{label}.
+\item In the rows for \code{oe}, the \code{expected} total of the estimates, and the
+\code{observed} one. Where rows are censored, weighted or judged, that is the
+total which gives the estimated ratio, and not a count.
 }
 }
 \description{

@@ -414,3 +414,42 @@ test_that("each of two labels has the net benefit of its own odds", {
     c(worth(people$died, flag, 0.2), worth(!people$died, !flag, 0.8))
   )
 })
+
+test_that("a back-test shows the events that were observed and expected", {
+  people <- make_people(600)
+  wanted <- requirements(oe <= 1.5, brier)
+  fit <- certify_metrics(people, died, risk, regions_by(sex), require = wanted)
+  table <- tidy(fit)
+  sums <- rowsum(people[c("died", "risk")] + 0, people$sex)
+  expect_identical(table$observed, c(rbind(sums$died, NA)))
+  expect_equal(table$expected, c(rbind(sums$risk, NA)))
+  expect_equal(display(fit)$observed, c(rbind(sums$died, "")))
+  lazy <- certify_metrics(
+    local_table(people),
+    died,
+    risk,
+    regions_by(sex),
+    require = wanted
+  )
+  expect_equal(tidy(lazy), table)
+  amounts <- certify_metrics(
+    people,
+    amount(age),
+    site,
+    require = requirements(oe)
+  )
+  expect_equal(
+    unlist(tidy(amounts)[c("observed", "expected")], use.names = FALSE),
+    unname(colSums(people[c("age", "site")]))
+  )
+  people$expected <- people$sex
+  clash <- certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(expected),
+    require = wanted
+  )
+  expect_equal(tidy(clash)$.expected, table$expected)
+  expect_equal(display(clash)$expected, display(fit)$expected)
+})
