@@ -7,7 +7,8 @@ most_profiled_regions <- 200
 
 #' @inheritParams bin_fit
 #' @return A data frame of the cells that hold rows: their `region`, the `logit`
-#'   of their scores, their rows `n` and their `events`; or `NULL`.
+#'   of their scores, their rows `n`, their `events`, and the `effective` number
+#'   of equal rows that those rest on; or `NULL`.
 #' @noRd
 score_profile <- function(source, outcome, layers, earlier) {
   lacking <- !is.null(earlier) && is.null(earlier$profile)
@@ -29,19 +30,21 @@ score_profile <- function(source, outcome, layers, earlier) {
   n <- if (is.null(rows$weight)) tally$n else sum_part(tally, "den")
   n <- n * sum(tally$n) / sum(n) * source$n / rows$n
   at <- which(n > 0)
+  described <- describe_tally(tally)
   cells <- vctrs::vec_rbind(
     earlier$profile,
     vctrs::data_frame(
       region = (at - 1L) %/% size + 1L,
       logit = c(profile_edges - 0.05, 8.05)[(at - 1L) %% size + 1L],
       n = n[at],
-      events = n[at] * describe_tally(tally)$estimate[at]
+      events = n[at] * described$estimate[at],
+      effective = described$effective[at]
     )
   )
   cell <- distinct_rows(cells[c("region", "logit")])
   vctrs::data_frame(
     vctrs::vec_slice(cells[c("region", "logit")], cell$first),
-    !!!lapply(cells[c("n", "events")], function(x) {
+    !!!lapply(cells[c("n", "events", "effective")], function(x) {
       cpp_tally_codes(cell$codes, length(cell$first), x)
     })
   )
@@ -72,8 +75,9 @@ profiled_rows <- function(source, outcome) {
 #' Smooth the rate of events over the scores of one region
 #'
 #' @param cells Its rows of a [score_profile()].
-#' @return A data frame of the `score` and the `rate`, over all but the outer
-#'   hundredths of the rows; or `NULL` where there is too little to smooth.
+#' @return A data frame of the `score`, the `rate` and its `lower` and `upper`
+#'   95% limits, over all but the outer hundredths of the rows; or `NULL` where
+#'   there is too little to smooth.
 #' @noRd
 smooth_profile <- function(cells) {
   cells <- cells[order(cells$logit), ]
@@ -98,8 +102,33 @@ smooth_profile <- function(cells) {
     family = stats::quasibinomial()
   ))
   x <- seq(quantile(0.01), quantile(0.99), length.out = 100)
+  used <- !is.na(model$coefficients)
+  terms <- basis(x)[, used, drop = FALSE]
+  log_odds <- drop(terms %*% model$coefficients[used])
+  spread <- smooth_spread(
+    basis(cells$logit)[, used, drop = FALSE],
+    model$fitted.values,
+    cells
+  )
+  variance <- rowSums((terms %*% spread) * terms)
+  # Scores that separate the labels leave it to rounding, and get no band.
+  margin <- stats::qnorm(0.975) * sqrt(replace(variance, variance < 0, NA))
   data.frame(
     score = stats::plogis(x),
-    rate = stats::plogis(drop(basis(x) %*% (model$coefficients %|% 0)))
+    rate = stats::plogis(log_odds),
+    lower = stats::plogis(log_odds - margin),
+    upper = stats::plogis(log_odds + margin)
   )
+}
+
+#' @param terms A matrix: the spline's, for each of the `cells`.
+#' @param rate A double vector: their smoothed rates.
+#' @return The covariance of its coefficients, which is missing for an older fit.
+#'   A weighted cell is worth fewer rows than it counts for.
+#' @noRd
+smooth_spread <- function(terms, rate, cells) {
+  information <- cells$n * rate * (1 - rate)
+  worth <- (cells[["effective"]] %||% NA) / cells$n
+  bread <- qr.solve(crossprod(terms, information * terms), tol = 1e-300)
+  bread %*% crossprod(terms, information / worth * terms) %*% bread
 }

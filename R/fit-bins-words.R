@@ -5,12 +5,15 @@ describe.vouch_bin_fit <- function(fit) {
     title = bin_title(fit),
     finding = bin_finding(fit, counts),
     guarantee = bin_guarantee(fit),
-    alerts = if (fit$probabilities && any(is_gap(fit))) {
-      say(
-        "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside
-         tied scores."
-      )
-    },
+    alerts = c(
+      tie_alert(fit),
+      if (fit$probabilities && any(is_gap(fit))) {
+        say(
+          "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside
+           tied scores."
+        )
+      }
+    ),
     notes = c(
       reduction_note(fit$reduction),
       common_notes(fit),
@@ -64,9 +67,9 @@ list_checks.vouch_bin_fit <- function(fit) {
   mean <- if (is.null(fit$power)) later_column(table, "mean_score")
   target <- bin_targets(fit, mean %||% NA_real_)
   by_ratio <- table$status != status_within(table, target$least, target$most)
-  new_checks(
+  checks <- new_checks(
     table,
-    paste("rate at scores", table$bin),
+    paste("observed risk at predicted risks of", table$bin),
     pmax(target$least, 0),
     pmin(target$most, 1),
     why = if (is.null(mean)) {
@@ -87,6 +90,26 @@ list_checks.vouch_bin_fit <- function(fit) {
       ifelse(by_ratio, why, NA)
     }
   )
+  checks$said <- calibration_words(checks, mean, fit)
+  checks
+}
+
+#' @param mean A double vector: each bin's mean score; or `NULL`.
+#' @return Each check in words, or `NA` for a bin that has no mean.
+#' @noRd
+calibration_words <- function(checks, mean, fit) {
+  if (is.null(mean) || !fit$probabilities) {
+    return(NA_character_)
+  }
+  percent <- function(x) paste0(format_number(100 * x, 2), "%")
+  said <- sprintf(
+    "calibration%s at a predicted risk of %s (the observed risk should be %s to %s)",
+    place_words(checks, fit),
+    percent(mean),
+    percent(checks$least),
+    percent(checks$most)
+  )
+  replace(said, !is.finite(mean), NA)
 }
 
 #' @return A logical vector: which bins are only the space between tied scores,
@@ -228,14 +251,21 @@ display.vouch_bin_fit <- function(fit, most = Inf) {
   new_display(columns, nrow(fit$table))
 }
 
+tie_alert <- function(fit) {
+  tied <- sum(fit$table$from == fit$table$to)
+  if (tied > 0 && !fit$fixed) {
+    say(
+      "Where rows are tied at an edge, that score is a bin of its own. That
+       accounts for {format_count(tied)} of the {count_of(nrow(fit$table), 'bin')}."
+    )
+  }
+}
+
 tie_note <- function(fit) {
   table <- fit$table
   if (any(table$from == table$to & table$n < max(table$n) / 10)) {
     paste(
-      say(
-        "A score tied at an edge is a bin of its own, and some of those are
-         small."
-      ),
+      "Some bins of tied scores are small.",
       if (fit$method == "weighted") {
         "`breaks` avoids them."
       } else {

@@ -233,7 +233,7 @@ autoplot.vouch_interval_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  drawn <- unique(regions_to_draw(fit, regions, most = 24))
+  drawn <- unique(regions_to_draw(fit, regions, most_panels))
   marks <- fit$points
   cutoff <- fit$table$cutoff[marks$region]
   marks[c("lower", "upper")] <- widen(
@@ -272,11 +272,9 @@ autoplot.vouch_interval_fit <- function(object, ..., regions = NULL) {
         "middle of the interval"
       },
       labels = number_labels,
-      n.breaks = 4,
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
+      n.breaks = 4
     ) +
     ggplot2::scale_y_continuous(fit$columns$truth, labels = number_labels) +
     region_panels(fit, scales = "free") +
-    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee)) +
-    plot_theme()
+    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee))
 }

@@ -142,7 +142,7 @@ autoplot.vouch_venn_fit <- function(object, ..., regions = NULL) {
   check_no_dots(...)
   fit <- check_fit(object)
   steps <- fit$table[
-    fit$table$region %in% regions_to_draw(fit, regions, most = 24),
+    fit$table$region %in% regions_to_draw(fit, regions, most_panels),
   ]
   lines <- c(
     p0 = "if it were no event",
@@ -172,6 +172,5 @@ autoplot.vouch_venn_fit <- function(object, ..., regions = NULL) {
     ggplot2::labs(
       x = fit$columns$estimate,
       caption = wrap_text(describe(fit)$notes[[1]])
-    ) +
-    plot_theme()
+    )
 }

@@ -1,10 +1,10 @@
 #' Plot a reliability diagram
 #'
-#' Observed against predicted. Each box spans a bin's scores and its interval,
-#' and the number above it is its rows. The point is at the bin's mean score.
-#' For probabilities, the curve is a smooth estimate, of which nothing is
-#' proved, and the spikes below show how the scores are spread. Each region has
-#' a panel, up to 24.
+#' Observed against predicted. Each bin is a point at its mean score, with a bar
+#' for its proved interval. For probabilities, the curve is a smooth estimate
+#' with a 95% band at each score, of which nothing is proved; clustered rows and
+#' designs get no band. The spikes below show how the scores are spread. Each
+#' region has a panel, up to 30.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [calibrate_bins()], [calibrate_online()] or
@@ -20,7 +20,7 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  drawn <- regions_to_draw(fit, regions, most = 24)
+  drawn <- regions_to_draw(fit, regions, most_panels)
   marks <- fit$table[fit$table$region %in% drawn & !is.na(fit$table$estimate), ]
   if (nrow(marks) == 0) {
     return(plot_words("No bin holds a row."))
@@ -29,7 +29,6 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
   middle <- bin_middles(marks$from, marks$to)
   mean <- (if (is.null(fit$power)) later_column(marks, "mean_score")) %||% NA
   marks$middle <- ifelse(is.finite(mean + middle), mean, middle)
-  marks$count <- format_count(marks$n)
   axes <- bin_axes(fit)
   if (!fit$probabilities) {
     marks$verdict <- "calibrated"
@@ -39,30 +38,17 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
     ggplot2::aes(.data$middle, .data$estimate, colour = .data$verdict)
   ) +
     list(if (fit$probabilities) diagonal()) +
-    ggplot2::geom_rect(
-      ggplot2::aes(
-        xmin = .data$from,
-        xmax = .data$to,
-        ymin = .data$lower,
-        ymax = .data$upper,
-        fill = ggplot2::after_scale(.data$colour)
-      ),
-      alpha = 0.2,
-      linewidth = 0.3,
+    profile_layers(fit, drawn, max(marks$upper, 0.05)) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper),
+      linewidth = 0.6,
       show.legend = FALSE
     ) +
     ggplot2::geom_point(
       ggplot2::aes(shape = .data$verdict),
+      size = 2,
       show.legend = fit$probabilities
     ) +
-    ggplot2::geom_text(
-      ggplot2::aes(y = .data$upper, label = .data$count),
-      colour = "grey30",
-      size = 2.5,
-      vjust = -0.5,
-      check_overlap = TRUE
-    ) +
-    profile_layers(fit, drawn, max(marks$upper, 0.05)) +
     status_scales(levels = verdict_levels) +
     ggplot2::scale_y_continuous(
       axes[[2]],
@@ -74,8 +60,7 @@ autoplot.vouch_bin_fit <- function(object, ..., regions = NULL) {
     ggplot2::labs(
       x = axes[[1]],
       caption = wrap_text(bin_guarantee(fit))
-    ) +
-    plot_theme()
+    )
 }
 
 # A bin with no end is marked a little way beyond the end that it has.
@@ -92,14 +77,30 @@ bin_middles <- function(from, to) {
 bin_axes <- function(fit) {
   reduction <- fit$reduction
   if (is.null(reduction)) {
-    c(fit$columns$estimate, paste("observed", event_axis(fit)))
+    named <- !fit$probabilities ||
+      fit$columns$estimate %in% fit[["reader_labels"]]
+    c(
+      if (named) fit$columns$estimate else "Predicted risk",
+      paste("Observed", risk_words(fit))
+    )
   } else if (is.null(reduction$event)) {
-    c("top probability", "observed share right")
+    c("Highest predicted probability", "Observed share that is right")
   } else {
     paste(
-      c("predicted", "observed"),
-      say("P({reduction$truth} = {reduction$event})")
+      c("Predicted probability of", "Observed share of"),
+      reduction$event
     )
+  }
+}
+
+#' @return A string: the risk of a fit's event, in words.
+#' @noRd
+risk_words <- function(fit) {
+  truth <- fit[["recipe"]]$truth
+  if (inherits(truth, "vouch_event_by")) {
+    paste("risk by time", horizon_text(truth))
+  } else {
+    "risk"
   }
 }
 
@@ -134,6 +135,16 @@ profile_layers <- function(fit, drawn, top) {
       colour = "grey45",
       inherit.aes = FALSE
     ),
+    if (nrow(curves) > 0 && are_apart(fit) && is_independent(fit)) {
+      ggplot2::geom_ribbon(
+        ggplot2::aes(.data$score, ymin = .data$lower, ymax = .data$upper),
+        data = curves,
+        fill = "grey50",
+        alpha = 0.2,
+        na.rm = TRUE,
+        inherit.aes = FALSE
+      )
+    },
     if (nrow(curves) > 0) {
       ggplot2::geom_line(
         ggplot2::aes(.data$score, .data$rate, linetype = "smooth estimate"),

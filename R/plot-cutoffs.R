@@ -1,7 +1,7 @@
 #' Plot error against the share answered
 #'
 #' Each curve follows a region as its cutoff falls, and the point marks the
-#' certified cutoff. Each region has a panel, up to 24. With `by_label` it has a
+#' certified cutoff. Each region has a panel, up to 30. With `by_label` it has a
 #' curve for each answer, over the rows that are given that answer.
 #'
 #' @inheritParams autoplot.vouch_region_fit
@@ -17,7 +17,7 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  drawn <- unique(regions_to_draw(fit, regions, most = 24))
+  drawn <- unique(regions_to_draw(fit, regions, most_panels))
   at <- which(fit$table$region %in% drawn)
   table <- fit$table[at, ]
   table$region <- factor(table$region, drawn)
@@ -67,7 +67,7 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
       data = named,
       hjust = 0,
       vjust = 1.2,
-      size = 3,
+      size = if (is_crowded(fit)) 2.3 else 3,
       show.legend = FALSE
     ) +
     status_scales()[[1]] +
@@ -78,12 +78,11 @@ autoplot.vouch_cutoff_fit <- function(object, ..., regions = NULL) {
       breaks = 0:2 / 2
     ) +
     ggplot2::scale_y_continuous(
-      wrap_text(cutoff_rate(fit), 45),
+      wrap_text(cutoff_rate(fit), 24),
       labels = percent_labels,
       limits = c(0, NA),
       expand = ggplot2::expansion(c(0.05, 0.25))
     ) +
     region_panels(fit, drop = FALSE) +
-    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee)) +
-    plot_theme()
+    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee))
 }

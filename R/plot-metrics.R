@@ -67,7 +67,7 @@ plot_forest <- function(fit, regions, value, axis) {
     marks,
     ggplot2::aes(y = .data$region, colour = .data$status)
   ) +
-    target_marks(targets, c(words, "no target")) +
+    target_marks(targets, c(words, "no target"), nlevels(marks$region) > 20) +
     ggplot2::facet_wrap(
       "panel",
       ncol = if (length(panels) == 4) 2 else 3,
@@ -87,9 +87,10 @@ plot_forest <- function(fit, regions, value, axis) {
 #'
 #' @param targets A data frame of each `panel` and where its line is `at`.
 #' @param words Four strings: those for the statuses, and for having no target.
+#' @inheritParams range_marks
 #' @return A list of layers, scales and themes.
 #' @noRd
-target_marks <- function(targets, words) {
+target_marks <- function(targets, words, dense = FALSE) {
   named <- function(...) rlang::set_names(c(...), words)
   list(
     ggplot2::geom_vline(
@@ -97,7 +98,7 @@ target_marks <- function(targets, words) {
       data = targets[is.finite(targets$at), ],
       linetype = "dashed"
     ),
-    range_marks(c("value", "lower", "upper"), "status"),
+    range_marks(c("value", "lower", "upper"), "status", dense),
     ggplot2::scale_colour_manual(
       NULL,
       values = named(status_colours, "grey20")
@@ -105,7 +106,8 @@ target_marks <- function(targets, words) {
     ggplot2::scale_shape_manual(NULL, values = named(status_shapes, 15)),
     plot_theme(),
     ggplot2::theme(
-      panel.border = ggplot2::element_rect(fill = NA, colour = "grey80")
+      panel.border = ggplot2::element_rect(fill = NA, colour = "grey80"),
+      axis.text.y = ggplot2::element_text(size = if (dense) 7)
     )
   )
 }

@@ -86,10 +86,39 @@ in_order <- function(text) {
   factor(text, unique(text))
 }
 
+most_panels <- 30
+
+is_crowded <- function(fit) {
+  length(region_names(fit$layers)) > 9
+}
+
+#' @param ... Passed to [ggplot2::facet_wrap()].
+#' @return A list to add to a plot: a panel for each region, and the theme.
+#' @noRd
 region_panels <- function(fit, ...) {
-  if (length(region_names(fit$layers)) > 1) {
-    ggplot2::facet_wrap("region", labeller = ggplot2::label_wrap_gen(28), ...)
-  }
+  crowded <- is_crowded(fit)
+  words <- function(x) wrap_text(region_words(x, fit), if (crowded) 20 else 28)
+  list(
+    if (length(region_names(fit$layers)) > 1) {
+      ggplot2::facet_wrap(
+        "region",
+        ncol = if (crowded) 5,
+        labeller = ggplot2::as_labeller(words),
+        ...
+      )
+    },
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)),
+    plot_theme(),
+    if (crowded) {
+      ggplot2::theme(
+        axis.text = ggplot2::element_text(size = 6),
+        strip.text = ggplot2::element_text(
+          size = 7,
+          margin = ggplot2::margin(b = 2)
+        )
+      )
+    }
+  )
 }
 
 #' @param most The most regions that one picture can hold.

@@ -4,7 +4,7 @@
 #' of precision and recall if it was chosen for its PPV, and of events caught
 #' against the share flagged if for a budget. The dashed lines are
 #' the targets. For a curve, see [certify_curve()]. Each region has a panel, up
-#' to 24.
+#' to 30.
 #'
 #' @inheritParams autoplot.vouch_region_fit
 #' @param object A fit from [certify_threshold()] or [certify_curve()].
@@ -24,7 +24,7 @@ autoplot.vouch_threshold_fit <- function(object, ..., regions = NULL) {
   if (is.null(fit$curve)) {
     return(plot_forest(fit, regions, "estimate", NULL))
   }
-  drawn <- unique(regions_to_draw(fit, regions, most = 24))
+  drawn <- unique(regions_to_draw(fit, regions, most_panels))
   in_panels <- function(marks) {
     marks$region <- factor(region_names(fit$layers)[marks$region], drawn)
     marks[!is.na(marks$region), ]
@@ -64,7 +64,7 @@ autoplot.vouch_threshold_fit <- function(object, ..., regions = NULL) {
       ggplot2::aes(x = 0.5, y = 0.05, label = .data$label),
       data = chosen,
       colour = status_colours[["trusted"]],
-      size = 3.2
+      size = if (is_crowded(fit)) 2.3 else 3.2
     ) +
     curve_scales(axes) +
     region_panels(fit, drop = FALSE) +
@@ -72,8 +72,7 @@ autoplot.vouch_threshold_fit <- function(object, ..., regions = NULL) {
       caption = wrap_text(say(
         "The curve is an estimate. {describe(fit)$guarantee}"
       ))
-    ) +
-    plot_theme()
+    )
 }
 
 #' @param other A string: "specificity", "flagged" or "ppv".
@@ -103,7 +102,7 @@ autoplot.vouch_threshold_curve <- function(object, ..., regions = NULL) {
   local_call()
   check_no_dots(...)
   fit <- check_fit(object)
-  drawn <- unique(regions_to_draw(fit, regions, most = 24))
+  drawn <- unique(regions_to_draw(fit, regions, most_panels))
   marks <- fit$table[intersect(names(fit$table), curve_columns)]
   marks$model <- curve_models(fit) %||% factor("the model")
   marks <- marks[marks$region %in% drawn, ]
@@ -117,8 +116,7 @@ autoplot.vouch_threshold_curve <- function(object, ..., regions = NULL) {
   }
   plot +
     region_panels(fit, drop = FALSE) +
-    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee)) +
-    plot_theme()
+    ggplot2::labs(caption = wrap_text(describe(fit)$guarantee))
 }
 
 curve_columns <- c(

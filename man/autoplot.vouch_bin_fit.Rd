@@ -19,11 +19,11 @@ default all are, up to what a page can hold.}
 A ggplot.
 }
 \description{
-Observed against predicted. Each box spans a bin's scores and its interval,
-and the number above it is its rows. The point is at the bin's mean score.
-For probabilities, the curve is a smooth estimate, of which nothing is
-proved, and the spikes below show how the scores are spread. Each region has
-a panel, up to 24.
+Observed against predicted. Each bin is a point at its mean score, with a bar
+for its proved interval. For probabilities, the curve is a smooth estimate
+with a 95\% band at each score, of which nothing is proved; clustered rows and
+designs get no band. The spikes below show how the scores are spread. Each
+region has a panel, up to 24.
 }
 \examples{
 set.seed(1)

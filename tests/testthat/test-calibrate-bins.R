@@ -284,3 +284,47 @@ test_that("a bin at three times its score is near, but not calibrated", {
   expect_equal(verdict(2300, 0.1, 20000)[[1]], "calibrated")
   expect_equal(verdict(75, 0.05)[[1]], "undecided")
 })
+
+test_that("the smooth curve's band is that of a spline fitted to the rows", {
+  withr::local_seed(1)
+  rows <- data.frame(score = plogis(rnorm(3000)), id = 1:1500)
+  rows$y <- runif(3000) < rows$score
+  fit <- calibrate_bins(rows, y, score)
+  curve <- smooth_profile(fit$profile)
+  model <- glm(y ~ splines::ns(qlogis(score), 4), binomial, rows)
+  found <- predict(model, curve, se.fit = TRUE)
+  expect_equal(
+    qlogis(curve$upper) - qlogis(curve$rate),
+    unname(1.96 * found$se.fit),
+    tolerance = 0.03
+  )
+  geoms <- function(fit) {
+    vapply(autoplot(fit)$layers, function(x) class(x$geom)[[1]], "")
+  }
+  expect_true("GeomRibbon" %in% geoms(fit))
+  expect_false(
+    "GeomRibbon" %in%
+      geoms(calibrate_bins(rows, y, score, breaks = 0:2 / 2, cluster = id))
+  )
+  tied <- calibrate_bins(
+    transform(rows, score = round(score, 1)),
+    y,
+    score,
+    bins = 5
+  )
+  expect_match(
+    printed(tied),
+    "tied at an edge, that score is a bin of its own.*4 of the 9 bins"
+  )
+})
+
+test_that("thirty regions each get a panel, and more are left out aloud", {
+  rows <- withr::with_seed(1, sim_scores(3100, 0.3, 0.8))
+  rows$site <- rep(1:31, 100)
+  panels <- function(rows) {
+    fit <- calibrate_bins(rows, "y", "risk", regions_by("site"), bins = 2)
+    nrow(ggplot2::ggplot_build(autoplot(fit))$layout$layout)
+  }
+  expect_equal(panels(rows[rows$site <= 30, ]), 30)
+  expect_warning(panels(rows), "Only the first 30 of 31")
+})
