@@ -58,6 +58,7 @@ spare_columns <- list(
   "units",
   "baseline",
   "rows_needed",
+  c("observed", "expected"),
   "n",
   "began",
   "requirement",

@@ -15,6 +15,7 @@ appendix_lines <- function(fits, titles, words) {
           function(note) !startsWith(note, "n_needed"),
           setdiff(words$notes, words$assumes)
         ))),
+        bullets(analyst_remarks(fit, words)),
         scrolling(markdown_table(settings_table(fit)))
       )
     },

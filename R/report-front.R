@@ -1,51 +1,190 @@
 # The first page of a report: all that someone who signs it must read.
 
-#' @inheritParams report_lines
-#' @param titles A character vector with a heading for each fit: the primary
-#'   ones, and then the supporting.
-#' @param words A list from [words_of()] for each.
-#' @param primary A logical vector that says which are which.
+# The lines of a printed page that the results and the remarks on them share,
+# before the user's own text; the characters in a line; and the lines in an inch.
+front_room <- 40
+line_width <- 110
+lines_an_inch <- 6.3
+
+#' @param report A list from [worded_report()].
+#' @param figure A string: the path for its picture; or `NULL`.
+#' @return A character vector of lines of Markdown.
 #' @noRd
-front_page <- function(report, titles, words, primary) {
-  fits <- unname(c(report$fits, report$supporting))
-  verdicts <- vapply(fits, verdict_of, "")
+front_page <- function(report, figure = NULL) {
+  fits <- report$all
+  titles <- report$titles
+  words <- report$words
+  primary <- seq_along(fits) <= length(report$fits)
   deciding <- which(primary | vapply(fits, is_obstacle, NA))
-  listed <- deciding[order(match(verdicts[deciding], status_levels[3:1]))]
-  # What holds of every fit is said once.
-  common <- if (length(fits) > 1) {
-    Reduce(intersect, lapply(words, `[[`, "alerts"))
-  }
+  verdict <- overall_words(
+    fits[deciding],
+    titles[deciding],
+    primary[deciding],
+    report$supporting
+  )
+  sample <- sample_words(fits[primary], words[primary])
+  room <- front_room -
+    count_lines(c(
+      report$model,
+      report$purpose,
+      report$recommendation,
+      verdict$text,
+      sample
+    )) -
+    2 * length(report$signers)
+  remarks <- front_remarks(fits, titles, words, deciding, report$supporting)
+  results <- front_results(
+    report,
+    titles,
+    room - min(count_lines(remarks), 4),
+    figure
+  )
   section <- function(title, lines) {
     if (length(lines) > 0) c(heading(2, title), lines)
   }
-  supporting <- supporting_words(report$supporting)
   c(
+    ":::: {.front}",
     model_lines(report$model),
     section("Purpose", paragraphs(report$purpose)),
+    section("Results", c(paragraphs(sample), results$lines)),
     section(
       "Verdict",
       c(
         "::: {.findings}",
-        overall_lines(
-          fits[deciding],
-          titles[deciding],
-          primary[deciding],
-          report$supporting
-        ),
-        unlist(Map(finding_lines, titles, fits, words, list(common))[listed]),
-        paragraphs(common),
+        sentences(verdict$word, escape_markdown(verdict$text)),
+        "",
+        bullets(within_lines(remarks, room - results$height)),
         ":::",
         ""
       )
     ),
-    section("What fell short", front_shortfall(fits[listed], primary[listed])),
-    section(
-      "Supporting results",
-      c(paragraphs(utils::head(supporting, 1)), bullets(supporting[-1]))
-    ),
     section("Recommendation", paragraphs(report$recommendation)),
-    section("Sign-off", signature_lines(report$signers))
+    section("Sign-off", signature_lines(report$signers)),
+    "::::",
+    ""
   )
+}
+
+count_lines <- function(text) {
+  sum(ceiling(nchar(text) / line_width))
+}
+
+#' @param remarks A character vector, the weightiest first.
+#' @return Those that fit in so many lines, and word of any others.
+#' @noRd
+within_lines <- function(remarks, lines) {
+  if (count_lines(remarks) <= lines) {
+    return(remarks)
+  }
+  kept <- cumsum(vapply(remarks, count_lines, 0)) < lines |
+    seq_along(remarks) == 1
+  c(
+    remarks[kept],
+    if (!all(kept)) {
+      say(
+        "Read the sections before signing: they have {count_of(sum(!kept), 'more remark')}."
+      )
+    }
+  )
+}
+
+#' @return A string: the rows of the first primary fit, and its event.
+#' @noRd
+sample_words <- function(fits, words) {
+  fit <- fits[[1]]
+  alike <- length(unique(lapply(fits, `[[`, "n"))) == 1
+  sentences(
+    if (alike) "The sample:" else "The first result's sample:",
+    words[[1]]$cohort %||% cohort_text(fit),
+    event_note(fit)
+  )
+}
+
+#' @param room The lines that they may take.
+#' @return A list of the `lines` of the table and the picture, and their `height`.
+#' @noRd
+front_results <- function(report, titles, room, figure) {
+  checks <- primary_checks(report$fits, titles)
+  own <- report[["picture"]]
+  inches <- if (is.null(own)) 1.1 else 2.4
+  shown <- if (nrow(checks) > 0) {
+    leading_checks(checks, room - lines_an_inch * inches)
+  }
+  plot <- own %||% if (!is.null(shown)) results_plot(shown, 5)
+  list(
+    lines = c(
+      if (!is.null(shown)) results_table(shown),
+      if (!is.null(plot) && !is.null(figure)) {
+        figure_lines(plot, figure, "The main results", inches)
+      },
+      if (!is.null(shown)) paragraphs(results_key(shown, nrow(checks)))
+    ),
+    height = sum(row_heights(shown)) + lines_an_inch * inches * !is.null(plot)
+  )
+}
+
+#' @param shown A data frame from [leading_checks()], of `size` checks in all.
+#' @noRd
+results_key <- function(shown, size) {
+  sentences(
+    if (any(shown$among > 1)) "A star marks the worst of several regions.",
+    if (nrow(shown) < size) {
+      say(
+        "These are {nrow(shown)} of {format_count(size)} results; the sections have them all."
+      )
+    },
+    if (!all(is.na(shown$status))) {
+      say(
+        "The status is read from \"Shown to be\"{ordinary}: trusted if that is
+         within the target, untrusted if outside it, and else undecided.",
+        ordinary = if (!all(is.na(shown$low))) ", and not from the 95% interval"
+      )
+    },
+    "Each section gives its guarantee, and what that assumes."
+  )
+}
+
+#' What the table does not show, and would mislead without
+#'
+#' @param deciding The numbers of the fits that make the verdict.
+#' @param supporting A list of fits.
+#' @return A character vector, the weightiest first.
+#' @noRd
+front_remarks <- function(fits, titles, words, deciding, supporting) {
+  # What holds of several fits is said once, and what holds of all has no name.
+  remarks <- function(each) {
+    text <- unlist(each)
+    owners <- split(rep(deciding, lengths(each)), in_order(as.character(text)))
+    named <- lengths(owners) < length(deciding)
+    who <- vapply(owners, function(at) name_some(titles[at], 2), "")
+    paste0(ifelse(named, paste0(who, ": "), ""), names(owners))
+  }
+  chosen <- fits[deciding]
+  primary <- length(fits) - length(supporting)
+  failed <- deciding[deciding > primary]
+  c(
+    remarks(lapply(chosen, function(fit) {
+      sprintf("Warning. %s", reader_warnings(fit))
+    })),
+    unlist(lapply(failed, function(i) {
+      sprintf(
+        "%s: %s",
+        titles[[i]],
+        shortfall_sentences(fits[[i]], "untrusted", 1)[1] %||% NULL
+      )
+    })),
+    remarks(lapply(chosen, own_finding)),
+    remarks(lapply(words[deciding], function(x) without_code(x$alerts))),
+    supporting_words(supporting)[-1]
+  )
+}
+
+#' @return A fit's finding, unless that only counts what the table shows.
+#' @noRd
+own_finding <- function(fit) {
+  counting <- "^Of [^.]* untrusted[.] ?|^Limits from.*"
+  finding <- sub(counting, "", describe(fit)$finding)
+  if (nzchar(finding) && !is_void(fit)) finding
 }
 
 model_lines <- function(model) {
@@ -58,16 +197,17 @@ model_lines <- function(model) {
 #' @param fits A list of the primary fits, and of the supporting ones that stand
 #'   in their way.
 #' @param supporting A list of all the supporting fits.
-#' @inheritParams front_page
+#' @param titles,primary Each fit's heading, and whether it is primary.
+#' @return A list: the verdict's `word`, in bold, and its `text`.
 #' @noRd
-overall_lines <- function(fits, titles, primary, supporting) {
+overall_words <- function(fits, titles, primary, supporting) {
   kind <- if (length(supporting) > 0) "primary "
   verdicts <- vapply(fits, verdict_of, "")
   verdicts[!primary] <- verdicts[!primary] %|% "undecided"
   judged <- !is.na(verdicts)
   if (!any(judged)) {
-    return(paragraphs(
-      if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
+    return(list(
+      text = if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
         "This is a plan, so there is no verdict yet."
       } else {
         paste0("No ", kind, "target was set, so there is no verdict.")
@@ -92,63 +232,33 @@ overall_lines <- function(fits, titles, primary, supporting) {
       unopposed_words(supporting),
       if (any(watching)) {
         "No alarm has been raised, which is no proof that all is well."
-      },
-      unlist(lapply(fits, outstanding))
+      }
     ),
     "No target is shown to be missed, but not all are shown to be met.",
     "At least one target is shown to be missed."
   )
-  c(
-    paste(
-      bold(c("Trusted.", "Undecided.", "Untrusted.")[[worst]]),
-      escape_markdown(sentences(
-        meaning[[worst]],
-        if (!all(proved)) {
-          "This rests on limits that are not proved for a sample of this size."
+  list(
+    word = bold(c("Trusted.", "Undecided.", "Untrusted.")[[worst]]),
+    text = sentences(
+      meaning[[worst]],
+      if (!all(proved)) {
+        "This rests on limits that are not proved for a sample of this size."
+      },
+      unique(unlist(Map(
+        function(fit, title) {
+          if (!is.null(barred_by(fit))) {
+            say("{title} cannot be signed. {barred_by(fit)}")
+          }
         },
-        unique(unlist(Map(
-          function(fit, title) {
-            if (!is.null(barred_by(fit))) {
-              say("{title} cannot be signed. {barred_by(fit)}")
-            }
-          },
-          fits,
-          titles
-        ))),
-        if (!all(judged)) {
-          say(
-            "This leaves out {count_of(sum(!judged), 'result')} below with no
+        fits,
+        titles
+      ))),
+      if (!all(judged)) {
+        say(
+          "This leaves out {count_of(sum(!judged), 'result')} with no
              target."
-          )
-        }
-      ))
-    ),
-    ""
-  )
-}
-
-finding_lines <- function(title, fit, words, common) {
-  text <- sentences(words$finding, setdiff(words$alerts, common))
-  c(
-    paste("-", bold(paste0(title, ".")), escape_markdown(text)),
-    paste0("    ", warning_lines(fit), recycle0 = TRUE),
-    ""
-  )
-}
-
-front_shortfall <- function(fits, primary) {
-  statuses <- lapply(primary, function(x) c("untrusted", if (x) "undecided"))
-  each <- Map(shortfall_table, fits, statuses, most_front_rows)
-  each <- Filter(Negate(is.null), each)
-  if (length(each) == 0) {
-    return(NULL)
-  }
-  table <- stack_frames(lapply(each, function(x) vctrs::new_data_frame(c(x))))
-  left <- sum(vapply(each, full_size, 0)) - nrow(table)
-  c(
-    plain_shortfall(table[order(table$status != "untrusted"), ]),
-    paragraphs(
-      if (left > 0) say("The sections list {format_count(left)} more.")
+        )
+      }
     )
   )
 }

@@ -5,7 +5,7 @@ knit_print.vouch_fit <- function(x, ...) {
   words <- words_of(fit)
   as_is(c(
     paragraphs(words$finding),
-    warning_lines(fit),
+    warning_lines(fit$cautions),
     "",
     markdown_table(display(fit, most_shown_rows), words$guarantee),
     paragraphs(sentences(words$alerts, brief_advice(fit), words$notes))

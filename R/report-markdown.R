@@ -30,12 +30,14 @@ most_shown_rows <- 500
 #' @param table A data frame of text.
 #' @param caption A string, or `NULL`.
 #' @param left A logical vector: the columns that are set to the left.
+#' @param widest The most characters that a column is given before it wraps.
 #' @return A character vector of lines.
 #' @noRd
 markdown_table <- function(
   table,
   caption = NULL,
-  left = names(table) %in% text_columns
+  left = names(table) %in% text_columns,
+  widest = 30
 ) {
   if (nrow(table) == 0) {
     return(paragraphs(caption))
@@ -46,8 +48,12 @@ markdown_table <- function(
     vapply(strsplit(names(shown), " "), function(x) max(0, nchar(x)), 0),
     vapply(shown, function(x) max(nchar(x)), 0)
   )
-  rule <- strrep("-", pmin(widths, 30) + 3)
-  rule <- ifelse(left, paste0(":", rule), paste0(rule, ":"))
+  rule <- strrep("-", pmin(widths, widest) + 3)
+  rule <- ifelse(
+    rep_len(left, length(rule)),
+    paste0(":", rule),
+    paste0(rule, ":")
+  )
   cells <- Map(
     function(name, rule, x) c(escape_markdown(name), rule, escape_markdown(x)),
     names(shown),
@@ -61,7 +67,7 @@ markdown_table <- function(
     if (full_size(table) > nrow(shown)) {
       paragraphs(say(
         "These are the first {nrow(shown)} of
-         {count_of(full_size(table), 'row')}; tidy() has them all."
+         {count_of(full_size(table), 'row')}."
       ))
     }
   )
@@ -87,12 +93,9 @@ bold <- function(text) {
   paste0("**", escape_markdown(text), "**")
 }
 
-warning_lines <- function(fit) {
-  if (length(fit$cautions) > 0) {
-    vctrs::vec_interleave(
-      "",
-      paste("**Warning.**", escape_markdown(fit$cautions))
-    )
+warning_lines <- function(warnings) {
+  if (length(warnings) > 0) {
+    vctrs::vec_interleave("", paste("**Warning.**", escape_markdown(warnings)))
   }
 }
 

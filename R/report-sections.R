@@ -1,59 +1,64 @@
 # A fit's own section of a report.
 
 cohort_text <- function(fit) {
-  sampling <- fit$sampling
-  sentences(
-    say(
-      "{count_of(fit$n, 'row')}{units}{events};
-       {count_of(fit$n_dropped, 'row')} dropped.",
-      units = if (!is.null(sampling$clusters)) {
-        say(
-          " in {count_of(sampling$clusters, 'cluster')} (the independent
-             units)"
-        )
-      } else if (are_apart(fit)) {
-        ", each an independent unit"
-      },
-      events = if (!is.na(fit$n_events)) {
-        say("; {count_of(fit$n_events, 'event')}")
-      }
-    ),
-    if (isTRUE(fit$lazy)) {
-      say("Counted in a database; the counts' digest is {fit$fingerprint}.")
-    } else if (!is.na(fit$fingerprint)) {
-      say("Fingerprint {fit$fingerprint}.")
+  clusters <- fit$sampling$clusters
+  say(
+    "{count_of(fit$n, 'row')}{units}{events}{dropped}.",
+    units = if (!is.null(clusters)) {
+      say(" in {count_of(clusters, 'independent cluster')}")
+    },
+    events = if (!is.na(fit$n_events)) {
+      say(", with {count_of(fit$n_events, 'event')}")
+    },
+    dropped = if (fit$n_dropped > 0) {
+      say("; {format_count(fit$n_dropped)} more were left out as incomplete")
     }
   )
+}
+
+fingerprint_words <- function(fit) {
+  if (isTRUE(fit$lazy)) {
+    say("Counted in a database; the counts' digest is {fit$fingerprint}.")
+  } else if (!is.na(fit$fingerprint)) {
+    say("Fingerprint {fit$fingerprint}.")
+  }
 }
 
 #' @param primary A flag: does the first page list what the fit left undecided?
 #' @noRd
-fit_section <- function(fit, words, figure, primary) {
+fit_section <- function(fit, words, figure) {
   table <- display(fit, most_shown_rows)
   table[c("n_needed", "rows_needed", "on_target")] <- NULL
+  for (name in intersect(c("region", "feature", "model"), names(table))) {
+    table[[name]] <- relabel(
+      region_words(table[[name]], fit),
+      fit[["reader_labels"]]
+    )
+  }
   shortfall <- shortfall_table(fit, most = most_shown_rows)
+  advice <- grep(code_pattern, full_advice(fit), value = TRUE, invert = TRUE)
+  sample <- words$cohort %||%
+    sentences(cohort_text(fit), fingerprint_words(fit))
   c(
-    paste("**Cohort.**", escape_markdown(words$cohort %||% cohort_text(fit))),
+    paste("**Sample.**", escape_markdown(sample)),
+    warning_lines(reader_warnings(fit)),
     "",
     paragraphs(c(words$finding, words$guarantee)),
-    plain_table(table, isTRUE(attr(table, "in_order"))),
+    plain_table(table, isTRUE(attr(table, "in_order")), fit[["reader_labels"]]),
     paragraphs(sentences(
       words$guide,
       if (any(endsWith(names(table), "upper"))) "Limits are rounded outward.",
-      words$alerts
+      without_code(words$alerts)
     )),
     report_figure(fit, figure, words$title),
-    # The first page has a short list in full.
-    if (NROW(shortfall) > primary * most_front_rows) {
+    if (!is.null(shortfall)) {
       c(heading(3, "What fell short"), plain_shortfall(shortfall))
     },
-    if (!is.null(full_advice(fit))) {
-      c(heading(3, "What would settle the rest"), bullets(full_advice(fit)))
+    if (length(advice) > 0) {
+      c(heading(3, "What would settle the rest"), bullets(advice))
     }
   )
 }
-
-most_front_rows <- 6
 
 plain_shortfall <- function(table) {
   shown <- drop_empty_columns(as.list(table))
@@ -86,13 +91,13 @@ column_words <- c(
 #' @param in_order A flag. Otherwise its words come first, since on a narrow
 #'   screen the last columns are out of sight.
 #' @noRd
-plain_table <- function(table, in_order = FALSE) {
+plain_table <- function(table, in_order = FALSE, labels = NULL) {
   size <- full_size(table)
   if (!in_order) {
     table <- table[order(!names(table) %in% text_columns)]
   }
   for (name in intersect(c("metric", "maximise"), names(table))) {
-    table[[name]] <- plain_words(table[[name]])
+    table[[name]] <- report_metric_words(table[[name]], labels)
   }
   for (name in intersect(c("better", "alarm", "warning"), names(table))) {
     table[[name]] <- c("no", "yes")[1 + as.logical(table[[name]])] %|% ""
@@ -111,7 +116,6 @@ plain_table <- function(table, in_order = FALSE) {
 }
 
 report_figure <- function(fit, path, description) {
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
   crowded <- NULL
   plot <- withCallingHandlers(
     autoplot(fit),
@@ -120,12 +124,22 @@ report_figure <- function(fit, path, description) {
       invokeRestart("muffleWarning")
     }
   )
+  c(
+    figure_lines(plot, path, description, figure_height(fit)),
+    paragraphs(crowded)
+  )
+}
+
+#' Save a plot 7 inches wide, and give the lines that show it
+#' @noRd
+figure_lines <- function(plot, path, description, inches) {
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
   ggplot2::ggsave(
     gsub("%", "%%", path, fixed = TRUE),
     # The guarantee stands with the table.
     plot + ggplot2::labs(caption = NULL),
     width = 7,
-    height = figure_height(fit),
+    height = inches,
     dpi = 150
   )
   # The space after it keeps pandoc from printing the description as a caption.
@@ -137,7 +151,17 @@ report_figure <- function(fit, path, description) {
       path,
       ">){width=100%}\\ "
     ),
-    "",
-    paragraphs(crowded)
+    ""
   )
+}
+
+supporting_section <- function(fits) {
+  text <- supporting_words(fits)
+  if (length(text) > 0) {
+    c(
+      heading(2, "What the supporting results leave open"),
+      paragraphs(text[[1]]),
+      bullets(text[-1])
+    )
+  }
 }

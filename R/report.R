@@ -1,9 +1,13 @@
 #' Write a report for a reader who never opens R
 #'
-#' The first page is the decision: the purpose, the verdict, what fell short and
-#' by how much, your recommendation, and the lines to sign. Each fit then has a
-#' section with its data, its guarantee, its table and its plot. Assumptions,
-#' method and settings are in an appendix. Limits are rounded outward.
+#' The first page is the decision: the purpose, the sample, each primary metric
+#' with its ordinary 95% interval, its target and its status, one picture, the
+#' verdict, your recommendation, and the lines to sign. Where there are too many
+#' results for one page, it gives each metric in its worst region, and says so.
+#'
+#' Each fit then has a section with its sample, its guarantee, its table, its plot
+#' and what fell short. Assumptions, method, settings and any advice that names an
+#' R argument are in an appendix. Limits are rounded outward.
 #'
 #' To add your own text, start from the R Markdown template with
 #' `rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")`. It calls
@@ -26,13 +30,22 @@
 #'   must not be shown to miss but need not be proved; see [assert_trusted()].
 #'   The first page says how much of them is undecided, and how bad that could
 #'   be.
+#' @param labels A character vector, named by columns: what the reader calls each,
+#'   as in `c(risk = "Predicted risk", sex = "Sex")`. A metric may be named too.
+#'   The appendix keeps the columns' own names.
+#' @param event A string: what the reader calls the event, as in `"death in
+#'   hospital"`.
+#' @param picture A ggplot for the first page, such as `autoplot()` of one fit. By
+#'   default the page draws its own table.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 #' fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
 #' trust_report(
 #'   Gearbox = fit, file = tempfile(fileext = ".html"),
-#'   model = "Weight rule, version 1", signers = c("Validator", "Owner")
+#'   model = "Weight rule, version 1", signers = c("Validator", "Owner"),
+#'   labels = c(guess = "Weight rule", vs = "Straight engine"),
+#'   event = "a manual gearbox"
 #' )
 #' @export
 trust_report <- function(
@@ -43,19 +56,31 @@ trust_report <- function(
   signers = NULL,
   purpose = NULL,
   recommendation = NULL,
-  supporting = NULL
+  supporting = NULL,
+  labels = NULL,
+  event = NULL,
+  picture = NULL
 ) {
   local_call()
   # Each of these was once a name that a fit could have.
-  texts <- mget(c("model", "signers", "purpose", "recommendation"))
+  texts <- mget(c(
+    "model",
+    "signers",
+    "purpose",
+    "recommendation",
+    "labels",
+    "event",
+    "picture"
+  ))
   named <- !vapply(texts, function(x) is.null(as_fit(x)), NA)
   report <- c(
     list(
       fits = read_fits(c(texts[named], rlang::list2(...))),
       supporting = read_supporting(supporting)
     ),
-    Map(check_text, texts[!named], names(texts)[!named])
+    texts[!named]
   )
+  check_report(report)
   check_string(title)
   if (is.null(file) && isTRUE(getOption("knitr.in.progress"))) {
     return(structure(report, class = "vouch_report"))
@@ -85,6 +110,18 @@ trust_report <- function(
   )
   replace_file(rendered, file)
   invisible(file)
+}
+
+check_report <- function(report) {
+  for (name in c("model", "signers", "purpose", "recommendation")) {
+    check_text(report[[name]], name)
+  }
+  check_labels(report[["labels"]])
+  check_string(report[["event"]] %||% "", "event")
+  picture <- report[["picture"]]
+  if (!is.null(picture) && !inherits(picture, c("ggplot", "ggplot2::ggplot"))) {
+    refuse_argument("picture", "a ggplot", picture)
+  }
 }
 
 report_format <- function(file) {
@@ -155,33 +192,51 @@ replace_file <- function(from, to) {
 }
 
 #' @param report A list of the primary `fits` and the `supporting` ones, which
-#'   may be named; and of the `model`, `signers`, `purpose` and
-#'   `recommendation`.
+#'   may be named; and of the other arguments of [trust_report()].
 #' @param figure_path A function of a fit's number that gives a path for its
-#'   plot.
+#'   plot. The first page's is number 0.
 #' @return A character vector of lines of Markdown.
 #' @noRd
 report_lines <- function(report, figure_path) {
-  fits <- unname(c(report$fits, report$supporting))
-  primary <- seq_along(fits) <= length(report$fits)
-  titles <- c(
-    fit_titles(report$fits),
-    sprintf("%s (supporting)", fit_titles(report$supporting))
-  )
-  words <- lapply(fits, words_of)
-  sections <- lapply(seq_along(fits), function(i) {
+  given <- unname(c(report$fits, report$supporting))
+  report <- worded_report(report)
+  sections <- lapply(seq_along(given), function(i) {
     c(
-      heading(2, titles[[i]]),
-      fit_section(fits[[i]], words[[i]], figure_path(i), primary[[i]])
+      heading(2, report$titles[[i]]),
+      fit_section(report$all[[i]], report$words[[i]], figure_path(i))
     )
   })
   c(
-    front_page(report, titles, words, primary),
+    front_page(report, figure_path(0)),
     page_break,
     unlist(sections),
+    supporting_section(report$supporting),
     page_break,
-    appendix_lines(fits, titles, words)
+    appendix_lines(given, report$titles, lapply(given, words_of))
   )
+}
+
+#' @inheritParams report_lines
+#' @return The report, in the reader's names. It gains `all` the fits, the
+#'   primary ones first, and each one's heading and sentences in `titles` and
+#'   `words`.
+#' @noRd
+worded_report <- function(report) {
+  for (part in c("fits", "supporting")) {
+    report[[part]] <- lapply(
+      report[[part]],
+      labelled_fit,
+      report[["labels"]],
+      report[["event"]]
+    )
+  }
+  report$all <- unname(c(report$fits, report$supporting))
+  report$titles <- c(
+    fit_titles(report$fits),
+    sprintf("%s (supporting)", fit_titles(report$supporting))
+  )
+  report$words <- lapply(report$all, words_of)
+  report
 }
 
 # Word takes the first of these, and a printed web page the second.

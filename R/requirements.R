@@ -299,7 +299,14 @@ wants_amount <- function(specs) {
 
 #' @return Each spec's metric in words, with its label if it has one.
 #' @noRd
-spec_titles <- function(specs, names = plain_words(spec_names(specs))) {
+spec_titles <- function(specs, names = NULL) {
+  # A report has names of its own.
+  names <- names %||%
+    vapply(
+      specs,
+      function(x) x[["words"]] %||% x[["shown"]] %||% plain_words(x$name),
+      ""
+    )
   labels <- vapply(specs, function(spec) spec$label %||% NA_character_, "")
   ifelse(is.na(labels), names, paste(names, "of", labels))
 }
@@ -318,7 +325,9 @@ spec_words <- function(specs) {
   vapply(
     specs,
     function(spec) {
-      if (is.null(spec$range)) {
+      if (!is.null(spec[["words"]])) {
+        spec$words
+      } else if (is.null(spec$range)) {
         sub(" [(].*", "", metric_words(spec$name))
       } else {
         paste("mean", spec$name)

@@ -12,7 +12,10 @@ trust_report(
   signers = NULL,
   purpose = NULL,
   recommendation = NULL,
-  supporting = NULL
+  supporting = NULL,
+  labels = NULL,
+  event = NULL,
+  picture = NULL
 )
 }
 \arguments{
@@ -39,17 +42,30 @@ nothing itself.}
 must not be shown to miss but need not be proved; see \code{\link[=assert_trusted]{assert_trusted()}}.
 The first page says how much of them is undecided, and how bad that could
 be.}
+
+\item{labels}{A character vector, named by columns: what the reader calls each,
+as in \code{c(risk = "Predicted risk", sex = "Sex")}. A metric may be named too.
+The appendix keeps the columns' own names.}
+
+\item{event}{A string: what the reader calls the event, as in \code{"death in hospital"}.}
+
+\item{picture}{A ggplot for the first page, such as \code{autoplot()} of one fit. By
+default the page draws its own table.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
 }
 \description{
-The first page is the decision: the purpose, the verdict, what fell short and
-by how much, your recommendation, and the lines to sign. Each fit then has a
-section with its data, its guarantee, its table and its plot. Assumptions,
-method and settings are in an appendix. Limits are rounded outward.
+The first page is the decision: the purpose, the sample, each primary metric
+with its ordinary 95\% interval, its target and its status, one picture, the
+verdict, your recommendation, and the lines to sign. Where there are too many
+results for one page, it gives each metric in its worst region, and says so.
 }
 \details{
+Each fit then has a section with its sample, its guarantee, its table, its plot
+and what fell short. Assumptions, method, settings and any advice that names an
+R argument are in an appendix. Limits are rounded outward.
+
 To add your own text, start from the R Markdown template with
 \code{rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")}. It calls
 \code{trust_report()} without \code{file}, which puts the report in that document.
@@ -60,7 +76,9 @@ cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)
 fit <- certify_regions(cars, manual, guess, regions_by(vs), alpha = 0.35)
 trust_report(
   Gearbox = fit, file = tempfile(fileext = ".html"),
-  model = "Weight rule, version 1", signers = c("Validator", "Owner")
+  model = "Weight rule, version 1", signers = c("Validator", "Owner"),
+  labels = c(guess = "Weight rule", vs = "Straight engine"),
+  event = "a manual gearbox"
 )
 \dontshow{\}) # examplesIf}
 }

@@ -221,13 +221,5 @@ outcome_fits <- function(people = make_people(600)) {
 
 first_page <- function(...) {
   withr::local_options(knitr.in.progress = TRUE)
-  report <- trust_report(...)
-  fits <- unname(c(report$fits, report$supporting))
-  lines <- front_page(
-    report,
-    vapply(fits, function(x) describe(x)$title, ""),
-    lapply(fits, words_of),
-    seq_along(fits) <= length(report$fits)
-  )
-  paste(lines, collapse = " ")
+  paste(front_page(worded_report(trust_report(...))), collapse = " ")
 }

@@ -79,8 +79,8 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     texts(page, "//h2"),
     c(
       "Purpose",
+      "Results",
       "Verdict",
-      "What fell short",
       "Recommendation",
       "Sign-off",
       names(fits),
@@ -93,7 +93,7 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     xml2::xml_attr(xml2::xml_find_all(page, "//*[@src]"), "src"),
     "^data:"
   )
-  expect_length(xml2::xml_find_all(page, "//img"), length(fits))
+  expect_length(xml2::xml_find_all(page, "//img"), length(fits) + 1)
   text <- texts(page, "//body")
   times <- function(words) {
     lengths(regmatches(text, gregexpr(words, text, fixed = TRUE)))
@@ -112,10 +112,13 @@ test_that("a page of every kind of fit stands alone and says what it must", {
     texts(page, "//*[@id='regions']"),
     "needs a fresh sample"
   )
-  expect_match(texts(page, "//*[@id='anytime']"), "may be topped up")
+  expect_match(texts(page, "//*[@id='appendix']"), "may be topped up")
+  before <- sub("Appendix.*", "", text)
+  expect_no_match(before, code_pattern)
+  expect_no_match(texts(page, "//*[@class='front']"), "What fell short")
 })
 
-test_that("the findings name what failed first, and repeat the warnings", {
+test_that("the first page has what failed, and repeats the warnings", {
   people <- make_people()
   fit <- certify_regions(people, died, risk, by_band())
   again <- suppressWarnings(update(
@@ -126,8 +129,8 @@ test_that("the findings name what failed first, and repeat the warnings", {
     withr::local_tempfile(fileext = ".png")
   })
   expect_match(
-    lines[startsWith(lines, "| ")][[3]],
-    "in sex = F, band = \\(70.* untrusted \\| 0.3"
+    toString(lines[seq_len(match(page_break[[1]], lines))]),
+    "sex = F, band = \\(70[^|]*\\| 0.3[^,]* untrusted \\|"
   )
   expect_match(toString(lines), "Warning.*repeat the rows")
   expect_equal(sum(grepl(holdout_assumption, lines, fixed = TRUE)), 1)
@@ -199,7 +202,7 @@ test_that("a fit knits under its guarantee, and the template renders", {
   expect_true("Against the old model" %in% texts(page, "//h2"))
   expect_length(
     xml2::xml_find_all(page, "//img[starts-with(@src, 'data:')]"),
-    2
+    3
   )
   expect_setequal(
     texts(page, "(//table)[last()]//td[1]"),
@@ -222,7 +225,7 @@ test_that("the verdict says what had no say in it, and what silence is worth", {
   expect_match(printed(watch), "Unwatched: specificity and flagged")
   expect_no_match(head_of(watch), "shown to be met")
   expect_match(head_of(cut, watch), "shown to be met. No alarm has been raised")
-  expect_match(head_of(cut, make_fit("scan")), "leaves out 1 result below")
+  expect_match(head_of(cut, make_fit("scan")), "leaves out 1 result")
 })
 
 test_that("text that starts as a list or a caption would stays text", {
@@ -253,4 +256,116 @@ test_that("text that starts as a list or a caption would stays text", {
   page <- xml2::read_html(page)
   expect_equal(texts(page, "//p"), trimws(text))
   expect_equal(texts(page, "//li"), trimws(text))
+})
+
+test_that("the first page gives each metric, its interval, target and status", {
+  people <- make_people()
+  wanted <- requirements(auc >= 0.7, between(oe, 0.8, 1.25), slope)
+  fit <- certify_metrics(people, died, risk, require = wanted)
+  row <- tidy(fit, conf.int = TRUE)[1, ]
+  page <- first_page(fit)
+  expect_match(
+    page,
+    sprintf(
+      "| AUC | %.3f | %.3f to %.3f | at least 0.7 | at least %.3f | trusted |",
+      row$estimate,
+      row$conf.low,
+      row$conf.high,
+      floor(1000 * row$lower) / 1000
+    ),
+    fixed = TRUE
+  )
+  expect_match(page, "Calibration slope \\|[^|]+\\|[^|]+ to [^|]+\\| none")
+  expect_match(page, "The sample: 3,000 rows, with [0-9]+ events")
+})
+
+test_that("the first page does not grow with the fits, and keeps the worst", {
+  people <- make_people()
+  by_age <- certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(band = age %/% 10),
+    require = requirements(accuracy >= 0.8, brier <= 0.3)
+  )
+  page <- first_page(!!!rep(list(by_age), 2))
+  expect_match(page, "accuracy \\(band = 7\\)&#42; \\|[^:]*untrusted")
+  expect_match(page, "A star marks the worst.*These are 4 of")
+  pages <- lapply(c(20, 40), function(n) {
+    fits <- c(rep(list(make_fit("cutoffs")), n), list(Last = by_age))
+    first_page(!!!rlang::set_names(fits, c(sprintf("Fit %02d", 1:n), "Last")))
+  })
+  expect_lt(abs(diff(nchar(pages))), 20)
+  expect_match(pages[[2]], "Last&#58; accuracy.*untrusted.*These are 21 of")
+})
+
+test_that("a report uses the reader's names for columns and the event", {
+  people <- make_people(600)
+  fits <- list(
+    certify_metrics(
+      people,
+      died,
+      risk,
+      c(regions_by(sex), regions(age > 50 & sex != "age")),
+      require = requirements(ppv >= 0.1)
+    ),
+    calibrate_bins(people, died, risk, regions_by(sex), bins = 2)
+  )
+  file <- withr::local_tempfile(fileext = ".html")
+  labels <- c(
+    risk = "Predicted *risk*",
+    sex = "Sex",
+    age = "Age",
+    ppv = "Precision"
+  )
+  trust_report(
+    !!!fits,
+    file = file,
+    labels = labels,
+    event = "death",
+    picture = autoplot(fits[[2]])
+  )
+  text <- strsplit(texts(xml2::read_html(file), "//body"), "Appendix")[[1]]
+  for (words in c(
+    "Predicted *risk* against death",
+    "Sex: F",
+    "Age > 50 & Sex != \"age\"",
+    "Precision",
+    "The event is death."
+  )) {
+    expect_match(text[[1]], words, fixed = TRUE)
+  }
+  expect_no_match(text[[1]], "died|sex = |ppv")
+  expect_match(text[[2]], "truth died")
+  expect_refusal(
+    trust_report(fits[[1]], file = file, labels = "Sex"),
+    "argument",
+    "named"
+  )
+  expect_refusal(
+    trust_report(fits[[1]], file = file, picture = "a.png"),
+    "argument",
+    "ggplot"
+  )
+  # Each of these was once a name that a fit could have.
+  expect_match(
+    first_page(labels = fits[[1]], event = fits[[2]]),
+    "labels.*event"
+  )
+})
+
+test_that("a remark keeps what it says before any R code", {
+  expect_equal(
+    without_code(c(
+      "Values of id repeat. The limits may be too narrow: add cluster = id.",
+      "With adjust = \"none\", it would pass. That protects less.",
+      "It is about 0.5; see tidy().",
+      "The event is method = lab."
+    )),
+    c(
+      "Values of id repeat. The limits may be too narrow.",
+      "It is about 0.5.",
+      "The event is method = lab."
+    )
+  )
 })

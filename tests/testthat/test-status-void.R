@@ -54,7 +54,7 @@ test_that("a void fit of any kind trusts nothing, at any door", {
       written <- readLines(write_certificate(void, file))
       expect_no_match(written, "\"(trusted|calibrated)\"|\"better\": true")
       expect_match(
-        toString(overall_lines(list(void), "It", TRUE, NULL)),
+        overall_words(list(void), "It", TRUE, NULL)$text,
         "cannot be signed"
       )
       if (inherits(void, "vouch_comparison")) {

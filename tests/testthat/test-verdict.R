@@ -121,7 +121,7 @@ test_that("the verdict of rules is of the rows that they answer", {
   expect_true(all(c("trusted", "untrusted") %in% tidy(fit)$status))
   expect_no_error(assert_trusted(fit))
   expect_match(
-    overall_lines(list(fit), "", TRUE, NULL)[[1]],
+    overall_words(list(fit), "", TRUE, NULL)$text,
     "in the rows that the model answers"
   )
 })
@@ -134,7 +134,7 @@ test_that("a report calls a verdict unproved only if a target's check is", {
       risk,
       require = requirements(...)
     )
-    overall_lines(list(fit), "", TRUE, NULL)[[1]]
+    overall_words(list(fit), "", TRUE, NULL)$text
   }
   expect_no_match(opening(accuracy >= 0.7, slope), "not proved")
   expect_match(opening(accuracy, slope >= 0.5), "not proved")

@@ -1,0 +1,139 @@
+# A report is for someone who never opens R: it uses the reader's names for
+# things, and keeps what is said to the analyst for the appendix.
+
+# The metrics whose names in code are not those of a report.
+report_metrics <- c(
+  auc = "AUC",
+  ppv = "PPV",
+  npv = "NPV",
+  f1 = "F1 score",
+  flagged = "share flagged",
+  brier = "Brier score",
+  slope = "calibration slope",
+  intercept = "calibration intercept",
+  gini = "Gini",
+  ks = "KS distance",
+  mae = "mean absolute error",
+  rmse = "RMSE",
+  mape = "MAPE"
+)
+
+#' @param names A character vector of metrics.
+#' @param labels A named character vector, or `NULL`.
+#' @noRd
+report_metric_words <- function(names, labels = NULL) {
+  relabel(plain_words(names), c(labels, report_metrics))
+}
+
+relabel <- function(names, labels) {
+  known <- names %in% names(labels)
+  replace(names, known, labels[names[known]])
+}
+
+check_labels <- function(labels) {
+  check_text(labels, "labels")
+  if (length(labels) > 0 && !rlang::is_named(labels)) {
+    refuse_argument(
+      "labels",
+      "named by the columns that they label",
+      labels,
+      "Write c(risk = \"Predicted risk\")."
+    )
+  }
+}
+
+#' A copy of a fit whose sentences, tables and plots use the reader's names
+#'
+#' @param labels A character vector named by columns, or `NULL`.
+#' @param event A string, or `NULL`.
+#' @noRd
+labelled_fit <- function(fit, labels, event) {
+  named <- intersect(
+    c("truth", "estimate", "baseline", "time"),
+    names(fit$columns)
+  )
+  fit$columns[named] <- lapply(fit$columns[named], relabel, labels)
+  if (!is.null(event) && !is.na(fit$labels$event)) {
+    fit$event_name <- event
+    fit$columns$truth <- if (!is.null(fit$columns$truth)) event
+  }
+  for (i in seq_along(fit[["specs"]])) {
+    name <- fit$specs[[i]]$name
+    fit$specs[[i]]$shown <- report_metric_words(name, labels)
+    if (name %in% names(labels)) {
+      fit$specs[[i]]$words <- labels[[name]]
+    }
+  }
+  fit$reader_labels <- labels
+  if (length(labels) > 0) {
+    shown <- lapply(unname(fit[["layers"]]), labelled_regions, fit, labels)
+    fit$shown <- c(unlist(shown), fit[["shown"]])
+  }
+  fit
+}
+
+#' @return The words for a layer's regions, named by their names.
+#' @noRd
+labelled_regions <- function(layer, fit, labels) {
+  words <- if (layer$kind == "groups") {
+    keys <- Map(labelled_keys, layer$keys, layer$terms)
+    keys <- lapply(keys, relabel, c("TRUE" = "yes", "FALSE" = "no"))
+    parts <- Map(paste, relabel(names(keys), labels), keys, sep = ": ")
+    do.call(paste, c(unname(parts), sep = ", "))
+  } else {
+    # A column is a whole name in a condition's code, outside its quotes.
+    code <- region_words(layer$names, fit)
+    found <- gregexpr('"[^"]*"|[[:alpha:].][[:alnum:]._]*', code)
+    regmatches(code, found) <- lapply(regmatches(code, found), relabel, labels)
+    code
+  }
+  rlang::set_names(words, layer$names)
+}
+
+# What marks a sentence as advice on how to call a function.
+code_pattern <- paste(
+  "`|[[:alnum:]_][(][)]|(^| )[?][a-z]",
+  "\\b(adjust|method|censoring) = \"|\\bcluster = ",
+  "\\b(na_rm|n_needed|rows_needed|by_label)\\b",
+  sep = "|"
+)
+
+#' @param text A character vector of remarks.
+#' @return What each says before its first clause that has R code, if anything.
+#' @noRd
+without_code <- function(text) {
+  text <- as.character(text)
+  at <- regexpr(code_pattern, text)
+  before <- substr(text, 1, at - 1)
+  ended <- grepl("[.:;] ", before)
+  kept <- ifelse(
+    ended,
+    sub("[.:;] ((?![.:;] ).)*$", ".", before, perl = TRUE),
+    ""
+  )
+  kept <- ifelse(at > 0, kept, text)
+  kept[nzchar(kept)]
+}
+
+#' @param words A list from [words_of()].
+#' @return The remarks on a fit that have R code, in full.
+#' @noRd
+analyst_remarks <- function(fit, words) {
+  text <- c(fit$cautions, words$alerts, full_advice(fit))
+  unname(text[grepl(code_pattern, text)])
+}
+
+#' @return A character vector: a fit's warnings, for any reader.
+#' @noRd
+reader_warnings <- function(fit) {
+  vapply(
+    fit$cautions,
+    function(x) c(without_code(x), "The appendix has it in full.")[[1]],
+    "",
+    USE.NAMES = FALSE
+  )
+}
+
+capitalised <- function(text) {
+  paste0(toupper(substr(text, 1, 1)), substring(text, 2), recycle0 = TRUE)
+}
