@@ -115,7 +115,7 @@ compare_groups <- function(
     holdout$layers,
     reference,
     list(
-      specs = specs,
+      specs = lapply(specs, with_share_named, read$outcome),
       scale = tolerance$scale,
       delta = delta,
       adjust = given$adjust,
@@ -142,10 +142,24 @@ with_tolerance <- function(spec, ends, open) {
   )
 }
 
+# A decision may be to approve, and "flagged" would then read backwards.
+with_share_named <- function(spec, outcome) {
+  if (
+    spec$name == "flagged" &&
+      is.null(spec$term) &&
+      isTRUE(is.na(outcome$threshold))
+  ) {
+    spec$words <- say(
+      "share with {outcome$columns$estimate} = {event_words(outcome$labels)}"
+    )
+  }
+  spec
+}
+
 # An error of either sign is bad, so the highest group would be far from best.
 check_has_best <- function(specs) {
   for (metric in known_of(specs)) {
-    if (metric$needs == "amount" && is.na(metric$better)) {
+    if (metric$low[[1]] < 0 && is.na(metric$better)) {
       refuse(
         "reference",
         c(

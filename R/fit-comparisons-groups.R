@@ -1,7 +1,11 @@
 #' @export
 list_checks.vouch_group_comparison <- function(fit) {
   table <- replace(fit$table, "estimate", fit$table[fit$scale])
-  spec_checks(fit, table, paste("{names}", fit$scale))
+  spec_checks(
+    fit,
+    table,
+    paste(fit$scale, if (fit$scale == "ratio") "of" else "in", "{names}")
+  )
 }
 
 #' @export
@@ -87,7 +91,7 @@ describe.vouch_group_comparison <- function(fit) {
         "Undecided does not mean that the groups are alike."
       },
       small_group_note(fit),
-      flagged_note(fit),
+
       threshold_note(fit),
       comparison_notes(fit)
     ),
@@ -103,14 +107,6 @@ describe.vouch_group_comparison <- function(fit) {
   )
 }
 
-flagged_note <- function(fit) {
-  if (is.null(fit$columns$truth) && isTRUE(is.na(fit$threshold))) {
-    say(
-      "A row is flagged where {fit$columns$estimate} =
-       {event_words(fit$labels)}."
-    )
-  }
-}
 
 small_group_note <- function(fit) {
   units <- later_column(fit$table, "units")

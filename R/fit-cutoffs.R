@@ -71,12 +71,21 @@ cutoff_rate <- function(fit) {
 #' @export
 describe.vouch_cutoff_fit <- function(fit) {
   list(
-    title = holdout_title(fit, "Certified cutoffs", fit$target),
+    title = holdout_title(
+      fit,
+      "Certified cutoffs",
+      if (fit$target != "answered") fit$target
+    ),
     finding = say(
       "The model may answer {format_percent(fit$share_trusted)} of the
-       {everyone_words(fit)}, in {format_count(counts$n_trusted)} of
-       {count_of(counts$n_regions, 'region')}.",
-      counts = status_counts(fit)
+       {everyone_words(fit)}{where}.",
+      where = if (!is_everywhere(fit$layers)) {
+        say(
+          ", in {format_count(counts$n_trusted)} of
+           {count_of(counts$n_regions, 'region')}",
+          counts = status_counts(fit)
+        )
+      }
     ),
     alerts = c(answers_note(fit), withheld_labels_note(fit), skill_note(fit)),
     guarantee = region_guarantee(fit, paste("the", cutoff_rate(fit))),
@@ -159,9 +168,13 @@ uncut_notes <- function(fit) {
   c(
     if (counts$n_undecided > 0) {
       say(
-        "In {count_of(counts$n_undecided, 'region')}, no cutoff could be
-         certified at
-         {format_alpha(fit$alpha)}, so it abstains on every row there."
+        "No cutoff could be certified at {format_alpha(fit$alpha)}{where}.",
+        where = if (!is_everywhere(fit$layers)) {
+          say(
+            " in {count_of(counts$n_undecided, 'region')}, so the model
+             abstains on every row there"
+          )
+        }
       )
     },
     if (any(units < least)) {

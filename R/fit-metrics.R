@@ -58,13 +58,25 @@ describe.vouch_metric_fit <- function(fit) {
     alerts = c(skill_note(fit), backwards_note(table)),
     guarantee = partial_promise(
       fit,
-      adjusted_claim(fit, "each requirement is met")
+      if (required && identical(fit[["adjust"]], "regions")) {
+        "every region that passed meets all its requirements"
+      } else if (required && fit$adjust == "all") {
+        "all the requirements that are trusted are met at once"
+      } else {
+        adjusted_claim(fit, "each requirement is met")
+      }
     ),
     notes = c(
       common_notes(fit),
       threshold_note(fit),
       price_note(fit$specs[[1]]$threshold),
-      if (required && !fit$share_trusted %in% 0:1) answered_note(fit),
+      if (required && !fit$share_trusted %in% 0:1) {
+        say(
+          "The regions that passed hold {format_percent(fit$share_trusted)} of
+           the {everyone_words(fit)}."
+        )
+      },
+      if (identical(fit[["adjust"]], "regions")) own_finding_note,
       two_sided_note(fit),
       pair_note(fit),
       listed_groups_note(fit)

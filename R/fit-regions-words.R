@@ -30,12 +30,40 @@ answered_note <- function(fit, rows = everyone_words(fit)) {
 
 skill_note <- function(fit) {
   idle <- which(fit[["no_skill"]] & standing(fit)$status == 1)
-  if (length(idle) > 0) {
-    say(
-      "In {count_of(length(idle), 'trusted region')} ({names}) the model does
-       no better than always giving one label.",
-      names = name_some(region_words(region_names(fit$layers)[idle], fit), 1)
-    )
+  if (length(idle) == 0) {
+    return(NULL)
+  }
+  answer <- if (isTRUE(fit[["by_label"]])) {
+    unique(later_column(fit$table, "label")[fit$table$n_answered > 0])
+  } else {
+    fit[["answers"]]$overall$label
+  }
+  if (length(answer) == 1 && isTRUE(answer != event_label(fit$labels))) {
+    return(say(
+      "Every case that is answered gets \"{answer}\", so no event is caught
+       automatically."
+    ))
+  }
+  names <- region_words(region_names(fit$layers)[idle], fit)
+  say(
+    "{where} model does no better than always giving one label.",
+    where = if (is_everywhere(fit$layers)) {
+      "Where it answers, the"
+    } else {
+      say(
+        "In {count_of(length(names), 'trusted region')} ({some}), the",
+        some = name_some(names, 1)
+      )
+    }
+  )
+}
+
+# With one check that passed, "in every trusted region" would only puzzle.
+trusted_places <- function(fit) {
+  if (!is_everywhere(fit$layers)) {
+    "in every trusted region at once"
+  } else if (!all(fit$table$status %in% "trusted")) {
+    "wherever it is trusted"
   }
 }
 
@@ -65,23 +93,24 @@ region_guarantee <- function(
   } else if (identical(fit[["adjust"]], "none")) {
     promise(fit, adjusted_claim(fit, claim))
   } else {
-    promise(fit, sentences(claim, "in every trusted region at once"))
+    promise(fit, sentences(claim, trusted_places(fit)))
   }
 }
 
 limits_note <- function(fit) {
   c(
     if (any(fit$table$error_lower > 0, na.rm = TRUE)) pair_note(fit),
-    if (identical(fit[["adjust"]], "regions")) {
-      "Any other finding holds only on its own."
-    }
+    if (identical(fit[["adjust"]], "regions")) own_finding_note
   )
 }
+
+own_finding_note <- "Any other finding holds only on its own."
 
 needed_note <- function(fit) {
   if (!all(is.na(fit$table$n_needed))) {
     say(
-      "n_needed counts {join_words(unique(counted_units(fit, fit$metric)))}."
+      "n_needed is the {join_words(unique(counted_units(fit, fit$metric)))} that
+       would settle it."
     )
   }
 }

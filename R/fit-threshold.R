@@ -133,8 +133,8 @@ describe.vouch_threshold_fit <- function(fit) {
     ),
     guide = if (any(found)) {
       say(
-        "A threshold passed a test of each requirement, so each target is its
-       own limit. The other rows are the price."
+        "The threshold passed a test of each requirement, which gives no limits
+         beyond the target. The other rows show what it costs."
       )
     },
     caveats = c(
@@ -167,6 +167,11 @@ display.vouch_threshold_fit <- function(fit, most = Inf) {
   shown <- NextMethod()
   cuts <- first_rows(fit, most)$threshold
   shown$on_target <- NULL
+  # A requirement was tested at its target, which is then no measured limit.
+  tested <- !is.na(first_rows(fit, most)$requirement)
+  for (end in intersect(c("lower", "upper"), names(shown))) {
+    shown[[end]][tested] <- ""
+  }
   text <- replace(format_exactly(cuts %|% 0), is.na(cuts), "")
   new_display(
     append(shown, list(threshold = if (fit$per_region) text), 1),

@@ -20,12 +20,23 @@ brief_advice <- function(fit) {
     return(NULL)
   }
   sentences(
-    say(
-      "Estimates on target: {format_count(found$hopeful)} of the
-       {format_count(nrow(found$open))} undecided."
-    ),
+    if (nrow(found$open) == 1) {
+      say(
+        "The undecided estimate {meets} its target.",
+        meets = if (found$hopeful == 1) "meets" else "does not meet"
+      )
+    } else {
+      say(
+        "Of the {format_count(nrow(found$open))} undecided estimates,
+         {format_count(found$hopeful)} {cli::qty(found$hopeful)}{?is/are} on
+         target."
+      )
+    },
     if (isTRUE(fit[["trusted_unadjusted"]])) {
-      "adjust = \"none\" would trust the whole, but is not for picking regions."
+      say(
+        "With adjust = \"none\" the verdict would be trusted, but that setting
+         is not for picking the regions that pass."
+      )
     },
     approximate_advice(fit)
   )

@@ -111,8 +111,7 @@ adjusted_claim <- function(fit, claim, regions = "region") {
     fit$adjust,
     all = say("{claim} wherever it is trusted, all at once"),
     regions = say(
-      "{claim} in every {regions} whose checks are all trusted; the rest hold
-       one at a time"
+      "{claim} in every {regions} that passed all its checks"
     ),
     none = say(
       "each limit holds on its own, not all at once; if the verdict is trusted,

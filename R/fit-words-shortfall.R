@@ -40,13 +40,15 @@ shortfall_table <- function(
 #' @return A character vector: each one's metric, target and region.
 #' @noRd
 check_words <- function(checks, fit) {
-  paste0(
+  usual <- paste0(
     checks$metric,
     ifelse(is.finite(checks$least + checks$most), " from", ""),
     trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
     place_words(checks, fit),
     recycle0 = TRUE
   )
+  # A kind of fit may have said it better.
+  (checks[["said"]] %||% usual) %|% usual
 }
 
 #' @param checks A data frame of some of a fit's checks.

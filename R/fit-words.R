@@ -40,8 +40,8 @@ alpha_words <- function(fit, direction = 1) {
 
 pair_note <- function(fit) {
   say(
-    "Each side of the limits {has} {format_confidence(fit$delta)}; as a pair,
-     that is {pair}.",
+    "The limits are one-sided: each side {has} {format_confidence(fit$delta)},
+     and the two together {pair}.",
     has = if (all(fit$table$guarantee == "approximate")) "aims at" else "has",
     pair = format_percent(1 - 2 * fit$delta, -1, decimals_for(fit$delta) - 2)
   )
@@ -86,13 +86,22 @@ by_chance_note <- function(fit) {
   }
 }
 
-common_notes <- function(fit) {
+event_note <- function(fit) {
   has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)
+  if (!has_event || !is.null(fit$reduction) || !is.null(truth_words(fit))) {
+    return(NULL)
+  }
+  say(
+    "The event is {event}.",
+    event = fit[["event_name"]] %||%
+      paste(fit$columns$truth, "=", event_words(fit$labels))
+  )
+}
+
+common_notes <- function(fit) {
   c(
     sampling_words(fit)$lead,
-    if (has_event && is.null(fit$reduction) && is.null(truth_words(fit))) {
-      say("The event is {fit$columns$truth} = {event_words(fit$labels)}.")
-    },
+    event_note(fit),
     sampling_notes(fit),
     if (!is.null(fit[["n_guide"]])) {
       say("A guide of {count_of(fit$n_guide, 'row')} steered the search.")

@@ -289,9 +289,11 @@ describe_truth.vouch_event_by <- function(truth, fit) {
   censored <- counts[["n_censored"]] > 0
   list(
     alert = say(
-      "The event is {truth$event} by {horizon_text(truth)}:
+      "The event is {event}:
          {count_of(counts[[1]], 'event')}, {n[[2]]} competing, {n[[3]]} censored
          sooner, {n[[4]]} still followed.",
+      event = fit[["event_name"]] %||%
+        paste(truth$event, "by time", horizon_text(truth)),
       n = format_count(counts)
     ),
     condition = if (is_banded(fit)) {

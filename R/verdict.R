@@ -84,7 +84,7 @@ assert_trusted <- function(..., allow_undecided = FALSE, supporting = NULL) {
     )
     refuse(
       "not_trusted",
-      c("The model is not trusted.", line_templates(lines)),
+      c("The verdict is not \"trusted\".", line_templates(lines)),
       lines = lines
     )
   }

@@ -21,7 +21,7 @@ test_that("a row is answered from its cutoff on, and no set is empty", {
   )
   table <- tidy(fit)
   expect_equal(table$cutoff[[2]], Inf)
-  expect_match(printed(fit), "no cutoff could be certified at 5%")
+  expect_match(printed(fit), "No cutoff could be certified at 5%")
   answers <- augment(fit, people)
   sure <- pmax(people$risk, 1 - people$risk) >= table$cutoff[[1]]
   expect_equal(

@@ -78,7 +78,7 @@ test_that("n_needed counts events where the rate is of events", {
   fit <- certify_regions(rows, y, guess, counts = k, metric = "false_negative")
   expect_equal(tidy(fit)$n_needed, plan_labels(0.1, 0.06)$n)
   expect_equal(tidy(fit)$rows_needed, 10 * tidy(fit)$n_needed)
-  expect_match(printed(fit), "n_needed counts events")
+  expect_match(printed(fit), "n_needed is the events")
 })
 
 test_that("a model with no skill does not pass in silence", {
@@ -90,7 +90,12 @@ test_that("a model with no skill does not pass in silence", {
   )
   said <- "no better than always giving one label.*false negative"
   expect_match(printed(fit), said)
-  expect_match(printed(certify_cutoffs(loans, bad, risk)), said)
+  for (by_label in c(FALSE, TRUE)) {
+    expect_match(
+      printed(certify_cutoffs(loans, bad, risk, by_label = by_label)),
+      "Every case that is answered gets \"FALSE\", so no event is caught"
+    )
+  }
   expect_match(
     printed(certify_regions(
       transform(loans, bad = letters[bad + 1], risk = "a"),

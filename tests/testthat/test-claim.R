@@ -110,7 +110,7 @@ test_that("each mode says what it protects", {
   )
   expect_match(
     printed(make_fit("metrics", adjust = "regions")),
-    "in every region whose checks are all trusted"
+    "every region that passed meets all its requirements"
   )
   expect_refusal(group_errors(1, 9, adjust = "holm"), "argument", "adjust")
   expect_refusal(

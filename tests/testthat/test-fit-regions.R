@@ -9,7 +9,7 @@ test_that("print() states the guarantee that the fit has", {
     paste("Of 6 regions: 2 trusted.*would answer", share)
   )
   expect_match(words(), "with 95% confidence, the error rate is at most 10%")
-  expect_match(words(), "as a pair, that is 90%")
+  expect_match(words(), "the two together 90%")
   expect_match(words(metric = "false_negative"), "the false negative rate")
   expect_no_match(words(metric = "false_negative"), "error rate")
   expect_no_match(words(method = "conformal"), "confidence")

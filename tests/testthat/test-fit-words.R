@@ -34,7 +34,7 @@ test_that("the plots of cutoffs, bins and bands have the fits' values", {
   expect_equal(ggplot2::layer_data(autoplot(cutoffs), 3)$y, tidy(cutoffs)$error)
   bins <- make_fit("bins")
   expect_equal(
-    sort(ggplot2::layer_data(autoplot(bins), 2)$ymax),
+    sort(ggplot2::layer_data(autoplot(bins), 5)$ymax),
     sort(tidy(bins)$upper)
   )
   band <- make_fit("monotone")

@@ -204,6 +204,11 @@ test_that("the MAPE is a share, and is proved where the amounts have a range", {
     "range",
     "0 in 1 row"
   )
+  skip_if_not_installed("modeldata")
+  rows <- subset(modeldata::solubility_test, solubility != 0)
+  found <- measured(transform(rows, risk = prediction), solubility, "mape")
+  # From yardstick's mape(), which is in percent.
+  expect_equal(100 * found$estimate, 73.0766324707)
 })
 
 test_that("a program's own metric keeps a name that vouch took later", {
@@ -238,6 +243,7 @@ test_that("each goes wherever the AUC or the slope does", {
         risk,
         regions_by(sex),
         metric = metric,
+        reference = "F",
         difference = 0.3
       ),
       if (metric != "intercept") {

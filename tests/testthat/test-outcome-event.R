@@ -68,7 +68,7 @@ test_that("the fit says what it took for the event, and counts each ending", {
   )
   expect_equal(glance(fit)$n_followed, sum(rows$time > 1))
   short <- paste(capture.output(print(fit)), collapse = " ")
-  expect_match(short, "censoring says nothing.*The event is surv = death by 1")
+  expect_match(short, "says nothing.*The event is surv = death by time 1")
   expect_refusal(figures(event_by(surv, horizon = 1), rows), "event_by")
 })
 

@@ -96,7 +96,7 @@ test_that("shares of the rows are shares of the population", {
   expect_equal(glance(fit)$share_trusted, share(answered))
   expect_equal(tidy(fit)$share_answered, share(answered))
   expect_equal(tidy(fit)$n_answered, sum(answered))
-  expect_match(printed(fit), "% of the population, in 1 of 1 region")
+  expect_match(printed(fit), "may answer [0-9.]+% of the population")
   drawn <- autoplot(fit)$data$share_answered
   expect_lt(min(abs(drawn - share(answered))), 1e-12)
 
