@@ -1,5 +1,6 @@
 # The package is built into a library of the checkout's own.
 LIB := $(CURDIR)/.build/library
+LOG := .build/build.log
 export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 
 .PHONY: build demo test test-levels test-postgres test-duckdb test-spark \
@@ -12,9 +13,11 @@ SOURCES := DESCRIPTION NAMESPACE src/Makevars $(shell find R man inst) \
 build: .build/library/vouch/DESCRIPTION
 
 .build/library/vouch/DESCRIPTION: $(SOURCES)
-	mkdir -p "$(LIB)"
-	Rscript tools/setup.R package
-	MAKEFLAGS=-j2 R CMD INSTALL --library="$(LIB)" .
+	@mkdir -p "$(LIB)"
+	@echo "Building vouch, which takes a few minutes. The log is $(LOG)."
+	@{ Rscript tools/setup.R package && \
+	  MAKEFLAGS=-j2 R CMD INSTALL --library="$(LIB)" .; } >$(LOG) 2>&1 || \
+	  { cat $(LOG); exit 1; }
 
 demo: build
 	Rscript tools/demo.R
