@@ -1,38 +1,39 @@
-# The main job on a real cohort: can a glm stand in for the central laboratory,
-# which read the histology of every tumour?
+# The README's example: which breast biopsies may a model decide alone?
 
 library(vouch)
 
-tumours <- transform(survival::nwtco, unfavourable = histol == 2)
+biopsies <- subset(MASS::biopsy, !duplicated(ID))
 set.seed(1)
-train <- sample(nrow(tumours), 1000)
-model <- glm(unfavourable ~ instit + stage + age, binomial, tumours[train, ])
-holdout <- tumours[-train, ]
+train <- sample(nrow(biopsies), 150)
+model <- glm(class ~ V1 + V3 + V7, binomial, biopsies[train, ])
+holdout <- biopsies[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
-print(certify_cutoffs(
+alone <- certify_cutoffs(
   holdout,
-  unfavourable,
+  class,
   risk,
-  alpha = 0.05,
-  by_label = TRUE
-))
-cat("\n")
-print(scan_regions(holdout, unfavourable, risk, c(instit, stage, age)))
+  alpha = 0.03,
+  event = "malignant"
+)
+print(alone)
 cat("\n")
 
-fit <- certify_metrics(
+print(certify_metrics(
   holdout,
-  unfavourable,
+  class,
   risk,
-  regions_by(study),
-  require = requirements(specificity >= 0.95, sensitivity >= 0.85)
-)
-print(fit)
+  event = "malignant",
+  require = requirements(
+    auc >= 0.9,
+    sensitivity >= 0.85,
+    between(oe, 0.8, 1.25)
+  )
+))
 
 ggplot2::ggsave(
   ".build/demo.png",
-  autoplot(fit),
+  autoplot(alone),
   width = 7,
   height = 4,
   dpi = 150

@@ -15,7 +15,7 @@ any_version <- function(...) {
 # Programs are named by their command, with their Debian package as the value.
 groups <- list(
   package = list(
-    r = c(declared(c("Imports", "LinkingTo")), any_version("survival")),
+    r = c(declared(c("Imports", "LinkingTo")), any_version("MASS")),
     programs = c("g++" = "r-base-dev")
   ),
   test = list(r = declared("Suggests"), programs = c(pandoc = "pandoc")),
