@@ -23,7 +23,7 @@ Observed against predicted. Each bin is a point at its mean score, with a bar
 for its proved interval. For probabilities, the curve is a smooth estimate
 with a 95\% band at each score, of which nothing is proved; clustered rows and
 designs get no band. The spikes below show how the scores are spread. Each
-region has a panel, up to 24.
+region has a panel, up to 30.
 }
 \examples{
 set.seed(1)

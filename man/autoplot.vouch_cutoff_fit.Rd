@@ -19,7 +19,7 @@ A ggplot.
 }
 \description{
 Each curve follows a region as its cutoff falls, and the point marks the
-certified cutoff. Each region has a panel, up to 24. With \code{by_label} it has a
+certified cutoff. Each region has a panel, up to 30. With \code{by_label} it has a
 curve for each answer, over the rows that are given that answer.
 }
 \examples{

@@ -25,7 +25,7 @@ A threshold is marked on each region's estimated ROC curve; or on its curve
 of precision and recall if it was chosen for its PPV, and of events caught
 against the share flagged if for a budget. The dashed lines are
 the targets. For a curve, see \code{\link[=certify_curve]{certify_curve()}}. Each region has a panel, up
-to 24.
+to 30.
 }
 \examples{
 set.seed(1)
