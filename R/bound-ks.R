@@ -1,6 +1,7 @@
 # Limits on the largest gap between two classes' distributions of scores. The
 # estimate is the largest of many gaps, so the lower limit must allow for all of
-# them at once. The upper limit need allow only for the one that is truly largest.
+# them at once. The upper limit need allow only for the one that is truly
+# largest.
 
 check_plain_for_ks <- function(plain) {
   if (!plain) {
@@ -22,7 +23,8 @@ bound_traits.vouch_ks_bound <- function(bound) {
 bound_limits.vouch_ks_bound <- function(bound, tally, level) {
   fewer <- round(tally$n * tally$rarer)
   more <- tally$n - fewer
-  # How far a class's cumulative shares may stray one way (Massart's inequality).
+  # How far a class's cumulative shares may stray one way (Massart's
+  # inequality).
   stray <- function(n, level) sqrt(-log(pmin(level, 0.5)) / (2 * n))
   known <- which(!is.na(tally$estimate))
   below <- vapply(

@@ -110,8 +110,8 @@ upper_gap <- function(shares, level, highest = 0) {
 }
 
 #' @inheritParams both_ways
-#' @param least For categories, the share that one must hold to be tested. One of
-#'   its rows is then left out, since that row showed the category to exist.
+#' @param least For categories, the share that one must hold to be tested. One
+#'   of its rows is then left out, since that row showed the category to exist.
 #' @return A lower limit of the largest gap, from the likeliest one each way.
 #' @noRd
 lower_gap <- function(shares, level, least = NULL) {

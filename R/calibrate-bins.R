@@ -2,8 +2,7 @@
 #'
 #' Sorts any model's scores into bins, and gives each bin's rate of events with
 #' an interval. The intervals hold together, whatever the model and the data.
-#' Each is for its bin's average, not for one
-#' person.
+#' Each is for its bin's average, not for one person.
 #'
 #' @section Bins:
 #' * By default each region's bins hold about equal numbers of rows, with no
@@ -44,7 +43,7 @@
 #' @param estimate The column of scores, on any scale; higher need not mean more
 #'   likely.
 #' @param regions A set from [regions()] or [regions_by()] that do not overlap.
-#'   `NULL` is the whole domain, or the groups of `data`.
+#'   `NULL` is all the rows, or the groups of `data`.
 #' @param bins A whole number of bins for each region. By default it is the cube
 #'   root of the region's rows, up to 100. It is never more than half the rows.
 #' @param breaks A rising numeric vector of edges that spans every score, chosen

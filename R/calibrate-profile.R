@@ -123,8 +123,8 @@ smooth_profile <- function(cells) {
 
 #' @param terms A matrix: the spline's, for each of the `cells`.
 #' @param rate A double vector: their smoothed rates.
-#' @return The covariance of its coefficients, which is missing for an older fit.
-#'   A weighted cell is worth fewer rows than it counts for.
+#' @return The covariance of its coefficients, which is missing for an older
+#'   fit. A weighted cell is worth fewer rows than it counts for.
 #' @noRd
 smooth_spread <- function(terms, rate, cells) {
   information <- cells$n * rate * (1 - rate)

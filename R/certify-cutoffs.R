@@ -29,8 +29,8 @@
 #' many rows can be answered. A `guide` chooses the start at no cost. Without
 #' one, a region of 200 to 4,000 rows or clusters gives a tenth of them to that
 #' choice, and the rest are tested; among several regions it must be larger
-#' than 200. The rows themselves seed that split, so one table has one answer.
-#' The table counts all the rows.
+#' than 200. The split is seeded by a hash of the rows, so the same table always
+#' gives the same result. The table counts all the rows.
 #'
 #' With censored rows or a survey design the tests are approximate. The rate is
 #' then weighted, while the counts and the share answered are of the rows.
@@ -54,7 +54,7 @@
 #'   earlier holdout. They steer the search, and every row of `data` is tested.
 #'   A poor guide certifies less, but cannot make a certificate false. One that
 #'   shares rows with `data` could, and is refused where that can be seen. Its
-#'   incomplete rows are passed over, and it may lack the columns of `counts`,
+#'   incomplete rows are left out, and it may lack the columns of `counts`,
 #'   `cluster` and `weights`. See `vignette("act-or-refer")`.
 #' @param by_label A flag: does each predicted label get its own cutoff? It
 #'   needs the default `metric` and `target`.

@@ -12,8 +12,8 @@
 #' certify it voids the guarantee: [certify_threshold()] does both at once.
 #'
 #' `method = "anytime"` lets you add rows with `update()`, if each metric stays
-#' constant. It has only the metrics that are means of bounded values, and so no
-#' `auc`, `slope` or `log_loss`. To watch for a change, use
+#' constant. It has only the metrics that are means of bounded values, and so
+#' none such as `auc`, `ks`, `slope` or `log_loss`. To watch for a change, use
 #' [monitor_regions()].
 #'
 #' @section What delta protects:

@@ -47,8 +47,8 @@
 #' @param estimate The column of predicted classes, or of probabilities of the
 #'   event, or of predicted amounts. For many labels it may select a probability
 #'   for each, as in [certify_sets()]; the likeliest is then predicted.
-#' @param regions A set from [regions()] or [regions_by()]. `NULL` is the whole
-#'   domain, or the groups of `data`. A fit from [discover_regions()] stands for
+#' @param regions A set from [regions()] or [regions_by()]. `NULL` is all the
+#'   rows, or the groups of `data`. A fit from [discover_regions()] stands for
 #'   its rules, which must then meet fresh rows.
 #' @param ... Not used; the arguments after it must be named.
 #' @param alpha A number between 0 and 1: the error rate that you tolerate.

@@ -5,8 +5,8 @@
 #' threshold, so tied scores stay together.
 #'
 #' @details With probability `1 - delta`, every requirement is met at the
-#'   threshold, in every region. The tests prove only that, so a target is its
-#'   own limit in the table.
+#'   threshold, in every region. The tests prove only that, so `tidy()` has the
+#'   target as its limit, and the printed table has none.
 #'
 #' Sensitivity, specificity, the share flagged and their complements move one
 #' way with the threshold. The search costs them nothing, and nor does the

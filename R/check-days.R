@@ -26,8 +26,9 @@ most_kept_days <- 2000
 
 #' @param layers A list of layers, or `NULL`.
 #' @param earlier The `recent_days` of the rows so far, or `NULL`.
-#' @param period_of For a monitor, a function of the values of its time. It gives
-#'   their periods' numbers, or `NA` for those that are not yet to be tested.
+#' @param period_of For a monitor, a function of the values of its time. It
+#'   gives their periods' numbers, or `NA` for those that are not yet to be
+#'   tested.
 #' @return `NULL` where nothing can be tested. Else a list of the `recent` sums
 #'   of each column, of the `looks` so far, and of any `cautions`.
 #' @noRd

@@ -10,7 +10,7 @@
 #'   other. Where less is better, as for an error rate, it may be at most 1 /
 #'   0.8 times any other, or 0.05 above. Of `flagged`, `prevalence`, `oe` and
 #'   `slope` the highest is taken, so make the event the decision that people
-#'   want, such as approval. `bias` needs a `reference`.
+#'   want, such as approval. `bias` and `intercept` need a `reference`.
 #'
 #' With a `reference`, each other group has a row, and the tolerance has two
 #' sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.

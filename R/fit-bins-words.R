@@ -9,8 +9,8 @@ describe.vouch_bin_fit <- function(fit) {
       tie_alert(fit),
       if (fit$probabilities && any(is_gap(fit))) {
         say(
-          "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')} beside
-           tied scores."
+          "The verdict leaves out {count_of(sum(is_gap(fit)), 'empty bin')}
+           beside tied scores."
         )
       }
     ),
@@ -103,11 +103,10 @@ calibration_words <- function(checks, mean, fit) {
   }
   percent <- function(x) paste0(format_number(100 * x, 2), "%")
   said <- sprintf(
-    "calibration%s at a predicted risk of %s (the observed risk should be %s to %s)",
+    "calibration%s at a predicted risk of %s (the observed risk should be %s)",
     place_words(checks, fit),
     percent(mean),
-    percent(checks$least),
-    percent(checks$most)
+    paste(percent(checks$least), "to", percent(checks$most))
   )
   replace(said, !is.finite(mean), NA)
 }
@@ -256,7 +255,8 @@ tie_alert <- function(fit) {
   if (tied > 0 && !fit$fixed) {
     say(
       "Where rows are tied at an edge, that score is a bin of its own. That
-       accounts for {format_count(tied)} of the {count_of(nrow(fit$table), 'bin')}."
+       accounts for {format_count(tied)} of the
+       {count_of(nrow(fit$table), 'bin')}."
     )
   }
 }

@@ -56,9 +56,9 @@ watched_fit <- function(monitor) {
 }
 
 #' @return A data frame with a row for each claim, alarms first: its names; the
-#'   latest `period` that it has figures of, and those; the periods that it has `read`;
-#'   the labels that it is
-#'   `waiting` for; and when its `alarm` was raised and the change `began`.
+#'   latest `period` that it has figures of, and those; the periods that it has
+#'   `read`; the labels that it is `waiting` for; and when its `alarm` was
+#'   raised and the change `began`.
 #' @noRd
 latest_claims <- function(fit) {
   claims <- monitor_claims(fit)
@@ -250,7 +250,8 @@ warning_words <- function(latest) {
   warned <- latest[latest$warning & is.na(latest$alarm), ]
   if (nrow(warned) > 0) {
     say(
-      "Warning: the last period{known} is off target for {name_some(names, 2)}.",
+      "Warning: the last period{known} is off target for
+       {name_some(names, 2)}.",
       known = if (any(warned$waiting > 0)) " with its labels",
       names = paste(plain_words(warned$metric), "in", warned$region)
     )

@@ -86,8 +86,8 @@ describe.vouch_sample_comparison <- function(fit) {
       fit,
       say(
         "every untrusted feature has moved by more than {points}. One that has
-         moved so far, in a category or at a cut that was tested, is trusted with
-         a chance of at most {format_alpha(fit$delta)}",
+         moved so far, in a category or at a cut that was tested, is trusted
+         with a chance of at most {format_alpha(fit$delta)}",
         points = points
       ),
       given = "the two samples share none"
@@ -97,7 +97,8 @@ describe.vouch_sample_comparison <- function(fit) {
       if (any(spread)) {
         say(
           "The PSI is over 0.25 for {name_some(names, 3)}, though no one gap is
-           large. Many small gaps can do that, and so can many rare categories.",
+           large. Many small gaps can do that, and so can many rare
+           categories.",
           names = shift_names(fit)[spread]
         )
       }
@@ -108,15 +109,15 @@ describe.vouch_sample_comparison <- function(fit) {
     ),
     guide = paste(
       "The estimate is the largest gap between the two samples' shares, in any",
-      "category or up to any decile of the reference. The PSI is the population",
-      "stability index, and has no limits."
+      "category or up to any decile of the reference. The PSI is the",
+      "population stability index, and has no limits."
     ),
     assumes = c(
       "The rows of each sample are independent draws, and no row is in both.",
       "The features and the periods were chosen before these rows were seen."
     ),
     caveats = c(
-      "A model may fail on inputs that look the same, or hold on ones that moved.",
+      "A model may fail on inputs that look the same, or hold on moved ones.",
       say(
         "Each feature is compared on its own, so a change in how they go
          together is not seen. Nor is one within a decile, or in a far tail."

@@ -5,11 +5,11 @@
 #' Read a monitor's rows, with or without their labels
 #'
 #' @param holdout A list from [later_holdout()].
-#' @return What [reread()] gives, and the same of just the `complete` rows; and of
-#'   `every` row, if a follow-up leaves some out. If
-#'   there are gaps, the outcome has roles that mark them: `late_truth`,
-#'   `late_value_1_` and so on, and `late_any`. The function `without` then reads
-#'   the rows that lack one of those marks.
+#' @return What [reread()] gives, and the same of just the `complete` rows; and
+#'   of `every` row, if a follow-up leaves some out. If there are gaps, the
+#'   outcome has roles that mark them: `late_truth`, `late_value_1_` and so on,
+#'   and `late_any`. The function `without` then reads the rows that lack one of
+#'   those marks.
 #' @noRd
 read_late_rows <- function(fit, holdout, na_rm) {
   own <- which(lengths(lapply(fit[["specs"]], `[[`, "term")) > 0)
@@ -146,8 +146,9 @@ nearest_to_one <- function(range) {
   min(max(1, range[[1]]), range[[2]])
 }
 
-# Each of these gives the rows that are `late` and the `filled` column, or `NULL`
-# if no row has a value. A value of the column's own keeps its type and labels.
+# Each of these gives the rows that are `late` and the `filled` column, or
+# `NULL` if no row has a value. A value of the column's own keeps its type and
+# labels.
 
 gaps_in_memory <- function(fit, frame, name) {
   plain <- get_column(frame, name)

@@ -43,7 +43,8 @@ check_features_shared <- function(names, frame) {
   if (length(names) == 0) {
     refuse(
       "column",
-      "{.arg features} must name a column, other than {.arg time} and {.arg counts}."
+      "{.arg features} must name a column, other than {.arg time} and
+       {.arg counts}."
     )
   }
   absent <- setdiff(names, names(frame))

@@ -102,7 +102,8 @@ count_labels <- function(specs) {
   max(1, length(unique(unlist(lapply(specs, `[[`, "label")))))
 }
 
-#' @return The text of a table's totals for observed over expected, if it has any.
+#' @return The text of a table's totals for observed over expected, if it has
+#'   any.
 #' @noRd
 total_text <- function(table, name) {
   x <- if ("oe" %in% table$metric) later_column(table, name)

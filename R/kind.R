@@ -69,8 +69,8 @@ barred_by <- function(fit) {
   UseMethod("barred_by")
 }
 
-#' @return A string: what a fit still waits for, which a passing verdict must not
-#'   hide; or `NULL`.
+#' @return A string: what a fit still waits for, which a passing verdict must
+#'   not hide; or `NULL`.
 #' @noRd
 outstanding <- function(fit) {
   UseMethod("outstanding")

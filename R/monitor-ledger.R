@@ -54,8 +54,8 @@ sum_periods <- function(read, exprs, within) {
 }
 
 #' @param placed A double vector: the rows in each region and period.
-#' @return A matrix with a row for each period: its number of rows, and some sums
-#'   that change with its scores, its weights and its regions.
+#' @return A matrix with a row for each period: its number of rows, and some
+#'   sums that change with its scores, its weights and its regions.
 #' @noRd
 period_key <- function(read, layers, within, placed) {
   # As follow-up grows more rows are kept, so the key is of them all.

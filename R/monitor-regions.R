@@ -5,7 +5,7 @@
 #'
 #' @details While every watched claim holds in every period, the chance of any
 #'   alarm at all, over all the regions and the whole `horizon`, is at most
-#'   `delta`. The monitor starts a fresh bet against each claim in every period,
+#'   `delta`. The monitor starts a fresh test of each claim in every period,
 #'   so a good past does not hide a bad present. **No alarm is not a
 #'   certificate**: a small change, or a small region, may take long to show.
 #'
@@ -20,9 +20,10 @@
 #' less sure: each claim in each period has up to `delta` of a false one. A
 #' warning revokes nothing, and [assert_trusted()] stops only on an alarm.
 #'
-#' An alarm needs a mean of bounded values. So `auc`, `slope`, `log_loss` and
-#' the errors of an [amount()] with no `range` have each period's limits and
-#' warning, and never raise one. A monitor of those alone is `undecided`.
+#' An alarm needs a mean of bounded values. So the other metrics, such as `auc`,
+#' `slope`, `log_loss` and the errors of an [amount()] with no `range`, have
+#' each period's limits and warning, and never raise one. A monitor of those
+#' alone is `undecided`.
 #'
 #' Each distinct value of `time` is a period, and must come whole and in
 #' order. A period with no rows is passed over. Rows in a group that the fit
@@ -34,9 +35,9 @@
 #' Give all of a period's rows, with `NA` for each label that is not yet known;
 #' or with no column of labels at all. Each claim takes only the labels that
 #' could change it. The share `flagged` needs none. The `ppv` and `net_benefit`
-#' need those of the flagged rows, and a cutoff those of the rows it answers. The
-#' same goes for a missing value of a [mean_of()], and for a missing status in
-#' [event_by()].
+#' need those of the flagged rows, and a cutoff those of the rows it answers.
+#' The same goes for a missing value of a [mean_of()], and for a missing status
+#' in [event_by()].
 #'
 #' A claim that lacks a label waits, since the labels that come first are seldom
 #' like the rest. When more have come, give the period again with `update()`:
@@ -61,8 +62,7 @@
 #' some claim has read a period, the verdict is `undecided`. Days that depend on
 #' each other are looked for only in periods whose labels are all in.
 #'
-#' To check
-#' the inputs in the meantime, use [compare_samples()].
+#' To check the inputs in the meantime, use [compare_samples()].
 #'
 #' @section Seasons:
 #' A monitor holds each period to the target, and not the year's average. So a
@@ -70,8 +70,8 @@
 #' an alarm in its first winter. That alarm is true of the winter. If it is not
 #' what you meant to ask, choose one of these before you start.
 #'
-#' * Make the season a region, as in `regions_by(season)`, and certify on a whole
-#'   year. Each season is then trusted, and revoked, on its own.
+#' * Make the season a region, as in `regions_by(season)`, and certify on a
+#'   whole year. Each season is then trusted, and revoked, on its own.
 #' * Certify a target that holds in the worst season.
 #' * Make each period a whole year, so that its average is tested. An alarm then
 #'   comes no sooner than the year's end.
@@ -81,7 +81,8 @@
 #'   [certify_threshold()], [certify_intervals()], [certify_cutoffs()],
 #'   [certify_sets()] or [discover_regions()].
 #' @param data,new_data A data frame of later rows, or a dbplyr table, with the
-#'   columns that the fit used; labels may be missing. `predict()` needs no truth or time.
+#'   columns that the fit used; labels may be missing. `predict()` needs no
+#'   truth or time.
 #' @param time The column of periods: numbers, dates, an ordered factor, or text
 #'   with the year first, such as `"2026-03"`.
 #' @param horizon A whole number: the most periods that will be watched.
@@ -98,8 +99,8 @@
 #'   reached `alarm_at`. Then come the `requirement`; and `began`, the likeliest
 #'   start of the change, from an alarm on. Then come the period's own
 #'   `lower` and `upper` limits, its `warning`, and whether it is `on_target`.
-#'   Last is the number of labels that the claim is `waiting` for in that period,
-#'   whose figures are missing until it is 0.
+#'   Last is the number of labels that the claim is `waiting` for in that
+#'   period, whose figures are missing until it is 0.
 #'
 #'   `predict()` answers as the fit does, but abstains in a region that has
 #'   raised an alarm, with the `.status` `revoked`.

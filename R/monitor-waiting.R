@@ -81,8 +81,9 @@ sum_for_claims <- function(exprs, read, layers, watches, within) {
 #' @param read A list from [read_late_rows()].
 #' @param choices A list of `delta`, `horizon` and `na_rm`.
 #' @return What [weigh_periods()] gives. Each claim in each period has the
-#'   number of labels that it is `waiting` for, and then has no figures; the mark
-#'   of any rows that were `left_out`; and whether it is `of_labels` at all. There may be `notes`.
+#'   number of labels that it is `waiting` for, and then has no figures; the
+#'   mark of any rows that were `left_out`; and whether it is `of_labels` at
+#'   all. There may be `notes`.
 #' @noRd
 weigh_known <- function(read, layers, watches, within, choices) {
   weigh <- function(read, watches) {

@@ -1,16 +1,16 @@
 #' An amount
 #'
 #' Give this as the `truth` of a model that predicts a number, such as a price.
-#' Its metrics are `mae`, `rmse`, `bias` (the estimate less the truth) and `oe`
-#' (the total of the truth over that of the estimate). Asking for one of the
-#' first three makes a plain numeric `truth` an amount.
+#' Its metrics are `mae`, `rmse`, `mape`, `bias` (the estimate less the truth)
+#' and `oe` (the total of the truth over that of the estimate). Asking for one
+#' of the first four makes a plain numeric `truth` an amount.
 #'
 #' @details With `within`, each prediction is right or wrong. `error` and
 #'   `accuracy` then have their finite-sample guarantee, in every function that
 #'   takes them.
 #'
 #' One unseen row could move the mean of an unbounded error by any amount, so no
-#' limit on it holds at every sample size. Without `range`, the four metrics are
+#' limit on it holds at every sample size. Without `range`, these metrics are
 #' therefore `approximate`, and with heavy tails their upper limits may be too
 #' low. A wide range gives wide limits: for prices, `within` or
 #' [certify_intervals()] usually says more.

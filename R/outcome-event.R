@@ -34,10 +34,10 @@
 #' count what was seen.
 #'
 #' @section tidymodels:
-#' An `estimate` or a `baseline` named `.pred_survival` is read as one less it,
-#' and so is the list column `.pred` of a censored regression. Its `.eval_time`
-#' must hold the horizon, once. A row that lacks its time or its chance is
-#' missing. A hazard is refused.
+#' An `estimate` or a `baseline` named `.pred_survival` is read as one minus the
+#' risk, and so is the list column `.pred` of a censored regression. Its
+#' `.eval_time` must hold the horizon, once. A row that lacks its time or its
+#' chance is missing. A hazard is refused.
 #'
 #' @param time The column of times to the event or to the end of follow-up, or
 #'   an expression such as `days / 365.25`; or a right-censored `Surv`, as a

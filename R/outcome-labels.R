@@ -157,7 +157,8 @@ one_against_the_rest <- function(outcome, label) {
   c(roles, wrong = bquote(abs(.(roles$event) - .(roles$flag))))
 }
 
-# A row with a competing event can never have the event, so it outlasts them all.
+# A row with a competing event can never have the event, so it outlasts them
+# all.
 lasting_role <- function(source) {
   ending <- source$columns$ending
   if (!is.null(ending)) {

@@ -1,7 +1,8 @@
 # The first page of a report: all that someone who signs it must read.
 
 # The lines of a printed page that the results and the remarks on them share,
-# before the user's own text; the characters in a line; and the lines in an inch.
+# before the user's own text; the characters in a line; and the lines in an
+# inch.
 front_room <- 40
 line_width <- 110
 lines_an_inch <- 6.3
@@ -82,7 +83,8 @@ within_lines <- function(remarks, lines) {
     remarks[kept],
     if (!all(kept)) {
       say(
-        "Read the sections before signing: they have {count_of(sum(!kept), 'more remark')}."
+        "Read the sections before signing: they have
+         {count_of(sum(!kept), 'more remark')}."
       )
     }
   )
@@ -101,7 +103,8 @@ sample_words <- function(fits, words) {
 }
 
 #' @param room The lines that they may take.
-#' @return A list of the `lines` of the table and the picture, and their `height`.
+#' @return A list of the `lines` of the table and the picture, and their
+#'   `height`.
 #' @noRd
 front_results <- function(report, titles, room, figure) {
   checks <- primary_checks(report$fits, titles)
@@ -130,7 +133,8 @@ results_key <- function(shown, size) {
     if (any(shown$among > 1)) "A star marks the worst of several regions.",
     if (nrow(shown) < size) {
       say(
-        "These are {nrow(shown)} of {format_count(size)} results; the sections have them all."
+        "These are {nrow(shown)} of {format_count(size)} results; the sections
+         have them all."
       )
     },
     if (!all(is.na(shown$status))) {

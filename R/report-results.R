@@ -2,8 +2,9 @@
 
 #' @param fits A list of the primary fits.
 #' @param titles A character vector that names them.
-#' @return A data frame of all their checks. Each has the number and the `title` of
-#'   its `fit`, its `place`, the regions that it is `among`, and the `low` and `high` ends of its ordinary 95% interval.
+#' @return A data frame of all their checks. Each has the number and the `title`
+#'   of its `fit`, its `place`, the regions that it is `among`, and the `low`
+#'   and `high` ends of its ordinary 95% interval.
 #' @noRd
 primary_checks <- function(fits, titles) {
   each <- lapply(seq_along(fits), function(i) {
@@ -30,8 +31,8 @@ primary_checks <- function(fits, titles) {
   vctrs::vec_rbind(!!!each)
 }
 
-#' @return A data frame of `low` and `high`, which are missing unless the fit has
-#'   standard errors of these very estimates.
+#' @return A data frame of `low` and `high`, which are missing unless the fit
+#'   has standard errors of these very estimates.
 #' @noRd
 ordinary_ends <- function(fit, checks) {
   errors <- fit[["std_errors"]]

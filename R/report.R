@@ -5,9 +5,9 @@
 #' verdict, your recommendation, and the lines to sign. Where there are too many
 #' results for one page, it gives each metric in its worst region, and says so.
 #'
-#' Each fit then has a section with its sample, its guarantee, its table, its plot
-#' and what fell short. Assumptions, method, settings and any advice that names an
-#' R argument are in an appendix. Limits are rounded outward.
+#' Each fit then has a section with its sample, its guarantee, its table, its
+#' plot and what fell short. Assumptions, method, settings and any advice that
+#' names an R argument are in an appendix. Limits are rounded outward.
 #'
 #' To add your own text, start from the R Markdown template with
 #' `rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")`. It calls
@@ -30,13 +30,13 @@
 #'   must not be shown to miss but need not be proved; see [assert_trusted()].
 #'   The first page says how much of them is undecided, and how bad that could
 #'   be.
-#' @param labels A character vector, named by columns: what the reader calls each,
-#'   as in `c(risk = "Predicted risk", sex = "Sex")`. A metric may be named too.
-#'   The appendix keeps the columns' own names.
+#' @param labels A character vector, named by columns: what the reader calls
+#'   each, as in `c(risk = "Predicted risk", sex = "Sex")`. A metric may be
+#'   named too. The appendix keeps the columns' own names.
 #' @param event A string: what the reader calls the event, as in `"death in
 #'   hospital"`.
-#' @param picture A ggplot for the first page, such as `autoplot()` of one fit. By
-#'   default the page draws its own table.
+#' @param picture A ggplot for the first page, such as `autoplot()` of one fit.
+#'   By default it is a small plot of the results in the table.
 #' @return `file`, invisibly. Without `file`, an object for knitr to print.
 #' @examplesIf rlang::is_installed("rmarkdown") && rmarkdown::pandoc_available()
 #' cars <- data.frame(manual = mtcars$am, guess = mtcars$wt < 3, vs = mtcars$vs)

@@ -23,18 +23,18 @@
 #' | `auc` | pairs where the event scores higher | event and non-event pairs |
 #' | `gini` | twice the AUC, less 1 | |
 #' | `ks` | the largest gap between the two labels' distributions of scores | |
-#' | `concordance` | pairs whose first event scores higher | pairs seen in order |
+#' | `concordance` | pairs whose first event scores higher | ordered pairs |
 #' | `slope` | the calibration slope, on the scale of log-odds | |
-#' | `intercept` | calibration in the large: what the log-odds lack | |
+#' | `intercept` | calibration in the large, on the scale of log-odds | |
 #' | `scaled_brier` | 1 less `brier` over that of the prevalence alone | |
 #'
 #' For an [amount()] there are `mae`, `rmse`, `bias`, `oe` and `mape`; and with
 #' its `within`, `accuracy` and `error`. `mape` is the mean absolute error as a
 #' share of the truth, so 10% is 0.1.
 #'
-#' `concordance` is Harrell's, up to the horizon of an [event_by()]. A row with a
-#' competing event outlasts every event. Like any Harrell's C, it counts the pairs
-#' that were seen, and so depends on how soon rows are censored.
+#' `concordance` is Harrell's, up to the horizon of an [event_by()]. A row with
+#' a competing event outlasts every event. Like any Harrell's C, it counts the
+#' pairs that were seen, and so depends on how soon rows are censored.
 #'
 #' `ks` has finite-sample limits, and needs rows with no clusters, weights or
 #' censoring. Its estimate is the largest of many gaps and so runs high, as does
@@ -47,9 +47,9 @@
 #'
 #' `net_benefit` weighs a false flag by the odds of `threshold`, and `auc`
 #' counts a tie as a half. The five error rates of [certify_regions()] may be
-#' used too. `slope`, `intercept`, `scaled_brier`, `concordance` and `log_loss` are
-#' always approximate; so are `auc` and `gini` with clusters or weights. `log_loss`
-#' takes a probability below 2.2e-16 for that.
+#' used too. `slope`, `intercept`, `scaled_brier`, `concordance` and `log_loss`
+#' are always approximate; so are `auc` and `gini` with clusters or weights.
+#' `log_loss` takes a probability below 2.2e-16 for that.
 #'
 #' @param ... For `requirements()`, each is `metric >= x`, `metric <= x`,
 #'   `between(metric, a, b)`, or a bare metric, which gets limits and no status.
@@ -171,7 +171,8 @@ read_requirement <- function(quo, name) {
   spec
 }
 
-# A program may have given one of these names to a mean_of() before vouch had it.
+# A program may have given one of these names to a mean_of() before vouch had
+# it.
 names_own_metric <- function(name, env) {
   later <- c("concordance", "gini", "ks", "intercept", "scaled_brier", "mape")
   name %in% later && inherits(value_of(name, env), "vouch_metric")

@@ -1,13 +1,13 @@
 # How two samples share their rows over one feature's bins or categories.
 
 #' @param source The new rows.
-#' @param reference,aside Sources in memory: the whole reference, and the part of
-#'   it that fixes the cuts.
+#' @param reference,aside Sources in memory: the whole reference, and the part
+#'   of it that fixes the cuts.
 #' @param time A list from [read_samples()].
 #' @return A list of three lists from [new_shares()]: those that are `shown`,
-#'   those that are `tested`, and the `bins` of the PSI. It says whether they are
-#'   of `categories`. It may have a `note`; the share of the reference's rows that are
-#'   `lone` in their category; and each period's share that is
+#'   those that are `tested`, and the `bins` of the PSI. It says whether they
+#'   are of `categories`. It may have a `note`; the share of the reference's
+#'   rows that are `lone` in their category; and each period's share that is
 #'   `outside` the reference's range.
 #' @noRd
 count_shift <- function(source, reference, aside, name, time) {

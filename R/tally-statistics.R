@@ -1,4 +1,5 @@
-# The AUC, the calibration slope, their like and a difference of two ratios are no sums over rows. They reach the bounds as values whose mean they are.
+# The AUC, the calibration slope, their like and a difference of two ratios are
+# no sums over rows. They reach the bounds as values whose mean they are.
 
 most_dealt_rows <- 5e7
 

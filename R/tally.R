@@ -331,7 +331,8 @@ tally_in_turn <- function(source, outcome, layers, metrics) {
   found
 }
 
-#' Sum some values over the rows of each cell, whatever their clusters or weights
+#' Sum some values over the rows of each cell, whatever their clusters or
+#' weights
 #'
 #' @param exprs A list of expressions in roles.
 #' @inheritParams tally_regions

@@ -13,6 +13,7 @@
 #' * Where do I cut its score? [certify_threshold()], [certify_curve()].
 #' * How far off may it be? [certify_intervals()], [certify_sets()]; and on
 #'   fresh rows, [assess_coverage()].
+#' * What should a new site expect? [pool_regions()].
 #' * Which of many may ship? [rank_models()].
 #' * How large must the study be? [plan_study()].
 #' * Which rows do I label? [plan_labels()], [draw_labels()].

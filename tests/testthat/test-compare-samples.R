@@ -105,7 +105,7 @@ test_that("the result depends on the rows alone, however they are kept", {
   )
 })
 
-test_that("a new category or missing values are a shift, and a new type is not", {
+test_that("a new category or missing values are a shift, but not a new type", {
   shift <- function(new, old) {
     tidy(compare_samples(data.frame(x = new), data.frame(x = old), x))
   }

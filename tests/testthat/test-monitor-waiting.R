@@ -174,7 +174,7 @@ test_that("na_rm leaves out labels that are lost, and counts each row once", {
   )
 })
 
-test_that("na_rm passes over a period with no label, once a later one has some", {
+test_that("na_rm skips a period with no label, once a later one has some", {
   lost <- transform(later, fraud = replace(fraud, month == 1, NA))
   watch <- monitor_regions(fit, lost[1:600, ], month, na_rm = TRUE)
   expect_equal(tidy(watch)$waiting > 0, c(FALSE, TRUE, TRUE, TRUE))
