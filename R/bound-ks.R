@@ -14,6 +14,10 @@ check_plain_for_ks <- function(plain) {
   }
 }
 
+has_ks <- function(fit) {
+  "ks" %in% spec_names(fit[["specs"]])
+}
+
 #' @export
 bound_traits.vouch_ks_bound <- function(bound) {
   new_traits("finite-sample", plans = FALSE)

@@ -43,7 +43,10 @@ read_late_rows <- function(fit, holdout, na_rm) {
   )
   marked <- holdout
   marked$columns$late <- marks
-  read <- reread(fit, marked, na_rm)
+  read <- rlang::try_fetch(
+    reread(fit, marked, na_rm),
+    vouch_error_missing = refuse_gaps_beside_late
+  )
   roles <- rlang::set_names(rlang::syms(marks), paste0("late_", names(late)))
   read$outcome <- rlang::exec(with_roles, read$outcome, !!!roles)
   read$without <- function(mark) read_unmarked_rows(fit, holdout, roles[[mark]])
@@ -51,6 +54,20 @@ read_late_rows <- function(fit, holdout, na_rm) {
   read$complete$source$cautions <- read$source$cautions
   read$every <- read_left_out_too(fit, holdout)
   read
+}
+
+# The usual advice would here close periods that are still waiting.
+refuse_gaps_beside_late <- function(cause) {
+  refuse(
+    "missing",
+    c(
+      "{problem}",
+      i = "Leave those rows out yourself. With {.code na_rm = TRUE} the monitor
+           would also stop waiting for the missing labels, and read the early
+           ones as if they were a random sample."
+    ),
+    problem = cli::ansi_strip(rlang::cnd_header(cause))
+  )
 }
 
 # The reading of all the rows has given every warning and refusal.

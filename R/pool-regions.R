@@ -145,6 +145,14 @@ check_sites <- function(fit) {
        sensitivity, the specificity or the AUC from a fit without it."
     )
   }
+  if (has_ks(fit)) {
+    refuse_combination(
+      "`ks`",
+      "pooling",
+      "Each site's estimate is too high, and so their average would be. Pool
+       `gini` or `auc`."
+    )
+  }
   units <- matrix(later_column(fit$table, "units"), length(fit_specs(fit)))
   shared <- rowSums(units, na.rm = TRUE) > fit$sampling$clusters
   if (!is.null(fit$columns$cluster) && any(shared)) {

@@ -12,7 +12,7 @@ pooled_classes <- c("vouch_metric_fit", "vouch_region_fit")
 #' @noRd
 can_be_pooled <- function(fit) {
   apart <- length(fit$layers) == 1 && is.null(fit$sampling$prevalence)
-  if (!class(fit)[[1]] %in% pooled_classes || !apart) {
+  if (!class(fit)[[1]] %in% pooled_classes || !apart || has_ks(fit)) {
     return(FALSE)
   }
   errors <- fit[["std_errors"]]

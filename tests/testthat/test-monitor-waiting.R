@@ -360,3 +360,16 @@ test_that("late labels raise no more false alarms, though early ones would", {
   # So would reading just the periods that are complete.
   expect_invalid(alarms(watch_of(rows[rep(errors > 20, 3), ])), 0.1)
 })
+
+test_that("a missing score is not met with advice to give up on the labels", {
+  rows <- data.frame(y = rep(c(TRUE, FALSE), 500), month = 1)
+  rows$guess <- rows$y
+  fit <- certify_regions(rows, y, guess)
+  rows$y[501:1000] <- NA
+  rows$guess[[3]] <- NA
+  expect_refusal(
+    monitor_regions(fit, rows, month),
+    "missing",
+    "in row 3.*Leave those rows out yourself.*stop waiting"
+  )
+})
