@@ -32,7 +32,7 @@ new_std_errors <- function(
 #' @export
 bound_std_errors.vouch_bound <- function(bound, tally, found) {
   estimate <- found$estimate
-  if (is_count_tally(tally)) {
+  if (is_count_tally(tally) || is_mean_of_flags(tally)) {
     error <- sqrt(estimate * (1 - estimate) / tally$n)
     return(new_std_errors(estimate, error, Inf, "share", 0:1, size = tally$n))
   }
@@ -68,6 +68,15 @@ bound_std_errors.vouch_bound <- function(bound, tally, found) {
     design$rows,
     replace(size, design$df == Inf, Inf)
   )
+}
+
+# A mean of the user's own is a share too, if its plain rows are all 0 or 1.
+is_mean_of_flags <- function(tally) {
+  rows <- tally[["histogram"]]
+  identical(names(rows), c("cell", "num", "count")) &&
+    all(c(tally$low, tally$high) == c(0, 1, 1, 1), rows$num %in% 0:1) &&
+    is.null(tally[["estimate"]] %||% tally[["design"]]) &&
+    !is_clustered_tally(tally)
 }
 
 #' @param first,second Data frames from [new_std_errors()].

@@ -94,8 +94,9 @@
 #'   * `on_target`: does the estimate itself meet the requirement?
 #'   * With `by_label`, the `label`.
 #'   * In the rows for `oe`, the `expected` total of the estimates, and the
-#'     `observed` one. Where rows are censored, weighted or judged, that is the
-#'     total which gives the estimated ratio, and not a count.
+#'     `observed` one. Where rows are censored, weighted or judged,
+#'     that is the total which gives the estimated ratio, and not a count.
+#'     Clusters have neither, unless `cluster_cap = Inf`.
 #' @references
 #' Learned-Miller, E. and Thomas, P. S. (2019). A new confidence interval for
 #' the mean of a bounded random variable. arXiv:1905.06208.

@@ -108,11 +108,8 @@ count_labels <- function(specs) {
 total_text <- function(table, name) {
   x <- if ("oe" %in% table$metric) later_column(table, name)
   if (is.numeric(x)) {
-    ifelse(
-      x == round(x) | abs(x) >= 1000,
-      format_count(round(x)),
-      format_rate(x, 0, 1)
-    ) %|%
-      ""
+    whole <- (x == round(x) | abs(x) >= 1000) %in% TRUE
+    text <- ifelse(whole, format_count(round(x)), format_rate(x, 0, 1))
+    replace(text, is.na(x), "")
   }
 }

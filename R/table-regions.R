@@ -57,8 +57,10 @@ expected_totals <- function(read, specs, metrics, tallies, layers) {
   if (!any(wanted)) {
     return(NULL)
   }
-  each <- rep(list(NA_real_), length(specs))
-  for (i in which(wanted)) {
+  # Rows of a capped cluster count for a fraction, so their total means nothing.
+  capped <- !is.null(source$columns$cluster) && is.finite(source$sampling$cap)
+  each <- rep(list(rep(NA_real_, length(region_names(layers)))), length(specs))
+  for (i in which(wanted & !capped)) {
     # Other tallies hold each row's influence, or each stratum apart.
     summed <- is.null(metrics[[i]]$statistic) &&
       !is_censored(source$columns) &&

@@ -453,3 +453,22 @@ test_that("a back-test shows the events that were observed and expected", {
   expect_equal(tidy(clash)$.expected, table$expected)
   expect_equal(display(clash)$expected, display(fit)$expected)
 })
+
+test_that("clusters have totals of events only where every row counts", {
+  people <- make_people(600)
+  people$ward <- rep(1:20, 30)
+  totals <- function(...) {
+    fit <- certify_metrics(
+      people,
+      "died",
+      "risk",
+      require = requirements("oe"),
+      cluster = "ward",
+      method = "approximate",
+      ...
+    )
+    c(tidy(fit)$observed, tidy(fit)$expected)
+  }
+  expect_equal(totals(cluster_cap = Inf), c(sum(people$died), sum(people$risk)))
+  expect_equal(totals(), c(NA_real_, NA_real_))
+})
