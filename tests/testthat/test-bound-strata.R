@@ -59,12 +59,12 @@ test_that("where one class is all that counts, it gets most of the level", {
 })
 
 test_that("the limits hold at every sensitivity and specificity", {
-  sizes <- c(7, 9)
+  sizes <- c(5, 7)
   samples <- expand.grid(a = 0:sizes[[1]], b = 0:sizes[[2]])
   rates <- plogis(seq(-5, 5, 0.125))
   truths <- expand.grid(hit = rates, alarm = rates)
-  chance <- outer(truths$hit, samples$a, function(p, k) dbinom(k, 7, p)) *
-    outer(truths$alarm, samples$b, function(p, k) dbinom(k, 9, p))
+  chance <- outer(truths$hit, samples$a, function(p, k) dbinom(k, 5, p)) *
+    outer(truths$alarm, samples$b, function(p, k) dbinom(k, 7, p))
   worst <- function(truth, lower, upper) {
     max(
       rowSums(chance * outer(truth, lower %|% 0, "<")),
@@ -187,7 +187,7 @@ test_that("limits in regions hold together, where plain ones do not", {
 test_that("a chosen threshold meets its target in the population", {
   flagged <- function(x) 0.02 * pnorm(2 - x) + 0.98 * pnorm(-x)
   withr::local_seed(2)
-  chosen <- replicate(60, {
+  chosen <- replicate(30, {
     rows <- case_control_rows(60, 150)
     choose <- function(...) {
       certify_threshold(

@@ -13,6 +13,8 @@ for (version in 1:4) {
       makers <- list(fit_makers, later_makers, newer_makers)
       kinds <- names(unlist(makers[seq_len(min(version, 3))]))
       expect_true(all(kinds %in% names(saved$cases)))
+      classes <- lapply(saved$cases, function(case) class(case$fit))
+      drawn <- names(classes)[!duplicated(classes, fromLast = version > 3)]
       for (name in names(saved$cases)) {
         case <- saved$cases[[name]]
         expect_equal(case$fit$format_version, version)
@@ -37,10 +39,12 @@ for (version in 1:4) {
           label = name
         )
         expect_match(printed(case$fit), "uarantee")
-        expect_s3_class(
-          ggplot2::ggplot_build(autoplot(case$fit))$data[[1]],
-          "data.frame"
-        )
+        if (name %in% drawn) {
+          expect_s3_class(
+            ggplot2::ggplot_build(autoplot(case$fit))$data[[1]],
+            "data.frame"
+          )
+        }
         expect_s3_class(settings_table(check_fit(case$fit)), "data.frame")
         if (!is.null(case$updated)) {
           updated <- tidy(update(

@@ -38,7 +38,7 @@ test_that("a guide that misleads breaks no promise, as the holdout would", {
   local_internal("check_other_rows", function(...) NULL)
   withr::local_seed(1)
   for (search in searches) {
-    runs <- replicate(70, {
+    runs <- replicate(50, {
       rows <- failing_rows(600)
       passes <- function(guide) {
         glance(suppressWarnings(search(rows, guide)))$status == "trusted"

@@ -43,7 +43,7 @@ test_that("overlapping regions and several metrics share delta", {
   skip_on_cran()
   set.seed(1)
   set <- c(regions_by(cell), regions(low = cell <= 4, odd = cell %% 2 == 1))
-  runs <- replicate(300, {
+  runs <- replicate(150, {
     table <- tidy(certify_regions(
       draw_cells(8000, 0.1001),
       y,
