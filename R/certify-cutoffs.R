@@ -17,8 +17,9 @@
 #'
 #' The certified error is that of all the answers together, and a rare answer
 #' may be wrong far more often. So the fit shows each answer's own error, and
-#' warns where one is proved to be over `alpha`. With `by_label`, each answer
-#' has its own cutoff, and its own error of at most `alpha`.
+#' warns where one is proved to be over `alpha` in some region, by a test that
+#' allows for the choice of the cutoff. With `by_label`, each answer has its own
+#' cutoff, and its own error of at most `alpha`.
 #'
 #' Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 #' region where none can be certified is undecided, has the cutoff `Inf`, and

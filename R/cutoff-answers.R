@@ -142,7 +142,7 @@ answers_note <- function(fit) {
       )
     ),
     if (above && is_error_of_answers(fit) && !any(fit$answers$by_region$over)) {
-      "An answer's own error is not certified without `by_label = TRUE`."
+      "An answer's own error is not certified; `by_label = TRUE` certifies it."
     }
   )
 }

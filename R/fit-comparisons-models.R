@@ -58,7 +58,10 @@ describe.vouch_model_comparison <- function(fit) {
     finding = sentences(
       count_statuses(fit$table$status, "comparison"),
       if (counts$n_better > 0) {
-        say("The new model is {proved(fit)} better in {counts$n_better}.")
+        say(
+          "The new model is {proved(fit)} better in
+           {count_of(counts$n_better, 'comparison')}."
+        )
       }
     ),
     guarantee = partial_promise(

@@ -104,6 +104,7 @@ describe.vouch_cutoff_fit <- function(fit) {
           "the probability of its predicted label"
       )
     ),
+    key = abstention_words(fit),
     guide = say(
       "{if (isTRUE(fit[['by_label']])) 'An answer' else 'A region'} is trusted
        when a cutoff is certified for it, and else undecided."
@@ -133,6 +134,20 @@ list_checks.vouch_cutoff_fit <- function(fit) {
   checks
 }
 
+#' @return A sentence with the rule, where one serves all the rows; or `NULL`.
+#' @noRd
+abstention_words <- function(fit) {
+  from <- later_column(fit$table, "abstain_from")
+  if (nrow(fit$table) == 1 && isTRUE(!is.na(from)) && fit$share_trusted > 0) {
+    say(
+      "The model abstains where {fit$columns$estimate} is between {from} and
+       {to}.",
+      from = as_text(from),
+      to = as_text(later_column(fit$table, "abstain_to"))
+    )
+  }
+}
+
 withheld_labels_note <- function(fit) {
   answers <- rep(standing(fit)$status == 1, each = cutoffs_a_region(fit))
   withheld <- answers & fit$table$status != "trusted"
@@ -145,7 +160,10 @@ withheld_labels_note <- function(fit) {
         unique(later_column(fit$table, "label")[withheld])
       ),
       where = if (!is_everywhere(fit$layers)) {
-        say(" in {name_some(unique(fit$table$region[withheld]), 2)}")
+        say(
+          " in {name_some(regions, 2)}",
+          regions = region_words(unique(fit$table$region[withheld]), fit)
+        )
       }
     )
   }

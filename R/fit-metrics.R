@@ -106,7 +106,7 @@ partial_promise <- function(fit, claim) {
     promise(fit, claim, fit$table$guarantee[!weak][[1]]),
     say(
       "Nothing is proved of {join_words(names)} (approximate).",
-      names = unique(plain_words(fit$table$metric[weak]))
+      names = unique(plain_words(fit$table$metric[weak], fit))
     )
   )
 }

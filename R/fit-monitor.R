@@ -126,11 +126,10 @@ describe.vouch_monitor <- function(fit) {
       if (any(latest$waiting > 0)) "Some labels are still to come."
     ),
     alerts = c(
-      warning_words(latest),
       outstanding(fit),
       blind_words(fit, latest),
       if (counts$n_alarms == 0) {
-        "No alarm is not a certificate."
+        no_alarm_caveat
       } else {
         season_words
       },
@@ -160,6 +159,13 @@ describe.vouch_monitor <- function(fit) {
          {format_confidence(fit$delta)}."
       ),
       common_notes(fit)
+    ),
+    cohort = if (any(latest$waiting > 0)) {
+      sentences(cohort_text(fit), "Some of the rows have no label yet.")
+    },
+    key = say(
+      "A monitor gives its latest period with labels. A warning means that this
+       period is off target, and an alarm that the certificate is revoked."
     ),
     guide = if (counts$n_alarms > 0) {
       "Began is the likeliest start of the change, and only an estimate."
@@ -194,7 +200,7 @@ list_checks.vouch_monitor <- function(fit) {
   latest$status <- new_factor(status, status_levels[1:3])
   new_checks(
     latest,
-    plain_words(latest$metric),
+    plain_words(latest$metric, fit),
     ifelse(latest$at_most, -Inf, latest$target),
     ifelse(latest$at_most, latest$target, Inf),
     ifelse(
@@ -221,8 +227,8 @@ alarm_words <- function(counts) {
   }
   say(
     "{format_count(counts$n_alarms)} of
-     {count_of(counts$n_watched, 'watched claim')}
-     {cli::qty(counts$n_alarms)}{?has/have} raised an alarm"
+     {count_of(counts$n_watched, 'watched claim')} {has} raised an alarm",
+    has = if (1 %in% counts[c("n_alarms", "n_watched")]) "has" else "have"
   )
 }
 
@@ -232,34 +238,45 @@ no_alarm_words <- function(fit, latest) {
     if (length(shown) > 0) {
       say(
         "There can be a warning but no alarm for {names}.",
-        names = join_words(plain_words(shown))
+        names = join_words(plain_words(shown, fit))
       )
     },
     if (length(fit[["rough"]]) > 0) {
-      say("The limits of {join_words(plain_words(fit$rough))} are approximate.")
+      say(
+        "The limits of {join_words(plain_words(fit$rough, fit))} are
+         approximate."
+      )
     }
   )
 }
+
+no_alarm_caveat <- "No alarm is not a certificate."
 
 season_words <- paste(
   "Each period is held to the target, and not the year's average, so one bad",
   "season can raise an alarm; ?monitor_regions has the remedies."
 )
 
-warning_words <- function(latest) {
+warning_words <- function(fit) {
+  latest <- latest_claims(fit)
   warned <- latest[latest$warning & is.na(latest$alarm), ]
   if (nrow(warned) > 0) {
     say(
-      "Warning: the last period{known} is off target for
+      "Warning: the last period{known} ({periods}) is off target for
        {name_some(names, 2)}.",
       known = if (any(warned$waiting > 0)) " with its labels",
-      names = paste(plain_words(warned$metric), "in", warned$region)
+      periods = toString(unique(warned$period)),
+      names = paste0(plain_words(warned$metric, fit), place_words(warned, fit))
     )
   }
 }
 
 #' @export
 outstanding.vouch_monitor <- function(fit) {
+  c(warning_words(fit), waiting_words(fit))
+}
+
+waiting_words <- function(fit) {
   history <- fit$history
   periods <- as_text(fit$periods[unique(history$period[history$waiting > 0])])
   if (length(periods) == 0) {
@@ -276,8 +293,13 @@ outstanding.vouch_monitor <- function(fit) {
   lacking <- lacking[lacking > 0]
   say(
     "Waiting for labels in {when}: {join_words(what)}. A claim that waits can
-     raise no new alarm, so give each period again when its labels are in.",
-    what = paste(format_count(lacking), "for", plain_words(names(lacking))),
+     raise no new alarm. Give `update()` each period again when its labels are
+     in.",
+    what = paste(
+      format_count(lacking),
+      "for",
+      plain_words(names(lacking), fit)
+    ),
     when = if (length(periods) == 1) {
       paste("period", periods)
     } else {
@@ -339,18 +361,16 @@ display.vouch_monitor <- function(fit, most = Inf) {
   new_display(
     c(
       shown[c("region", "metric", "requirement")],
-      if (waits) {
-        list(
-          waiting = format_count(shown$waiting),
-          period = shown$period %|% ""
-        )
-      },
-      list(n = format_count(shown$n)),
+      list(
+        period = if (waits) shown$period %|% "",
+        n = format_count(shown$n)
+      ),
       display_limits(shown, 3),
       list(
         warning = as.character(shown$warning),
         alarm = ifelse(shown$bets, as.character(!is.na(shown$alarm)), ""),
-        began = shown$began %|% ""
+        began = shown$began %|% "",
+        waiting = if (waits) format_count(shown$waiting)
       )
     ),
     nrow(latest)

@@ -73,7 +73,8 @@ describe.vouch_plan_fit <- function(fit) {
        simulated ones. It is no guarantee about the model."
     ),
     cohort = say(
-      "None yet. {format_count(sum(fit$table$runs))} studies were simulated from
+      "None, as this is a plan.
+       {format_count(sum(fit$table$runs))} studies were simulated from
        {origin}, {format_count(row$runs)} of them with
        {count_of(row$n, planned_unit(fit))}. Each was analysed as the real one
        will be, with {format_confidence(fit$delta)}."

@@ -57,7 +57,10 @@ describe.vouch_pooled_fit <- function(fit) {
     title = holdout_title(fit, "Pooled sites", "random effects"),
     finding = sentences(
       if (any(has_target(fit$specs))) {
-        c("That is of a new site.", count_statuses(sites$status, "site check"))
+        c(
+          "That is for a new site.",
+          count_statuses(sites$status, "pooled site check")
+        )
       } else {
         "No requirement was set."
       }
@@ -73,6 +76,7 @@ describe.vouch_pooled_fit <- function(fit) {
     ),
     alerts = pooled_alerts(fit, sites),
     notes = c(common_notes(fit), threshold_note(fit)),
+    key = "For a new site, the 95% interval is a prediction interval.",
     guide = paste(
       "A site's estimate borrows from the other sites, and the unpooled one is",
       "its own."
@@ -105,7 +109,6 @@ pooled_alerts <- function(fit, sites) {
       "At the upper limit of that, a new site would not be trusted."
     },
     if (any(is.finite(targets$least + targets$most))) pair_note(fit),
-
     if (length(fit$missed_at) > 0) {
       say(
         "On its own rows, a target is missed at:
@@ -128,7 +131,7 @@ spread_note <- function(fit) {
     each = sprintf(
       "%s %s (%s scale; upper limit %s)",
       spec_titles(fit$specs),
-      format_number(new$tau, 2),
+      format_number(round(new$tau, 4), 2),
       utils::tail(fit$std_errors$scale, nrow(new)),
       format_number(new$tau_upper, 2)
     )

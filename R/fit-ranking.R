@@ -139,8 +139,8 @@ describe.vouch_ranking <- function(fit) {
         }
       ),
       say(
-        "Apart from that, and as surely, the true best is not called worse, and
-         one that is called best {truly}.",
+        "Separately, and with the same confidence, the true best is not called
+         worse, and one that is called best {truly}.",
         truly = if (fit$margin > 0) paste("is", within) else "truly is"
       )
     ),

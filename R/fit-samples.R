@@ -27,7 +27,7 @@ list_checks.vouch_sample_comparison <- function(fit) {
   table$metric <- table$feature
   new_checks(
     table,
-    paste0(table$feature, "'s largest gap"),
+    paste("shift in", table$feature),
     most = fit$tolerance
   )
 }
@@ -85,9 +85,9 @@ describe.vouch_sample_comparison <- function(fit) {
     guarantee = promise(
       fit,
       say(
-        "every untrusted feature has moved by more than {points}. One that has
-         moved so far, in a category or at a cut that was tested, is trusted
-         with a chance of at most {format_alpha(fit$delta)}",
+        "every untrusted feature has moved by more than {points}. A move of that
+         size, in a category or at a cut that was tested, has at most a
+         {format_alpha(fit$delta)} chance of being trusted",
         points = points
       ),
       given = "the two samples share none"
@@ -106,6 +106,10 @@ describe.vouch_sample_comparison <- function(fit) {
     notes = c(
       largest_shift_note(fit),
       "Numbers are tested at the deciles of a part of the reference."
+    ),
+    key = say(
+      "A shift is the largest gap between the two samples' shares of rows, and
+       is not the PSI."
     ),
     guide = paste(
       "The estimate is the largest gap between the two samples' shares, in any",
@@ -146,7 +150,7 @@ shift_finding <- function(fit, points) {
     },
     if (any(status == "undecided")) {
       say(
-        "Not proved to be within {points}, or beyond: {name_some(open, 3)}.",
+        "Too close to {points} to tell: {name_some(open, 3)}.",
         open = names[status == "undecided"]
       )
     }

@@ -131,6 +131,12 @@ describe.vouch_threshold_fit <- function(fit) {
       fit$grid_note,
       listed_groups_note(fit)
     ),
+    key = if (any(found)) {
+      say(
+        "The threshold was chosen on these rows, so its estimates and their 95%
+         intervals may flatter it."
+      )
+    },
     guide = if (any(found)) {
       say(
         "The threshold passed a test of each requirement, which gives no limits

@@ -43,12 +43,16 @@ check_words <- function(checks, fit) {
   usual <- paste0(
     checks$metric,
     ifelse(is.finite(checks$least + checks$most), " from", ""),
-    trimws(paste("", requirement_text(checks, 4) %|% ""), "right"),
+    trimws(paste("", target_text(checks) %|% ""), "right"),
     place_words(checks, fit),
     recycle0 = TRUE
   )
   # A kind of fit may have said it better.
   (checks[["said"]] %||% usual) %|% usual
+}
+
+target_text <- function(checks) {
+  requirement_text(lapply(checks[c("least", "most")], shown_target), 7)
 }
 
 #' @param checks A data frame of some of a fit's checks.

@@ -154,8 +154,8 @@ threshold_matters <- function(fit) {
 fixed_size_assumption <- "The sample's size was not chosen by its result."
 
 holdout_assumption <- paste(
-  "The model was not trained or tuned on these rows, as the models of a",
-  "cross-validation are."
+  "The model was not trained or tuned on these rows. The predictions of a",
+  "cross-validation do not meet this."
 )
 
 holdout_assumptions <- function(fit) {

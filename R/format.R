@@ -58,7 +58,7 @@ decimals_at <- function(x, decimals) {
 #' @param targets A list of the `least` and the `most` that it may be, or
 #'   `NULL`.
 #' @return The decimals that tell them apart: so many for a value below 10, and
-#'   as many as a target has, up to four figures.
+#'   as many as [shown_target()] has.
 #' @noRd
 decimals_of_limits <- function(limits, decimals, targets = NULL) {
   known <- function(x) replace(abs(x), !is.finite(x), 0)
@@ -70,8 +70,8 @@ decimals_of_limits <- function(limits, decimals, targets = NULL) {
   ]
   written <- lapply(targets[c("least", "most")], function(target) {
     text <- formatC(
-      known(target),
-      digits = 4,
+      shown_target(known(target)),
+      digits = 7,
       format = "fg",
       decimal.mark = "."
     )
@@ -213,4 +213,10 @@ feature_text <- function(values, term) {
     return(format(`attributes<-`(values, attributes(type))))
   }
   format_number(values, 6)
+}
+
+# A target that was typed keeps its figures. One that was worked out has four.
+shown_target <- function(target) {
+  worked_out <- which(signif(target, 7) != target)
+  replace(target, worked_out, signif(target[worked_out], 4))
 }

@@ -14,7 +14,8 @@ is_intact <- function(fit) {
 #'   * `notes`, the most useful first, and a `guide` to reading the table;
 #'   * what it `assumes`, unless that is [holdout_assumptions()]; and its
 #'     `caveats`: what it does not promise;
-#'   * its `cohort`, for a report, if that is not the rows that it counted.
+#'   * for a report, its `cohort`, if that is not the rows that it counted; and
+#'     a `key`, without which the first page's figures would be misread.
 #' @noRd
 describe <- function(fit) {
   UseMethod("describe")
@@ -69,8 +70,8 @@ barred_by <- function(fit) {
   UseMethod("barred_by")
 }
 
-#' @return A string: what a fit still waits for, which a passing verdict must
-#'   not hide; or `NULL`.
+#' @return A character vector: what a fit warns of or still waits for, which a
+#'   passing verdict must not hide; or `NULL`.
 #' @noRd
 outstanding <- function(fit) {
   UseMethod("outstanding")

@@ -396,10 +396,14 @@ metric_words <- function(names) {
 }
 
 #' @param names A character vector of the names of metrics.
-#' @return Each as a report calls it, where its name in code would not do.
+#' @param fit `NULL`, or a fit, to which a report may have given other names.
+#' @return Each as a sentence calls it, where its name in code would not do.
 #' @noRd
-plain_words <- function(names) {
-  plain <- unlist(lapply(known_metrics, `[[`, "plain"))
+plain_words <- function(names, fit = NULL) {
+  plain <- c(
+    fit[["metric_names"]],
+    unlist(lapply(known_metrics, `[[`, "plain"))
+  )
   ifelse(names %in% names(plain), plain[names], names)
 }
 

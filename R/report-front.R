@@ -23,7 +23,11 @@ front_page <- function(report, figure = NULL) {
     primary[deciding],
     report$supporting
   )
-  sample <- sample_words(fits[primary], words[primary])
+  keys <- Map(key_words, fits[deciding], words[deciding])
+  sample <- sentences(
+    sample_words(fits[primary], words[primary]),
+    named_remarks(keys, titles[deciding])
+  )
   room <- front_room -
     count_lines(c(
       report$model,
@@ -33,10 +37,10 @@ front_page <- function(report, figure = NULL) {
       sample
     )) -
     2 * length(report$signers)
-  remarks <- front_remarks(fits, titles, words, deciding, report$supporting)
+  remarks <- front_remarks(report, deciding, c(unlist(keys), no_alarm_caveat))
   results <- front_results(
     report,
-    titles,
+    deciding,
     room - min(count_lines(remarks), 4),
     figure
   )
@@ -102,46 +106,78 @@ sample_words <- function(fits, words) {
   )
 }
 
+#' @param words A list from [words_of()].
+#' @return A character vector: what the reader must know to read a fit's
+#'   figures.
+#' @noRd
+key_words <- function(fit, words) {
+  c(
+    if (!is.null(fit$sampling$prevalence)) {
+      paste("This is a case-control sample.", sampling_words(fit)$alert)
+    },
+    if (!is.null(fit$columns$cluster) && isTRUE(fit$sampling$cap == 1)) {
+      say("Each {fit$columns$cluster} counts once, however many rows it has.")
+    },
+    if (is.null(words[["key"]])) flag_words(fit),
+    words[["key"]],
+    if (has_ks(fit)) {
+      "A KS estimate runs high, so what is shown of it is far more cautious."
+    }
+  )
+}
+
+#' @param deciding The numbers of the fits that make the verdict.
 #' @param room The lines that they may take.
 #' @return A list of the `lines` of the table and the picture, and their
 #'   `height`.
 #' @noRd
-front_results <- function(report, titles, room, figure) {
-  checks <- primary_checks(report$fits, titles)
+front_results <- function(report, deciding, room, figure) {
+  checks <- deciding_checks(report, deciding)
   own <- report[["picture"]]
   inches <- if (is.null(own)) 1.1 else 2.4
   shown <- if (nrow(checks) > 0) {
     leading_checks(checks, room - lines_an_inch * inches)
   }
-  plot <- own %||% if (!is.null(shown)) results_plot(shown, 5)
+  plot <- own %||% if (!is.null(shown)) results_plot(shown, 6)
   list(
     lines = c(
       if (!is.null(shown)) results_table(shown),
       if (!is.null(plot) && !is.null(figure)) {
         figure_lines(plot, figure, "The main results", inches)
       },
-      if (!is.null(shown)) paragraphs(results_key(shown, nrow(checks)))
+      if (!is.null(shown)) {
+        paragraphs(results_key(shown, nrow(checks), report$all))
+      }
     ),
     height = sum(row_heights(shown)) + lines_an_inch * inches * !is.null(plot)
   )
 }
 
 #' @param shown A data frame from [leading_checks()], of `size` checks in all.
+#' @param fits A list of all the report's fits.
 #' @noRd
-results_key <- function(shown, size) {
+results_key <- function(shown, size, fits) {
+  read <- shown$word %in% status_levels & !is.na(shown$lower + shown$upper)
+  deltas <- unique(vapply(fits[unique(shown$fit[read])], `[[`, 0, "delta"))
   sentences(
-    if (any(shown$among > 1)) "A star marks the worst of several regions.",
+    if (any(shown$among > 1)) {
+      "A star marks the worst of several regions, which may owe that to chance."
+    },
     if (nrow(shown) < size) {
       say(
-        "These are {nrow(shown)} of {format_count(size)} results; the sections
-         have them all."
+        "These are {nrow(shown)} of {format_count(size)} results, chosen from
+         the worst; the sections have them all."
       )
     },
-    if (!all(is.na(shown$status))) {
+    if (any(read)) {
       say(
-        "The status is read from \"Shown to be\"{ordinary}: trusted if that is
-         within the target, untrusted if outside it, and else undecided.",
-        ordinary = if (!all(is.na(shown$low))) ", and not from the 95% interval"
+        "The status is read from \"Shown to be\", which has {sure} for each
+         result: trusted if that is within the target, untrusted if outside it,
+         and else undecided.",
+        sure = sentences(
+          if (length(deltas) > 1) "at least",
+          format_confidence(max(deltas))
+        )
       )
     },
     "Each section gives its guarantee, and what that assumes."
@@ -150,45 +186,50 @@ results_key <- function(shown, size) {
 
 #' What the table does not show, and would mislead without
 #'
-#' @param deciding The numbers of the fits that make the verdict.
-#' @param supporting A list of fits.
+#' @inheritParams front_results
+#' @param said A character vector of what the page says elsewhere.
 #' @return A character vector, the weightiest first.
 #' @noRd
-front_remarks <- function(fits, titles, words, deciding, supporting) {
-  # What holds of several fits is said once, and what holds of all has no name.
-  remarks <- function(each) {
-    text <- unlist(each)
-    owners <- split(rep(deciding, lengths(each)), in_order(as.character(text)))
-    named <- lengths(owners) < length(deciding)
-    who <- vapply(owners, function(at) name_some(titles[at], 2), "")
-    paste0(ifelse(named, paste0(who, ": "), ""), names(owners))
+front_remarks <- function(report, deciding, said) {
+  verdicts <- vapply(report$all[deciding], verdict_of, "")
+  deciding <- deciding[order(-match(verdicts, status_levels))]
+  remarks <- function(find) {
+    each <- Map(find, report$all[deciding], report$words[deciding])
+    named_remarks(each, report$titles[deciding])
   }
-  chosen <- fits[deciding]
-  primary <- length(fits) - length(supporting)
-  failed <- deciding[deciding > primary]
   c(
-    remarks(lapply(chosen, function(fit) {
-      sprintf("Warning. %s", reader_warnings(fit))
-    })),
-    unlist(lapply(failed, function(i) {
-      sprintf(
-        "%s: %s",
-        titles[[i]],
-        shortfall_sentences(fits[[i]], "untrusted", 1)[1] %||% NULL
-      )
-    })),
-    remarks(lapply(chosen, own_finding)),
-    remarks(lapply(words[deciding], function(x) without_code(x$alerts))),
-    supporting_words(supporting)[-1]
+    remarks(function(fit, words) sprintf("Warning. %s", reader_warnings(fit))),
+    remarks(function(fit, words) without_code(outstanding(fit))),
+    remarks(function(fit, words) own_finding(fit)),
+    remarks(function(fit, words) {
+      alerts <- setdiff(words$alerts, outstanding(fit))
+      without_code(Filter(function(x) !any(endsWith(said, x)), alerts))
+    }),
+    supporting_words(report$supporting)[-1]
   )
 }
 
-#' @return A fit's finding, unless that only counts what the table shows.
+#' @param each A list with a character vector for each fit.
+#' @return Those remarks, after the `titles` of their fits. What holds of
+#'   several fits is said once, and what holds of all has no title.
+#' @noRd
+named_remarks <- function(each, titles) {
+  owners <- split(
+    rep(seq_along(each), lengths(each)),
+    in_order(as.character(unlist(each)))
+  )
+  named <- lengths(owners) < length(each)
+  who <- vapply(owners, function(at) name_some(titles[at], 2), "")
+  paste0(ifelse(named, paste0(who, ": "), ""), names(owners))
+}
+
+#' @return A fit's finding, unless the table shows all of it.
 #' @noRd
 own_finding <- function(fit) {
-  counting <- "^Of [^.]* untrusted[.] ?|^Limits from.*"
+  tabled <- c("vouch_monitor", "vouch_pooled_fit", "vouch_sample_comparison")
+  counting <- "^Of [^.]* untrusted[.] ?|^Limits from.*|^No requirement[^.]*. ?"
   finding <- sub(counting, "", describe(fit)$finding)
-  if (nzchar(finding) && !is_void(fit)) finding
+  if (nzchar(finding) && !is_void(fit) && !inherits(fit, tabled)) finding
 }
 
 model_lines <- function(model) {
@@ -196,75 +237,6 @@ model_lines <- function(model) {
     names <- replace(rlang::names2(model), rlang::names2(model) == "", "Model")
     c(paste0(bold(paste0(names, ":")), " ", escape_markdown(model), "  "), "")
   }
-}
-
-#' @param fits A list of the primary fits, and of the supporting ones that stand
-#'   in their way.
-#' @param supporting A list of all the supporting fits.
-#' @param titles,primary Each fit's heading, and whether it is primary.
-#' @return A list: the verdict's `word`, in bold, and its `text`.
-#' @noRd
-overall_words <- function(fits, titles, primary, supporting) {
-  kind <- if (length(supporting) > 0) "primary "
-  verdicts <- vapply(fits, verdict_of, "")
-  verdicts[!primary] <- verdicts[!primary] %|% "undecided"
-  judged <- !is.na(verdicts)
-  if (!any(judged)) {
-    return(list(
-      text = if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
-        "This is a plan, so there is no verdict yet."
-      } else {
-        paste0("No ", kind, "target was set, so there is no verdict.")
-      }
-    ))
-  }
-  worst <- max(match(verdicts[judged], status_levels))
-  proved <- vapply(fits[judged], has_proved_verdict, NA)
-  watching <- vapply(fits, inherits, NA, "vouch_monitor")
-  partial <- any(
-    unlist(lapply(fits, function(fit) list_checks(fit)$status != "trusted")),
-    na.rm = TRUE
-  )
-  meaning <- c(
-    sentences(
-      if (any(judged & !watching)) {
-        say(
-          "Every {kind}target is shown to be met{where}.",
-          where = if (partial) " in the rows that the model answers"
-        )
-      },
-      unopposed_words(supporting),
-      if (any(watching)) {
-        "No alarm has been raised, which is no proof that all is well."
-      }
-    ),
-    "No target is shown to be missed, but not all are shown to be met.",
-    "At least one target is shown to be missed."
-  )
-  list(
-    word = bold(c("Trusted.", "Undecided.", "Untrusted.")[[worst]]),
-    text = sentences(
-      meaning[[worst]],
-      if (!all(proved)) {
-        "This rests on limits that are not proved for a sample of this size."
-      },
-      unique(unlist(Map(
-        function(fit, title) {
-          if (!is.null(barred_by(fit))) {
-            say("{title} cannot be signed. {barred_by(fit)}")
-          }
-        },
-        fits,
-        titles
-      ))),
-      if (!all(judged)) {
-        say(
-          "This leaves out {count_of(sum(!judged), 'result')} with no
-             target."
-        )
-      }
-    )
-  )
 }
 
 signature_lines <- function(signers) {

@@ -1,56 +1,40 @@
 # The table and the picture of a report's first page.
 
-#' @param fits A list of the primary fits.
-#' @param titles A character vector that names them.
-#' @return A data frame of all their checks. Each has the number and the `title`
-#'   of its `fit`, its `place`, the regions that it is `among`, and the `low`
-#'   and `high` ends of its ordinary 95% interval.
+#' @inheritParams front_results
+#' @return A data frame of every check of the primary fits, and of the untrusted
+#'   ones of the others. Each has the columns of [front_checks()], the number
+#'   and the `title` of its `fit`, and the regions that it is `among`.
 #' @noRd
-primary_checks <- function(fits, titles) {
-  each <- lapply(seq_along(fits), function(i) {
-    fit <- fits[[i]]
-    checks <- list_checks(fit)
-    if (NROW(checks) == 0) {
+deciding_checks <- function(report, deciding) {
+  each <- lapply(deciding, function(i) {
+    fit <- report$all[[i]]
+    if (NROW(list_checks(fit)) == 0) {
       return(NULL)
     }
-    vctrs::data_frame(
-      checks[c("metric", "estimate", "lower", "upper", "least", "most")],
-      status = as.integer(checks$status),
-      void = is_void(fit),
+    checks <- front_checks(fit)
+    if (is_void(fit)) {
+      checks[c("lower", "upper", "low", "high")] <- NA_real_
+    }
+    title <- strtrim(sub(": .*", "", report$titles[[i]]), 30)
+    checks <- vctrs::data_frame(
+      checks[front_columns],
       fit = i,
-      title = if (length(fits) > 1) {
-        paste0(strtrim(sub(": .*", "", titles[[i]]), 30), ": ")
-      } else {
-        ""
-      },
-      among = 1L,
-      place = sub("^ in ", "", place_words(checks, fit)),
-      ordinary_ends(fit, checks)
+      title = if (length(deciding) > 1) paste0(title, ": ") else "",
+      among = 1L
     )
+    checks[i <= length(report$fits) | checks$status %in% 3, ]
   })
   vctrs::vec_rbind(!!!each)
 }
 
-#' @return A data frame of `low` and `high`, which are missing unless the fit
-#'   has standard errors of these very estimates.
-#' @noRd
-ordinary_ends <- function(fit, checks) {
-  errors <- fit[["std_errors"]]
-  ends <- vctrs::data_frame(
-    low = NA_real_,
-    high = NA_real_,
-    .size = nrow(checks)
-  )
-  if (NROW(errors) == nrow(checks) && !is_void(fit)) {
-    same <- which(abs(errors$estimate - checks$estimate) < 1e-9)
-    ends[same, ] <- ordinary_limits(errors, level_of_a_side(0.05))[same, ]
-  }
-  ends
-}
+front_columns <- c(
+  c("metric", "place", "estimate", "low", "high", "least", "most"),
+  c("lower", "upper", "status", "word")
+)
 
 #' Choose the checks that there is room for
 #'
-#' @param checks A data frame from [primary_checks()].
+#' @param checks A data frame from [deciding_checks()].
 #' @param room The lines that they may take.
 #' @return Some of its rows, in order. Where there are too many, each metric is
 #'   given in its worst region; and then the worst metrics are.
@@ -59,8 +43,10 @@ leading_checks <- function(checks, room) {
   if (sum(row_heights(checks)) <= room) {
     return(checks)
   }
+  # A tiny region has the widest limits, so an estimate off target comes first.
+  off <- pmin(checks$estimate - checks$least, checks$most - checks$estimate, 0)
   margin <- pmin(checks$lower - checks$least, checks$most - checks$upper)
-  worst <- order(-checks$status, margin, checks$place != "")
+  worst <- order(-checks$status, off %|% 0, margin, checks$place != "")
   metric <- vctrs::vec_group_id(checks[c("fit", "metric", "least", "most")])
   kept <- worst[!duplicated(metric[worst])]
   checks$among <- tabulate(metric)[metric]
@@ -99,9 +85,15 @@ row_heights <- function(checks) {
 results_table <- function(checks) {
   decimals <- decimals_of_limits(checks, 3, checks)
   number <- function(x) format_rate(x, 0, decimals)
-  status <- status_levels[checks$status]
   targeted <- is.finite(checks$least) | is.finite(checks$most)
-  judged <- replace(checks, "status", list(status %|% ""))
+  target <- ifelse(targeted, plain_targets(checks), "none")
+  missed <- checks$word == "untrusted" | checks$status %in% c(2.5, 3)
+  judged <- replace(checks, "status", list(ifelse(missed, "untrusted", "")))
+  shown <- sub("^from ", "", limits_text(judged, decimals))
+  # A test proves just its target, which must not seem missed by rounding.
+  tested <- checks$lower == checks$least | checks$upper == checks$most
+  tested <- which(tested & checks$word == "trusted" & !grepl(" to ", target))
+  shown[tested] <- target[tested]
   table <- drop_empty_columns(list(
     Result = result_names(checks),
     Estimate = number(checks$estimate),
@@ -110,19 +102,15 @@ results_table <- function(checks) {
       "",
       paste(number(checks$low), "to", number(checks$high))
     ),
-    Target = ifelse(targeted, plain_targets(checks), "none"),
-    "Shown to be" = ifelse(
-      is.na(status) | checks$void,
-      "",
-      sub("^from ", "", limits_text(judged, decimals))
-    ),
-    Status = status %|% ""
+    Target = target,
+    "Shown to be" = replace(shown, checks$word == "", ""),
+    Status = checks$word
   ))
   scrolling(markdown_table(table, left = TRUE, widest = 46))
 }
 
 plain_targets <- function(checks) {
-  text <- requirement_text(checks, 4)
+  text <- target_text(checks)
   sub("^<=", "at most", sub("^>=", "at least", text))
 }
 
@@ -132,28 +120,35 @@ plain_targets <- function(checks) {
 #' @noRd
 results_plot <- function(checks, most) {
   checks <- checks[is.finite(checks$estimate), ]
+  size <- nrow(checks)
   checks <- checks[sort(utils::head(order(-checks$status), most)), ]
-  if (nrow(checks) == 0) {
+  if (size == 0) {
     return(NULL)
   }
   words <- c(status_levels[1:3], "no target")
-  names <- paste0(
-    strtrim(capitalised(checks$metric), 26),
-    ifelse(nzchar(checks$place), "\n", ""),
-    strtrim(checks$place, 26)
-  )
+  below <- ifelse(nzchar(checks$place), checks$place, checks$title)
+  width <- 130 %/% max(nrow(checks), 4)
+  names <- trimws(paste0(
+    strtrim(capitalised(checks$metric), width),
+    "\n",
+    strtrim(sub(": $", "", below), width)
+  ))
   panel <- in_order(paste0(
     names,
-    strrep(" ", vctrs::vec_rank(seq_along(names)) * duplicated(names))
+    strrep(" ", seq_along(names) * duplicated(names))
   ))
+  code <- match(checks$word, words) %|% as.integer(checks$status) %|% 4L
   marks <- data.frame(
     panel = panel,
     value = checks$estimate,
     lower = checks$low,
     upper = checks$high,
-    status = factor(words[checks$status %|% 4L], words)
+    status = factor(words[code], words)
   )
-  key <- if (any(!is.na(checks$low))) "The bars are 95% intervals."
+  key <- c(
+    if (size > most) say("These are {most} of the {size} results."),
+    if (any(!is.na(checks$low))) "The bars are 95% intervals."
+  )
   targets <- data.frame(panel = panel, at = c(checks$least, checks$most))
   ggplot2::ggplot(marks, ggplot2::aes(y = 0, colour = .data$status)) +
     target_marks(targets, words) +
@@ -164,6 +159,7 @@ results_plot <- function(checks, most) {
         if (any(is.finite(targets$at))) "A dashed line is a target."
       ),
       n.breaks = 4,
+      guide = ggplot2::guide_axis(check.overlap = TRUE),
       labels = number_labels,
       expand = ggplot2::expansion(0.15)
     ) +
@@ -172,7 +168,6 @@ results_plot <- function(checks, most) {
       text = ggplot2::element_text(size = 9),
       legend.position = "none",
       axis.title.x = ggplot2::element_text(size = 7, colour = "grey30"),
-
       strip.text = ggplot2::element_text(margin = ggplot2::margin(0, 0, 2, 0))
     )
 }

@@ -24,18 +24,17 @@ fingerprint_words <- function(fit) {
   }
 }
 
-#' @param primary A flag: does the first page list what the fit left undecided?
+#' @param words A list from [words_of()].
+#' @param figure A string: the path for its plot.
 #' @noRd
 fit_section <- function(fit, words, figure) {
   table <- display(fit, most_shown_rows)
   table[c("n_needed", "rows_needed", "on_target")] <- NULL
-  for (name in intersect(c("region", "feature", "model"), names(table))) {
-    table[[name]] <- relabel(
-      region_words(table[[name]], fit),
-      fit[["reader_labels"]]
-    )
+  if (!is.null(table[["region"]])) {
+    table$region <- region_words(table[["region"]], fit)
   }
-  shortfall <- shortfall_table(fit, most = most_shown_rows)
+  # The table has every status, so the list gives only the first in full.
+  shortfall <- shortfall_table(fit, most = 12)
   advice <- grep(code_pattern, full_advice(fit), value = TRUE, invert = TRUE)
   sample <- words$cohort %||%
     sentences(cohort_text(fit), fingerprint_words(fit))
@@ -43,7 +42,7 @@ fit_section <- function(fit, words, figure) {
     paste("**Sample.**", escape_markdown(sample)),
     warning_lines(reader_warnings(fit)),
     "",
-    paragraphs(c(words$finding, words$guarantee)),
+    paragraphs(c(sentences(words$finding, flag_words(fit)), words$guarantee)),
     plain_table(table, isTRUE(attr(table, "in_order")), fit[["reader_labels"]]),
     paragraphs(sentences(
       words$guide,
@@ -82,6 +81,7 @@ column_words <- c(
   oe_lower = "its lower limit",
   oe_upper = "its upper limit",
   psi = "PSI",
+  waiting = "labels still to come",
   p0 = "if no event",
   p1 = "if an event"
 )
@@ -155,13 +155,21 @@ figure_lines <- function(plot, path, description, inches) {
   )
 }
 
-supporting_section <- function(fits) {
+#' @param front The lines of the first page, which are not said again.
+#' @noRd
+supporting_section <- function(fits, front) {
   text <- supporting_words(fits)
+  unsaid <- Filter(function(x) !all(bullets(x) %in% front), text[-1])
   if (length(text) > 0) {
     c(
       heading(2, "What the supporting results leave open"),
       paragraphs(text[[1]]),
-      bullets(text[-1])
+      bullets(unsaid)
     )
   }
+}
+
+# A threshold that a fit chose is its finding, and is not said twice.
+flag_words <- function(fit) {
+  if (!inherits(fit, "vouch_threshold_fit")) threshold_note(fit)
 }

@@ -32,10 +32,12 @@ relabel <- function(names, labels) {
 
 check_labels <- function(labels) {
   check_text(labels, "labels")
-  if (length(labels) > 0 && !rlang::is_named(labels)) {
+  if (
+    length(labels) > 0 && (!rlang::is_named(labels) || anyDuplicated(labels))
+  ) {
     refuse_argument(
       "labels",
-      "named by the columns that they label",
+      "distinct, and named by the columns that they label",
       labels,
       "Write c(risk = \"Predicted risk\")."
     )
@@ -49,10 +51,15 @@ check_labels <- function(labels) {
 #' @noRd
 labelled_fit <- function(fit, labels, event) {
   named <- intersect(
-    c("truth", "estimate", "baseline", "time"),
+    c("truth", "estimate", "baseline", "time", "cluster"),
     names(fit$columns)
   )
+  decision <- labels[names(labels) %in% fit$columns$estimate]
   fit$columns[named] <- lapply(fit$columns[named], relabel, labels)
+  for (name in intersect(c("model", "feature"), names(fit$table))) {
+    fit$table[[name]] <- relabel(as.character(fit$table[[name]]), labels)
+  }
+  fit$models <- relabel(fit[["models"]], labels)
   if (!is.null(event) && !is.na(fit$labels$event)) {
     fit$event_name <- event
     fit$columns$truth <- if (!is.null(fit$columns$truth)) event
@@ -62,9 +69,15 @@ labelled_fit <- function(fit, labels, event) {
     fit$specs[[i]]$shown <- report_metric_words(name, labels)
     if (name %in% names(labels)) {
       fit$specs[[i]]$words <- labels[[name]]
+    } else if (name == "flagged" && length(decision) == 1) {
+      fit$specs[[i]]$words <- share_in_labels(
+        fit$specs[[i]][["words"]],
+        decision
+      )
     }
   }
   fit$reader_labels <- labels
+  fit$metric_names <- c(labels, report_metrics)
   if (length(labels) > 0) {
     shown <- lapply(unname(fit[["layers"]]), labelled_regions, fit, labels)
     fit$shown <- c(unlist(shown), fit[["shown"]])
@@ -72,12 +85,24 @@ labelled_fit <- function(fit, labels, event) {
   fit
 }
 
+#' @param words A string from [with_share_named()], or `NULL`.
+#' @param decision A string: the label of the column that it names.
+#' @noRd
+share_in_labels <- function(words, decision) {
+  if (!is.null(words)) {
+    value <- sub("^share with .*? = ", "", words, perl = TRUE)
+    paste0("share with ", decision, ": ", relabel(value, yes_and_no))
+  }
+}
+
+yes_and_no <- c("TRUE" = "yes", "FALSE" = "no")
+
 #' @return The words for a layer's regions, named by their names.
 #' @noRd
 labelled_regions <- function(layer, fit, labels) {
   words <- if (layer$kind == "groups") {
     keys <- Map(labelled_keys, layer$keys, layer$terms)
-    keys <- lapply(keys, relabel, c("TRUE" = "yes", "FALSE" = "no"))
+    keys <- lapply(keys, relabel, yes_and_no)
     parts <- Map(paste, relabel(names(keys), labels), keys, sep = ": ")
     do.call(paste, c(unname(parts), sep = ", "))
   } else {

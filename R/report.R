@@ -4,6 +4,7 @@
 #' with its ordinary 95% interval, its target and its status, one picture, the
 #' verdict, your recommendation, and the lines to sign. Where there are too many
 #' results for one page, it gives each metric in its worst region, and says so.
+#' A supporting result is in that table only if it is untrusted.
 #'
 #' Each fit then has a section with its sample, its guarantee, its table, its
 #' plot and what fell short. Assumptions, method, settings and any advice that
@@ -32,7 +33,8 @@
 #'   be.
 #' @param labels A character vector, named by columns: what the reader calls
 #'   each, as in `c(risk = "Predicted risk", sex = "Sex")`. A metric may be
-#'   named too. The appendix keeps the columns' own names.
+#'   named too. No two may be the same. The appendix keeps the columns' own
+#'   names.
 #' @param event A string: what the reader calls the event, as in `"death in
 #'   hospital"`.
 #' @param picture A ggplot for the first page, such as `autoplot()` of one fit.
@@ -206,11 +208,12 @@ report_lines <- function(report, figure_path) {
       fit_section(report$all[[i]], report$words[[i]], figure_path(i))
     )
   })
+  front <- front_page(report, figure_path(0))
   c(
-    front_page(report, figure_path(0)),
+    front,
     page_break,
     unlist(sections),
-    supporting_section(report$supporting),
+    supporting_section(report$supporting, front),
     page_break,
     appendix_lines(given, report$titles, lapply(given, words_of))
   )

@@ -38,7 +38,9 @@
 #'
 #' `ks` has finite-sample limits, and needs rows with no clusters, weights or
 #' censoring. Its estimate is the largest of many gaps and so runs high, as does
-#' its ordinary interval; `lower` allows for that.
+#' its ordinary interval; `lower` allows for that, and [pool_regions()] refuses
+#' it. It has no direction: a score that runs backwards has the same `ks`, so
+#' ask for `gini` or `auc` beside it.
 #'
 #' With a probability for each of many labels, and no `event`, `brier` is half
 #' the sum of the labels' squared errors, so that it lies from 0 to 1. `auc` is

@@ -153,7 +153,7 @@ describe_sampling.vouch_case_control_sampling <- function(sampling, fit) {
     prevalence = paste0(format_number(100 * sampling$prevalence, 6), "%"),
     cases = count_of(sampling$cases, "case"),
     controls = count_of(fit$n - sampling$cases, "control"),
-    case = sampling$case
+    case = fit[["event_name"]] %||% sampling$case
   )
   fill <- function(template) rlang::exec(say, template, !!!words)
   list(

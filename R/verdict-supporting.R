@@ -112,7 +112,7 @@ worst_cases <- function(open, fit) {
             paste("as", word, "as", value),
             paste("any amount too", word)
           ),
-          format_number(target, 4)
+          format_number(shown_target(target), 7)
         )
       )
     },

@@ -10,8 +10,8 @@
 #'   equal share of `delta`, since one of many checks may look bad by chance.
 #'   The verdict of [discover_regions()] is of the rows that it answers, so it
 #'   is `trusted` if a rule is. A monitor is `untrusted` once it has raised an
-#'   alarm; until then its claims stand, which is no new certificate. If some of
-#'   them are waiting for labels, a message says so.
+#'   alarm; until then its claims stand, which is no new certificate. If the
+#'   last period has a warning, or labels are still to come, a message says so.
 #'
 #' Two kinds of fit never pass: a search that found no threshold, and a fit
 #' whose guarantee a warning has voided. That happens where rows were used

@@ -26,9 +26,9 @@ estimate as \code{.pred} where it is trusted, with its \code{.status} and \code{
 }
 \description{
 Give this as the \code{truth} of a model that predicts a number, such as a price.
-Its metrics are \code{mae}, \code{rmse}, \code{bias} (the estimate less the truth) and \code{oe}
-(the total of the truth over that of the estimate). Asking for one of the
-first three makes a plain numeric \code{truth} an amount.
+Its metrics are \code{mae}, \code{rmse}, \code{mape}, \code{bias} (the estimate less the truth)
+and \code{oe} (the total of the truth over that of the estimate). Asking for one
+of the first four makes a plain numeric \code{truth} an amount.
 }
 \details{
 With \code{within}, each prediction is right or wrong. \code{error} and
@@ -36,7 +36,7 @@ With \code{within}, each prediction is right or wrong. \code{error} and
 takes them.
 
 One unseen row could move the mean of an unbounded error by any amount, so no
-limit on it holds at every sample size. Without \code{range}, the four metrics are
+limit on it holds at every sample size. Without \code{range}, these metrics are
 therefore \code{approximate}, and with heavy tails their upper limits may be too
 low. A wide range gives wide limits: for prices, \code{within} or
 \code{\link[=certify_intervals]{certify_intervals()}} usually says more.

@@ -39,7 +39,7 @@ Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or
 likely.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
-\code{NULL} is the whole domain, or the groups of \code{data}.}
+\code{NULL} is all the rows, or the groups of \code{data}.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
@@ -113,8 +113,7 @@ those in no region, and those spent on edges.
 \description{
 Sorts any model's scores into bins, and gives each bin's rate of events with
 an interval. The intervals hold together, whatever the model and the data.
-Each is for its bin's average, not for one
-person.
+Each is for its bin's average, not for one person.
 }
 \section{Bins}{
 

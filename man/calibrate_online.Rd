@@ -37,7 +37,7 @@ Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or
 likely.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
-\code{NULL} is the whole domain, or the groups of \code{data}.}
+\code{NULL} is all the rows, or the groups of \code{data}.}
 
 \item{...}{Not used; the arguments after it must be named.}
 

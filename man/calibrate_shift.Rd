@@ -64,7 +64,7 @@ column \verb{.pred_<level>}, \verb{prob.<level>} or \verb{<level>} names, else \
 with \code{FALSE} they are an error.}
 
 \item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}} that do not overlap.
-\code{NULL} is the whole domain, or the groups of \code{data}.}
+\code{NULL} is all the rows, or the groups of \code{data}.}
 
 \item{ratio}{\code{NULL}, or a number such as 0.8, in place of \code{tolerance}: a bin
 is calibrated where its observed over expected is from that to its inverse.}

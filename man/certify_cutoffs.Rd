@@ -40,8 +40,8 @@ with a \code{within}, which needs \code{confidence}.}
 each label, as in \code{\link[=certify_sets]{certify_sets()}}. With \code{confidence} it may hold predicted
 classes or amounts.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
@@ -90,7 +90,7 @@ columns: the training rows with their out-of-fold predictions, or an
 earlier holdout. They steer the search, and every row of \code{data} is tested.
 A poor guide certifies less, but cannot make a certificate false. One that
 shares rows with \code{data} could, and is refused where that can be seen. Its
-incomplete rows are passed over, and it may lack the columns of \code{counts},
+incomplete rows are left out, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 
 \item{by_label}{A flag: does each predicted label get its own cutoff? It
@@ -131,8 +131,9 @@ flagged row is answered; for the other two, every unflagged row is.
 
 The certified error is that of all the answers together, and a rare answer
 may be wrong far more often. So the fit shows each answer's own error, and
-warns where one is proved to be over \code{alpha}. With \code{by_label}, each answer
-has its own cutoff, and its own error of at most \code{alpha}.
+warns where one is proved to be over \code{alpha} in some region, by a test that
+allows for the choice of the cutoff. With \code{by_label}, each answer has its own
+cutoff, and its own error of at most \code{alpha}.
 
 Cutoffs come from a fixed grid, in steps of 0.005 and finer above 0.99. A
 region where none can be certified is undecided, has the cutoff \code{Inf}, and
@@ -143,8 +144,8 @@ The tests run from the high cutoffs down, and where they start decides how
 many rows can be answered. A \code{guide} chooses the start at no cost. Without
 one, a region of 200 to 4,000 rows or clusters gives a tenth of them to that
 choice, and the rest are tested; among several regions it must be larger
-than 200. The rows themselves seed that split, so one table has one answer.
-The table counts all the rows.
+than 200. The split is seeded by a hash of the rows, so the same table always
+gives the same result. The table counts all the rows.
 
 With censored rows or a survey design the tests are approximate. The rate is
 then weighted, while the counts and the share answered are of the rows.

@@ -41,8 +41,8 @@ are the regions.}
 \item{truth, estimate}{The columns of true labels, and of predicted classes or
 scores, as in \code{\link[=certify_regions]{certify_regions()}}. Leave out one that no metric needs.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
@@ -124,8 +124,8 @@ rows of the rarer class.
 \item \code{on_target}: does the estimate itself meet the requirement?
 \item With \code{by_label}, the \code{label}.
 \item In the rows for \code{oe}, the \code{expected} total of the estimates, and the
-\code{observed} one. Where rows are censored, weighted or judged, that is the
-total which gives the estimated ratio, and not a count.
+\code{observed} one. Where rows are censored, clustered, weighted or judged,
+that is the total which gives the estimated ratio, and not a count.
 }
 }
 \description{
@@ -142,8 +142,8 @@ Choose \code{threshold} without looking at these rows. To tune it on them and th
 certify it voids the guarantee: \code{\link[=certify_threshold]{certify_threshold()}} does both at once.
 
 \code{method = "anytime"} lets you add rows with \code{update()}, if each metric stays
-constant. It has only the metrics that are means of bounded values, and so no
-\code{auc}, \code{slope} or \code{log_loss}. To watch for a change, use
+constant. It has only the metrics that are means of bounded values, and so
+none such as \code{auc}, \code{ks}, \code{slope} or \code{log_loss}. To watch for a change, use
 \code{\link[=monitor_regions]{monitor_regions()}}.
 }
 \section{What delta protects}{

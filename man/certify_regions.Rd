@@ -45,8 +45,8 @@ Blank text is missing. Or an outcome from \code{\link[=event_by]{event_by()}} or
 event, or of predicted amounts. For many labels it may select a probability
 for each, as in \code{\link[=certify_sets]{certify_sets()}}; the likeliest is then predicted.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}

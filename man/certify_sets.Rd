@@ -40,8 +40,8 @@ and named \verb{<label>} or \verb{.pred_<label>}, in any order; or one matrix co
 with such names. Each row must sum to 1. With two labels, the probability
 of the \code{event} alone will do.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}

@@ -36,8 +36,8 @@ Its groups, if any, are the regions.}
 
 \item{estimate}{The column of scores. Higher must mean more likely.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}
@@ -93,7 +93,7 @@ columns: the training rows with their out-of-fold predictions, or an
 earlier holdout. They steer the search, and every row of \code{data} is tested.
 A poor guide certifies less, but cannot make a certificate false. One that
 shares rows with \code{data} could, and is refused where that can be seen. Its
-incomplete rows are passed over, and it may lack the columns of \code{counts},
+incomplete rows are left out, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 
 \item{prevalence}{\code{NULL}; or for a case-control sample, the event's share of
@@ -113,8 +113,8 @@ threshold, so tied scores stay together.
 }
 \details{
 With probability \code{1 - delta}, every requirement is met at the
-threshold, in every region. The tests prove only that, so a target is its
-own limit in the table.
+threshold, in every region. The tests prove only that, so \code{tidy()} has the
+target as its limit, and the printed table has none.
 
 Sensitivity, specificity, the share flagged and their complements move one
 way with the threshold. The search costs them nothing, and nor does the

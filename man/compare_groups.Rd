@@ -115,7 +115,7 @@ other's; and \code{difference = 0.05} asks that it be at most 0.05 below any
 other. Where less is better, as for an error rate, it may be at most 1 /
 0.8 times any other, or 0.05 above. Of \code{flagged}, \code{prevalence}, \code{oe} and
 \code{slope} the highest is taken, so make the event the decision that people
-want, such as approval. \code{bias} needs a \code{reference}.
+want, such as approval. \code{bias} and \code{intercept} need a \code{reference}.
 
 With a \code{reference}, each other group has a row, and the tolerance has two
 sides: a ratio from 0.8 to 1 / 0.8, or a difference from -0.05 to 0.05.

@@ -42,8 +42,8 @@ of one model's columns may all begin or end with the same words, as
 \item{baseline}{The old model's, of any of those kinds; or one label or
 probability, for a model that always gives it.}
 
-\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is the whole
-domain, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
+\item{regions}{A set from \code{\link[=regions]{regions()}} or \code{\link[=regions_by]{regions_by()}}. \code{NULL} is all the
+rows, or the groups of \code{data}. A fit from \code{\link[=discover_regions]{discover_regions()}} stands for
 its rules, which must then meet fresh rows.}
 
 \item{...}{Not used; the arguments after it must be named.}

@@ -25,7 +25,7 @@ to compare them with. A database counts the new rows itself, but must send
 the reference's distinct rows.}
 
 \item{features}{The columns to compare, as in \code{c(risk, age)}. Each must be of
-one type in both tables. The columns of \code{time} and \code{counts} are passed over.}
+one type in both tables. The columns of \code{time} and \code{counts} are left out.}
 
 \item{...}{Not used; the arguments after it must be named.}
 
@@ -80,8 +80,9 @@ of a quarter of a standard deviation, and a PSI of about 0.06.
 The PSI is the sum over bins of \code{(new - old) * log(new / old)}, where those
 are the two shares. The bins are those of \code{\link[=cut]{cut()}} at the reference's
 \code{\link[=quantile]{quantile()}}s, or the categories, with one more for missing values. If all
-the deciles are one value, it is a bin of its own. A bin that is empty in just
-one sample counts there as half a row. The PSI has no limits and no status.
+the deciles are one value, it is a bin of its own. A bin that is empty in
+just one sample counts there as half a row. The PSI has no limits and no
+status.
 }
 
 \section{What is promised}{
@@ -92,16 +93,17 @@ probability \code{1 - delta}.
 \itemize{
 \item Every \code{lower} limit holds, in all the features and periods at once. So
 every feature that is untrusted has truly moved that far.
-\item Any one \code{upper} limit holds, though not all at once. The verdict is trusted only if every feature
-is in every period, so it holds too.
+\item Any one \code{upper} limit holds, though not all at once. The verdict is trusted
+only if every feature is in every period, so it holds too.
 }
 
 Deciles that were read off the compared rows would bias the limits. So a
 tenth of the reference, and at most 5,000 rows, is set aside to fix the cuts
-that the limits are of, and the categories that count as new. A change
-between two cuts, or beyond the last, may be missed. The rows themselves choose that part, so the result
-does not depend on R's random numbers. The estimate and the PSI use all the
-rows, and the limits are widened where that is needed to cover them.
+at which the limits are taken, and the categories that count as new. A change
+between two cuts, or beyond the last, may be missed. That part is chosen by a
+hash of the rows, so the result does not depend on R's random numbers. The
+estimate and the PSI use all the rows, and the limits are widened where that
+is needed to cover them.
 
 The rows must be independent, and the two samples must share none. Clusters,
 weights and survey designs are not offered. Choose the periods before you

@@ -104,7 +104,7 @@ columns: the training rows with their out-of-fold predictions, or an
 earlier holdout. They steer the search, and every row of \code{data} is tested.
 A poor guide certifies less, but cannot make a certificate false. One that
 shares rows with \code{data} could, and is refused where that can be seen. Its
-incomplete rows are passed over, and it may lack the columns of \code{counts},
+incomplete rows are left out, and it may lack the columns of \code{counts},
 \code{cluster} and \code{weights}. See \code{vignette("act-or-refer")}.}
 }
 \value{

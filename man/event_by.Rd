@@ -84,10 +84,10 @@ count what was seen.
 
 \section{tidymodels}{
 
-An \code{estimate} or a \code{baseline} named \code{.pred_survival} is read as one less it,
-and so is the list column \code{.pred} of a censored regression. Its \code{.eval_time}
-must hold the horizon, once. A row that lacks its time or its chance is
-missing. A hazard is refused.
+An \code{estimate} or a \code{baseline} named \code{.pred_survival} is read as one minus the
+risk, and so is the list column \code{.pred} of a censored regression. Its
+\code{.eval_time} must hold the horizon, once. A row that lacks its time or its
+chance is missing. A hazard is refused.
 }
 
 \examples{

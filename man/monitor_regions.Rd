@@ -31,7 +31,8 @@ monitor_regions(
 \code{\link[=certify_sets]{certify_sets()}} or \code{\link[=discover_regions]{discover_regions()}}.}
 
 \item{data, new_data}{A data frame of later rows, or a dbplyr table, with the
-columns that the fit used; labels may be missing. \code{predict()} needs no truth or time.}
+columns that the fit used; labels may be missing. \code{predict()} needs no
+truth or time.}
 
 \item{time}{The column of periods: numbers, dates, an ordered factor, or text
 with the year first, such as \code{"2026-03"}.}
@@ -65,8 +66,8 @@ variable, \code{period}, \code{metric}, that period's \code{n} and \code{estimat
 reached \code{alarm_at}. Then come the \code{requirement}; and \code{began}, the likeliest
 start of the change, from an alarm on. Then come the period's own
 \code{lower} and \code{upper} limits, its \code{warning}, and whether it is \code{on_target}.
-Last is the number of labels that the claim is \code{waiting} for in that period,
-whose figures are missing until it is 0.
+Last is the number of labels that the claim is \code{waiting} for in that
+period, whose figures are missing until it is 0.
 
 \code{predict()} answers as the fit does, but abstains in a region that has
 raised an alarm, with the \code{.status} \code{revoked}.
@@ -78,7 +79,7 @@ the new labels show that it no longer holds. Add each period with \code{update()
 \details{
 While every watched claim holds in every period, the chance of any
 alarm at all, over all the regions and the whole \code{horizon}, is at most
-\code{delta}. The monitor starts a fresh bet against each claim in every period,
+\code{delta}. The monitor starts a fresh test of each claim in every period,
 so a good past does not hide a bad present. \strong{No alarm is not a
 certificate}: a small change, or a small region, may take long to show.
 
@@ -93,9 +94,10 @@ past the target, it has a \code{warning}. That comes sooner than an alarm, and i
 less sure: each claim in each period has up to \code{delta} of a false one. A
 warning revokes nothing, and \code{\link[=assert_trusted]{assert_trusted()}} stops only on an alarm.
 
-An alarm needs a mean of bounded values. So \code{auc}, \code{slope}, \code{log_loss} and
-the errors of an \code{\link[=amount]{amount()}} with no \code{range} have each period's limits and
-warning, and never raise one. A monitor of those alone is \code{undecided}.
+An alarm needs a mean of bounded values. So the other metrics, such as \code{auc},
+\code{slope}, \code{log_loss} and the errors of an \code{\link[=amount]{amount()}} with no \code{range}, have
+each period's limits and warning, and never raise one. A monitor of those
+alone is \code{undecided}.
 
 Each distinct value of \code{time} is a period, and must come whole and in
 order. A period with no rows is passed over. Rows in a group that the fit
@@ -108,9 +110,9 @@ and save it.
 Give all of a period's rows, with \code{NA} for each label that is not yet known;
 or with no column of labels at all. Each claim takes only the labels that
 could change it. The share \code{flagged} needs none. The \code{ppv} and \code{net_benefit}
-need those of the flagged rows, and a cutoff those of the rows it answers. The
-same goes for a missing value of a \code{\link[=mean_of]{mean_of()}}, and for a missing status in
-\code{\link[=event_by]{event_by()}}.
+need those of the flagged rows, and a cutoff those of the rows it answers.
+The same goes for a missing value of a \code{\link[=mean_of]{mean_of()}}, and for a missing status
+in \code{\link[=event_by]{event_by()}}.
 
 A claim that lacks a label waits, since the labels that come first are seldom
 like the rest. When more have come, give the period again with \code{update()}:
@@ -135,8 +137,7 @@ A gate gives a message for a claim that waits, and does not stop. But until
 some claim has read a period, the verdict is \code{undecided}. Days that depend on
 each other are looked for only in periods whose labels are all in.
 
-To check
-the inputs in the meantime, use \code{\link[=compare_samples]{compare_samples()}}.
+To check the inputs in the meantime, use \code{\link[=compare_samples]{compare_samples()}}.
 }
 
 \section{Seasons}{
@@ -146,8 +147,8 @@ model that meets its target over a year, and misses it every winter, raises
 an alarm in its first winter. That alarm is true of the winter. If it is not
 what you meant to ask, choose one of these before you start.
 \itemize{
-\item Make the season a region, as in \code{regions_by(season)}, and certify on a whole
-year. Each season is then trusted, and revoked, on its own.
+\item Make the season a region, as in \code{regions_by(season)}, and certify on a
+whole year. Each season is then trusted, and revoked, on its own.
 \item Certify a target that holds in the worst season.
 \item Make each period a whole year, so that its average is tested. An alarm then
 comes no sooner than the year's end.

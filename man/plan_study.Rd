@@ -61,12 +61,13 @@ check that stands in the way.
 }
 \details{
 Every check must pass, so a list needs more rows than its hardest
-check does alone. For one rate, \code{\link[=plan_labels]{plan_labels()}} is exact and at once.
+check does alone. For one rate, \code{\link[=plan_labels]{plan_labels()}} is exact and needs no
+simulation.
 
 Without \code{n}, the size is doubled until it reaches \code{power}, and then narrowed
-down to 6\%, or to two figures. A size that clearly falls short is left after
-a tenth of the runs. The search gives up where too many studies show a target
-to be missed, or at about 200,000 rows.
+down until it is known to within 6\%, or to two figures. A size that clearly
+falls short is left after a tenth of the runs. The search gives up where too
+many studies show a target to be missed, or at about 200,000 rows.
 
 The power is itself an estimate: with 200 runs, the true power at the size
 that is found is mostly within 6 points of a goal of 80\%. Set a seed, and

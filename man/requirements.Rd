@@ -54,9 +54,9 @@ within a tolerance.
    \code{auc} \tab pairs where the event scores higher \tab event and non-event pairs \cr
    \code{gini} \tab twice the AUC, less 1 \tab  \cr
    \code{ks} \tab the largest gap between the two labels' distributions of scores \tab  \cr
-   \code{concordance} \tab pairs whose first event scores higher \tab pairs seen in order \cr
+   \code{concordance} \tab pairs whose first event scores higher \tab ordered pairs \cr
    \code{slope} \tab the calibration slope, on the scale of log-odds \tab  \cr
-   \code{intercept} \tab calibration in the large: what the log-odds lack \tab  \cr
+   \code{intercept} \tab calibration in the large, on the scale of log-odds \tab  \cr
    \code{scaled_brier} \tab 1 less \code{brier} over that of the prevalence alone \tab  \cr
 }
 
@@ -65,13 +65,15 @@ For an \code{\link[=amount]{amount()}} there are \code{mae}, \code{rmse}, \code{
 its \code{within}, \code{accuracy} and \code{error}. \code{mape} is the mean absolute error as a
 share of the truth, so 10\% is 0.1.
 
-\code{concordance} is Harrell's, up to the horizon of an \code{\link[=event_by]{event_by()}}. A row with a
-competing event outlasts every event. Like any Harrell's C, it counts the pairs
-that were seen, and so depends on how soon rows are censored.
+\code{concordance} is Harrell's, up to the horizon of an \code{\link[=event_by]{event_by()}}. A row with
+a competing event outlasts every event. Like any Harrell's C, it counts the
+pairs that were seen, and so depends on how soon rows are censored.
 
 \code{ks} has finite-sample limits, and needs rows with no clusters, weights or
 censoring. Its estimate is the largest of many gaps and so runs high, as does
-its ordinary interval; \code{lower} allows for that.
+its ordinary interval; \code{lower} allows for that, and \code{\link[=pool_regions]{pool_regions()}} refuses
+it. It has no direction: a score that runs backwards has the same \code{ks}, so
+ask for \code{gini} or \code{auc} beside it.
 
 With a probability for each of many labels, and no \code{event}, \code{brier} is half
 the sum of the labels' squared errors, so that it lies from 0 to 1. \code{auc} is
@@ -80,9 +82,9 @@ limits. A region that lacks a label has none. Both are as in yardstick.
 
 \code{net_benefit} weighs a false flag by the odds of \code{threshold}, and \code{auc}
 counts a tie as a half. The five error rates of \code{\link[=certify_regions]{certify_regions()}} may be
-used too. \code{slope}, \code{intercept}, \code{scaled_brier}, \code{concordance} and \code{log_loss} are
-always approximate; so are \code{auc} and \code{gini} with clusters or weights. \code{log_loss}
-takes a probability below 2.2e-16 for that.
+used too. \code{slope}, \code{intercept}, \code{scaled_brier}, \code{concordance} and \code{log_loss}
+are always approximate; so are \code{auc} and \code{gini} with clusters or weights.
+\code{log_loss} takes a probability below 2.2e-16 for that.
 }
 
 \examples{

@@ -43,14 +43,15 @@ must not be shown to miss but need not be proved; see \code{\link[=assert_truste
 The first page says how much of them is undecided, and how bad that could
 be.}
 
-\item{labels}{A character vector, named by columns: what the reader calls each,
-as in \code{c(risk = "Predicted risk", sex = "Sex")}. A metric may be named too.
-The appendix keeps the columns' own names.}
+\item{labels}{A character vector, named by columns: what the reader calls
+each, as in \code{c(risk = "Predicted risk", sex = "Sex")}. A metric may be
+named too. No two may be the same. The appendix keeps the columns' own
+names.}
 
 \item{event}{A string: what the reader calls the event, as in \code{"death in hospital"}.}
 
-\item{picture}{A ggplot for the first page, such as \code{autoplot()} of one fit. By
-default the page draws its own table.}
+\item{picture}{A ggplot for the first page, such as \code{autoplot()} of one fit.
+By default it is a small plot of the results in the table.}
 }
 \value{
 \code{file}, invisibly. Without \code{file}, an object for knitr to print.
@@ -60,11 +61,12 @@ The first page is the decision: the purpose, the sample, each primary metric
 with its ordinary 95\% interval, its target and its status, one picture, the
 verdict, your recommendation, and the lines to sign. Where there are too many
 results for one page, it gives each metric in its worst region, and says so.
+A supporting result is in that table only if it is untrusted.
 }
 \details{
-Each fit then has a section with its sample, its guarantee, its table, its plot
-and what fell short. Assumptions, method, settings and any advice that names an
-R argument are in an appendix. Limits are rounded outward.
+Each fit then has a section with its sample, its guarantee, its table, its
+plot and what fell short. Assumptions, method, settings and any advice that
+names an R argument are in an appendix. Limits are rounded outward.
 
 To add your own text, start from the R Markdown template with
 \code{rmarkdown::draft("report.Rmd", "trust-report", package = "vouch")}. It calls

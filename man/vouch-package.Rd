@@ -21,6 +21,7 @@ Start with \code{vignette("vouch")}. The \link{glossary} defines the package's w
 \item Where do I cut its score? \code{\link[=certify_threshold]{certify_threshold()}}, \code{\link[=certify_curve]{certify_curve()}}.
 \item How far off may it be? \code{\link[=certify_intervals]{certify_intervals()}}, \code{\link[=certify_sets]{certify_sets()}}; and on
 fresh rows, \code{\link[=assess_coverage]{assess_coverage()}}.
+\item What should a new site expect? \code{\link[=pool_regions]{pool_regions()}}.
 \item Which of many may ship? \code{\link[=rank_models]{rank_models()}}.
 \item How large must the study be? \code{\link[=plan_study]{plan_study()}}.
 \item Which rows do I label? \code{\link[=plan_labels]{plan_labels()}}, \code{\link[=draw_labels]{draw_labels()}}.

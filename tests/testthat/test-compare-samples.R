@@ -55,10 +55,10 @@ test_that("it prints, plots, gates and reports what moved and when", {
   expect_refusal(
     assert_trusted(moved),
     "not_trusted",
-    "age's largest gap.*2026-2"
+    "shift in age.*2026-2"
   )
   expect_equal(certificate_of(moved)$claims$metric[[6]], "age")
-  expect_match(first_page(moved), "age in 2026-2")
+  expect_match(first_page(moved), "age .2026-2, PSI")
   expect_draws(autoplot(moved))
   still <- compare_samples(year, holdout, c(risk, place))
   expect_equal(tidy(still)$period, c(NA, NA))

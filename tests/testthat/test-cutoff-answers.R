@@ -51,7 +51,7 @@ test_that("each answer's error is shown, with a warning if it is too high", {
     event = "yes",
     alpha = 0.15
   ))
-  expect_match(printed(few), "not certified without `by_label = TRUE`")
+  expect_match(printed(few), "not certified; `by_label = TRUE` certifies")
   other <- expect_no_warning(certify_cutoffs(
     rows,
     y,

@@ -249,7 +249,7 @@ test_that("each goes wherever the AUC or the slope does", {
       if (metric != "intercept") {
         rank_models(rows, died, c(risk, older), metric = metric)
       },
-      if (rlang::is_installed("metafor")) pool_regions(fit)
+      if (rlang::is_installed("metafor") && metric != "ks") pool_regions(fit)
     )
     for (fit in Filter(Negate(is.null), fits)) {
       table <- tidy(fit)

@@ -201,7 +201,7 @@ test_that("a period warns before the alarm, by limits of its own", {
   expect_equal(table$warning, c(FALSE, TRUE))
   expect_equal(table$on_target, c(TRUE, FALSE))
   expect_false(any(table$alarm))
-  expect_output(print(watch), "Warning: the last period is off target")
+  expect_output(print(watch), "Warning: the last period .2. is off target")
   expect_no_error(assert_trusted(watch))
   watch <- update(watch, transform(with_errors(120, 500), month = 3))
   expect_equal(glance(watch)$status, "untrusted")

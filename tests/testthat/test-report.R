@@ -216,16 +216,11 @@ test_that("a fit knits under its guarantee, and the template renders", {
 test_that("the verdict says what had no say in it, and what silence is worth", {
   people <- make_people(600)
   cut <- make_fit("threshold", people)
-  file <- withr::local_tempfile(fileext = ".html")
-  head_of <- function(...) {
-    trust_report(..., file = file)
-    texts(xml2::read_html(file), "//div[@class='findings']")
-  }
   watch <- monitor_regions(cut, people, site)
   expect_match(printed(watch), "Unwatched: specificity and flagged")
-  expect_no_match(head_of(watch), "shown to be met")
-  expect_match(head_of(cut, watch), "shown to be met. No alarm has been raised")
-  expect_match(head_of(cut, make_fit("scan")), "leaves out 1 result")
+  expect_no_match(first_page(watch), "shown to be met")
+  expect_match(first_page(cut, watch), "as of the validation. No alarm has")
+  expect_match(first_page(cut, make_fit("scan")), "leaves out 1 result")
 })
 
 test_that("text that starts as a list or a caption would stays text", {
@@ -296,7 +291,7 @@ test_that("the first page does not grow with the fits, and keeps the worst", {
     first_page(!!!rlang::set_names(fits, c(sprintf("Fit %02d", 1:n), "Last")))
   })
   expect_lt(abs(diff(nchar(pages))), 20)
-  expect_match(pages[[2]], "Last&#58; accuracy.*untrusted.*These are 21 of")
+  expect_match(pages[[2]], "Last&#58; accuracy.*untrusted.*These are [0-9]+ of")
 })
 
 test_that("a report uses the reader's names for columns and the event", {

@@ -136,6 +136,6 @@ test_that("a report calls a verdict unproved only if a target's check is", {
     )
     overall_words(list(fit), "", TRUE, NULL)$text
   }
-  expect_no_match(opening(accuracy >= 0.7, slope), "not proved")
-  expect_match(opening(accuracy, slope >= 0.5), "not proved")
+  expect_no_match(opening(accuracy >= 0.7, slope), "no proved")
+  expect_match(opening(accuracy, slope >= 0.5), "no proved")
 })
