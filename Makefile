@@ -3,8 +3,8 @@ LIB := $(CURDIR)/.build/library
 LOG := .build/build.log
 export R_LIBS := $(LIB)$(if $(R_LIBS),:$(R_LIBS))
 
-.PHONY: build demo test test-levels test-postgres test-duckdb test-spark \
-  test-sanitizers document readme lint check bench
+.PHONY: build demo test test-all test-levels test-postgres test-duckdb \
+  test-spark test-sanitizers document readme lint check bench
 
 # Folders are listed too, so that a deleted file is noticed.
 SOURCES := DESCRIPTION NAMESPACE src/Makevars $(shell find R man inst) \
@@ -23,6 +23,10 @@ demo: build
 	Rscript tools/demo.R
 
 test: build
+	Rscript tools/setup.R test
+	VOUCH_QUICK=true Rscript tools/test.R
+
+test-all: build
 	Rscript tools/setup.R test
 	Rscript tools/test.R
 

@@ -6,6 +6,12 @@ expect_refusal <- function(object, kind, regexp = NULL) {
   }
 }
 
+# Long simulations, and sweeps over every verb, are left to `make test-all`.
+skip_if_quick <- function() {
+  testthat::skip_on_cran()
+  testthat::skip_if(Sys.getenv("VOUCH_QUICK") == "true", "it takes long")
+}
+
 # A valid method fails in more runs than this once in a thousand seeds.
 most_failures <- function(runs, delta) {
   qbinom(0.999, runs, delta)

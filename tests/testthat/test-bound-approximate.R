@@ -1,4 +1,5 @@
 test_that("approximate limits miss little more often than they aim to", {
+  skip_if_quick()
   skip_if_not_installed("survey")
   withr::local_seed(1)
   for (name in names(approximate_cases)) {

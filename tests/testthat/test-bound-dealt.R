@@ -26,6 +26,7 @@ test_that("one sample has one AUC, and leaves R's stream alone", {
 })
 
 test_that("a false target is seldom met, even if R's seed never changes", {
+  skip_if_quick()
   withr::local_seed(3)
   samples <- replicate(100, binormal(200, 200), simplify = FALSE)
   met <- sapply(samples, function(rows) {

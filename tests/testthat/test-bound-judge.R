@@ -46,6 +46,7 @@ test_that("a tuned judge is honest, helps if good, and costs nothing if not", {
 })
 
 test_that("with clusters, the cluster is the unit in both tables", {
+  skip_if_quick()
   withr::local_seed(1)
   for (method in c("exact", "approximate")) {
     table <- judged(100, 40, 0.02, turns = 4, cluster = "id", method = method)

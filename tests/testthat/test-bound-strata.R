@@ -154,6 +154,7 @@ test_that("with no false alarm, the ordinary interval still allows for some", {
 })
 
 test_that("limits in regions hold together, where plain ones do not", {
+  skip_if_quick()
   # Group a has 70% of the events and 40% of the rest.
   mass <- 0.02 * c(0.7, 0.3) + 0.98 * c(0.4, 0.6)
   caught <- 0.02 * c(0.7, 0.3) * pnorm(1)
@@ -185,6 +186,7 @@ test_that("limits in regions hold together, where plain ones do not", {
 })
 
 test_that("a chosen threshold meets its target in the population", {
+  skip_if_quick()
   flagged <- function(x) 0.02 * pnorm(2 - x) + 0.98 * pnorm(-x)
   withr::local_seed(2)
   chosen <- replicate(30, {

@@ -250,6 +250,7 @@ test_that("the AUC is the same for any order of rows, and for counts", {
 })
 
 test_that("a good judge is worth labels, and is checked like the truth", {
+  skip_if_quick()
   withr::local_seed(1)
   rows <- transform(make_people(21000), judge = xor(died, runif(21000) < 0.01))
   rows$chance <- 0.02 + 0.96 * rows$judge

@@ -75,6 +75,7 @@ test_that("the printed number flags the rows that were tested", {
 # Scores are uniform and calibrated, so at t the sensitivity is 1 - t^2, the
 # specificity 2t - t^2 and the PPV (1 + t) / 2.
 test_that("with ties, it fails at most delta of the time, unlike the naive", {
+  skip_if_quick()
   withr::local_seed(1)
   runs <- replicate(25, {
     rows <- transform(calibrated(3000), g = 1:10, p = ceiling(p * 20) / 20)
@@ -96,6 +97,7 @@ test_that("with ties, it fails at most delta of the time, unlike the naive", {
 })
 
 test_that("opposed requirements, and six regions, keep the promise", {
+  skip_if_quick()
   withr::local_seed(1)
   runs <- replicate(60, {
     rows <- transform(calibrated(1200), g = 1:6)

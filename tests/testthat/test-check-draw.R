@@ -50,6 +50,7 @@ test_that("labels that lost their weights are refused", {
 })
 
 test_that("a simple draw is refused, or called stratified, once in 1,000", {
+  skip_if_quick()
   rows <- rbind(c(30, 20, 10), c(6, 6, 6))
   first <- as.matrix(expand.grid(0:20, 0:20))
   first <- cbind(first, 20 - rowSums(first))

@@ -61,6 +61,7 @@ test_that("outside 'all', a bare metric costs the targets nothing", {
 })
 
 test_that("each mode keeps its promise at its hardest case", {
+  skip_if_quick()
   withr::local_seed(1)
   statuses <- function(errors, adjust) {
     claims <- lapply(seq_len(ncol(errors)), function(j) {

@@ -65,6 +65,7 @@ test_that("errors, disagreement and its zone equal brute force", {
 })
 
 test_that("halfspaces never count less than brute force, and are not vacuous", {
+  skip_if_quick()
   withr::local_seed(2)
   runs <- replicate(100, both_ways("halfspaces", 2, m = 40), simplify = FALSE)
   core <- sapply(runs, `[[`, "core")
@@ -76,6 +77,7 @@ test_that("halfspaces never count less than brute force, and are not vacuous", {
 })
 
 test_that("a spent budget loosens a count and never lowers it", {
+  skip_if_quick()
   withr::local_seed(3)
   for (name in c("stumps", "finite", "halfspaces")) {
     gaps <- replicate(40, Reduce(`-`, both_ways(name, 2, budget = 20)))

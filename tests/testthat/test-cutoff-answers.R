@@ -186,7 +186,7 @@ test_that("each of many labels has its own error, and its own cutoff", {
 })
 
 test_that("a rare answer that just fails is seldom certified by label", {
-  skip_on_cran()
+  skip_if_quick()
   withr::local_seed(2)
   runs <- replicate(60, {
     rows <- data.frame(p = runif(1200)^2)

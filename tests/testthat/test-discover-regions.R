@@ -235,6 +235,7 @@ test_that("searched rows are noticed in any order, and in a joined set", {
 })
 
 test_that("every level that may hold the share is a slice, and is listed", {
+  skip_if_quick()
   withr::local_seed(1)
   trusts_weak_level <- function(grade) {
     rows <- data.frame(

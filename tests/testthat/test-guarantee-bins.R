@@ -12,6 +12,7 @@ square_missed <- function(table) {
 }
 
 test_that("bins cover together with continuous scores", {
+  skip_if_quick()
   withr::local_seed(1)
   settings <- list(
     list(),
@@ -35,6 +36,7 @@ test_that("bins cover together with continuous scores", {
 })
 
 test_that("bins cover with heavy ties and rows sorted by label", {
+  skip_if_quick()
   withr::local_seed(2)
   values <- 0:10 / 10
   mass <- c(30, 1, 1, 1, 1, 20, 1, 1, 1, 1, 10)
@@ -95,6 +97,7 @@ test_that("online bins survive repeated looks, and fixed-size ones do not", {
 })
 
 test_that("weighted bins cover a shift with a rare, heavy stratum", {
+  skip_if_quick()
   withr::local_seed(4)
   for (rare in c(0.2, 0.002)) {
     # The stratum is half of the target, and there every row is an event.

@@ -1,6 +1,7 @@
 skip_on_cran()
 
 test_that("decisiveness holds with all the permitted noise in the region", {
+  skip_if_quick()
   withr::local_seed(1)
   # The best threshold errs on 2% of all rows: 10.1% of a region of mass 0.198.
   draw <- function(n) {
@@ -26,6 +27,7 @@ test_that("decisiveness holds with all the permitted noise in the region", {
 })
 
 test_that("decisiveness holds beside the boundary, where the fit may be off", {
+  skip_if_quick()
   withr::local_seed(2)
   runs <- replicate(200, {
     fit <- learn_label_sets(
@@ -47,6 +49,7 @@ test_that("decisiveness holds beside the boundary, where the fit may be off", {
 })
 
 test_that("the baseline holds where the class overfits pure noise", {
+  skip_if_quick()
   withr::local_seed(3)
   cases <- list(
     list(class_stumps(), 20),

@@ -24,6 +24,7 @@ miss_rate <- function(runs, design, d, probability, ...) {
 }
 
 test_that("one constant covers every point at once, at full slope", {
+  skip_if_quick()
   withr::local_seed(1)
   cone <- function(x) zigzag(2 * sqrt(rowSums((x - 0.3)^2)))
   for (design in designs) {
@@ -39,6 +40,7 @@ test_that("one constant covers every point at once, at full slope", {
 })
 
 test_that("a constant for each feature means the L1 distance", {
+  skip_if_quick()
   withr::local_seed(2)
   diamond <- function(x) zigzag(1.5 * abs(x[, 1] - 0.5) + 0.5 * abs(x[, 2]))
   for (design in designs) {
@@ -51,6 +53,7 @@ test_that("a constant for each feature means the L1 distance", {
 })
 
 test_that("with no slack to hide in, the boxes' limits hold together", {
+  skip_if_quick()
   withr::local_seed(3)
   flat <- function(x) rep(0.3, nrow(x))
   expect_valid(miss_rate(100, cube_points, 1, flat, lambda = 1e-9), 0.2)
@@ -77,6 +80,7 @@ test_that("with no slack to hide in, the boxes' limits hold together", {
 })
 
 test_that("the monotone band covers flat and jumping probabilities", {
+  skip_if_quick()
   withr::local_seed(4)
   shapes <- list(
     function(x) rep(0.4, nrow(x)),

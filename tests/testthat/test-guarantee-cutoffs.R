@@ -1,6 +1,7 @@
 skip_on_cran()
 
 test_that("cutoffs hold where the error is not monotone in the confidence", {
+  skip_if_quick()
   withr::local_seed(3)
   # The error among the answered is 0.101, but for a dip about a cutoff of 0.8.
 
@@ -26,6 +27,7 @@ test_that("cutoffs hold where the error is not monotone in the confidence", {
 })
 
 test_that("coverage cutoffs hold in overlapping regions", {
+  skip_if_quick()
   withr::local_seed(4)
   # The share answered wrongly at a cutoff c is 0.808 (1 - c).
   runs <- replicate(200, {

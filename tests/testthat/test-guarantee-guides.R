@@ -35,6 +35,7 @@ searches <- list(
 )
 
 test_that("a guide that misleads breaks no promise, as the holdout would", {
+  skip_if_quick()
   local_internal("check_other_rows", function(...) NULL)
   withr::local_seed(1)
   for (search in searches) {
@@ -100,6 +101,7 @@ test_that("a guide's start has nearly all of delta, and no more", {
 })
 
 test_that("a scan that is guided by noise finds nothing in noise", {
+  skip_if_quick()
   withr::local_seed(3)
   found <- replicate(60, {
     table <- tidy(scan_regions(
@@ -140,6 +142,7 @@ test_that("rows with one confidence are certified no more often than delta", {
 })
 
 test_that("nor are clusters whose other rows are always wrong", {
+  skip_if_quick()
   errors <- 5:21
   trusted <- vapply(
     errors,

@@ -90,6 +90,7 @@ test_that("the AUC holds where a few events score lowest, and DeLong fails", {
 })
 
 test_that("limits hold with a judge that hides errors, and its count fails", {
+  skip_if_quick()
   withr::local_seed(4)
   draw <- function(n) {
     rows <- data.frame(
@@ -143,6 +144,7 @@ test_that("limits hold with a judge that hides errors, and its count fails", {
 })
 
 test_that("sets hold with ties, overlap and a rare label, and ranks fail", {
+  skip_if_quick()
   withr::local_seed(5)
   runs <- replicate(100, {
     rows <- data.frame(

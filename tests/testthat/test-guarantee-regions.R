@@ -40,7 +40,7 @@ draw_cells <- function(n, error) {
 }
 
 test_that("overlapping regions and several metrics share delta", {
-  skip_on_cran()
+  skip_if_quick()
   set.seed(1)
   set <- c(regions_by(cell), regions(low = cell <= 4, odd = cell %% 2 == 1))
   runs <- replicate(150, {

@@ -41,6 +41,7 @@ search_twice <- function(error, ...) {
 }
 
 test_that("no rule is trusted when the error is just above alpha everywhere", {
+  skip_if_quick()
   withr::local_seed(1)
   for (goal in c("clean", "largest")) {
     runs <- replicate(40, search_twice(0.101, goal = goal))
@@ -61,6 +62,7 @@ errors_at <- function(frame, error) {
 }
 
 test_that("no weak spot is certified when the error is just below alpha", {
+  skip_if_quick()
   withr::local_seed(2)
   frame <- data.frame(x = rep(1:4, 100) + 0)
   spots <- lapply(paste("x ==", 1:4), written_rule, frame)

@@ -87,6 +87,7 @@ test_that("a guide as users keep it steers as a clean one does", {
 })
 
 test_that("a guide that holds the tested rows is refused", {
+  skip_if_quick()
   people$height <- sqrt(1:600)
   others$height <- sqrt(601:1800)
   refitted <- transform(people, risk = plogis(qlogis(risk) + 0.01))
@@ -140,6 +141,7 @@ test_that("a guide that holds the tested rows is refused", {
 })
 
 test_that("other rows are not taken for the same, however alike they look", {
+  skip_if_quick()
   withr::local_seed(1)
   draws <- list(
     numbered = function(n) data.frame(id = 1:n, p = round(runif(n), 2)),

@@ -191,6 +191,7 @@ test_that("any kind of table gives the same, and groups are never pooled", {
 })
 
 test_that("regions are frozen, named safely and kept off the truth", {
+  skip_if_quick()
   rows <- transform(people, status = rep_len(awkward_names, 600), n = site > 1)
   verbs <- list(
     function(set) certify_cutoffs(rows, died, risk, set),
@@ -263,6 +264,7 @@ test_that("accented text from read.csv() works, though it has no mark", {
 })
 
 test_that("the later verbs read labels, gaps and tables as the others do", {
+  skip_if_quick()
   words <- transform(people, died = ifelse(died, "s\u00ed", "not ok"))
   gaps <- rbind(
     people,

@@ -27,6 +27,7 @@ on_time <- monitor_regions(fit, later, month)
 reviewed <- transform(later, fraud = replace(fraud, risk <= 0.3, NA))
 
 test_that("each claim takes only the labels that it needs", {
+  skip_if_quick()
   expected <- tidy(on_time)
   for (na_rm in c(FALSE, TRUE)) {
     watch <- monitor_regions(fit, reviewed, month, na_rm = na_rm)

@@ -61,6 +61,7 @@ test_that("given sizes are all run in full, and the hardest check is named", {
 })
 
 test_that("a model that misses its target gets no size, and the check", {
+  skip_if_quick()
   withr::local_seed(1)
   wanted <- requirements(oe <= 1.001, auc >= 0.85)
   found <- plan_study(
@@ -105,6 +106,7 @@ test_that("a search ends where a model is just on its target", {
 })
 
 test_that("a pilot's own noise counts, so the power levels off", {
+  skip_if_quick()
   withr::local_seed(1)
   pilot <- data.frame(y = TRUE, guess = 1:50 > 9, .row = 1:50)
   found <- plan_study(at_most(0.2), pilot, n = 2e4, runs = 100)
@@ -121,6 +123,7 @@ test_that("a pilot's own noise counts, so the power levels off", {
 })
 
 test_that("clusters are drawn whole, and sizes count them", {
+  skip_if_quick()
   withr::local_seed(1)
   pilot <- data.frame(id = rep(letters, 3), y = TRUE, guess = TRUE)
   clustered <- at_most(0.1, cluster = "id", cluster_cap = 3)
@@ -141,6 +144,7 @@ test_that("clusters are drawn whole, and sizes count them", {
 })
 
 test_that("a study that is refused or void is not trusted, and is named", {
+  skip_if_quick()
   withr::local_seed(1)
   power_with <- function(spoil, ...) {
     draw <- function(n) {
@@ -177,6 +181,7 @@ test_that("a small study does not pass by missing a group", {
 })
 
 test_that("any verb with a verdict can be planned, and nothing else", {
+  skip_if_quick()
   kinds <- c("cutoffs", "rules", "metrics", "groups", "threshold")
   for (kind in kinds) {
     found <- plan_study(

@@ -73,6 +73,7 @@ test_that("a new site's limits share delta among the metrics", {
 })
 
 test_that("a new site seldom lies beyond its limits, even among small sites", {
+  skip_if_quick()
   withr::local_seed(1)
   found <- pooled_misses(30, 20, c(60, 2000), 0.2)
   expect_lt(max(found[c("below", "above", "site")]), 0.09)
@@ -215,6 +216,7 @@ test_that("one site with most of a rare event's cases is pooled", {
 })
 
 test_that("small sites' own standard errors do not flatter the average", {
+  skip_if_quick()
   withr::local_seed(1)
   average <- replicate(15, {
     rows <- data.frame(site = rep(1:40, each = 30), y = runif(1200) < 0.2)

@@ -19,6 +19,7 @@ test_that("the order of rows changes nothing", {
 })
 
 test_that("renaming the labels changes nothing", {
+  skip_if_quick()
   for (seed in 1:3) {
     people <- make_people(500, seed)
     renamed <- transform(people, died = ifelse(died, "a", "z"))

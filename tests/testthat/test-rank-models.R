@@ -96,6 +96,7 @@ test_that("each model's limits, and each pair's, have their share of delta", {
 })
 
 test_that("among models that are alike, none is crowned, as the leader is", {
+  skip_if_quick()
   withr::local_seed(1)
   # The first is the best by a hair, so to crown any other is wrong.
   runs <- experiments(60, 300, 0.2 + 1e-6 * 1:8)
@@ -117,6 +118,7 @@ test_that("among models that are alike, none is crowned, as the leader is", {
 })
 
 test_that("where all just fail, none is certified, as the winner alone is", {
+  skip_if_quick()
   withr::local_seed(1)
   wanted <- requirements(error <= 0.2)
   runs <- experiments(60, 300, rep(0.2001, 8), require = wanted)
@@ -250,6 +252,7 @@ test_that("scores need no truth, and may be better low", {
 })
 
 test_that("a judge narrows the gaps, or the fit says what it cost", {
+  skip_if_quick()
   withr::local_seed(1)
   judged <- function(wrong, ...) {
     labelled <- judged_questions(100, wrong)

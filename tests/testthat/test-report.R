@@ -51,6 +51,7 @@ test_that("users' names are text in the report", {
 })
 
 test_that("a page of every kind of fit stands alone and says what it must", {
+  skip_if_quick()
   file <- withr::local_tempfile(fileext = ".html")
   fits <- c(
     every_fit()[c(

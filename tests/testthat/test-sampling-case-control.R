@@ -150,6 +150,7 @@ test_that("bins have the population's rates, from rows that placed no edge", {
 })
 
 test_that("a bin's verdict allows for the noise in its mean score", {
+  skip_if_quick()
   withr::local_seed(1)
   bins <- function(rows, ...) {
     calibrate_bins(rows, y, risk, breaks = c(0, 0.2, 1), prevalence = 1e-3, ...)
@@ -216,6 +217,7 @@ test_that("approximate limits take scores to be near those that were seen", {
 })
 
 test_that("a guide is weighted alike, whatever its own share of events", {
+  skip_if_quick()
   guide <- withr::with_seed(2, case_control_rows(300, 300))
   cutoff <- function(guide) {
     tidy(study_fit(certify_cutoffs, alpha = 0.02, guide = guide))$cutoff

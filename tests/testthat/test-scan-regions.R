@@ -40,6 +40,7 @@ test_that("a planted slice comes first, and each slice is its printed code", {
 })
 
 test_that("on pure noise it finds nothing, where a test of each slice would", {
+  skip_if_quick()
   withr::local_seed(1)
   found <- replicate(30, {
     table <- tidy(scan_regions(planted(600, 0.1, 8), y, guess, delta = 0.2))

@@ -1,4 +1,5 @@
 test_that("regions count the same in the database as in memory", {
+  skip_if_quick()
   rows <- warehouse_rows()
   table <- upload(local_database(), rows)
   sets <- list(

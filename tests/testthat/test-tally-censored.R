@@ -290,6 +290,7 @@ test_that("a table's counts are of what was seen", {
 })
 
 test_that("tallies that are made in turn give what those held together do", {
+  skip_if_quick()
   rows <- withr::with_seed(1, cbind(followed_rows(600), g = 1:2))
   certify <- function() {
     certify_metrics(

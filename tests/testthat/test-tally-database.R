@@ -35,6 +35,7 @@ samplings <- list(
 )
 
 test_that("a database and memory agree on every metric and sampling", {
+  skip_if_quick()
   con <- local_database()
   withr::local_seed(1)
   wanted <- requirements(

@@ -208,6 +208,7 @@ disguise <- function(rows) {
 }
 
 test_that("a frozen term gives a row one region anywhere", {
+  skip_if_quick()
   withr::local_seed(1)
   withr::local_timezone("Europe/Berlin")
   local_brief_refusals()

@@ -121,6 +121,7 @@ expect_guarantee <- function(fit, guarantee, label) {
 }
 
 test_that("every open cell has its guarantee, in memory and in a database", {
+  skip_if_quick()
   skip_if_not_installed("survey")
   withr::local_seed(35)
   rows <- mixed_rows(240)
@@ -278,6 +279,7 @@ test_that("code that needs rows is never handed a database's specimens", {
 })
 
 test_that("a case-control sample in a database gives the same fits", {
+  skip_if_quick()
   rows <- withr::with_seed(1, case_control_rows(150, 450))
   rows <- transform(rows, y = y + 0L, n = 1:2, old = risk / 2, w = 17 - 16 * y)
   table <- local_table(rows)
@@ -302,6 +304,7 @@ test_that("a case-control sample in a database gives the same fits", {
 })
 
 test_that("a monitor waits for the same labels in a database", {
+  skip_if_quick()
   rows <- make_people(900)
   rows$month <- rep(c("2026-01", "2026-02", "2026-03"), each = 300)
   rows$fate <- ifelse(rows$died, "dead", "alive")

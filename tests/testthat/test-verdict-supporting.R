@@ -31,6 +31,7 @@ reused <- function(...) {
 }
 
 test_that("a supporting fit can fail a verdict, and cannot pass one", {
+  skip_if_quick()
   primary <- lapply(c(0.2, 0.1, 0.05), overall)
   supporting <- list(
     trusted = overall(0.5),

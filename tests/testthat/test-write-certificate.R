@@ -121,6 +121,7 @@ expect_same_rules <- function(fit, rows) {
 }
 
 test_that("the JSON alone, or the SQL, selects the certified rows", {
+  skip_if_quick()
   con <- local_database()
   for (seed in 1:2) {
     withr::local_seed(seed)
