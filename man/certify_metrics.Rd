@@ -124,8 +124,9 @@ rows of the rarer class.
 \item \code{on_target}: does the estimate itself meet the requirement?
 \item With \code{by_label}, the \code{label}.
 \item In the rows for \code{oe}, the \code{expected} total of the estimates, and the
-\code{observed} one. Where rows are censored, clustered, weighted or judged,
+\code{observed} one. Where rows are censored, weighted or judged,
 that is the total which gives the estimated ratio, and not a count.
+Clusters have neither, unless \code{cluster_cap = Inf}.
 }
 }
 \description{
