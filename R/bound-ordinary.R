@@ -76,7 +76,8 @@ is_mean_of_flags <- function(tally) {
   identical(names(rows), c("cell", "num", "count")) &&
     all(c(tally$low, tally$high) == c(0, 1, 1, 1), rows$num %in% 0:1) &&
     is.null(tally[["estimate"]] %||% tally[["design"]]) &&
-    !is_clustered_tally(tally)
+    !is_clustered_tally(tally) &&
+    !isTRUE(tally$root)
 }
 
 #' @param first,second Data frames from [new_std_errors()].

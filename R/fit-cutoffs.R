@@ -104,19 +104,14 @@ describe.vouch_cutoff_fit <- function(fit) {
           "the probability of its predicted label"
       )
     ),
-    key = abstention_words(fit),
+    key = c(abstention_words(fit), coverage_caveat(fit)),
     guide = say(
       "{if (isTRUE(fit[['by_label']])) 'An answer' else 'A region'} is trusted
        when a cutoff is certified for it, and else undecided."
     ),
     caveats = c(
       region_caveats(fit, overlap = FALSE, refutes = FALSE),
-      if (fit$target == "coverage") {
-        say(
-          "An abstention counts as no mistake. Among the answered, the error
-           may be higher."
-        )
-      }
+      coverage_caveat(fit)
     )
   )
 }
@@ -134,16 +129,25 @@ list_checks.vouch_cutoff_fit <- function(fit) {
   checks
 }
 
+coverage_caveat <- function(fit) {
+  if (fit$target == "coverage") {
+    say(
+      "An abstention counts as no mistake. Among the answered, the error may be
+       higher."
+    )
+  }
+}
+
 #' @return A sentence with the rule, where one serves all the rows; or `NULL`.
 #' @noRd
 abstention_words <- function(fit) {
   from <- later_column(fit$table, "abstain_from")
-  if (nrow(fit$table) == 1 && isTRUE(!is.na(from)) && fit$share_trusted > 0) {
+  to <- later_column(fit$table, "abstain_to")
+  answers <- is_everywhere(fit$layers) && fit$share_trusted > 0
+  if (answers && isTRUE(from < to)) {
     say(
-      "The model abstains where {fit$columns$estimate} is between {from} and
-       {to}.",
-      from = as_text(from),
-      to = as_text(later_column(fit$table, "abstain_to"))
+      "The model abstains where {fit$columns$estimate} is between
+       {as_text(from)} and {as_text(to)}."
     )
   }
 }

@@ -332,7 +332,12 @@ unwatched_words <- function(fit) {
   c(
     if (length(left) > 0) say("Unwatched: {join_words(left)}."),
     if (every && any(doubted)) {
-      say("The fit did not trust every requirement in {name_some(regions, 3)}.")
+      say(
+        "The fit did not trust every requirement{where}.",
+        where = if (!is_everywhere(fit$layers)) {
+          paste(" in", name_some(regions, 3))
+        }
+      )
     }
   )
 }

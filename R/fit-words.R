@@ -252,3 +252,19 @@ swapped_note <- function(lower, upper, columns) {
     )
   }
 }
+
+cohort_text <- function(fit) {
+  clusters <- fit$sampling$clusters
+  say(
+    "{count_of(fit$n, 'row')}{units}{events}{dropped}.",
+    units = if (!is.null(clusters)) {
+      say(" in {count_of(clusters, 'independent cluster')}")
+    },
+    events = if (!is.na(fit$n_events)) {
+      say(", with {count_of(fit$n_events, 'event')}")
+    },
+    dropped = if (fit$n_dropped > 0) {
+      say("; {format_count(fit$n_dropped)} more were left out as incomplete")
+    }
+  )
+}

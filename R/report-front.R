@@ -23,9 +23,12 @@ front_page <- function(report, figure = NULL) {
     primary[deciding],
     report$supporting
   )
+  events <- lapply(fits[deciding], event_note)
+  has_event <- lengths(events) > 0
   keys <- Map(key_words, fits[deciding], words[deciding])
   sample <- sentences(
     sample_words(fits[primary], words[primary]),
+    named_remarks(events[has_event], titles[deciding][has_event]),
     named_remarks(keys, titles[deciding])
   )
   room <- front_room -
@@ -94,15 +97,13 @@ within_lines <- function(remarks, lines) {
   )
 }
 
-#' @return A string: the rows of the first primary fit, and its event.
+#' @return A string: the rows of the first primary fit.
 #' @noRd
 sample_words <- function(fits, words) {
-  fit <- fits[[1]]
-  alike <- length(unique(lapply(fits, `[[`, "n"))) == 1
+  counts <- unique(lapply(fits, `[`, c("n", "n_events")))
   sentences(
-    if (alike) "The sample:" else "The first result's sample:",
-    words[[1]]$cohort %||% cohort_text(fit),
-    event_note(fit)
+    if (length(counts) == 1) "The sample:" else "The first result's sample:",
+    words[[1]]$cohort %||% cohort_text(fits[[1]])
   )
 }
 
@@ -158,6 +159,7 @@ front_results <- function(report, deciding, room, figure) {
 #' @noRd
 results_key <- function(shown, size, fits) {
   read <- shown$word %in% status_levels & !is.na(shown$lower + shown$upper)
+  two_ends <- is.finite(shown$least + shown$most)
   deltas <- unique(vapply(fits[unique(shown$fit[read])], `[[`, 0, "delta"))
   sentences(
     if (any(shown$among > 1)) {
@@ -172,8 +174,9 @@ results_key <- function(shown, size, fits) {
     if (any(read)) {
       say(
         "The status is read from \"Shown to be\", which has {sure} for each
-         result: trusted if that is within the target, untrusted if outside it,
+         {end}: trusted if that is within the target, untrusted if outside it,
          and else undecided.",
+        end = if (any(two_ends[read])) "end of each result" else "result",
         sure = sentences(
           if (length(deltas) > 1) "at least",
           format_confidence(max(deltas))
@@ -199,7 +202,10 @@ front_remarks <- function(report, deciding, said) {
   }
   c(
     remarks(function(fit, words) sprintf("Warning. %s", reader_warnings(fit))),
-    remarks(function(fit, words) without_code(outstanding(fit))),
+    named_remarks(
+      lapply(report$all, function(fit) without_code(outstanding(fit))),
+      report$titles
+    ),
     remarks(function(fit, words) own_finding(fit)),
     remarks(function(fit, words) {
       alerts <- setdiff(words$alerts, outstanding(fit))
@@ -220,7 +226,7 @@ named_remarks <- function(each, titles) {
   )
   named <- lengths(owners) < length(each)
   who <- vapply(owners, function(at) name_some(titles[at], 2), "")
-  paste0(ifelse(named, paste0(who, ": "), ""), names(owners))
+  paste0(ifelse(named, paste0(who, ": "), ""), names(owners), recycle0 = TRUE)
 }
 
 #' @return A fit's finding, unless the table shows all of it.

@@ -13,7 +13,7 @@ overall_words <- function(fits, titles, primary, supporting) {
   judged <- !is.na(verdicts)
   if (!any(judged)) {
     return(list(
-      text = if (all(vapply(fits, inherits, NA, "vouch_plan_fit"))) {
+      text = if (all(are_of_class(fits, "vouch_plan_fit"))) {
         "This is a plan, so there is no verdict yet."
       } else {
         paste0("No ", kind, "target was set, so there is no verdict.")
@@ -23,15 +23,21 @@ overall_words <- function(fits, titles, primary, supporting) {
   worst <- max(match(verdicts[judged], status_levels))
   barred <- lapply(fits, barred_by)
   at <- lengths(barred) > 0
+  warned <- worst < 3 && has_warned(c(fits, supporting))
   list(
-    word = bold(c("Trusted.", "Undecided.", "Untrusted.")[[worst]]),
+    word = bold(verdict_word(fits[judged], worst, warned)),
     text = sentences(
       switch(
         worst,
         trusted_words(fits[judged], kind),
-        "No target is shown to be missed, but not all are shown to be met.",
+        undecided_words(fits[judged], warned),
         "At least one target is shown to be missed."
       ),
+      if (warned) {
+        "A monitor has raised no alarm, but its latest period was off target."
+      } else if (worst == 1 && any(are_of_class(fits, "vouch_monitor"))) {
+        "No alarm has been raised, which is no proof that all is well."
+      },
       unopposed_words(supporting),
       unproved_words(fits[judged]),
       unique(sprintf(
@@ -48,32 +54,53 @@ overall_words <- function(fits, titles, primary, supporting) {
   )
 }
 
-#' @param fits A list of fits, whose verdicts are all trusted.
+are_of_class <- function(fits, class) {
+  vapply(fits, inherits, NA, class)
+}
+
+#' @param fits A list of fits that have a verdict.
+#' @param worst The code of the worst of those.
+#' @param warned A flag: has a monitor a warning, and no alarm?
+#' @noRd
+verdict_word <- function(fits, worst, warned) {
+  # Monitors alone certify nothing.
+  if (worst == 1 && all(are_of_class(fits, "vouch_monitor"))) {
+    return(if (warned) "Warning." else "No alarm.")
+  }
+  paste0(
+    capitalised(status_levels[[worst]]),
+    if (warned) ", with a warning",
+    "."
+  )
+}
+
+#' @inheritParams verdict_word
 #' @param kind A string to put before "target", or `NULL`.
 #' @noRd
 trusted_words <- function(fits, kind) {
-  watching <- vapply(fits, inherits, NA, "vouch_monitor")
+  watching <- are_of_class(fits, "vouch_monitor")
   statuses <- lapply(fits[!watching], function(fit) list_checks(fit)$status)
-  warned <- length(unlist(lapply(fits[watching], warning_words))) > 0
-  sentences(
-    if (!all(watching)) {
-      say(
-        "Every {kind}target is shown to be met{where}{by}{when}.",
-        where = if (any(unlist(statuses) != "trusted", na.rm = TRUE)) {
-          " in the rows that the model answers"
-        },
-        by = if (any(vapply(fits, inherits, NA, "vouch_ranking"))) {
-          " by at least one of the models"
-        },
-        when = if (any(watching)) ", as of the validation"
-      )
-    },
-    if (warned) {
-      "No alarm has been raised, but the latest period was off target."
-    } else if (any(watching)) {
-      "No alarm has been raised, which is no proof that all is well."
-    }
-  )
+  if (!all(watching)) {
+    say(
+      "Every {kind}target is shown to be met{where}{by}{when}.",
+      where = if (any(unlist(statuses) != "trusted", na.rm = TRUE)) {
+        " in the rows that the model answers"
+      },
+      by = if (any(are_of_class(fits, "vouch_ranking"))) {
+        " by at least one of the models"
+      },
+      when = if (any(watching)) ", as of the validation"
+    )
+  }
+}
+
+# Beside a warning, or a model that is passed over, the table may show a miss.
+undecided_words <- function(fits, warned) {
+  if (warned || any(are_of_class(fits, "vouch_ranking"))) {
+    "Not every target is shown to be met."
+  } else {
+    "No target is shown to be missed, but not all are shown to be met."
+  }
 }
 
 #' @param fits A list of fits that have a verdict.

@@ -64,17 +64,8 @@ labelled_fit <- function(fit, labels, event) {
     fit$event_name <- event
     fit$columns$truth <- if (!is.null(fit$columns$truth)) event
   }
-  for (i in seq_along(fit[["specs"]])) {
-    name <- fit$specs[[i]]$name
-    fit$specs[[i]]$shown <- report_metric_words(name, labels)
-    if (name %in% names(labels)) {
-      fit$specs[[i]]$words <- labels[[name]]
-    } else if (name == "flagged" && length(decision) == 1) {
-      fit$specs[[i]]$words <- share_in_labels(
-        fit$specs[[i]][["words"]],
-        decision
-      )
-    }
+  if (!is.null(fit[["specs"]])) {
+    fit$specs[] <- lapply(fit$specs, labelled_spec, labels, decision)
   }
   fit$reader_labels <- labels
   fit$metric_names <- c(labels, report_metrics)
@@ -85,14 +76,24 @@ labelled_fit <- function(fit, labels, event) {
   fit
 }
 
-#' @param words A string from [with_share_named()], or `NULL`.
-#' @param decision A string: the label of the column that it names.
+#' @param decision The label of the column of estimates, or nothing.
 #' @noRd
-share_in_labels <- function(words, decision) {
-  if (!is.null(words)) {
-    value <- sub("^share with .*? = ", "", words, perl = TRUE)
-    paste0("share with ", decision, ": ", relabel(value, yes_and_no))
+labelled_spec <- function(spec, labels, decision) {
+  spec$shown <- report_metric_words(spec$name, labels)
+  shared <- spec$name == "flagged" && !is.null(spec[["words"]])
+  if (spec$name %in% names(labels)) {
+    spec$words <- labels[[spec$name]]
+  } else if (shared && length(decision) == 1) {
+    # with_share_named() put the column's name in these words.
+    value <- sub("^share with .*? = ", "", spec$words, perl = TRUE)
+    spec$words <- paste0(
+      "share with ",
+      decision,
+      ": ",
+      relabel(value, yes_and_no)
+    )
   }
+  spec
 }
 
 yes_and_no <- c("TRUE" = "yes", "FALSE" = "no")

@@ -120,9 +120,24 @@ check_report <- function(report) {
   }
   check_labels(report[["labels"]])
   check_string(report[["event"]] %||% "", "event")
+  check_one_event(c(report$fits, report$supporting), report[["event"]])
   picture <- report[["picture"]]
   if (!is.null(picture) && !inherits(picture, c("ggplot", "ggplot2::ggplot"))) {
     refuse_argument("picture", "a ggplot", picture)
+  }
+}
+
+check_one_event <- function(fits, event) {
+  events <- unique(unlist(lapply(fits, event_note)))
+  if (!is.null(event) && length(events) > 1) {
+    refuse(
+      "argument",
+      c(
+        "{.arg event} names one event, and these fits have {length(events)}.",
+        i = "Name each one's column with {.arg labels} instead."
+      ),
+      events = events
+    )
   }
 }
 

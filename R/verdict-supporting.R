@@ -143,9 +143,10 @@ worst_cases <- function(open, fit) {
 unopposed_words <- function(fits) {
   status <- unlist(lapply(fits, function(x) as.integer(list_checks(x)$status)))
   counts <- tabulate(as.integer(status), 3)
+  warned <- has_warned(fits)
   if (sum(counts) > 0) {
     sentences(
-      if (length(unlist(lapply(fits, missed_places))) == 0) {
+      if (length(unlist(lapply(fits, missed_places))) == 0 && !warned) {
         "No supporting result is shown to miss its target."
       },
       if (counts[[1]] < sum(counts)) {
@@ -156,4 +157,12 @@ unopposed_words <- function(fits) {
       }
     )
   }
+}
+
+#' @return A flag: is any of some fits a monitor whose last period is off
+#'   target?
+#' @noRd
+has_warned <- function(fits) {
+  monitors <- Filter(function(fit) inherits(fit, "vouch_monitor"), fits)
+  length(unlist(lapply(monitors, warning_words))) > 0
 }

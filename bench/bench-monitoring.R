@@ -91,7 +91,7 @@ by_hand <- function(new, old, time = NULL) {
         list(bin = cut(rows[[name]], cuts)),
         rows[by]
       ))
-      table[, .N, by = names(table)]
+      table[, .N, by = names(table)] # nolint: object_usage_linter.
     }
     count(new, time)
     count(old, NULL)

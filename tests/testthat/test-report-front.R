@@ -17,7 +17,7 @@ test_that("a monitor's row has its period, and is never called trusted", {
   expect_match(page(100, 12), "Error \\(2024\\) \\| 0.120 .* no alarm \\|")
   expect_no_match(page(100, 12), "Shown to be|\\| trusted")
   expect_match(page(100, 17), "at least 0.111 \\| warning \\|")
-  expect_match(page(100, 17), "but the latest period was off target")
+  expect_match(page(100, 17), "but its latest period was off target")
   expect_match(page(100, 50), "\\| alarm in 2024 \\|")
   expect_message(
     assert_trusted(monitor_regions(fit, erring_rows(100, 17, 2024), g)),
@@ -119,4 +119,52 @@ test_that("a new site has its prediction interval, and no KS is pooled", {
   )
   expect_refusal(pool_regions(sites(ks >= 0.1)), "combination", "too high")
   expect_false(can_be_pooled(sites(ks >= 0.1)))
+})
+
+test_that("a monitor's warning is in the verdict, wherever it stands", {
+  fit <- certify_regions(erring_rows(3000, 150), y, guess)
+  warned <- monitor_regions(fit, erring_rows(100, 17, 2024), g)
+  page <- first_page(fit, supporting = warned)
+  expect_match(page, "Trusted, with a warning.*last period .2024. is off")
+  expect_no_match(page, "No supporting result is shown to miss")
+  open <- certify_regions(erring_rows(100, 8), y, guess)
+  expect_no_match(first_page(open, warned), "No target is shown to be missed")
+  expect_match(first_page(warned), "[*]Warning")
+  quiet <- monitor_regions(fit, erring_rows(100, 5, 2024), g)
+  expect_match(first_page(quiet), "[*]No alarm")
+})
+
+test_that("the page says what each figure is of", {
+  people <- make_people()
+  cutoffs <- function(...) {
+    first_page(certify_cutoffs(people, "died", "risk", ..., alpha = 0.05))
+  }
+  expect_match(cutoffs(target = "coverage"), "abstention counts as no mistake")
+  expect_no_match(cutoffs(regions(age < 50)), "abstains where")
+  wanted <- requirements(between(flagged, 0, 0.9), accuracy)
+  people$old <- people$age > 70
+  fits <- list(
+    A = certify_metrics(people, died, risk, require = wanted),
+    B = certify_metrics(people, old, risk, require = wanted)
+  )
+  page <- first_page(!!!fits)
+  expect_match(page, "A: The event is died = TRUE. B: The event is old = TRUE")
+  expect_match(page, "95% confidence for each end of each result")
+  expect_refusal(first_page(!!!fits, event = "death"), "argument", "have 2")
+})
+
+test_that("the root of a share does not get a share's standard error", {
+  rows <- data.frame(y = rep(0:1, 500))
+  rows$guess <- ifelse(1:1000 %% 200 == 0, 1 - rows$y, rows$y)
+  fit <- certify_metrics(
+    rows,
+    amount(y, range = 0:1),
+    guess,
+    require = requirements(rmse)
+  )
+  squares <- (rows$y - rows$guess)^2
+  expect_equal(
+    tidy(fit, conf.int = TRUE)$std.error,
+    sd(squares) / sqrt(1000) / (2 * sqrt(mean(squares)))
+  )
 })
