@@ -92,9 +92,9 @@ chance is missing. A hazard is refused.
 
 \examples{
 set.seed(1)
-loans <- data.frame(hazard = rgamma(3000, 2, 40))
-loans$on_book <- runif(3000, 0, 6)
-default <- rexp(3000, loans$hazard)
+loans <- data.frame(hazard = rgamma(1500, 2, 40))
+loans$on_book <- runif(1500, 0, 6)
+default <- rexp(1500, loans$hazard)
 loans$years <- pmin(default, loans$on_book)
 loans$defaulted <- default <= loans$on_book
 loans$risk <- 1 - exp(-2 * loans$hazard)

@@ -90,7 +90,7 @@ wanted <- requirements(brier <= 0.13, between(oe, 0.8, 1.25))
 plan_study(
   function(rows) certify_metrics(rows, y, risk, require = wanted),
   function(n) sim_scores(n, prevalence = 0.15, auc = 0.8),
-  n = c(500, 1000, 2000), runs = 30
+  n = c(500, 2000), runs = 20
 )
 }
 \references{
