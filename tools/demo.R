@@ -3,33 +3,19 @@
 library(vouch)
 
 biopsies <- subset(MASS::biopsy, !duplicated(ID))
+biopsies$cancer <- biopsies$class == "malignant"
 set.seed(1)
 train <- sample(nrow(biopsies), 150)
-model <- glm(class ~ V1 + V3 + V7, binomial, biopsies[train, ])
+model <- glm(cancer ~ V1 + V3 + V7, binomial, biopsies[train, ])
 holdout <- biopsies[-train, ]
 holdout$risk <- predict(model, holdout, type = "response")
 
-alone <- certify_cutoffs(
-  holdout,
-  class,
-  risk,
-  alpha = 0.03,
-  event = "malignant"
-)
+alone <- certify_cutoffs(holdout, cancer, risk, alpha = 0.03)
 print(alone)
 cat("\n")
 
-print(certify_metrics(
-  holdout,
-  class,
-  risk,
-  event = "malignant",
-  require = requirements(
-    auc >= 0.9,
-    sensitivity >= 0.85,
-    between(oe, 0.8, 1.25)
-  )
-))
+wanted <- requirements(auc >= 0.9, sensitivity >= 0.85, between(oe, 0.8, 1.25))
+print(certify_metrics(holdout, cancer, risk, require = wanted))
 
 ggplot2::ggsave(
   ".build/demo.png",
