@@ -16,7 +16,8 @@ read_set_rows <- function(
     each,
     list(truth_codes(holdout, holdout$columns$truth, chances$labels))
   )
-  names(more) <- c(chance_columns(chances), "the true label's code")
+  # sparklyr takes an apostrophe in a column's name for the start of a string.
+  names(more) <- c(chance_columns(chances), "the code of the true label")
   # This is missing where any of them is.
   estimate <- list("the probabilities" = as.call(c(quote(squares_of), each)))
   source <- read_source(
