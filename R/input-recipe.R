@@ -90,7 +90,7 @@ chances_recipe <- function(roles, table) {
       if (!is.null(truth)) {
         truth_codes(table, truth, chances$labels)
       }
-      chances$whose <- if (whose == "baseline") "the baseline's"
+      chances$whose <- if (whose == "baseline") "the baseline"
       list(
         chances = chances,
         name = paste(chances$whose %||% "the", "likeliest label")
