@@ -91,7 +91,6 @@ describe.vouch_group_comparison <- function(fit) {
         "Undecided does not mean that the groups are alike."
       },
       small_group_note(fit),
-
       threshold_note(fit),
       comparison_notes(fit)
     ),
@@ -106,7 +105,6 @@ describe.vouch_group_comparison <- function(fit) {
     )
   )
 }
-
 
 small_group_note <- function(fit) {
   units <- later_column(fit$table, "units")

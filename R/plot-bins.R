@@ -135,7 +135,7 @@ profile_layers <- function(fit, drawn, top) {
       colour = "grey45",
       inherit.aes = FALSE
     ),
-    if (nrow(curves) > 0 && are_apart(fit) && is_independent(fit)) {
+    if (nrow(curves) > 0 && are_apart(fit)) {
       ggplot2::geom_ribbon(
         ggplot2::aes(.data$score, ymin = .data$lower, ymax = .data$upper),
         data = curves,

@@ -54,10 +54,6 @@ overall_words <- function(fits, titles, primary, supporting) {
   )
 }
 
-are_of_class <- function(fits, class) {
-  vapply(fits, inherits, NA, class)
-}
-
 #' @param fits A list of fits that have a verdict.
 #' @param worst The code of the worst of those.
 #' @param warned A flag: has a monitor a warning, and no alarm?

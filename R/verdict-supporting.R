@@ -163,6 +163,10 @@ unopposed_words <- function(fits) {
 #'   target?
 #' @noRd
 has_warned <- function(fits) {
-  monitors <- Filter(function(fit) inherits(fit, "vouch_monitor"), fits)
+  monitors <- fits[are_of_class(fits, "vouch_monitor")]
   length(unlist(lapply(monitors, warning_words))) > 0
+}
+
+are_of_class <- function(fits, class) {
+  vapply(fits, inherits, NA, class)
 }
