@@ -65,6 +65,14 @@ describe.vouch_plan_fit <- function(fit) {
   } else {
     "an assumed model"
   }
+  typical <- paste0(
+    names(fit$typical),
+    ifelse(
+      is.na(fit$typical),
+      "",
+      paste0(" (", format_number(fit$typical, 3), ")")
+    )
+  )
   list(
     title = paste("Study plan, from", origin),
     finding = plan_finding(fit, row),
@@ -80,18 +88,14 @@ describe.vouch_plan_fit <- function(fit) {
        will be, with {format_confidence(fit$delta)}."
     ),
     alerts = plan_alerts(fit, row),
+    key = say(
+      "The size assumes a model as good as the simulated one, whose typical
+       estimates are in brackets: {name_some(typical, 4)}."
+    ),
     guide = c(
       say(
         "The checks, each with its typical estimate in those studies, are:
-         {name_some(checks, 24)}.",
-        checks = paste0(
-          names(fit$typical),
-          ifelse(
-            is.na(fit$typical),
-            "",
-            paste0(" (", format_number(fit$typical, 3), ")")
-          )
-        )
+         {name_some(typical, 24)}."
       ),
       "The limits are a 95% interval for the simulation's error."
     ),

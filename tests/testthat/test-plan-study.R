@@ -225,6 +225,7 @@ test_that("a plan is no certificate, at any door", {
   expect_null(written$data$rows)
   expect_match(written$guarantee$statement, "no guarantee about the model")
   expect_match(first_page(plan), "This is a plan.*reaches a power of 80%")
+  expect_match(first_page(plan), "assumes a model .* 0.2 \\(0.102\\)")
   expect_draws(autoplot(plan))
   expect_identical(unserialize(serialize(plan, NULL)), plan)
 })
