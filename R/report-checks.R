@@ -1,8 +1,9 @@
 # A fit's checks, as the first page of a report shows them.
 
 #' @return A data frame from [list_checks()], whose `status` is a number that is
-#'   higher for a worse one. It also has the `word` for that, the `place` that a
-#'   check is of, and the `low` and `high` ends of its ordinary 95% interval.
+#'   higher for a worse one, and above 2 where the limits show a miss. It also
+#'   has the `word` for that, the `place` that a check is of, and the `low` and
+#'   `high` ends of its ordinary 95% interval.
 #' @noRd
 front_checks <- function(fit) {
   UseMethod("front_checks")

@@ -87,7 +87,7 @@ results_table <- function(checks) {
   number <- function(x) format_rate(x, 0, decimals)
   targeted <- is.finite(checks$least) | is.finite(checks$most)
   target <- ifelse(targeted, plain_targets(checks), "none")
-  missed <- checks$word == "untrusted" | checks$status %in% c(2.5, 3)
+  missed <- checks$word == "untrusted" | (checks$status > 2) %in% TRUE
   judged <- replace(checks, "status", list(ifelse(missed, "untrusted", "")))
   shown <- sub("^from ", "", limits_text(judged, decimals))
   # A test proves just its target, which must not seem missed by rounding.
