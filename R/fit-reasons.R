@@ -157,7 +157,7 @@ measure_words <- function(fit, words) {
     gap <- tolerance_words(fit$recipe$truth)
     rep(paste("share that is off by more than", gap), length(words))
   } else {
-    spec_words(fit_specs(fit))[match(words, plain_words(fit$metric))]
+    spec_words(fit_specs(fit))[match(words, plain_words(fit$metric, fit))]
   }
 }
 

@@ -99,7 +99,7 @@ list_checks.vouch_region_fit <- function(fit) {
         table$n_needed
       }
     ),
-    plain_words(fit$metric),
+    plain_words(fit$metric, fit),
     most = fit$alpha
   )
 }

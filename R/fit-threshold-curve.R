@@ -47,7 +47,7 @@ describe.vouch_threshold_curve <- function(fit) {
   list(
     title = holdout_title(fit, "Certified curve", fit$method),
     finding = say(
-      "Limits on {join_words(plain_words(fit$metric))} at
+      "Limits on {join_words(plain_words(fit$metric, fit))} at
        {count_of(length(fit$grid), 'threshold')}, from
        {count_of(fit$n, 'row')}{also}.",
       also = if (!is.null(fit$columns$baseline)) {

@@ -31,7 +31,7 @@ autoplot.vouch_monitor <- function(
   claims$panel <- paste0(
     wrap_text(region_words(claims$name, fit), 30),
     "\n",
-    plain_words(claims$metric),
+    plain_words(claims$metric, fit),
     " ",
     claims$requirement
   )

@@ -33,7 +33,7 @@ plot_region_bounds <- function(fit, regions) {
     region = factor(table$region, rev(unique(table$region))),
     table[c("error", "error_lower", "error_upper", "status")],
     panel = if (several) {
-      in_order(plain_words(table$metric))
+      in_order(plain_words(table$metric, fit))
     } else {
       ceiling(seq_len(nrow(table)) * columns / nrow(table))
     }

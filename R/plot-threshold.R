@@ -169,7 +169,7 @@ plot_pair <- function(marks, axes) {
 model_colours <- unname(status_colours[c("trusted", "untrusted")])
 
 plot_by_threshold <- function(marks, fit) {
-  marks$line <- in_order(plain_words(marks$metric))
+  marks$line <- in_order(plain_words(marks$metric, fit))
   decision <- identical(fit$metric, "net_benefit")
   two <- nlevels(marks$model) > 1
   if (two) {

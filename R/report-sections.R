@@ -27,7 +27,7 @@ fit_section <- function(fit, words, figure) {
     warning_lines(reader_warnings(fit)),
     "",
     paragraphs(c(sentences(words$finding, flag_words(fit)), words$guarantee)),
-    plain_table(table, isTRUE(attr(table, "in_order")), fit[["reader_labels"]]),
+    plain_table(table, fit, isTRUE(attr(table, "in_order"))),
     paragraphs(sentences(
       words$guide,
       if (any(endsWith(names(table), "upper"))) "Limits are rounded outward.",
@@ -35,7 +35,7 @@ fit_section <- function(fit, words, figure) {
     )),
     report_figure(fit, figure, words$title),
     if (!is.null(shortfall)) {
-      c(heading(3, "What fell short"), plain_shortfall(shortfall))
+      c(heading(3, "What fell short"), plain_shortfall(shortfall, fit))
     },
     if (length(advice) > 0) {
       c(heading(3, "What would settle the rest"), bullets(advice))
@@ -43,9 +43,9 @@ fit_section <- function(fit, words, figure) {
   )
 }
 
-plain_shortfall <- function(table) {
+plain_shortfall <- function(table, fit) {
   shown <- drop_empty_columns(as.list(table))
-  plain_table(structure(shown, size = full_size(table)), in_order = TRUE)
+  plain_table(structure(shown, size = full_size(table)), fit, in_order = TRUE)
 }
 
 column_words <- c(
@@ -75,13 +75,13 @@ column_words <- c(
 #' @param in_order A flag. Otherwise its words come first, since on a narrow
 #'   screen the last columns are out of sight.
 #' @noRd
-plain_table <- function(table, in_order = FALSE, labels = NULL) {
+plain_table <- function(table, fit, in_order) {
   size <- full_size(table)
   if (!in_order) {
     table <- table[order(!names(table) %in% text_columns)]
   }
   for (name in intersect(c("metric", "maximise"), names(table))) {
-    table[[name]] <- report_metric_words(table[[name]], labels)
+    table[[name]] <- plain_words(table[[name]], fit)
   }
   for (name in intersect(c("better", "alarm", "warning"), names(table))) {
     table[[name]] <- c("no", "yes")[1 + as.logical(table[[name]])] %|% ""

@@ -18,13 +18,6 @@ report_metrics <- c(
   mape = "MAPE"
 )
 
-#' @param names A character vector of metrics.
-#' @param labels A named character vector, or `NULL`.
-#' @noRd
-report_metric_words <- function(names, labels = NULL) {
-  relabel(plain_words(names), c(labels, report_metrics))
-}
-
 relabel <- function(names, labels) {
   known <- names %in% names(labels)
   replace(names, known, labels[names[known]])
@@ -55,6 +48,9 @@ labelled_fit <- function(fit, labels, event) {
     names(fit$columns)
   )
   decision <- labels[names(labels) %in% fit$columns$estimate]
+  # A column may have a metric's name, and the label is then the column's.
+  of_metrics <- labels[!names(labels) %in% unlist(fit$columns)]
+  fit$metric_names <- c(of_metrics, report_metrics)
   fit$columns[named] <- lapply(fit$columns[named], relabel, labels)
   for (name in intersect(c("model", "feature"), names(fit$table))) {
     fit$table[[name]] <- relabel(as.character(fit$table[[name]]), labels)
@@ -65,10 +61,9 @@ labelled_fit <- function(fit, labels, event) {
     fit$columns$truth <- if (!is.null(fit$columns$truth)) event
   }
   if (!is.null(fit[["specs"]])) {
-    fit$specs[] <- lapply(fit$specs, labelled_spec, labels, decision)
+    fit$specs[] <- lapply(fit$specs, labelled_spec, fit, of_metrics, decision)
   }
   fit$reader_labels <- labels
-  fit$metric_names <- c(labels, report_metrics)
   if (length(labels) > 0) {
     shown <- lapply(unname(fit[["layers"]]), labelled_regions, fit, labels)
     fit$shown <- c(unlist(shown), fit[["shown"]])
@@ -76,22 +71,17 @@ labelled_fit <- function(fit, labels, event) {
   fit
 }
 
+#' @param labels The reader's names for metrics.
 #' @param decision The label of the column of estimates, or nothing.
 #' @noRd
-labelled_spec <- function(spec, labels, decision) {
-  spec$shown <- report_metric_words(spec$name, labels)
+labelled_spec <- function(spec, fit, labels, decision) {
+  spec$shown <- plain_words(spec$name, fit)
   shared <- spec$name == "flagged" && !is.null(spec[["words"]])
   if (spec$name %in% names(labels)) {
     spec$words <- labels[[spec$name]]
   } else if (shared && length(decision) == 1) {
-    # with_share_named() put the column's name in these words.
-    value <- sub("^share with .*? = ", "", spec$words, perl = TRUE)
-    spec$words <- paste0(
-      "share with ",
-      decision,
-      ": ",
-      relabel(value, yes_and_no)
-    )
+    value <- relabel(event_words(fit$labels), yes_and_no)
+    spec$words <- say("share with {decision}: {value}")
   }
   spec
 }

@@ -168,3 +168,36 @@ test_that("the root of a share does not get a share's standard error", {
     sd(squares) / sqrt(1000) / (2 * sqrt(mean(squares)))
   )
 })
+
+test_that("a metric's label is used in every part of a report", {
+  withr::local_options(knitr.in.progress = TRUE)
+  people <- make_people(600)
+  body <- function(fit, labels) {
+    report <- worded_report(trust_report(fit, labels = labels))
+    figure <- withr::local_tempfile(fileext = ".png")
+    c(
+      front = paste(front_page(report), collapse = " "),
+      section = paste(
+        fit_section(report$all[[1]], report$words[[1]], figure),
+        collapse = " "
+      )
+    )
+  }
+  wanted <- requirements(between(oe, 0.99, 1.01))
+  ratio <- certify_metrics(people, died, risk, require = wanted)
+  text <- body(ratio, c(oe = "Mortality ratio"))
+  expect_match(text, "| Mortality ratio", fixed = TRUE)
+  expect_no_match(text, "observed / expected")
+  missed <- certify_regions(people, died, risk, metric = "false_negative")
+  text <- body(missed, c(false_negative = "Deaths missed"))
+  expect_match(text, "| Deaths missed", fixed = TRUE)
+  expect_no_match(text, "missed events")
+})
+
+test_that("a column's label does not rename a metric of the same name", {
+  rows <- erring_rows(400, 20, 1:2)
+  rows$flagged <- rows$guess
+  fit <- compare_groups(rows, y, flagged, regions_by(g), metric = "flagged")
+  page <- first_page(fit, labels = c(flagged = "Approved"))
+  expect_match(page, "hare with Approved: yes")
+})
