@@ -197,6 +197,10 @@ cpp_statistic <- function(name, cell, cells, event, score, weight, threads, time
     .Call(`_vouch_cpp_statistic`, name, cell, cells, event, score, weight, threads, time)
 }
 
+cpp_delong_errors <- function(cell, event, values, weight, estimate) {
+    .Call(`_vouch_cpp_delong_errors`, cell, event, values, weight, estimate)
+}
+
 cpp_deal <- function(cell, cells, event, score, rival, counts, threads) {
     .Call(`_vouch_cpp_deal`, cell, cells, event, score, rival, counts, threads)
 }

@@ -25,7 +25,7 @@ tally_statistic <- function(source, values, codes, size, metric) {
   estimate <- replace(less("estimate"), !known, NA)
   rows <- cpp_tally_codes(codes, size, source$counts)
   error <- if (metric$statistic == "auc" && is_counted(source)) {
-    delong_errors(less("values"), each[[1]]$event, codes, estimate, mass)
+    cpp_delong_errors(codes, each[[1]]$event, less("values"), mass, estimate)
   }
   if (metric$bound == "dealt") {
     scores <- lapply(each, `[[`, "score")
@@ -82,24 +82,6 @@ largest_of_a_class <- function(source, event, codes, size) {
     largest_shares(tally_values(source, parts, codes, size, error))
   })
   do.call(pmax, each)
-}
-
-#' The standard error of DeLong, DeLong and Clarke-Pearson
-#'
-#' @param values A double vector: each row's, for an AUC or for a difference of
-#'   two.
-#' @param event A logical vector.
-#' @param estimate A double vector with a value for each cell.
-#' @return Such a vector. It is `NaN` where a class has only one row.
-#' @noRd
-delong_errors <- function(values, event, codes, estimate, mass) {
-  size <- length(estimate)
-  class <- codes + size * event
-  squares <- (values - estimate[codes])^2
-  sum_of <- function(x) matrix(cpp_tally_codes(class, 2L * size, x), size)
-  n <- sum_of(mass)
-  squares <- sum_of(if (is.null(mass)) squares else squares * mass)
-  sqrt(rowSums(squares * n / replace(n - 1, n <= 1, NaN))) / rowSums(n)
 }
 
 #' Each row's influence on a statistic of its event and its score

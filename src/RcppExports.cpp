@@ -656,6 +656,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_delong_errors
+std::vector<double> cpp_delong_errors(SEXP cell, SEXP event, SEXP values, SEXP weight, SEXP estimate);
+RcppExport SEXP _vouch_cpp_delong_errors(SEXP cellSEXP, SEXP eventSEXP, SEXP valuesSEXP, SEXP weightSEXP, SEXP estimateSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type event(eventSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimate(estimateSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_delong_errors(cell, event, values, weight, estimate));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_deal
 Rcpp::List cpp_deal(SEXP cell, int cells, SEXP event, SEXP score, SEXP rival, SEXP counts, int threads);
 RcppExport SEXP _vouch_cpp_deal(SEXP cellSEXP, SEXP cellsSEXP, SEXP eventSEXP, SEXP scoreSEXP, SEXP rivalSEXP, SEXP countsSEXP, SEXP threadsSEXP) {
@@ -1155,6 +1169,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vouch_cpp_venn_steps", (DL_FUNC) &_vouch_cpp_venn_steps, 3},
     {"_vouch_cpp_logistic_scores", (DL_FUNC) &_vouch_cpp_logistic_scores, 3},
     {"_vouch_cpp_statistic", (DL_FUNC) &_vouch_cpp_statistic, 8},
+    {"_vouch_cpp_delong_errors", (DL_FUNC) &_vouch_cpp_delong_errors, 5},
     {"_vouch_cpp_deal", (DL_FUNC) &_vouch_cpp_deal, 7},
     {"_vouch_cpp_label_scores_of", (DL_FUNC) &_vouch_cpp_label_scores_of, 3},
     {"_vouch_cpp_label_sets", (DL_FUNC) &_vouch_cpp_label_sets, 6},

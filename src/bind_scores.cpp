@@ -17,13 +17,19 @@
 
 namespace {
 
-vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
-  const vouch::ScoredRows rows{bind::integers(event), bind::doubles(score),
+vouch::ScoredRows valued_rows(SEXP cell, SEXP event, SEXP value, SEXP weight) {
+  const vouch::ScoredRows rows{bind::integers(event), bind::doubles(value),
                                bind::doubles(weight)};
   const std::size_t n = bind::length(cell);
   vouch::require(rows.event.size() == n && rows.score.size() == n &&
                      (rows.weight.empty() || rows.weight.size() == n),
                  "columns differ in length");
+  return rows;
+}
+
+// A score is sorted, so unlike a value it may not be NaN.
+vouch::ScoredRows scored_rows(SEXP cell, SEXP event, SEXP score, SEXP weight) {
+  const vouch::ScoredRows rows = valued_rows(cell, event, score, weight);
   bind::check_scores(rows.score);
   return rows;
 }
@@ -59,6 +65,13 @@ Rcpp::List cpp_statistic(const std::string& name, SEXP cell, int cells,
       bind::monitor());
   return Rcpp::List::create(Rcpp::Named("estimate") = estimates,
                             Rcpp::Named("values") = values);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_delong_errors(SEXP cell, SEXP event, SEXP values,
+                                      SEXP weight, SEXP estimate) {
+  return vouch::delong_errors(valued_rows(cell, event, values, weight),
+                              bind::integers(cell), bind::doubles(estimate));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -71,6 +71,16 @@ test_that("an AUC's interval, and that of a change in it, are pROC's", {
   expect_equal(change$difference / change$std.error, test$statistic[[1]])
 })
 
+test_that("an AUC's standard error is of its own region's rows", {
+  rows$no_event <- !rows$died
+  rows$one_event <- rows$no_event | seq_len(300) == which.max(rows$died)
+  some <- measure(rows, "auc", regions(age > 50, one_event, no_event))
+  expect_equal(
+    error_of(some),
+    c(error_of(measure(rows[rows$age > 50, ], "auc")), NA, NA)
+  )
+})
+
 test_that("a mean's interval is t.test()'s, and a ratio's is of its log", {
   expect_equal(
     interval_of(measure(rows, "brier")),

@@ -109,4 +109,31 @@ double auc_of(const ScoredRows& all, View<unsigned> rows, Span<double> values) {
   return auc;
 }
 
+std::vector<double> delong_errors(const ScoredRows& all, View<int> cells,
+                                  View<double> estimates) {
+  struct Class {
+    double n = 0;
+    double squares = 0;
+
+    double spread() const {
+      return n > 1 ? squares * n / (n - 1) : std::nan("");
+    }
+  };
+  std::vector<std::array<Class, 2>> classes(estimates.size());
+  for (unsigned row = 0; row < cells.size(); ++row) {
+    if (!is_code(cells[row], estimates.size())) continue;
+    Class& own = classes[cells[row] - 1][all.event[row] == 1];
+    const double gap = all.score[row] - estimates[cells[row] - 1];
+    own.n += all.mass(row);
+    own.squares += all.mass(row) * gap * gap;
+  }
+  std::vector<double> errors;
+  errors.reserve(classes.size());
+  for (const auto& [others, events] : classes) {
+    errors.push_back(std::sqrt(others.spread() + events.spread()) /
+                     (others.n + events.n));
+  }
+  return errors;
+}
+
 }  // namespace vouch
