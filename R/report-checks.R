@@ -38,7 +38,7 @@ front_checks.vouch_threshold_fit <- function(fit) {
 front_checks.vouch_cutoff_fit <- function(fit) {
   checks <- NextMethod()
   if (is_error_of_answers(fit) && !isTRUE(fit[["by_label"]])) {
-    checks$metric <- "error of its answers"
+    checks$metric <- paste(checks$metric, "of its answers", recycle0 = TRUE)
   }
   checks[checks$word != "trusted", c("lower", "upper")] <- NA_real_
   checks

@@ -37,19 +37,31 @@ check_labels <- function(labels) {
   }
 }
 
+#' @return A character vector: the columns that a fit's words may name.
+#' @noRd
+named_columns <- function(fit) {
+  c(
+    unlist(fit$columns),
+    layer_columns(fit[["layers"]]),
+    fit[["models"]],
+    as.character(fit$table[["feature"]])
+  )
+}
+
 #' A copy of a fit whose sentences, tables and plots use the reader's names
 #'
 #' @param labels A character vector named by columns, or `NULL`.
 #' @param event A string, or `NULL`.
+#' @param columns The names of the columns that any fit of the report used.
 #' @noRd
-labelled_fit <- function(fit, labels, event) {
+labelled_fit <- function(fit, labels, event, columns) {
   named <- intersect(
     c("truth", "estimate", "baseline", "time", "cluster"),
     names(fit$columns)
   )
   decision <- labels[names(labels) %in% fit$columns$estimate]
   # A column may have a metric's name, and the label is then the column's.
-  of_metrics <- labels[!names(labels) %in% unlist(fit$columns)]
+  of_metrics <- labels[!names(labels) %in% columns]
   fit$metric_names <- c(of_metrics, report_metrics)
   fit$columns[named] <- lapply(fit$columns[named], relabel, labels)
   for (name in intersect(c("model", "feature"), names(fit$table))) {

@@ -33,8 +33,9 @@
 #'   be.
 #' @param labels A character vector, named by columns: what the reader calls
 #'   each, as in `c(risk = "Predicted risk", sex = "Sex")`. A metric may be
-#'   named too. No two may be the same. The appendix keeps the columns' own
-#'   names.
+#'   named too, unless a column has its name. No two may be the same. The
+#'   appendix keeps the names in your code, and so do warnings, the checks of a
+#'   plan and the reasons why no threshold passed.
 #' @param event A string: what the reader calls the event, as in `"death in
 #'   hospital"`.
 #' @param picture A ggplot for the first page, such as `autoplot()` of one fit.
@@ -240,12 +241,14 @@ report_lines <- function(report, figure_path) {
 #'   `words`.
 #' @noRd
 worded_report <- function(report) {
+  columns <- unlist(lapply(c(report$fits, report$supporting), named_columns))
   for (part in c("fits", "supporting")) {
     report[[part]] <- lapply(
       report[[part]],
       labelled_fit,
       report[["labels"]],
-      report[["event"]]
+      report[["event"]],
+      columns
     )
   }
   report$all <- unname(c(report$fits, report$supporting))

@@ -200,4 +200,12 @@ test_that("a column's label does not rename a metric of the same name", {
   fit <- compare_groups(rows, y, flagged, regions_by(g), metric = "flagged")
   page <- first_page(fit, labels = c(flagged = "Approved"))
   expect_match(page, "hare with Approved: yes")
+  wanted <- requirements("flagged")
+  other <- certify_metrics(rows, y, guess, require = wanted)
+  page <- first_page(A = fit, B = other, labels = c(flagged = "Approved"))
+  expect_match(page, "B: share flagged")
+  rows$flagged <- rows$g == 1
+  fit <- certify_metrics(rows, y, guess, regions_by(flagged), require = wanted)
+  page <- first_page(fit, labels = c(flagged = "Urgent"))
+  expect_match(page, "Share flagged (Urgent: yes)", fixed = TRUE)
 })
