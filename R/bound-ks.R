@@ -15,7 +15,7 @@ check_plain_for_ks <- function(plain) {
 }
 
 has_ks <- function(fit) {
-  "ks" %in% spec_names(fit[["specs"]])
+  "ks" %in% names(known_of(fit[["specs"]]))
 }
 
 #' @export

@@ -55,7 +55,7 @@ describe.vouch_metric_fit <- function(fit) {
     } else {
       say("Limits from {count_of(fit$n, 'row')}. No requirement was set.")
     },
-    alerts = c(skill_note(fit), backwards_note(table)),
+    alerts = c(skill_note(fit), backwards_note(fit)),
     guarantee = partial_promise(
       fit,
       if (required && identical(fit[["adjust"]], "regions")) {
@@ -120,9 +120,9 @@ price_note <- function(threshold) {
   }
 }
 
-backwards_note <- function(table) {
-  chance <- c(auc = 0.5, concordance = 0.5, gini = 0)[table$metric]
-  if (any(table$upper < chance, na.rm = TRUE)) {
+backwards_note <- function(fit) {
+  chance <- without_own(c(auc = 0.5, concordance = 0.5, gini = 0), fit)
+  if (any(fit$table$upper < chance[fit$table$metric], na.rm = TRUE)) {
     say(
       "An AUC's upper limit is below a half: there, higher scores go with fewer
        events. If the score runs backwards, as a credit score does, reverse it

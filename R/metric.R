@@ -400,11 +400,21 @@ metric_words <- function(names) {
 #' @return Each as a sentence calls it, where its name in code would not do.
 #' @noRd
 plain_words <- function(names, fit = NULL) {
-  plain <- c(
-    fit[["metric_names"]],
-    unlist(lapply(known_metrics, `[[`, "plain"))
-  )
+  plain <- unlist(lapply(known_metrics, `[[`, "plain"))
+  plain <- c(fit[["metric_names"]], without_own(plain, fit))
   ifelse(names %in% names(plain), plain[names], names)
+}
+
+#' A user's own metric may have a known one's name, but is not that metric
+#'
+#' @param x A vector, named by known metrics.
+#' @param fit A fit, a monitor of one, or `NULL`.
+#' @return Those of `x` whose names are not of the fit's own metrics.
+#' @noRd
+without_own <- function(x, fit) {
+  specs <- fit[["specs"]] %||% fit[["fit"]][["specs"]]
+  own <- Filter(function(spec) !is.null(spec$term), specs)
+  x[!names(x) %in% lapply(own, `[[`, "name")]
 }
 
 #' @param roles A named list of expressions.

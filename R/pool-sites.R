@@ -40,7 +40,7 @@ pooling_scale <- function(spec, estimate) {
     )
   } else if (logless || !all(range == c(0, Inf))) {
     list(name = "plain", variance = function(x) 1 + 0 * x)
-  } else if (spec$name == "oe") {
+  } else if (spec$name == "oe" && is.null(spec$term)) {
     list(name = "log", variance = abs, value = log_rate)
   } else {
     list(name = "log", variance = function(x) x^2)

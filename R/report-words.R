@@ -62,7 +62,7 @@ labelled_fit <- function(fit, labels, event, columns) {
   decision <- labels[names(labels) %in% fit$columns$estimate]
   # A column may have a metric's name, and the label is then the column's.
   of_metrics <- labels[!names(labels) %in% columns]
-  fit$metric_names <- c(of_metrics, report_metrics)
+  fit$metric_names <- c(of_metrics, without_own(report_metrics, fit))
   fit$columns[named] <- lapply(fit$columns[named], relabel, labels)
   for (name in intersect(c("model", "feature"), names(fit$table))) {
     fit$table[[name]] <- relabel(as.character(fit$table[[name]]), labels)

@@ -307,7 +307,11 @@ spec_titles <- function(specs, names = NULL) {
   names <- names %||%
     vapply(
       specs,
-      function(x) x[["words"]] %||% x[["shown"]] %||% plain_words(x$name),
+      function(x) {
+        x[["words"]] %||%
+          x[["shown"]] %||%
+          plain_words(x$name, list(specs = specs))
+      },
       ""
     )
   labels <- vapply(specs, function(spec) spec$label %||% NA_character_, "")

@@ -203,9 +203,33 @@ test_that("a column's label does not rename a metric of the same name", {
   wanted <- requirements("flagged")
   other <- certify_metrics(rows, y, guess, require = wanted)
   page <- first_page(A = fit, B = other, labels = c(flagged = "Approved"))
-  expect_match(page, "B: share flagged")
+  expect_match(page, "B&#58; share flagged")
   rows$flagged <- rows$g == 1
   fit <- certify_metrics(rows, y, guess, regions_by(flagged), require = wanted)
   page <- first_page(fit, labels = c(flagged = "Urgent"))
   expect_match(page, "Share flagged (Urgent: yes)", fixed = TRUE)
+})
+
+test_that("a user's own metric is not called by a known one's words", {
+  wanted <- requirements(
+    oe = mean_of(age / 100, c(0, 1)) <= 0.1,
+    ks = mean_of(age / 100, c(0, 1)) <= 0.9,
+    auc = mean_of(age / 1000, c(0, 1)) <= 0.9
+  )
+  people <- make_people(600)
+  fit <- certify_metrics(people, died, risk, require = wanted)
+  monitor <- monitor_regions(fit, transform(people, month = 1), month)
+  for (text in c(first_page(fit), first_page(monitor), printed(summary(fit)))) {
+    expect_match(text, "\\b[Kk]s\\b")
+    expect_no_match(text, "KS|AUC|/ expected")
+  }
+  people$site <- 1:6
+  sites <- certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(site),
+    require = wanted
+  )
+  expect_setequal(tidy(pool_regions(sites))$metric, c("oe", "ks", "auc"))
 })
