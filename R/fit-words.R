@@ -86,16 +86,20 @@ by_chance_note <- function(fit) {
   }
 }
 
-event_note <- function(fit) {
+#' @return A string: a fit's event, where its truth is a plain column; or `NULL`.
+#' @noRd
+plain_event <- function(fit) {
   has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)
   if (!has_event || !is.null(fit$reduction) || !is.null(truth_words(fit))) {
     return(NULL)
   }
-  say(
-    "The event is {event}.",
-    event = fit[["event_name"]] %||%
-      paste(fit$columns$truth, "=", event_words(fit$labels))
-  )
+  fit[["event_name"]] %||%
+    paste(fit$columns$truth, "=", event_words(fit$labels))
+}
+
+event_note <- function(fit) {
+  event <- plain_event(fit)
+  if (!is.null(event)) say("The event is {event}.")
 }
 
 common_notes <- function(fit) {

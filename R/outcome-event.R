@@ -292,8 +292,11 @@ describe_truth.vouch_event_by <- function(truth, fit) {
       "The event is {event}:
          {count_of(counts[[1]], 'event')}, {n[[2]]} competing, {n[[3]]} censored
          sooner, {n[[4]]} still followed.",
-      event = fit[["event_name"]] %||%
-        paste(truth$event, "by time", horizon_text(truth)),
+      event = if (is.null(fit[["event_name"]])) {
+        say("{truth$event} by time {horizon_text(truth)}")
+      } else {
+        say("{fit$event_name} (by time {horizon_text(truth)})")
+      },
       n = format_count(counts)
     ),
     condition = if (is_banded(fit)) {

@@ -129,7 +129,9 @@ check_report <- function(report) {
 }
 
 check_one_event <- function(fits, event) {
-  events <- unique(unlist(lapply(fits, event_note)))
+  events <- unique(unlist(lapply(fits, function(fit) {
+    truth_words(fit)$settings[["event"]] %||% plain_event(fit)
+  })))
   if (!is.null(event) && length(events) > 1) {
     refuse(
       "argument",

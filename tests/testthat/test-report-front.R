@@ -233,3 +233,26 @@ test_that("a user's own metric is not called by a known one's words", {
   )
   expect_setequal(tidy(pool_regions(sites))$metric, c("oe", "ks", "auc"))
 })
+
+test_that("the reader's name for an event keeps its horizon, and names only one", {
+  rows <- withr::with_seed(1, followed_rows(600))
+  wanted <- requirements(auc >= 0.5)
+  fit_by <- function(horizon) {
+    certify_metrics(
+      rows,
+      event_by(time, status, horizon),
+      risk,
+      require = wanted
+    )
+  }
+  expect_match(
+    first_page(fit_by(0.5), fit_by(1.5), event = "death"),
+    "death \\(by time 0.5\\).*death \\(by time 1.5\\)"
+  )
+  other <- certify_metrics(make_people(300), died, risk, require = wanted)
+  expect_refusal(
+    first_page(fit_by(1), other, event = "death"),
+    "argument",
+    "names one event"
+  )
+})
