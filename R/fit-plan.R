@@ -89,8 +89,9 @@ describe.vouch_plan_fit <- function(fit) {
     ),
     alerts = plan_alerts(fit, row),
     key = say(
-      "The size assumes a model as good as the simulated one, whose typical
-       estimates are in brackets: {name_some(typical, 4)}."
+      "The plan assumes a model like the simulated one, whose typical estimates
+       are in brackets: {name_some(hardest_first, 4)}.",
+      hardest_first = typical[order(!names(fit$typical) %in% row$hardest)]
     ),
     guide = c(
       say(

@@ -173,7 +173,11 @@ plan_fit <- function(tried, studies, certify, goal, searched) {
       columns = list(),
       labels = at$fit$labels,
       sampling = plain_sampling,
-      cautions = c(character(), studies$pilot$cautions),
+      cautions = sub(
+        "^",
+        "In the pilot: ",
+        c(character(), studies$pilot$cautions)
+      ),
       table = table,
       delta = at$fit$delta,
       method = "simulation",

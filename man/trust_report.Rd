@@ -45,8 +45,9 @@ be.}
 
 \item{labels}{A character vector, named by columns: what the reader calls
 each, as in \code{c(risk = "Predicted risk", sex = "Sex")}. A metric may be
-named too. No two may be the same. The appendix keeps the columns' own
-names.}
+named too, unless a column has its name. No two may be the same. The
+appendix keeps the names in your code, and so do warnings, the checks of a
+plan and the reasons why no threshold passed.}
 
 \item{event}{A string: what the reader calls the event, as in \code{"death in hospital"}.}
 

@@ -229,3 +229,21 @@ test_that("a plan is no certificate, at any door", {
   expect_draws(autoplot(plan))
   expect_identical(unserialize(serialize(plan, NULL)), plan)
 })
+
+test_that("a plan's first page has its hardest check, and whose warning it is", {
+  withr::local_seed(1)
+  wanted <- requirements(
+    sensitivity >= 0.3,
+    specificity >= 0.7,
+    npv >= 0.7,
+    brier <= 0.2,
+    ppv >= 0.75
+  )
+  checked <- function(rows) certify_metrics(rows, died, risk, require = wanted)
+  pilot <- make_people(1500)
+  hopeless <- plan_study(checked, pilot, n = 600, runs = 20)
+  expect_match(first_page(hopeless), "in brackets: ppv")
+  cut <- function(rows) certify_cutoffs(rows, died, risk, alpha = 0.1)
+  warned <- suppressWarnings(plan_study(cut, pilot, n = 600, runs = 20))
+  expect_match(first_page(warned), "In the pilot: The answer")
+})
