@@ -86,7 +86,7 @@ by_chance_note <- function(fit) {
   }
 }
 
-#' @return A string: a fit's event, where its truth is a plain column; or `NULL`.
+#' @return A string: a fit's event, if its truth is a plain column; or `NULL`.
 #' @noRd
 plain_event <- function(fit) {
   has_event <- !is.na(fit$labels$event) && !is.null(fit$columns$truth)

@@ -230,7 +230,7 @@ test_that("a plan is no certificate, at any door", {
   expect_identical(unserialize(serialize(plan, NULL)), plan)
 })
 
-test_that("a plan's first page has its hardest check, and whose warning it is", {
+test_that("a plan's first page has its hardest check and its pilot's warning", {
   withr::local_seed(1)
   wanted <- requirements(
     sensitivity >= 0.3,

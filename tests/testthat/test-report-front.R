@@ -234,7 +234,7 @@ test_that("a user's own metric is not called by a known one's words", {
   expect_setequal(tidy(pool_regions(sites))$metric, c("oe", "ks", "auc"))
 })
 
-test_that("the reader's name for an event keeps its horizon, and names only one", {
+test_that("an event's name keeps its horizon, and names only one event", {
   rows <- withr::with_seed(1, followed_rows(600))
   wanted <- requirements(auc >= 0.5)
   fit_by <- function(horizon) {
