@@ -102,7 +102,10 @@ dialects <- function() {
       double = "DOUBLE",
       text = "STRING",
       quote_name = backticked,
-      quote_text = spark_text
+      quote_text = spark_text,
+      pitfall = "sparklyr misreads a quotation mark or a question mark in the
+        name of a column, or of a label that has a column of probabilities. If
+        there is one, rename it."
     )
   )
 }
