@@ -171,3 +171,22 @@ test_that("one cluster that holds most rows does not pass for the average", {
   found <- certify(rows, "auc")
   expect_gt((found$estimate - found$conf.low) / found$std.error, qt(0.975, 3))
 })
+
+test_that("a cluster's share beyond a third widens the standard error", {
+  rows <- data.frame(id = rep(1:5, c(60, 10, 10, 10, 10)), y = TRUE)
+  rows$guess <- 1:100 %% 7 > 0
+  fit <- suppressWarnings(certify_regions(
+    rows,
+    y,
+    guess,
+    cluster = id,
+    cluster_cap = Inf,
+    method = "approximate"
+  ))
+  wrong <- !rows$guess
+  gaps <- tapply(wrong - mean(wrong), rows$id, sum)
+  expect_equal(
+    tidy(fit, conf.int = TRUE)$std.error,
+    sqrt(sum(gaps^2) * 5 / 4) / 100 * (1 - 1 / 3) / (1 - 0.6)
+  )
+})

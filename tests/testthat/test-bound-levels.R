@@ -370,6 +370,11 @@ test_that("intervals share delta among the regions", {
   rows <- data.frame(y = rep(1:200, each = 3) + 0, guess = 0, g = 1:3)
   table <- tidy(certify_intervals(rows, y, guess, regions_by(g)))
   expect_equal(table$cutoff, rep(201 - qbinom(0.05 / 3, 200, 0.1), 3))
+  few <- certify_intervals(rows[1:60, ], y, guess, regions_by(g))
+  expect_match(
+    printed(summary(few)),
+    paste("needs at least", ceiling(log(0.05 / 3) / log(0.9)), "rows")
+  )
 })
 
 test_that("a scan shares delta among its slices' limits and the overall ones", {
@@ -468,4 +473,85 @@ test_that("a ratio far from 1 has a staircase of its own, at the whole level", {
   })
   expect_lte(max(failures), 0.05)
   expect_gt(max(failures), 0.02)
+})
+
+test_that("the checks of a guide share one chance in 1,000", {
+  # Ten pairs, all across the tables, have a chance of 1 in 1,024.
+  paired <- function(k) {
+    are_paired(c(1:k, 1:k), c(1:k, 1:k), rep(c(TRUE, FALSE), each = k))
+  }
+  sizes <- 9:13
+  expect_equal(vapply(sizes, paired, NA), 2^-sizes <= 0.001 / 4)
+  expect_equal(
+    vapply(sizes, function(k) is_same_sample(1:k, k:1), NA),
+    factorial(sizes) / sizes^sizes <= 0.001 / 4
+  )
+
+  tally <- function(k) new_tally(1000, k + 0, metric_named("error"))
+  limits <- function(k) {
+    bound_summary(bound_named("approximate"), tally(k), 0.001 / 2)
+  }
+  errors <- 105:135
+  noted <- vapply(
+    errors,
+    function(k) !is.null(weigh_guide(tally(k), tally(200))$note),
+    NA
+  )
+  expect_setequal(noted, c(TRUE, FALSE))
+  expect_equal(
+    noted,
+    vapply(errors, function(k) limits(k)$upper, 0) < limits(200)$lower
+  )
+})
+
+test_that("a monitor's test of which rows have labels allows for its horizon", {
+  fit <- certify_regions(people, died, risk, alpha = 0.4)
+  # Just the flagged half of the rows have their labels.
+  is_held <- function(k) {
+    rows <- data.frame(
+      month = 1,
+      risk = rep(c(0.9, 0.1), each = k),
+      died = rep(c(TRUE, NA), each = k)
+    )
+    watch <- suppressWarnings(
+      monitor_regions(fit, rows, month, horizon = 10, na_rm = TRUE)
+    )
+    tidy(watch)$waiting > 0
+  }
+  sizes <- 6:10
+  expect_equal(
+    vapply(sizes, is_held, NA),
+    1 / choose(2 * sizes, sizes) <= 0.001 / 2 / 10
+  )
+})
+
+test_that("a finding about one answer allows for every choice before it", {
+  expect_equal(level_of_an_answer(0.05, 2, 3, 7), 0.05 / 42)
+})
+
+test_that("what approximate limits would decide is counted at each share", {
+  withr::local_seed(1)
+  rows <- data.frame(g = rep(1:20, each = 400), id = rep(1:1000, each = 8))
+  rows$y <- TRUE
+  rows$guess <- runif(8000) > 0.03 + rows$g / 300
+  fit_by <- function(...) {
+    certify_regions(rows, y, guess, regions_by(g), cluster = id, ...)
+  }
+  exact <- fit_by()
+  decided <- function(...) {
+    sum(
+      tidy(exact)$status == "undecided" &
+        tidy(fit_by(method = "approximate", ...))$status != "undecided"
+    )
+  }
+  expect_equal(exact$n_decided_roughly, decided())
+  expect_gt(decided(adjust = "none"), decided())
+})
+
+test_that("the first page's interval leaves 2.5% on each side", {
+  fit <- certify_regions(people, died, risk)
+  expect_equal(
+    unlist(front_checks(fit)[c("low", "high")], use.names = FALSE),
+    c(binom.test(tidy(fit)$errors, 900)$conf.int)
+  )
 })

@@ -328,3 +328,20 @@ test_that("a group with a rate of 0 still widens a difference's interval", {
   )
   expect_gt(interval_of(fit)[[2]], binom.test(0, 10)$conf.int[[2]] - 0.1)
 })
+
+test_that("a difference of means has the smaller group's degrees of freedom", {
+  few <- transform(rows[1:42, ], g = rep(1:2, c(40, 2)))
+  loss <- split((few$died - few$risk)^2, few$g)
+  fit <- compare_groups(
+    few,
+    died,
+    risk,
+    regions_by(g),
+    metric = "brier",
+    difference = 0.1,
+    reference = 1
+  )
+  test <- t.test(loss[[2]], loss[[1]])
+  limits <- -diff(unname(test$estimate)) + qt(c(0.025, 0.975), 1) * test$stderr
+  expect_equal(interval_of(fit), pmin(pmax(limits, -1), 1))
+})

@@ -175,11 +175,6 @@ test_that("other rows are not taken for the same, however alike they look", {
       600
     )
   }
-  # Ten pairs, all across the tables, have a chance of 1 in 1,024.
-  paired <- function(k) {
-    are_paired(c(1:k, 1:k), c(1:k, 1:k), rep(c(TRUE, FALSE), each = k))
-  }
-  expect_equal(vapply(10:13, paired, NA), 2^-(10:13) <= 0.001 / 4)
 })
 
 test_that("a guide that lacks a group or a label leaves the search to go on", {
