@@ -59,12 +59,7 @@ double binomial_cdf(double k, double n, double rate) {
   return Rf_pbinom(k, n, rate, 1, 0);
 }
 
-// Both searches use pbinom(), since qbinom() adds a fuzz in either direction.
-double binomial_quantile(double chance, double n, double rate) {
-  return least_whole(
-      0, n, [=](double k) { return binomial_cdf(k, n, rate) >= chance; });
-}
-
+// The search uses pbinom(), since qbinom() adds a fuzz in either direction.
 double binomial_allowance(double level, double n, double rate) {
   return least_whole(
       0, n, [=](double k) { return Rf_pbinom(k, n, rate, 0, 0) <= level; });

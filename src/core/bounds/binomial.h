@@ -26,9 +26,8 @@ bool anytime_excludes(double k, double n, double rate, double level);
 // The empirical Bernstein bound. The pair too fails with at most that chance.
 Limits bernstein_limits(double k, double n, double level);
 
-// P(at most k events), and the least k at which that reaches `chance`.
+// P(at most k events).
 double binomial_cdf(double k, double n, double rate);
-double binomial_quantile(double chance, double n, double rate);
 
 // The least k with P(more than k events) <= level.
 double binomial_allowance(double level, double n, double rate);
