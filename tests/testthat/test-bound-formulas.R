@@ -576,3 +576,28 @@ test_that("a design's rows of no weight are no part of the sample", {
     weighted.mean(few$wrong, few$w)
   )
 })
+
+test_that("pooled values have limits as wide as any that they stand for", {
+  limits <- function(num, den, ...) {
+    histogram <- data.frame(cell = 1L, num, den, count = c(300, 100), ...)
+    tally <- new_tally(
+      400,
+      sum(num * c(300, 100)),
+      metric_named("ppv"),
+      histogram
+    )
+    bound_limits(bound_named("exact"), tally, 0.05)
+  }
+  num <- c(0.2, 0.5)
+  den <- c(0.5, 0.8)
+  pooled <- limits(num, den, num_blur = 0.01, den_blur = 0.05)
+  expect_equal(pooled$upper, limits(num + 0.01, den - 0.05)$upper)
+  expect_equal(pooled$lower, limits(num - 0.01, den + 0.05)$lower)
+})
+
+test_that("an allowance of errors is the least that is rarely exceeded", {
+  # More than two heads in three tosses have a chance of just 1 in 8.
+  rarely <- pbinom(2, 3, 0.5, lower.tail = FALSE)
+  expect_equal(cpp_binomial_allowance(rarely, 3, 0.5), 2)
+  expect_equal(cpp_binomial_allowance(0.12, 3, 0.5), 3)
+})

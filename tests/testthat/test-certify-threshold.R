@@ -351,3 +351,31 @@ test_that("each region's own threshold is the one that it would get alone", {
     expect_equal(rows$p > together[rows$g], rows$p > unname(alone)[rows$g])
   }
 })
+
+test_that("one threshold for all regions is that of the hardest", {
+  rows <- withr::with_seed(1, calibrated(4000))
+  rows$p[rows$g == 2] <- rows$p[rows$g == 2] / 2
+  alone <- function(wanted) {
+    vapply(split(rows, rows$g), function(x) cut_for(x, !!wanted)$threshold, 0)
+  }
+  shared <- function(wanted) {
+    cut_for(rows, !!wanted, regions = regions_by(g))$threshold
+  }
+  specific <- quote(specificity >= 0.9)
+  expect_equal(shared(specific), max(alone(specific)))
+  sensitive <- quote(sensitivity >= 0.9)
+  expect_equal(shared(sensitive), min(alone(sensitive)), tolerance = 1e-3)
+})
+
+test_that("a guide starts the chain at a pass that the usual starts miss", {
+  # A chain that starts at 0.4 flags too many rows, and one at 0.5 flags none.
+  stepped <- function(n) {
+    p <- runif(n, 0, 0.48)
+    data.frame(p, y = runif(n) < ifelse(p > 0.44, 0.95, 0.05))
+  }
+  withr::local_seed(1)
+  rows <- stepped(3000)
+  expect_true(is.na(cut_for(rows, ppv >= 0.8)$threshold))
+  guided <- cut_for(rows, ppv >= 0.8, with = list(guide = stepped(3000)))
+  expect_equal(guided$threshold, 0.44, tolerance = 0.03)
+})
