@@ -601,3 +601,36 @@ test_that("an allowance of errors is the least that is rarely exceeded", {
   expect_equal(cpp_binomial_allowance(rarely, 3, 0.5), 2)
   expect_equal(cpp_binomial_allowance(0.12, 3, 0.5), 3)
 })
+
+test_that("approximate limits of two groups are nearer than two intervals", {
+  people <- make_people(900)
+  gap <- compare_groups(
+    people,
+    died,
+    risk,
+    regions_by(sex),
+    metric = "brier",
+    reference = "F",
+    difference = 0.1,
+    method = "approximate"
+  )
+  each <- tidy(certify_metrics(
+    people,
+    died,
+    risk,
+    regions_by(sex),
+    require = requirements(brier),
+    method = "approximate"
+  ))
+  expect_lt(
+    tidy(gap)$upper - tidy(gap)$lower,
+    0.95 * sum(each$upper - each$lower)
+  )
+})
+
+test_that("a bin's mean score is bounded within the bin", {
+  expect_equal(
+    unit_ends(list(from = c(-Inf, 0.2, 0.5), to = c(0.2, 0.5, Inf))),
+    list(from = c(0, 0.2, 0.5), width = c(0.2, 0.3, 0.5))
+  )
+})
