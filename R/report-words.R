@@ -93,7 +93,7 @@ labelled_spec <- function(spec, fit, labels, decision) {
     spec$words <- labels[[spec$name]]
   } else if (shared && length(decision) == 1) {
     value <- relabel(event_words(fit$labels), yes_and_no)
-    spec$words <- say("share with {decision}: {value}")
+    spec$words <- paste0("share with ", decision, ": ", value)
   }
   spec
 }
