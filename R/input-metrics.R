@@ -22,10 +22,6 @@ spec_terms <- function(specs) {
   rlang::set_names(lapply(own, `[[`, "term"), vapply(own, `[[`, "", "role"))
 }
 
-known_of <- function(specs) {
-  known_metrics[spec_names(Filter(function(spec) is.null(spec$range), specs))]
-}
-
 #' @param terms A list from [spec_terms()].
 #' @return A named list of roles: the columns that hold their values.
 #' @noRd

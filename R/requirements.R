@@ -318,6 +318,10 @@ spec_titles <- function(specs, names = NULL) {
   ifelse(is.na(labels), names, paste(names, "of", labels))
 }
 
+known_of <- function(specs) {
+  known_metrics[spec_names(Filter(function(spec) is.null(spec$range), specs))]
+}
+
 has_target <- function(specs) {
   !is.na(vapply(specs, requirement_text, ""))
 }
