@@ -304,16 +304,10 @@ wants_amount <- function(specs) {
 #' @noRd
 spec_titles <- function(specs, names = NULL) {
   # A report has names of its own.
+  given <- function(x) x[["words"]] %||% x[["shown"]] %||% NA_character_
   names <- names %||%
-    vapply(
-      specs,
-      function(x) {
-        x[["words"]] %||%
-          x[["shown"]] %||%
-          plain_words(x$name, list(specs = specs))
-      },
-      ""
-    )
+    (vapply(specs, given, "") %|%
+      as.character(plain_words(spec_names(specs), list(specs = specs))))
   labels <- vapply(specs, function(spec) spec$label %||% NA_character_, "")
   ifelse(is.na(labels), names, paste(names, "of", labels))
 }
