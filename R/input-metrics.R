@@ -18,7 +18,7 @@ freeze_specs <- function(specs, frame) {
 }
 
 spec_terms <- function(specs) {
-  own <- Filter(function(spec) !is.null(spec$term), specs)
+  own <- own_specs(specs)
   rlang::set_names(lapply(own, `[[`, "term"), vapply(own, `[[`, "", "role"))
 }
 
@@ -113,7 +113,7 @@ check_no_zeros <- function(source, name) {
 }
 
 check_value_ranges <- function(source, specs) {
-  for (spec in Filter(function(spec) !is.null(spec$term), specs)) {
+  for (spec in own_specs(specs)) {
     code <- code_text(spec$term$expr)
     x <- seen_values(source, code)
     if (!is.numeric(x) && !is.logical(x)) {
@@ -283,7 +283,7 @@ label_specs <- function(specs, outcome) {
 #' @return The specs of the user's own, with one column in place of another.
 #' @noRd
 swap_specs <- function(specs, from, to, frame) {
-  lapply(Filter(function(spec) !is.null(spec$term), specs), function(spec) {
+  lapply(own_specs(specs), function(spec) {
     term <- spec$term
     term$expr <- replace_names(
       term$expr,

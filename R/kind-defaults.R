@@ -85,7 +85,7 @@ spec_definitions <- function(fit) {
 #' @return The terms of the user's own metrics, by their names.
 #' @noRd
 by_name <- function(specs) {
-  own <- Filter(function(spec) !is.null(spec$term), specs)
+  own <- own_specs(specs)
   rlang::set_names(lapply(own, `[[`, "term"), spec_names(own))
 }
 

@@ -405,6 +405,12 @@ plain_words <- function(names, fit = NULL) {
   ifelse(names %in% names(plain), plain[names], names)
 }
 
+#' @return A list: the specs of the user's own metrics.
+#' @noRd
+own_specs <- function(specs) {
+  Filter(function(spec) !is.null(spec$term), specs)
+}
+
 #' A user's own metric may have a known one's name, but is not that metric
 #'
 #' @param x A vector, named by known metrics.
@@ -413,8 +419,7 @@ plain_words <- function(names, fit = NULL) {
 #' @noRd
 without_own <- function(x, fit) {
   specs <- fit[["specs"]] %||% fit[["fit"]][["specs"]]
-  own <- Filter(function(spec) !is.null(spec$term), specs)
-  x[!names(x) %in% lapply(own, `[[`, "name")]
+  x[!names(x) %in% lapply(own_specs(specs), `[[`, "name")]
 }
 
 #' @param roles A named list of expressions.
